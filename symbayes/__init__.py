@@ -1,0 +1,1 @@
+"""Quizzes, handouts and derivation checking for Bayes' rule, MLE and MAP."""

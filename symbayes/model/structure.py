@@ -1,0 +1,90 @@
+"""A model, its queries, and a problem: one query with the numbers that go with it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from symbayes.errors import Source
+from symbayes.notation.tree import Ask, Call, Node
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A random variable or, with an `index`, a sequence of independent draws.
+
+    `distribution` is a `Dist`, or an `IfElse` whose branches are distributions or plain values.
+    `parents` are the random variables that it mentions.
+    """
+
+    name: str
+    index: str | None
+    distribution: Node
+    parents: tuple[str, ...]
+    yes_no: bool
+    discrete: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """A question, with its conditions sorted by what they mean. `ask` keeps it as it was written.
+
+    `observed` are the random variables held fixed: at their entry in `values` if they have one, and in
+    symbols if not. A bare yes/no variable has the value 1, and 0 after `not`. `values` also holds values
+    for symbols, and may hold formulas (`k = f n`). `summaries` maps `mean(x)` and its like to values;
+    `events` are all other conditions. `options` are `level`, `false_positive` and `false_negative`.
+    `evidence(...)` has conditions and no targets. `limit` and `derivative` have their query as `inner`
+    and their symbol as the target.
+    """
+
+    ask: Ask
+    text: str
+    kind: str
+    targets: tuple[Node, ...]
+    observed: tuple[str, ...] = ()
+    values: Mapping[str, Node] = field(default_factory=dict)
+    summaries: Mapping[Call, Node] = field(default_factory=dict)
+    events: tuple[Node, ...] = ()
+    options: Mapping[str, Node] = field(default_factory=dict)
+    method: str | None = None
+    inner: Query | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Models and queries compare by identity, so that they are cheap keys for caches.
+
+    `variables` lists parents before children. `constants` are the names defined as plain numbers or
+    lists; they stay names in the trees, so that working can be shown in symbols first. Every other
+    definition is in `formulas`, and already written out wherever it was used. `estimates` are the names
+    defined by a query. `counts` names the number of values of each index letter: {"i": "n"}.
+    `symbols` are all names that are neither random nor an index, in order of first use.
+    """
+
+    source: Source
+    variables: Mapping[str, Variable]
+    constants: Mapping[str, Node]
+    formulas: Mapping[str, Node]
+    estimates: Mapping[str, Query]
+    assumptions: tuple[Node, ...]
+    counts: Mapping[str, str]
+    symbols: tuple[str, ...]
+    labels: frozenset[str]
+    queries: tuple[Query, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """What the engine derives and the oracle confirms. Make one with `pose`.
+
+    `values` has every name whose value is stated: constants, a version's numbers, the query's values
+    and data, and counts that data fixes. A random variable is there only if it is observed. `summaries`
+    are the query's, with those values put in. `words` are the author's for events and quantities, by
+    their notation: {"sick": "is sick", "not sick": "is healthy", "theta": "the chance of heads"}.
+    """
+
+    model: Model
+    query: Query
+    values: Mapping[str, Node]
+    summaries: Mapping[Call, Node]
+    words: Mapping[str, str]
