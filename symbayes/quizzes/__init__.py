@@ -1,0 +1,1 @@
+"""Exercises, their draws, and the papers and keys made from them."""

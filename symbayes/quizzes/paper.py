@@ -1,0 +1,209 @@
+"""A quiz as it is handed out: what sheets, exports and keys are all made from.
+
+Titles and students' names are plain text. Every other string shown to a student is Markdown with $math$.
+"""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
+from fractions import Fraction
+from pathlib import Path
+
+from symbayes.derivation import Answer, Cell, Item, Table
+from symbayes.figures import Figure
+from symbayes.notation.tree import Node
+
+
+class Kind(StrEnum):
+    """What a student hands in for a part, and so how it is marked."""
+
+    NUMBER = auto()
+    """One number, in `blanks`."""
+    NUMBERS = auto()
+    """Several, in the order of `blanks`: an interval, a vector, or a `table` to fill in."""
+    CHOICE = auto()
+    """One of `choices`. True or false, the wrong step and the right plot are of this kind."""
+    FORMULA = auto()
+    """An expression equivalent to `answer.exact`."""
+    DISTRIBUTION = auto()
+    """A named distribution. Where its arguments are numbers, they are the `blanks`."""
+    MESSAGE = auto()
+    """Words that meet the goal in `message`."""
+    WRITTEN = auto()
+    """A derivation or an explanation, which a person marks."""
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Blank:
+    """A number to give. `name` tells it from the part's others; `rounded` is to the stated precision."""
+
+    name: str
+    exact: Node | None
+    value: float
+    rounded: str
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An option. With a `figure`, `text` is only its name. `mistake` names the one that leads to it."""
+
+    letter: str
+    text: str
+    correct: bool
+    mistake: str | None = None
+    feedback: str = ""
+    figure: Figure | None = None
+
+
+@dataclass(frozen=True)
+class WrongAnswer:
+    """What a known mistake gives. `values` match the part's `blanks`, and a formula has none."""
+
+    mistake: str
+    feedback: str
+    exact: Node | None
+    values: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class FollowThrough:
+    """A part's answer as a formula in the blanks of an earlier part, `earlier_1`, `earlier_2`...
+
+    The formula is a `Vector` where the part has several blanks of its own.
+    """
+
+    label: str
+    formula: Node
+
+
+@dataclass(frozen=True)
+class MessageGoal:
+    """`length` different words, whose likelihood ratios must multiply to within the bounds, inclusive."""
+
+    ratios: tuple[tuple[str, Fraction], ...]
+    length: int
+    at_least: Fraction | None
+    at_most: Fraction | None
+    example: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Part:
+    """One thing asked.
+
+    A problem sheet shows `prompt`, `instruction`, `empty_table` and `choices`, and leaves about `lines`
+    lines to write in. Solutions show `solution`, then `key` as the answer, then `meaning`.
+
+    `label` is "1a", or "1" for a problem's only part, whose `letter` is empty. `solution` is the
+    derivation's items with any figure, and the author's `model_answer`. `quantity` is the kind of the
+    `query`, such as "P" or "odds". In `table`, each `Cell` is one of `blanks`, in reading order.
+    """
+
+    label: str
+    letter: str
+    kind: Kind
+    points: float
+    prompt: tuple[Item, ...]
+    solution: tuple[Item, ...]
+    key: str
+    meaning: str = ""
+    hints: tuple[str, ...] = ()
+    lines: int = 4
+    query: str | None = None
+    quantity: str | None = None
+    answer: Answer | None = None
+    blanks: tuple[Blank, ...] = ()
+    decimals: int | None = None
+    table: Table | None = None
+    choices: tuple[Choice, ...] = ()
+    wrong_answers: tuple[WrongAnswer, ...] = ()
+    follow_through: tuple[FollowThrough, ...] = ()
+    message: MessageGoal | None = None
+    model_answer: str = ""
+
+    @property
+    def tolerance(self) -> Fraction | None:
+        """Half a unit in the last stated place, either side of a blank's `value`.
+
+        No value lies halfway between two roundings, so just one decimal of that length is within it.
+        """
+        return None if self.decimals is None else Fraction(1, 2 * 10**self.decimals)
+
+    @property
+    def precision(self) -> str:
+        """The stated precision in words, such as "to 3 decimal places"."""
+        if self.decimals is None:
+            return ""
+        if self.decimals == 0:
+            return "to the nearest whole number"
+        return f"to {self.decimals} decimal place{'s' * (self.decimals > 1)}"
+
+    @property
+    def instruction(self) -> str:
+        """How to answer, where a fraction will do as well as a decimal."""
+        if self.kind is Kind.NUMBER:
+            return f"Answer exactly or {self.precision}."
+        return f"Give each number exactly or {self.precision}." if self.kind is Kind.NUMBERS else ""
+
+    @property
+    def empty_table(self) -> Table | None:
+        """The table to fill in, with an empty string for each blank."""
+        if self.table is None:
+            return None
+        rows = tuple(map(_emptied, self.table.rows))
+        return replace(self.table, rows=rows, total=_emptied(self.table.total))
+
+
+def _emptied(row: tuple[str | Cell, ...]) -> tuple[str, ...]:
+    return tuple("" if isinstance(cell, Cell) else cell for cell in row)
+
+
+@dataclass(frozen=True)
+class Question:
+    """One version of an exercise. `model` is its text with this version's numbers."""
+
+    number: int
+    exercise: str
+    title: str
+    story: tuple[Item, ...]
+    parts: tuple[Part, ...]
+    model: str
+
+    @property
+    def points(self) -> float:
+        return sum(part.points for part in self.parts)
+
+
+@dataclass(frozen=True)
+class Version:
+    """One student's paper. Its `id` is the student's or, with no roster, a number from 1."""
+
+    id: str
+    student: Student | None
+    questions: tuple[Question, ...]
+
+    @property
+    def points(self) -> float:
+        return sum(question.points for question in self.questions)
+
+
+@dataclass(frozen=True)
+class Quiz:
+    """What all versions share. They travel apart from it, so that they need not all be in memory.
+
+    `paper` is "a4" or "letter". `templates` are the teacher's folders, searched before the built-in one.
+    """
+
+    title: str
+    course: str = ""
+    date: str = ""
+    instructions: str = ""
+    paper: str = "a4"
+    seed: str = "1"
+    print_hints: bool = False
+    templates: tuple[Path, ...] = ()
