@@ -1,0 +1,318 @@
+"""The model language as trees."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from symbayes.errors import Source, did_you_mean
+from symbayes.notation.grammar import Grammar, room_to_nest
+from symbayes.notation.spelling import BRACKETLESS, BRACKETS, FUNCTION_SPELLINGS, RELATIONS
+from symbayes.notation.tokens import Token, model_tokens
+from symbayes.notation.tree import (
+    FUNCTIONS,
+    QUERIES,
+    Ask,
+    Call,
+    Constant,
+    Dist,
+    Index,
+    Keyword,
+    Label,
+    Name,
+    Node,
+    Num,
+    Pow,
+    Range,
+    Relation,
+    Statement,
+    Vector,
+    Weighted,
+    walk,
+)
+
+_CONSTANTS = {"pi": "pi", "e": "e", "inf": "inf", "infinity": "inf", "oo": "inf"}
+_QUERY_SPELLINGS = {"Pr": "P", "Prob": "P", "MLE": "mle", "MAP": "map", "var": "Var"}
+_ONLY_IN_QUERIES = RELATIONS | {"|", ",", "==", "and", "or", "not"}
+
+
+def parse_model(source: Source, families: Collection[str] = ()) -> tuple[Statement, ...]:
+    """Every statement. A word in `families` makes a distribution anywhere, not only after `~`."""
+    tokens = model_tokens(source)
+    with room_to_nest():
+        return tuple(_ModelGrammar(source, tokens, set(_declared_by(tokens)), families).statements())
+
+
+def parse_expression(
+    source: Source | str, declared: Collection[str] = (), families: Collection[str] = ()
+) -> Node:
+    """One expression. A word in `declared` is a name, even if a function or constant shares it."""
+    source = Source("formula", source) if isinstance(source, str) else source
+    tokens = [token for token in model_tokens(source) if source.text[token.start : token.end] != "\n"]
+    grammar = _ModelGrammar(source, tokens, declared, families)
+    with room_to_nest():
+        node = grammar.expression()
+    grammar.accept(";")
+    if grammar.token.kind != "end":
+        raise grammar.unexpected()
+    return node
+
+
+def _declared_by(tokens: Sequence[Token]) -> Iterator[str]:
+    """The words that open a statement and come before its `~` or `=`."""
+    words: list[str] | None = []
+    for token in tokens:
+        if token.text == ";":
+            words = []
+        elif words is None:
+            continue
+        elif token.text in ("~", "=", ":="):
+            if not (words[1:] and words[0].lower() in ("find", "assume")):
+                yield from words
+            words = None
+        elif token.kind == "word":
+            words.append(token.text)
+
+
+def _used_as_names(tokens: Sequence[Token]) -> set[str]:
+    """The words that stand somewhere as a value: in `Beta(alpha, gamma)`, gamma is no function."""
+    return {
+        token.text
+        for before, token, after in zip([Token("end", "", 0, 0), *tokens], tokens, tokens[1:], strict=False)
+        if token.kind == "word"
+        and before.text not in ("^", "by", "{")
+        and after.kind not in ("word", "number")
+        and after.text not in ("(", "[", "=")
+    }
+
+
+class _ModelGrammar(Grammar):
+    def __init__(
+        self, source: Source, tokens: Sequence[Token], declared: Collection[str], families: Collection[str]
+    ) -> None:
+        super().__init__(source, tokens)
+        self.declared = declared
+        self.names = {*declared, *_used_as_names(self.tokens)}
+        self.families = {family.lower() for family in families}
+
+    def statements(self) -> Iterator[Statement]:
+        while self.token.kind != "end":
+            if self.accept(";"):
+                continue
+            keyword = self.token.text.lower()
+            if keyword in ("find", "assume") and self.peek().text not in ("~", "=", "["):
+                self.take()
+                nodes, by = self.listed(self.expression), self._working()
+                yield from (Statement(keyword, node, by) for node in nodes)
+            else:
+                yield Statement("", self._declaration())
+            if not self.at(";") and self.token.kind != "end":
+                raise self.unexpected("Put each statement on a line of its own." if self.at(",", "~") else "")
+
+    def _working(self) -> Name | None:
+        if self.token.text != "by":
+            return None
+        self.take()
+        if self.token.kind != "word":
+            raise self.unexpected("Name the working after `by`: formula, odds, tree or table.")
+        return Name(self.take().text, at=self.since(self.position - 1))
+
+    def _declaration(self) -> Node:
+        first, target = self.position, self.sum()
+        if self.accept("~"):
+            return Relation((target, self._distribution()), ("~",), at=self.since(first))
+        if self.accept("=", ":="):
+            return Relation((target, self.expression()), ("=",), at=self.since(first))
+        if self.at(","):
+            raise self.unexpected("Declare each name in a statement of its own.")
+        self.position = first
+        return self.expression()
+
+    def _distribution(self) -> Node:
+        return self.conditional(self._distribution_branch)
+
+    def _distribution_branch(self) -> Node:
+        if self.token.kind == "word" and self.peek().text in ("(", "["):
+            return self._family()
+        if not self.accept("("):
+            return self.sum()
+        with self.nested():
+            node = self._distribution()
+        self.expect(")")
+        return node
+
+    def _family(self) -> Dist:
+        first, family = self.position, self.take().text
+        closing = BRACKETS[self.take().text]
+        with self.nested(bar_ends=False):
+            args = () if self.at(closing) else self.listed(self._argument)
+            point = None
+            if len(args) == 1 and self.accept(";"):
+                point, args = args[0], self.listed(self._argument)
+        self.expect(closing)
+        return Dist(family, args, point, at=self.since(first))
+
+    def _argument(self) -> Node:
+        first = self.position
+        if self.token.kind == "word" and self.peek().text == "=":
+            name = self.take().text
+            self.take()
+            return Keyword(name, self.expression(), at=self.since(first))
+        node = self.expression()
+        return Weighted(node, self.expression(), at=self.since(first)) if self.accept(":") else node
+
+    def operand(self) -> Node:
+        first, low = self.position, self.sum()
+        if not self.accept("..", "..."):
+            return low
+        high = self.sum()
+        without = self.listed(self.sum) if self.accept("except") else ()
+        return Range(low, high, without, at=self.since(first))
+
+    def starts_factor(self) -> bool:
+        token = self.token
+        if token.kind == "word":
+            return token.text != "by"
+        if token.kind == "number":
+            return self.peek().text == "^" or self.peek(-1).text in (")", "]", "}", "!")
+        return self.at("(", "[", "{", "√", "∞") or (self.at("|") and not self.bar_ends)
+
+    def divisor(self) -> Node:
+        slash = self.position - 1
+        node = self.signed(self.factor)
+        if not self.starts_factor():
+            return node
+        below, second = self.since(slash + 1).text, self.position
+        self.factor()
+        after = self.since(second).text
+        remedy = f"Write /({below} {after}) to divide by both, or /{below} * {after} to multiply by {after}."
+        raise self.error(f"/{below} {after} is ambiguous", remedy, slash)
+
+    def factor(self) -> Node:
+        first, depth, node = self.position, self.depth, self._primary()
+        while self.at("!", "bar", "^") or (self.at("[") and isinstance(node, Name | Index)):
+            self.deeper()
+            sign = self.take().text
+            if sign == "[":
+                with self.nested(bar_ends=False):
+                    indices = self.listed(self.expression)
+                self.expect("]")
+                node = Index(node, indices, at=self.since(first))
+            elif sign == "^":
+                node = self._power(node, first)
+            else:
+                node = Call("mean" if sign == "bar" else "factorial", (node,), at=self.since(first))
+        self.depth = depth
+        return node
+
+    def _power(self, base: Node, first: int) -> Node:
+        if self.at("{") and self.token.start == self.token.end:
+            exponent = self._bracketed()
+        else:
+            exponent = self.signed(self.factor)
+        if exponent == Name("T") and "T" not in self.names and _may_be_matrix(base):
+            return Call("transpose", (base,), at=self.since(first))
+        return Pow(base, exponent, at=self.since(first))
+
+    def _primary(self) -> Node:
+        first, token = self.position, self.token
+        if token.kind == "number":
+            return self.number()
+        if token.kind == "word":
+            return self._word()
+        if token.kind == "text":
+            return Label(self.take().text, at=self.since(first))
+        if self.at(*BRACKETS):
+            return self._bracketed()
+        if self.accept("∞"):
+            return Constant("inf", at=self.since(first))
+        if self.accept("√"):
+            return self._bracketless("sqrt", first)
+        if self.accept("|"):
+            with self.nested(bar_ends=True):
+                inside = self.sum()
+            self.expect("|")
+            return Call("abs", (inside,), at=self.since(first))
+        raise self.unexpected("A model is not LaTeX: write theta, or a/b." if self.at("\\", "$") else "")
+
+    def _bracketed(self) -> Node:
+        first, opening = self.position, self.take().text
+        with self.nested(bar_ends=False):
+            items = () if opening == "[" and self.at("]") else self.listed(self.expression)
+        self.expect(BRACKETS[opening])
+        return items[0] if len(items) == 1 and opening != "[" else Vector(items, at=self.since(first))
+
+    def _word(self) -> Node:
+        first, word = self.position, self.token.text
+        function = FUNCTION_SPELLINGS.get(word, word)
+        if self.peek().text == "(" and (applied := self._applied(word, function)):
+            return applied
+        if self.peek().text == "[" and word in ("E", "Var") and word not in self.names:
+            return self._query(word)
+        self.take()
+        if function in BRACKETLESS and word not in self.names and self.starts_factor():
+            return self._bracketless(function, first)
+        if word in _CONSTANTS and word not in self.declared:
+            return Constant(_CONSTANTS[word], at=self.since(first))
+        return Name(word, at=self.since(first))
+
+    def _applied(self, word: str, function: str) -> Node | None:
+        """What a word before a bracket makes, or None for a product."""
+        inside = [token.text for token in self.top_level(self.position + 1)]
+        count = inside.count(",") + 1
+        no_product = bool(_ONLY_IN_QUERIES.intersection(inside)) or inside[:1] in ([], ["["])
+        # Nobody brackets a lone name to multiply by it.
+        lone = len(inside) == 1 and self.peek(2).kind == "word" and not self.peek().spaced
+        free = word not in self.names
+        head = _QUERY_SPELLINGS.get(word, word)
+        if head in QUERIES and (free or no_product or lone or self.peek(-1).text == "find"):
+            return self._query(head)
+        if word == "p" and ("|" in inside or RELATIONS.intersection(inside)):
+            return self._query("p")
+        if function in FUNCTIONS and FUNCTIONS[function] in (count, None) and (free or no_product or lone):
+            return self._call(function)
+        if word.lower() in self.families and (count > 1 or (free and function != "beta")):
+            return self._family()
+        if function in FUNCTIONS and (count > 1 or function in BRACKETLESS) and free:
+            cause = f"{word} takes {FUNCTIONS[function]} argument{'s' * (FUNCTIONS[function] != 1)}"
+            raise self.error(cause, "For a logarithm to base b, write log(x)/log(b)." * (function == "log"))
+        if word not in self.declared and no_product and not self.peek().spaced:
+            known = [*FUNCTIONS, *QUERIES, *(family.title() for family in self.families)]
+            hint = f"The functions are {', '.join(sorted(FUNCTIONS))}."
+            raise self.error(f"unknown function {word}", did_you_mean(word, known, hint))
+        return None
+
+    def _call(self, function: str) -> Call:
+        first = self.position
+        self.position += 2
+        with self.nested(bar_ends=False):
+            args = self.listed(self.expression)
+        self.expect(")")
+        return Call(function, args, at=self.since(first))
+
+    def _bracketless(self, function: str, first: int) -> Call:
+        with self.nested():
+            node = Call(function, (self.factor(),), at=self.since(first))
+        if (
+            self.starts_factor()
+            and FUNCTION_SPELLINGS.get(self.token.text, self.token.text) not in BRACKETLESS
+        ):
+            raise self.error(f"it is unclear how far {function} reaches", f"Write {function}(...).", first)
+        return node
+
+    def _query(self, head: str) -> Ask:
+        first = self.position
+        self.take()
+        closing = BRACKETS[self.take().text]
+        with self.nested(bar_ends=True):
+            targets = () if self.at(closing, "|") else self.listed(self.expression)
+            given = self.listed(self.expression) if self.accept("|", ";") else ()
+        if self.at("|"):
+            raise self.unexpected("A query has one bar. Separate its conditions by commas.")
+        self.expect(closing)
+        return Ask(head, targets, given, at=self.since(first))
+
+
+def _may_be_matrix(base: Node) -> bool:
+    """In `(1 - theta)^T`, T counts tails."""
+    scalars = (Name("p"), Name("q"), Name("theta"))
+    return not any(isinstance(part, Num | Constant) or part in scalars for part in walk(base)) or isinstance(
+        base, Vector | Index
+    )
