@@ -32,7 +32,7 @@ _FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _RAISED, _LOWERED, _MARKS = (re.escape("".join(table)) for table in (SUPERSCRIPTS, SUBSCRIPTS, ACCENTS))
 _ALONE = f"[{''.join(LETTERS)}\U0001d6a8-\U0001d7c9]"
 _LETTER = rf"(?:(?!{_ALONE})[^\W\d_{_RAISED}{_LOWERED}{_FRACTIONS}])"
-_NUMBER = r"(?:[0-9]+(?:\.[0-9]+|\.(?=[\s,;)\]]|$))?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?(?: ?%)?"
+_NUMBER = r"(?:[0-9]+(?:\.[0-9]+|\.(?=[\s,;)\]]|$))?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?(?:[ ]?%)?"
 _SHARED = rf"""
     | (?P<raised>[{_RAISED}]+)
     | (?P<lowered>[{_LOWERED}]+)
