@@ -321,3 +321,17 @@ def replace_parts(node: Node, replacements: Mapping[Node, Node]) -> Node:
     if node in replacements:
         return replacements[node]
     return rebuilt(node, lambda child: replace_parts(child, replacements))
+
+
+def branches(node: Node) -> Iterator[tuple[Node, Node | None]]:
+    """Each value of an if-else chain with its condition; the last has none."""
+    while isinstance(node, IfElse):
+        yield node.then, node.condition
+        node = node.otherwise
+    yield node, None
+
+
+def leaves(node: Node) -> Iterator[Node]:
+    """Every value that a conditional can take, however it is nested."""
+    for value, _ in branches(node):
+        yield from leaves(value) if isinstance(value, IfElse) else (value,)

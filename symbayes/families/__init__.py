@@ -1,0 +1,1 @@
+"""One declaration per distribution. Conjugate pairs, sampling domains and conventions follow from it."""

@@ -1,0 +1,38 @@
+"""What a declaration holds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from symbayes.families.domains import Domain
+from symbayes.notation.parser import parse_expression
+from symbayes.notation.tree import Node, substitute
+
+_parsed = cache(parse_expression)
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """A distribution. Formulas are in the model language, in `x` and the parameters.
+
+    `alternatives` are other names for an argument: each gives the parameter it sets, the formula that
+    converts it, and its own domain. `requires` is a further condition on the parameters.
+    """
+
+    name: str
+    parameters: Mapping[str, Domain]
+    support: Domain
+    density: str
+    convention: str
+    mean: str | None = None
+    variance: str | None = None
+    cdf: str | None = None
+    requires: str | None = None
+    alternatives: Mapping[str, tuple[str, str, Domain]] = field(default_factory=dict)
+
+    def bound(self, args: Sequence[Node]) -> dict[str, Node]:
+        return dict(zip(self.parameters, args, strict=True))
+
+    def formula(self, text: str, args: Sequence[Node], point: Node | None = None) -> Node:
+        """One of this family's formulas, with the arguments and the point put in."""
+        return substitute(_parsed(text), self.bound(args) | ({} if point is None else {"x": point}))

@@ -1,0 +1,67 @@
+"""Numbers as decimals. Halves round away from zero, as they do by hand."""
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from symbayes.notation.build import number
+from symbayes.notation.tree import Neg, Node, Num
+
+READABLE_DIGITS = 14
+"""A fraction with a longer numerator or denominator is no help to a reader."""
+
+
+def as_fraction(value: Any) -> Fraction:
+    """The exact value of an int, float, Fraction or mpmath number."""
+    if hasattr(value, "man_exp"):
+        mantissa, exponent = value.man_exp
+        return int(mantissa) * Fraction(2) ** int(exponent) * (-1 if value < 0 else 1)
+    return Fraction(value)
+
+
+def rounded(value: Any, places: int) -> Fraction:
+    exact, scale = as_fraction(value), Fraction(10) ** places
+    size = math.floor(abs(exact) * scale + Fraction(1, 2)) / scale
+    return -size if exact < 0 else size
+
+
+def decimal_text(value: Any, places: int) -> str:
+    """Exactly this many places: 0.090."""
+    units = int(rounded(value, places) * 10**places)
+    return f"{Decimal(f'{units}e-{places}'):f}"
+
+
+def fixed(value: Any, places: int) -> Node:
+    exact = rounded(value, places)
+    size = Num(abs(exact), decimal_text(abs(exact), places))
+    return Neg(size) if exact < 0 else size
+
+
+def places_needed(value: Fraction, most: int = 8) -> int | None:
+    """How many decimal places write the value exactly, if `most` are enough."""
+    return next((places for places in range(most + 1) if 10**places % value.denominator == 0), None)
+
+
+def decimal(value: Fraction, most: int = 8) -> Node:
+    """An exact decimal where a short one exists, and otherwise a fraction."""
+    places = places_needed(value, most)
+    return fixed(value, places) if places else number(value)
+
+
+def approximation(value: Any, digits: int = 4) -> Node:
+    """Rounded to significant digits, with a power of ten where it is very large or small."""
+    exact = as_fraction(value)
+    if not exact:
+        return number(0)
+    magnitude = math.floor(math.log10(abs(exact.numerator)) - math.log10(exact.denominator))
+    if -5 < magnitude < 9:
+        return fixed(exact, max(0, digits - 1 - magnitude))
+    scale = Fraction(10) ** magnitude
+    leading = rounded(abs(exact) / scale, digits - 1)
+    size = Num(leading * scale, f"{decimal_text(leading, digits - 1)}e{magnitude}")
+    return Neg(size) if exact < 0 else size
+
+
+def is_readable(value: Fraction) -> bool:
+    return bool(max(abs(value.numerator), value.denominator) < 10**READABLE_DIGITS)
