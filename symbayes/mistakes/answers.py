@@ -1,0 +1,208 @@
+"""The answers that the known mistakes give to a problem."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+from math import isfinite
+
+from symbayes.derivation import Answer, Derivation
+from symbayes.engine.board import exact_node, rounded_node
+from symbayes.errors import Refusal
+from symbayes.families.densities import argument_domains
+from symbayes.mistakes.mistake import Mistake
+from symbayes.mistakes.related import Plan, Related, Slot, plan_for
+from symbayes.model.ranges import domain_of
+from symbayes.model.structure import Problem
+from symbayes.notation.arithmetic import Undefined, Value, array, as_floats, is_array, mp
+from symbayes.notation.evaluate import Evaluator, Unknown, known_values
+from symbayes.notation.plain import source
+from symbayes.notation.tree import Dist, Name, Node, Vector, names_in, rebuilt, substitute
+
+_SAME_DIGITS = 10
+
+
+@dataclass(frozen=True)
+class Wrong:
+    """`answer` has the right answer's shape. A number that is no fraction has only a `value`."""
+
+    mistake: Mistake
+    answer: Answer
+
+
+def wrong_answers(problem: Problem, derivation: Derivation, *, keep_equal: bool = False) -> tuple[Wrong, ...]:
+    """The commonest first and the impossible last. Of mistakes that give one answer, the first stays.
+
+    With `keep_equal`, so do all the mistakes that happen to give the right answer.
+    """
+    right = derivation.answer
+    plan = plan_for(problem.model, problem.query, right.outcomes)
+    if not plan.formulas:
+        return ()
+    if right.value is None and not (isinstance(right.exact, Dist) and not names_in(right.exact)):
+        given = tuple(problem.values.items()), tuple(_outside_numbers(problem).items())
+        return _in_symbols(plan, right, *given) if right.exact else ()
+    work = _Work(plan, problem, right)
+    own = _fingerprint(work.own)
+    seen, found = {own}, []
+    for mistake, formula in plan.formulas:
+        with suppress(Unknown, Undefined, Refusal, OverflowError):
+            result = work.result(formula)
+            mark = _fingerprint(result)
+            fits = mark[0] == own[0] and len(mark) == len(own) and all(map(isfinite, mark[1:]))
+            if fits and (mark not in seen or (keep_equal and mark == own)):
+                seen.add(mark)
+                found.append(Wrong(mistake, _answer(result, right)))
+    return tuple(sorted(found, key=lambda wrong: _is_impossible(problem, wrong.answer)))
+
+
+def _outside_numbers(problem: Problem) -> dict[str, Node]:
+    """The values that neither the query nor the length of its data supplies."""
+    model, values = problem.model, problem.values
+    counted = {model.count_of(name) for name in model.variables if name in values}
+    return {name: value for name, value in values.items() if name not in {*problem.query.values, *counted}}
+
+
+@dataclass(frozen=True)
+class _Distribution:
+    family: str
+    arguments: tuple[Value, ...]
+
+
+class _Work(Evaluator):
+    """Evaluates a plan's formulas for one version, and each related question when it is first needed."""
+
+    def __init__(self, plan: Plan, problem: Problem, right: Answer) -> None:
+        super().__init__(known_values(problem.values))
+        self.plan, self.problem = plan, problem
+        self.own = self._of_answer(right)
+        self.results: dict[Related | None, Value] = {None: self.own}
+
+    def _name(self, node: Name) -> Value:
+        if (slot := self.plan.slots.get(node.text)) is None:
+            return super()._name(node)
+        if slot.question and slot.question not in self.results:
+            self.results[slot.question] = self._solved(slot.question)
+        result = self.results[slot.question]
+        if slot.place is None and result is not None:
+            return result
+        if isinstance(result, _Distribution) and result.family == slot.family:
+            return result.arguments[slot.place or 0]
+        if is_array(result) and slot.family is None:
+            return result[slot.place]
+        raise Unknown(node)
+
+    def _solved(self, question: Related) -> Value:
+        with suppress(Unknown, Undefined):
+            general = question.general
+            if general and general.exact and all(map(self.holds, general.conditions)):
+                return self.result(general.exact)
+        with suppress(Unknown, Undefined):
+            if answer := question.answer(_outside_numbers(self.problem)):
+                return self._of_answer(answer)
+        return None
+
+    def _of_answer(self, answer: Answer) -> Value:
+        if answer.exact is not None:
+            with suppress(Unknown, Undefined):
+                return self.result(answer.exact)
+        return None if answer.value is None else _precise(answer.value)
+
+    def result(self, node: Node) -> Value:
+        if not isinstance(node, Dist):
+            return self(node)
+        if not all(domain.contains(self(argument), self) for _, argument, domain in argument_domains(node)):
+            raise Undefined("there is no such distribution")
+        return _Distribution(node.family, tuple(map(self, node.args)))
+
+
+def _precise(value: Value) -> Value:
+    return array(map(_precise, value)) if isinstance(value, tuple) else mp.mpf(value)
+
+
+def _fingerprint(result: Value) -> tuple[Value, ...]:
+    """The family if any, and then every number, rounded so that equal results compare equal."""
+    if type(result) is Fraction:
+        return None, float(f"{float(result):.{_SAME_DIGITS}g}")
+    family, parts = (
+        (result.family, result.arguments) if isinstance(result, _Distribution) else (None, [result])
+    )
+    numbers = (entry for part in parts for entry in (part.flat if is_array(part) else [part]))
+    return family, *(float(f"{as_floats(number):.{_SAME_DIGITS}g}") for number in numbers)
+
+
+def _is_exact(value: Value) -> bool:
+    return all(map(_is_exact, value)) if is_array(value) else isinstance(value, Fraction)
+
+
+def _answer(result: Value, right: Answer) -> Answer:
+    if isinstance(result, _Distribution):
+        arguments = (exact_node(a) if _is_exact(a) else rounded_node(a, 12) for a in result.arguments)
+        return Answer(Dist(result.family, tuple(arguments)), None)
+    return Answer(
+        exact_node(result) if _is_exact(result) else None, as_floats(result), outcomes=right.outcomes
+    )
+
+
+def _is_impossible(problem: Problem, answer: Answer) -> bool:
+    """Whether it lies outside the range that anyone would expect."""
+    query = problem.query
+    if not isinstance(answer.value, float):
+        return False
+    if query.kind in ("mle", "map", "E") and isinstance(query.targets[0], Name):
+        with suppress(Unknown, Undefined):
+            domain, evaluate = domain_of(problem.model, query.targets[0].text), Evaluator({})
+            return not as_floats(evaluate(domain.low)) <= answer.value <= as_floats(evaluate(domain.high))
+    return query.kind in ("P", "evidence") and not 0 <= answer.value <= 1
+
+
+_Values = tuple[tuple[str, Node], ...]
+
+
+@lru_cache(maxsize=256)
+def _in_symbols(plan: Plan, right: Answer, values: _Values, numbers: _Values) -> tuple[Wrong, ...]:
+    """Where the answer is a formula."""
+    assert right.exact is not None
+    questions = {slot.question for slot in plan.slots.values()}
+    answers = {question: question.answer(dict(numbers)) if question else right for question in questions}
+    filled = {name: part for name, part in _filled(plan.slots, answers)}
+    seen, found = {_simplest(right.exact)[1]}, []
+    for mistake, formula in plan.formulas:
+        if all(name in filled for name in names_in(formula) if name in plan.slots):
+            wrong, meaning = _simplest(substitute(formula, dict(values) | filled))
+            if meaning not in seen and _shape(wrong) == _shape(right.exact):
+                seen.add(meaning)
+                found.append(Wrong(mistake, replace(right, exact=wrong, conditions=(), kind=None)))
+    return tuple(found)
+
+
+def _filled(
+    slots: Mapping[str, Slot], answers: Mapping[Related | None, Answer | None]
+) -> Iterator[tuple[str, Node]]:
+    for name, slot in slots.items():
+        answer = answers[slot.question]
+        if part := slot.pick(answer.exact if answer else None):
+            yield name, part
+
+
+def _shape(node: Node) -> object:
+    return node.family if isinstance(node, Dist) else len(node.items) if isinstance(node, Vector) else None
+
+
+def _simplest(node: Node) -> tuple[Node, object]:
+    """The shorter of the formula and its factored form, and a value that equal formulas share."""
+    import sympy
+
+    from symbayes.notation.symbolic import to_sympy
+    from symbayes.notation.tidy import from_sympy
+
+    if isinstance(node, Dist | Vector):
+        parts = {part: _simplest(part) for part in (node.args if isinstance(node, Dist) else node.items)}
+        meaning = tuple(parts[part][1] for part in (node.args if isinstance(node, Dist) else node.items))
+        return rebuilt(node, lambda part: parts[part][0] if part in parts else part), meaning
+    try:
+        factored = sympy.factor(to_sympy(node))
+        return min(node, from_sympy(factored, names_in(node)), key=lambda form: len(source(form))), factored
+    except (Refusal, sympy.PolynomialError, TypeError):
+        return node, node

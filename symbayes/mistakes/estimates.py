@@ -1,0 +1,360 @@
+"""Mistakes with posteriors, their summaries, maxima and penalties."""
+
+from collections.abc import Callable, Iterator
+
+from symbayes.families.catalogue import FAMILIES
+from symbayes.mistakes.asked import Asked
+from symbayes.mistakes.mistake import of_quantity
+from symbayes.notation.build import ONE, TWO, add, call, div, mul, number, power, sub
+from symbayes.notation.tree import Call, Dist, Index, Name, Node, Vector, names_in, substitute
+
+Nodes = Iterator[Node]
+
+_MODES = {
+    "Beta": "(a - 1) / (a + b - 2)",
+    "Gamma": "(shape - 1) / rate",
+    "InverseGamma": "scale / (shape + 1)",
+    "Normal": "mean",
+    "Dirichlet": "(a - 1) / (sum(a) - count(a))",
+}
+_CHANCES = (("Bernoulli", 0), ("Binomial", 1), ("Geometric", 0), ("NegativeBinomial", 1))
+_VARIANCES = (("Normal", 1), ("LogNormal", 1))
+
+
+def _family(asked: Asked) -> str:
+    return asked.prior.family if asked.prior and asked.data else ""
+
+
+def _from_posterior(asked: Asked, *arguments: Node) -> Nodes:
+    """What is asked for, of a posterior in the prior's family with these arguments."""
+    family = FAMILIES[_family(asked)]
+    formulas = {"map": _MODES.get(family.name), "E": family.mean, "Var": family.variance}
+    if asked.head == "posterior":
+        yield Dist(family.name, arguments)
+    elif formula := formulas.get(asked.head):
+        yield family.formula(formula, arguments)
+
+
+def _counts(asked: Asked) -> list[Node]:
+    """What the data adds to each of the prior's arguments."""
+    return list(map(sub, asked.posterior_arguments(), asked.prior.args if asked.prior else ()))
+
+
+def _changed(asked: Asked, roles: tuple[tuple[str, int], ...], change: Callable[[Node], Node]) -> Nodes:
+    """The estimate, with the change made to each plain parameter that has one of these roles."""
+    targets = asked.ask.targets
+    chosen = [isinstance(target, Name) and asked.role(target) in roles for target in targets]
+    if any(chosen):
+        parts = (
+            [Index(asked.ask, (number(i + 1),)) for i in range(len(targets))] if targets[1:] else [asked.ask]
+        )
+        entries = [change(part) if is_chosen else part for part, is_chosen in zip(parts, chosen, strict=True)]
+        yield Vector(tuple(entries)) if targets[1:] else entries[0]
+
+
+def _is_of_parameter(asked: Asked) -> bool:
+    return bool(asked.data) and asked.cause is None
+
+
+def _inside(asked: Asked) -> Name | None:
+    """The parameter in a target such as logit(theta)."""
+    names = names_in(*asked.ask.targets)
+    return Name(names[0]) if len(names) == 1 and not isinstance(asked.target, Name | Index) else None
+
+
+@of_quantity(
+    "map",
+    "Jacobian left out",
+    "This moves the old mode to the new scale. A density gains a Jacobian there, so its peak moves.",
+)
+def jacobian_left_out(asked: Asked) -> Nodes:
+    if parameter := _inside(asked):
+        yield substitute(asked.target, {parameter.text: asked.instead("map", parameter)})
+
+
+@of_quantity(
+    "map",
+    "mean for the mode",
+    "This is the posterior mean. The MAP estimate is the mode, where the posterior peaks.",
+)
+def mean_for_mode(asked: Asked) -> Nodes:
+    yield asked.instead("E")
+
+
+@of_quantity(
+    "map",
+    "MLE for the MAP",
+    "This maximizes the likelihood alone. The MAP estimate brings in the prior as well.",
+)
+def mle_for_map(asked: Asked) -> Nodes:
+    yield asked.instead("mle")
+
+
+@of_quantity("E", "mode for the mean", "This is where the posterior peaks. The question asks for its mean.")
+def mode_for_mean(asked: Asked) -> Nodes:
+    if asked.cause is None:
+        yield asked.instead("map")
+
+
+@of_quantity("E", "MLE for the mean", "This uses the data alone. The posterior mean brings in the prior too.")
+def mle_for_mean(asked: Asked) -> Nodes:
+    if _is_of_parameter(asked):
+        yield asked.instead("mle")
+
+
+@of_quantity(
+    "Var",
+    "sd given for the variance",
+    "This is the standard deviation. The variance is its square.",
+)
+def root_for_variance(asked: Asked) -> Nodes:
+    yield call("sqrt", asked.ask)
+
+
+@of_quantity(
+    "mle",
+    "n − 1 in a variance MLE",
+    "Dividing by n − 1 gives the unbiased estimate. The maximum of the likelihood divides by n.",
+)
+def unbiased_variance(asked: Asked) -> Nodes:
+    if n := asked.sample_size:
+        factor = div(n, sub(n, ONE))
+        factor = call("sqrt", factor) if _estimates_sd(asked) else factor
+        yield from _changed(asked, _VARIANCES, lambda estimate: mul(factor, estimate))
+
+
+def _estimates_sd(asked: Asked) -> bool:
+    """Whether a target is squared to make a variance."""
+    dists = [variable.distribution for variable in asked.variables_in(*asked.data)]
+    squares = [power(target, TWO) for target in asked.ask.targets]
+    return any(isinstance(dist, Dist) and dist.args[-1] in squares for dist in dists)
+
+
+@of_quantity(
+    "mle map",
+    "variance and sd confused",
+    "The variance is the square of the standard deviation. Check which of the two is asked for.",
+)
+def variance_and_sd_confused(asked: Asked) -> Nodes:
+    is_sd = _estimates_sd(asked)
+    yield from _changed(asked, _VARIANCES, lambda value: power(value, TWO) if is_sd else call("sqrt", value))
+
+
+@of_quantity(
+    "posterior map E Var mle",
+    "failures counted as n",
+    "This counts every trial as a failure. With k successes in n trials there are n − k failures.",
+)
+def failures_counted_as_n(asked: Asked) -> Nodes:
+    if asked.head == "mle":
+        yield from _changed(asked, _CHANCES, lambda estimate: div(estimate, add(ONE, estimate)))
+    elif _family(asked) == "Beta":
+        a, b = asked.posterior_arguments()
+        yield from _from_posterior(asked, a, add(b, _counts(asked)[0]))
+
+
+@of_quantity(
+    "posterior Var",
+    "prior ignored",
+    "This uses the data alone. Add what the data counts to the prior's own parameters.",
+)
+def prior_ignored(asked: Asked) -> Nodes:
+    if _family(asked) in ("Beta", "Gamma", "Dirichlet"):
+        yield from _from_posterior(asked, *_counts(asked))
+    elif _family(asked) == "Normal" and asked.prior:
+        variance = div(ONE, sub(div(ONE, asked.posterior_arguments()[1]), div(ONE, asked.prior.args[1])))
+        yield from _from_posterior(asked, asked.instead("mle"), variance)
+
+
+@of_quantity(
+    "posterior",
+    "exponents taken for parameters",
+    "These are the exponents in the posterior's formula. Each parameter is its exponent plus one.",
+)
+def exponents_for_parameters(asked: Asked) -> Nodes:
+    arguments = asked.posterior_arguments()
+    if _family(asked) in ("Beta", "Dirichlet"):
+        yield from _from_posterior(asked, *(sub(argument, ONE) for argument in arguments))
+    elif _family(asked) == "Gamma":
+        yield from _from_posterior(asked, sub(arguments[0], ONE), arguments[1])
+
+
+@of_quantity(
+    "posterior map E mle",
+    "counts swapped",
+    "The two things that the data counts have changed places. Check which belongs where.",
+)
+def counts_swapped(asked: Asked) -> Nodes:
+    if asked.head == "mle":
+        yield from _changed(asked, _CHANCES, lambda estimate: sub(ONE, estimate))
+    elif _family(asked) in ("Beta", "Gamma") and asked.prior:
+        yield from _from_posterior(asked, *map(add, asked.prior.args, reversed(_counts(asked))))
+
+
+@of_quantity(
+    "posterior map E Var",
+    "sample counted as one observation",
+    "This gives the whole sample the weight of one observation. Each of the n observations counts.",
+)
+def sample_counted_once(asked: Asked) -> Nodes:
+    n, arguments = asked.sample_size, asked.posterior_arguments()
+    if n and asked.prior and _family(asked) == "Gamma":
+        yield from _from_posterior(asked, *map(add, asked.prior.args, (div(c, n) for c in _counts(asked))))
+    elif n and asked.prior and _family(asked) == "Normal":
+        mean, variance = asked.prior.args
+        weight = div(sub(div(variance, arguments[1]), ONE), n)
+        centre = div(add(mean, mul(weight, asked.instead("mle"))), add(ONE, weight))
+        yield from _from_posterior(asked, centre, div(variance, add(ONE, weight)))
+
+
+@of_quantity(
+    "posterior Var",
+    "precision given for the variance",
+    "Precisions add, and the variance is one over their sum.",
+)
+def precision_for_variance(asked: Asked) -> Nodes:
+    if _family(asked) == "Normal":
+        mean, variance = asked.posterior_arguments()
+        yield from _from_posterior(asked, mean, div(ONE, variance))
+
+
+@of_quantity(
+    "posterior map E",
+    "prior and data weighted equally",
+    "This is halfway between the prior and the data. Each should count in proportion to its precision.",
+)
+def weighted_equally(asked: Asked) -> Nodes:
+    if asked.prior and asked.data:
+        halfway = div(add(asked.instead("E", given=()), asked.instead("mle")), TWO)
+        if asked.head != "posterior":
+            yield halfway
+        elif _family(asked) == "Normal":
+            yield from _from_posterior(asked, halfway, asked.posterior_arguments()[1])
+
+
+@of_quantity(
+    "map E",
+    "N + α for N + αV",
+    "Smoothing adds α to each of the V counts, so the total grows by αV.",
+)
+def pseudo_counts_added_once(asked: Asked) -> Nodes:
+    if _family(asked) == "Dirichlet":
+        (total,), (counts,) = asked.posterior_arguments(), _counts(asked)
+        total = sub(total, ONE) if asked.head == "map" else total
+        yield div(total, add(call("sum", counts), sub(total, counts)))
+
+
+@of_quantity(
+    "Var",
+    "squared mean not subtracted",
+    "This is the mean of the square. Subtract the square of the mean.",
+)
+def second_moment(asked: Asked) -> Nodes:
+    yield add(asked.ask, power(asked.instead("E"), TWO))
+
+
+@of_quantity(
+    "mle map E",
+    "transformation forgotten",
+    "This is for the parameter itself. The question asks about a function of it.",
+)
+def transformation_forgotten(asked: Asked) -> Nodes:
+    if parameter := _inside(asked):
+        yield asked.instead(asked.head, parameter)
+
+
+@of_quantity(
+    "mle",
+    "estimate upside down",
+    "This is one over the estimate. Check which of the total and the count goes on top.",
+)
+def estimate_upside_down(asked: Asked) -> Nodes:
+    roles = (("Poisson", 0), ("Exponential", 0), ("Gamma", 1), ("Pareto", 1), ("Geometric", 0))
+    yield from _changed(asked, roles, lambda estimate: div(ONE, estimate))
+
+
+@of_quantity(
+    "mle",
+    "successes over failures",
+    "This divides the successes by the failures, which gives odds. Divide by all the trials.",
+)
+def successes_over_failures(asked: Asked) -> Nodes:
+    yield from _changed(asked, _CHANCES, lambda estimate: div(estimate, sub(ONE, estimate)))
+
+
+@of_quantity("mle", "sample size left out", "This uses the total, and leaves out the number of observations.")
+def sample_size_left_out(asked: Asked) -> Nodes:
+    if n := asked.sample_size:
+        averages = (("Poisson", 0), ("Normal", 0), ("Normal", 1), ("Laplace", 1))
+        if not _estimates_sd(asked):
+            yield from _changed(asked, averages, lambda estimate: mul(n, estimate))
+        yield from _changed(asked, (("Exponential", 0), ("Geometric", 0)), lambda estimate: div(estimate, n))
+
+
+@of_quantity(
+    "mle",
+    "n − 1 for n",
+    "Setting the derivative to zero gives the number of observations itself, not one fewer.",
+)
+def one_observation_fewer(asked: Asked) -> Nodes:
+    if n := asked.sample_size:
+        factor = div(n, sub(n, ONE))
+        yield from _changed(asked, (("Poisson", 0), ("Normal", 0)), lambda estimate: mul(factor, estimate))
+        yield from _changed(asked, (("Exponential", 0),), lambda estimate: div(estimate, factor))
+
+
+@of_quantity(
+    "mle",
+    "wrong statistic",
+    "This is another summary of the data. Find where this model's own likelihood is largest.",
+)
+def wrong_statistic(asked: Asked) -> Nodes:
+    for variable in asked.variables_in(*asked.data)[: len(asked.ask.targets) == 1]:
+        mean, median, least = (Call(name, (Name(variable.name),)) for name in ("mean", "median", "min"))
+        match variable.index and asked.role(asked.target):
+            case "Uniform", 1:
+                yield from (mul(TWO, mean), mean, least)
+            case ("Laplace" | "Pareto", 0) | ("Uniform", 0):
+                yield mean
+            case "Normal" | "Poisson", 0:
+                yield median
+
+
+@of_quantity(
+    "mle",
+    "MAP for the MLE",
+    "This brings in the prior. The MLE maximizes the likelihood alone.",
+)
+def map_for_mle(asked: Asked) -> Nodes:
+    if asked.prior:
+        yield asked.instead("map")
+
+
+@of_quantity(
+    "penalty",
+    "α upside down",
+    "A tighter prior or noisier data should mean a larger penalty, so the noise variance goes on top.",
+)
+def penalty_upside_down(asked: Asked) -> Nodes:
+    yield div(ONE, asked.ask)
+
+
+@of_quantity(
+    "penalty",
+    "factor of 2 lost",
+    "Multiply the whole negative log-posterior by twice the noise variance, and watch which halves cancel.",
+)
+def factor_of_two_lost(asked: Asked) -> Nodes:
+    yield from (div(asked.ask, TWO), mul(TWO, asked.ask))
+
+
+@of_quantity(
+    "penalty",
+    "noise variance left out",
+    "This comes from the prior alone. The variance of the noise belongs in the penalty too.",
+)
+def noise_left_out(asked: Asked) -> Nodes:
+    for variable in asked.variables_in(*asked.data):
+        match variable.distribution:
+            case Dist("Normal", (_, variance)):
+                yield div(asked.ask, variance)

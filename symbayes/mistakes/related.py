@@ -1,0 +1,154 @@
+"""What each mistake makes of one query, as formulas in related questions. Worked out once per query."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from symbayes import limits
+from symbayes.derivation import Answer
+from symbayes.engine import dispatch
+from symbayes.errors import SymbayesError
+from symbayes.mistakes.asked import Asked
+from symbayes.mistakes.catalogue import everywhere, misreadings
+from symbayes.mistakes.mistake import MODEL_RULES, QUANTITY_RULES, Line, Mistake
+from symbayes.model.expanding import expanded
+from symbayes.model.problems import pose, relevant
+from symbayes.model.queries import query_from
+from symbayes.model.structure import Model, Query
+from symbayes.notation.arithmetic import Undefined
+from symbayes.notation.build import relation
+from symbayes.notation.tree import (
+    And,
+    Ask,
+    Dist,
+    Index,
+    Name,
+    Node,
+    Num,
+    Statement,
+    Vector,
+    names_in,
+    rebuilt,
+)
+from symbayes.solving import with_estimates
+
+_SECONDS_IN_SYMBOLS = 3.0
+_LARGEST_TABLE = 8
+_BEFORE_MISREAD_MODELS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Related:
+    """Another question, whose answer enters a wrong one. Being wrong anyway, it needs no confirming."""
+
+    model: Model
+    query: Query
+
+    @cached_property
+    def general(self) -> Answer | None:
+        """The answer with a version's numbers left as symbols, if there is one."""
+        return self.answer({}, _SECONDS_IN_SYMBOLS)
+
+    def answer(self, numbers: Mapping[str, Node], seconds: float = limits.SECONDS_PER_QUERY) -> Answer | None:
+        try:
+            with limits.time_limit(seconds):
+                answer = dispatch.derive(with_estimates(pose(self.model, self.query, numbers))).answer
+        except (SymbayesError, Undefined, TimeoutError):
+            return None
+        return None if answer.kind in ("flat", "unbounded", "tied") else answer
+
+
+@dataclass(frozen=True)
+class Slot:
+    """An answer, or with a `place` one of its entries or arguments. With no `question`, the right one."""
+
+    question: Related | None
+    place: int | None = None
+    family: str | None = None
+
+    def pick(self, exact: Node | None) -> Node | None:
+        if self.place is None:
+            return exact
+        if isinstance(exact, Dist) and exact.family == self.family:
+            return exact.args[self.place]
+        is_list = isinstance(exact, Vector) and self.family is None
+        return exact.items[self.place] if isinstance(exact, Vector) and is_list else None
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """In the formulas, each of `slots` is a name."""
+
+    formulas: tuple[tuple[Mistake, Node], ...]
+    slots: Mapping[str, Slot]
+
+
+@lru_cache(maxsize=512)
+def plan_for(model: Model, query: Query, outcomes: tuple[Node, ...]) -> Plan:
+    """`outcomes` are those of a posterior that is a table."""
+    if query.inner:
+        return Plan((), {})
+    asked, names = _asked(model, query), dict[Slot, str]()
+
+    def name_of(slot: Slot) -> Node:
+        return Name(names.setdefault(slot, f"({len(names)})"))
+
+    def slotted(node: Node) -> Node:
+        match node:
+            case Ask():
+                return name_of(Slot(None if node == asked.ask else _related(model, node)))
+            case Index(Ask(head) as ask, (Num(place),)):
+                family = asked.prior.family if asked.prior and head == "posterior" else None
+                return name_of(
+                    Slot(None if ask == asked.ask else _related(model, ask), int(place) - 1, family)
+                )
+        return rebuilt(node, slotted)
+
+    formulas = []
+    for mistake, formula in _of_table(asked, outcomes) if outcomes else misreadings(asked):
+        try:
+            formulas.append((mistake, slotted(formula)))
+        except SymbayesError:
+            continue  # the model does not admit that question
+    misread = [(mistake, name_of(Slot(Related(other, query)))) for mistake, other in _misread(model, query)]
+    formulas[_BEFORE_MISREAD_MODELS:_BEFORE_MISREAD_MODELS] = misread
+    return Plan(tuple(formulas), {name: slot for slot, name in names.items()})
+
+
+@lru_cache(maxsize=2048)
+def _related(model: Model, ask: Ask) -> Related:
+    return Related(model, query_from(model, Statement("find", ask)))
+
+
+def _asked(model: Model, query: Query) -> Asked:
+    conditions: list[Node] = []
+    for node in (expanded(model, node) for node in (*query.ask.targets, *query.ask.given)):
+        if node not in query.targets:
+            conditions += node.operands if isinstance(node, And) else [node]
+    asked = Asked(Ask(query.kind, query.targets, tuple(conditions)), model)
+    # With the data first, as in every quantity that is made from this one.
+    return Asked(asked.instead(query.kind), model)
+
+
+def _of_table(asked: Asked, outcomes: tuple[Node, ...]) -> Iterator[tuple[Mistake, Node]]:
+    """The mistakes that apply to a whole distribution, made in every row."""
+    if len(outcomes) > _LARGEST_TABLE or len(asked.ask.targets) != 1:
+        return
+    rows = [Asked(asked.instead("P", relation(asked.target, "=", o)), asked.model) for o in outcomes]
+    for mistake, rule in QUANTITY_RULES["p"]:
+        entries = [entry for row in rows for entry in rule(row)]
+        if len(entries) == len(rows):
+            yield mistake, Vector(tuple(entries))
+
+
+def _misread(model: Model, query: Query) -> Iterator[tuple[Mistake, Model]]:
+    """The model with a mistake made in all its distributions, and then in each alone."""
+    line = Line({*model.variables, *names_in(*query.targets)})
+    for mistake, rule in MODEL_RULES:
+        changed = {}
+        for variable in (model.variables[name] for name in relevant(model, query)):
+            if (wrong := everywhere(rule, variable.distribution, line)) != variable.distribution:
+                changed[variable.name] = replace(variable, distribution=wrong)
+        alone = [{name: variable} for name, variable in changed.items()] if len(changed) == 2 else []
+        for variables in [changed, *alone] if changed else []:
+            yield mistake, replace(model, variables={**model.variables, **variables})
