@@ -1,0 +1,60 @@
+"""The options that say where worked results go, and in what format."""
+
+import json
+import sys
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Self
+
+import typer
+
+if TYPE_CHECKING:
+    from symbayes.jobs.results import Results
+
+Format = Annotated[
+    str | None, typer.Option("--format", metavar="F", help="text, tex, md, html or pdf. [default: text]")
+]
+Out = Annotated[
+    Path | None,
+    typer.Option("--out", metavar="FILE", help="Write to this file, whose suffix sets the format."),
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
+
+
+@dataclass(frozen=True)
+class Showing:
+    format: str
+    out: Path | None
+    force: bool
+    as_json: bool
+
+    @classmethod
+    def chosen(
+        cls, format: str | None, out: Path | None, force: bool, as_json: bool, default_name: str
+    ) -> Self:
+        """Faults in the options are found here, before the work. PDF always goes to a file."""
+        from symbayes.files.output import refuse_existing
+        from symbayes.render.report import SUFFIXES, format_named, format_of
+
+        in_folder = out is not None and out.is_dir()
+        format = format_named(format) if format else format_of(out) if out and not in_folder else "text"
+        if in_folder or (out is None and format == "pdf"):
+            out = (out or Path()) / f"{default_name}{SUFFIXES[format]}"
+        refuse_existing([out] if out else [], force)
+        return cls(format, out, force, as_json)
+
+    def show(self, results: "Results") -> None:
+        with warnings.catch_warnings(record=True) as caught:
+            if self.out:
+                results.save(self.out, self.format, force=self.force)
+            if self.as_json:
+                print(json.dumps(results.as_json(), indent=2))
+            elif self.out:
+                print(f"Wrote {self.out}")
+            else:
+                # Whatever the console's own encoding, which may have no Greek.
+                typer.echo(results.render(self.format).encode(), nl=False)
+        for warning in caught:
+            print(f"Warning: {warning.message}", file=sys.stderr)

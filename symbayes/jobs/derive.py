@@ -1,0 +1,93 @@
+"""A model's queries, each worked out and confirmed."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from symbayes.derivation import Item, Note, Role, Step
+from symbayes.errors import InputError, Refusal, Source, did_you_mean
+from symbayes.families.catalogue import FAMILIES, FORMS
+from symbayes.files.text import read_source
+from symbayes.jobs.data import Columns, Data, columns_for
+from symbayes.jobs.results import Result, Results
+from symbayes.model.problems import pose, problem_text
+from symbayes.model.reading import read_model
+from symbayes.model.structure import Model, Problem
+from symbayes.notation import tree
+from symbayes.notation.latex import math
+from symbayes.notation.tree import Name
+from symbayes.render.answers import shortened, worked
+from symbayes.render.prose import escaped
+from symbayes.render.report import Section
+from symbayes.solving import solve
+
+_MODEL_TEXT = re.compile(r"[~=\n]|\bfind\s|\w\(.*\)$")
+
+
+def derive(model: str | Path, data: Data | None = None) -> Results:
+    """Work out each `find` of a model, which is given as its text or as a file.
+
+    `data` is a CSV file, or columns by name. A column gives the values of the name in its title.
+
+    >>> derive("theta ~ Beta(2, 2); k ~ Binomial(3, theta); find map(theta | k = 0)")[0].exact
+    1/5
+    """
+    read = read_model(_source(model))
+    if not read.queries:
+        remedy = "Declare a variable and ask about it: k ~ Binomial(10, theta); find mle(theta | k = 7)"
+        raise InputError("there is nothing to find", remedy, read.source.name)
+    columns = None if data is None else columns_for(read, data)
+    problems = [pose(read, query, columns.values if columns else None) for query in read.queries]
+    results, refusals = [], []
+    for problem in problems:
+        try:
+            results.append(_result(problem))
+        except Refusal as refusal:
+            # The usual report of a model with no `find` gives what it can.
+            if problem.query.ask.at is not None:
+                raise
+            refusals.append((problem.query, refusal))
+    if not results:
+        raise refusals[0][1]
+    opening = Section("Model", tuple(_opening(read, columns)))
+    left_out = tuple(Note(f"{math(query.ask)}: {escaped(refusal.cause)}.") for query, refusal in refusals)
+    closing = (Section("Not derived", left_out),) if left_out else ()
+    return Results("Derivation", tuple(results), (opening,), closing)
+
+
+def _source(model: str | Path) -> Source:
+    # Unlike Path's, these tests do not fail on a model too long to be a file name.
+    if os.path.exists(model):  # noqa: PTH110
+        return read_source(Path(model))
+    if isinstance(model, str) and (_MODEL_TEXT.search(model.removeprefix("~/")) or not model.strip()):
+        return Source("model", model)
+    folder = Path(model).parent
+    beside = [str(path) for path in folder.iterdir()] if os.path.isdir(folder) else []  # noqa: PTH112
+    remedy = 'Give a file, or a model in quotes: "k ~ Binomial(10, p); find mle(p | k = 7)"'
+    raise InputError("no such file", did_you_mean(str(model), beside, remedy), str(model))
+
+
+def _result(problem: Problem) -> Result:
+    derivation, query = solve(problem), problem.query
+    section = Section(f"Find {math(shortened(query.ask))}", worked(derivation), problem_text(problem))
+    return Result(query.text, derivation, section)
+
+
+def _opening(model: Model, columns: Columns | None) -> Iterator[Item]:
+    """The model in mathematics, what its families mean, and where its data came from."""
+    for statement in map(shortened, model.statements):
+        assert isinstance(statement, tree.Relation)
+        yield Step(statement.operands[0], statement.operators[0], statement.operands[1], role=Role.DEFINITION)
+    if model.assumptions:
+        yield Note(f"Assume that {' and '.join(map(math, model.assumptions))}.")
+    parts = (part for variable in model.variables.values() for part in tree.walk(variable.distribution))
+    used = dict.fromkeys(part.family for part in parts if isinstance(part, tree.Dist))
+    if conventions := [FORMS.get(name) or FAMILIES[name].convention for name in used]:
+        yield Note(" ".join(f"{escaped(convention)}." for convention in conventions))
+    if columns:
+        origins = (
+            f"{math(Name(name))} is the column{'s' * (len(titles) > 1)} {escaped(', '.join(titles))}"
+            for name, titles in columns.titles.items()
+        )
+        yield Note(f"From {escaped(Path(columns.file).name)}: {'; '.join(origins)}.")

@@ -1,0 +1,162 @@
+"""Worked results as the library returns them. They show themselves in a notebook and when printed."""
+
+import math
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, overload
+
+from symbayes.derivation import Derivation, Numeric
+from symbayes.files.output import write_file
+from symbayes.notation.plain import exact_text, source
+from symbayes.notation.tree import Node, Vector
+from symbayes.render import rows
+from symbayes.render.report import Report, Section, format_of
+
+_WIDEST_TEXT = 110
+
+
+class WorkedStep(NamedTuple):
+    """A line of the working. One that starts with its relation continues the line before."""
+
+    latex: str
+    why: str
+
+
+class _Shown:
+    def _report(self) -> Report:
+        raise NotImplementedError
+
+    def render(self, format: str = "text") -> str:
+        """The working as "text", or as a whole "tex", "md" or "html" file."""
+        return self._report().written(format, _terminal_width())
+
+    def save(self, path: str | Path, format: str | None = None, *, force: bool = False) -> None:
+        """Write the working to a file, in the format that its suffix names. It may be "pdf" too."""
+        content = self._report().content(format or format_of(Path(path)), _terminal_width())
+        write_file(Path(path), content, force)
+
+    def __str__(self) -> str:
+        return self.render().rstrip("\n")
+
+    def _repr_markdown_(self) -> str:
+        return self.render("md")
+
+
+@dataclass(frozen=True, repr=False)
+class Result(_Shown):
+    """The answer to one query, confirmed by an independent calculation, with its working."""
+
+    query: str
+    _derivation: Derivation
+    _section: Section
+
+    @cached_property
+    def exact(self) -> Any:
+        """A sympy expression, a matrix for several values, or None where there is no closed form."""
+        exact = self._derivation.answer.exact
+        return None if exact is None else _in_sympy(exact)
+
+    @property
+    def value(self) -> Numeric | None:
+        """A float or a tuple of them, or None while the answer holds symbols."""
+        return self._derivation.answer.value
+
+    @cached_property
+    def conditions(self) -> tuple[Any, ...]:
+        """The sympy relations under which a symbolic answer holds."""
+        return tuple(map(_in_sympy, self._derivation.answer.conditions))
+
+    @property
+    def kind(self) -> str | None:
+        """Whether a maximum is "interior", "boundary", "unbounded", "tied" or "flat"."""
+        return self._derivation.answer.kind
+
+    @property
+    def steps(self) -> tuple[WorkedStep, ...]:
+        runs = (run for run in rows.grouped(self._derivation.items) if isinstance(run, list))
+        return tuple(WorkedStep(rows.whole(line), line[0].why) for run in runs for line in run)
+
+    def as_json(self) -> dict[str, Any]:
+        """What `--json` prints for this result."""
+        answer = self._derivation.answer
+        further = {
+            "ties": [_exact(tie) for tie in answer.ties],
+            "outcomes": [source(outcome) for outcome in answer.outcomes],
+            "support": [exact_text(end) for end in answer.support or ()],
+        }
+        return {
+            "query": self.query,
+            "exact": _exact(answer.exact),
+            "value": _value(answer.value),
+            "conditions": [exact_text(condition) for condition in answer.conditions],
+            "kind": answer.kind,
+            **{name: entries for name, entries in further.items() if entries},
+            "checked": True,
+            "steps": [step._asdict() for step in self.steps],
+        }
+
+    def _report(self) -> Report:
+        return Report(self.query, (self._section,))
+
+    def __repr__(self) -> str:
+        answer = self._derivation.answer
+        return f"<Result {self.query}: {self.value if answer.exact is None else exact_text(answer.exact)}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Results(_Shown, Sequence[Result]):
+    """A sequence of results. The opening and closing sections are shown around them."""
+
+    _title: str
+    _results: tuple[Result, ...]
+    _opening: tuple[Section, ...] = ()
+    _closing: tuple[Section, ...] = ()
+
+    @overload
+    def __getitem__(self, index: int) -> Result: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Result]: ...
+    def __getitem__(self, index: int | slice) -> Result | Sequence[Result]:
+        return self._results[index]
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self._results)
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    def as_json(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {"results": [result.as_json() for result in self]}
+
+    def _report(self) -> Report:
+        return Report(self._title, (*self._opening, *(result._section for result in self), *self._closing))
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+
+def _terminal_width() -> int:
+    return max(30, min(shutil.get_terminal_size((100, 24)).columns, _WIDEST_TEXT))
+
+
+def _in_sympy(node: Node) -> Any:
+    from symbayes.notation.symbolic import to_sympy
+
+    return to_sympy(node)
+
+
+def _exact(node: Node | None) -> Any:
+    if isinstance(node, Vector):
+        return [_exact(item) for item in node.items]
+    return None if node is None else exact_text(node)
+
+
+def _value(value: Numeric | None) -> Any:
+    """JSON has no infinity, which `exact` gives as oo."""
+    if isinstance(value, tuple):
+        return [_value(entry) for entry in value]
+    return value if value is not None and math.isfinite(value) else None

@@ -1,0 +1,1 @@
+"""Values into pages: formulas, derivations, figures and quizzes, in each output format."""

@@ -1,0 +1,78 @@
+"""What follows the working: the answer, when it holds, and what it means."""
+
+from collections.abc import Sequence
+from math import isinf
+
+from symbayes.derivation import Answer, Derivation, Item, Note, Numeric
+from symbayes.notation import tree
+from symbayes.notation.build import neg, rational
+from symbayes.notation.latex import latex, math
+from symbayes.notation.numbers import approximation, decimal, is_readable, places_needed
+from symbayes.notation.tree import Node, Vector
+
+_LONGEST_LIST = 12
+_KEPT = 4
+_DOTS = tree.Label("…")
+
+
+def worked(derivation: Derivation) -> tuple[Item, ...]:
+    """The working, then the answer on a line of its own, then the closing words."""
+    stated = _stated(derivation.answer)
+    return (*derivation.items, *([Note(f"**Answer:** {stated}")] if stated else []), *closing(derivation))
+
+
+def closing(derivation: Derivation) -> tuple[Note, ...]:
+    conditions = _listed([math(condition) for condition in derivation.answer.conditions], "and")
+    return tuple(
+        Note(text) for text in (conditions and f"This holds when {conditions}.", derivation.meaning) if text
+    )
+
+
+def shortened(node: Node) -> Node:
+    """With dots for the middle of each long list."""
+    if isinstance(node, Vector) and len(node.items) > _LONGEST_LIST:
+        first = node.items[0]
+        dots = Vector((_DOTS,) * len(first.items)) if isinstance(first, Vector) else _DOTS
+        node = Vector((*node.items[:_KEPT], dots, node.items[-1]))
+    return tree.rebuilt(node, shortened)
+
+
+def _listed(phrases: Sequence[str], joiner: str) -> str:
+    return f" {joiner} ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
+
+
+def _stated(answer: Answer) -> str:
+    if answer.ties:
+        return _listed([math(tie) for tie in answer.ties[:_LONGEST_LIST]], "or") + ", which tie"
+    exact, value = answer.exact, answer.value
+    if answer.outcomes and isinstance(exact, Vector):
+        if len(answer.outcomes) > _LONGEST_LIST or not _is_short(exact):
+            return ""
+        pairs = zip(answer.outcomes, exact.items, strict=True)
+        return _listed([f"{math(chance)} for {math(outcome)}" for outcome, chance in pairs], "and")
+    if exact is None or not _is_short(exact):
+        return "" if value is None else f"about {math(shortened(_rounded(value)))}"
+    if answer.support:
+        return f"{math(exact)}, between {math(answer.support[0])} and {math(answer.support[1])}"
+    forms, fraction = [latex(shortened(exact))], rational(exact)
+    if fraction is not None and places_needed(fraction, 4) is not None:
+        return "$" + " = ".join(dict.fromkeys([*forms, latex(decimal(fraction))])) + "$"
+    if value is not None and not isinstance(exact, tree.Dist) and not _is_whole(value):
+        forms.append(latex(shortened(_rounded(value))))
+    return "$" + r" \approx ".join(dict.fromkeys(forms)) + "$"
+
+
+def _is_short(node: Node) -> bool:
+    return all(is_readable(part.value) for part in tree.walk(node) if isinstance(part, tree.Num))
+
+
+def _is_whole(value: Numeric) -> bool:
+    return all(map(_is_whole, value)) if isinstance(value, tuple) else isinf(value) or value % 1 == 0
+
+
+def _rounded(value: Numeric) -> Node:
+    if isinstance(value, tuple):
+        return Vector(tuple(map(_rounded, value)))
+    if isinf(value):
+        return tree.Constant("inf") if value > 0 else neg(tree.Constant("inf"))
+    return approximation(value)

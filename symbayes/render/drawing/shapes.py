@@ -1,0 +1,51 @@
+"""What a drawing is made of. Lengths are in points, from the top left corner."""
+
+from dataclasses import dataclass
+
+from symbayes.render.math.breaking import text_width
+from symbayes.render.prose import plain
+
+TYPE_SIZE = 9
+LINE_HEIGHT = 11.5
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """A line through points. `dash` is lengths on and off; `shade` and `fill` are percentages of black.
+
+    With a `fill`, the line is closed.
+    """
+
+    points: tuple[Point, ...]
+    weight: float = 0.5
+    dash: tuple[float, ...] = ()
+    shade: int = 100
+    fill: int | None = None
+
+
+@dataclass(frozen=True)
+class Label:
+    """Markdown, centred on `y`. `anchor` says whether `x` is its "left", "center" or "right"."""
+
+    x: float
+    y: float
+    text: str
+    anchor: str = "center"
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """`scale` shrinks a drawing that would not fit the page."""
+
+    description: str
+    width: float
+    height: float
+    strokes: tuple[Stroke, ...]
+    labels: tuple[Label, ...]
+    dots: tuple[Point, ...] = ()
+    scale: float = 1
+
+
+def label_width(markdown: str) -> float:
+    return text_width(plain(markdown)) * TYPE_SIZE * (1.12 if "$" in markdown else 1.04)

@@ -1,0 +1,51 @@
+"""Pages that work offline and without scripts: MathML, with the font that it needs embedded."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from markupsafe import Markup, escape
+
+from symbayes.render.formats.html_font import embedded_font
+from symbayes.render.math.breaking import broken
+from symbayes.render.math.mathml import mathml
+from symbayes.render.prose import printable
+from symbayes.render.writer import Writer
+
+_PHONE = 15.0
+"""The room for a formula on a narrow screen, in ems."""
+
+
+class Html(Writer):
+    folders = ("html", "svg")
+    suffix = ".html"
+    figure_template = "figure.svg"
+    room = 42.0
+
+    def __init__(self, template_folders: Sequence[Path] = ()) -> None:
+        super().__init__(template_folders)
+        self.environment.globals["flowing"] = self.flowing
+        self.environment.filters["grey"] = lambda percent: "#" + f"{round(2.55 * (100 - percent)):02x}" * 3
+
+    def text(self, plain: str) -> Markup:
+        return escape(printable(plain))
+
+    def math(self, latex: str, display: bool = False) -> Markup:
+        return _math(latex, display)
+
+    def flowing(self, latex: str) -> Markup:
+        """A formula at full size, in parts that wrap on a narrow screen."""
+        parts = broken(latex, _PHONE, rewrite=False)
+        return Markup("<wbr>".join(self.math("{}" * (at > 0) + part, True) for at, part in enumerate(parts)))
+
+    def document(self, title: str, body: Markup, paper: str = "a4", **context: object) -> str:
+        return super().document(title, body, paper, font=embedded_font(body), **context)
+
+
+@lru_cache(maxsize=8192)
+def _math(latex: str, display: bool) -> Markup:
+    markup = mathml(latex, display).replace('<math display="block">', '<math displaystyle="true">', 1)
+    return Markup(markup)
+
+
+WRITER = Html

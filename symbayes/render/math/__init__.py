@@ -1,0 +1,1 @@
+"""Formulas, which reach this layer as LaTeX: checked, measured, broken and translated."""

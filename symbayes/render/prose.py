@@ -1,0 +1,114 @@
+"""Markdown with $math$, parsed. Raw HTML is not recognized, so it stays text."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from symbayes.render.math.breaking import text_width
+from symbayes.render.math.checking import checked
+from symbayes.render.math.plain import plain_math
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.tree import SyntaxTreeNode
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>$&|~#\n]")
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+_LIST_MARKER = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+](?:\s|--)))")
+_SAFE_LINK = re.compile(r"(?i)(https?|mailto):|[^:]*$")
+
+
+def printable(text: str) -> str:
+    """Composed, and without the control characters that would steer a terminal or a typesetter."""
+    return _UNPRINTABLE.sub("", unicodedata.normalize("NFC", text))
+
+
+def is_plain(markdown: str) -> bool:
+    """Whether a phrase can skip the parser."""
+    return not _MARKUP.search(markdown)
+
+
+def escaped(text: str) -> str:
+    """Plain text as Markdown that shows it."""
+    text = _MARKUP.sub(lambda found: " " if found[0] == "\n" else "\\" + found[0], text)
+    return _LIST_MARKER.sub(r"\1\\", text)
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.amsmath import amsmath_plugin
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    class Parser(MarkdownIt):
+        def validateLink(self, url: str) -> bool:
+            return bool(_SAFE_LINK.match(url.strip()))
+
+    parser = Parser("commonmark", {"html": False}).enable("table").use(amsmath_plugin)
+    # Without spaces or digits at the edges, "$5 and $7" stays prose.
+    return parser.use(
+        dollarmath_plugin, allow_space=False, allow_digits=False, allow_labels=False, double_inline=True
+    )
+
+
+def blocks(markdown: str) -> list["SyntaxTreeNode"]:
+    from markdown_it.tree import SyntaxTreeNode
+
+    return SyntaxTreeNode(_parser().parse(printable(markdown))).children
+
+
+def phrase(markdown: str) -> list["SyntaxTreeNode"]:
+    from markdown_it.tree import SyntaxTreeNode
+
+    root = SyntaxTreeNode(_parser().parseInline(" ".join(printable(markdown).split("\n"))))
+    return root.children[0].children if root.children else []
+
+
+def table_rows(table: "SyntaxTreeNode") -> list[list[str]]:
+    """The Markdown in each cell of a table, header first."""
+    rows = [row for section in table.children for row in section.children]
+    return [[cell.children[0].content if cell.children else "" for cell in row.children] for row in rows]
+
+
+@lru_cache(maxsize=4096)
+def plain(markdown: str) -> str:
+    """A phrase as plain Unicode text."""
+    return printable(markdown) if is_plain(markdown) else "".join(map(plain_node, phrase(markdown)))
+
+
+def plain_node(node: "SyntaxTreeNode") -> str:
+    inside = "".join(map(plain_node, node.children))
+    if node.type.startswith("math"):
+        return plain_math(checked(node.content))
+    if node.type == "link" and inside != node.attrs["href"]:
+        return f"{inside} ({node.attrs['href']})"
+    return " " if node.type.endswith("break") else inside or node.content
+
+
+def curly(text: str) -> str:
+    """Straight quotation marks as a printer would set them."""
+    text = re.sub(r"""(?:^(?=.\w)|(?<=[\s(\[]))["']""", lambda found: "“" if found[0] == '"' else "‘", text)
+    return text.replace('"', "”").replace("'", "’")
+
+
+def words(markdown: str) -> list[str]:
+    """A phrase split at its spaces, other than those inside a formula or emphasis."""
+    return re.findall(r"(?:\\.|\$[^$]+\$|\*+[^*]+\*+|\S)+", markdown)
+
+
+def wrapped(markdown: str, room: float) -> list[str]:
+    """A phrase as lines of Markdown, each about `room` ems wide at most."""
+    lines: list[str] = []
+    used = 0.0
+    for word in words(markdown):
+        needs = text_width(plain(word) + " ")
+        if lines and used + needs <= room:
+            lines[-1] += " " + word
+            used += needs
+        else:
+            lines.append(word)
+            used = needs
+    return lines

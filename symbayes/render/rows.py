@@ -1,0 +1,120 @@
+"""Steps arranged as on a board: rows aligned at their relation, each short enough for the page."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+
+from symbayes.derivation import Item, Note, Role, Step, Table
+from symbayes.figures import Figure
+from symbayes.notation.latex import latex, latex_relation
+from symbayes.render.math.breaking import broken, width
+
+_INDENT = 2.0
+_WIDEST_LEFT = 0.3
+"""The share of a line that a left side may take before it gets a line of its own."""
+_RAGGED = 5.0
+"""How far left sides may differ in width, in ems, and still be aligned with each other."""
+
+
+@dataclass(frozen=True)
+class Row:
+    """One printed line, in LaTeX. `right` starts with its relation, unless it `continues` the line above.
+
+    A `blank` row has only that relation. The reason is Markdown, on the last line of its step.
+    """
+
+    left: str
+    right: str
+    why: str = ""
+    continues: bool = False
+    blank: bool = False
+
+
+Line = tuple[Step, ...]
+"""A step, with those that follow it on the same line."""
+
+
+def grouped(items: Iterable[Item]) -> Iterator[list[Line] | Note | Table | Figure]:
+    """The items, with each run of steps gathered into lines."""
+    for are_steps, run in groupby(items, lambda item: isinstance(item, Step)):
+        lines: list[Line] = []
+        for item in run:
+            if not isinstance(item, Step):
+                yield item
+            elif lines and item.left is None and not item.why:
+                lines[-1] += (item,)
+            else:
+                lines.append((item,))
+        if are_steps:
+            yield lines
+
+
+def chains(lines: Sequence[Line]) -> list[list[Line]]:
+    """The lines, split before each new left side."""
+    found: list[list[Line]] = []
+    for line in lines:
+        if line[0].left is not None or not found:
+            found.append([])
+        found[-1].append(line)
+    return found
+
+
+def is_blank(line: Line, blanks: bool) -> bool:
+    """A definition is given even in a students' edition: no one could work it out."""
+    return blanks and line[0].role is not Role.DEFINITION
+
+
+@lru_cache(maxsize=4096)
+def _sides(step: Step) -> tuple[str, str, str]:
+    left = "" if step.left is None else latex(step.left)
+    return left, latex_relation(step.relation), latex(step.right)
+
+
+def _right(line: Line, blanks: bool) -> str:
+    if is_blank(line, blanks):
+        return _sides(line[0])[1]
+    return " ".join(f"{relation} {right}" for _, relation, right in map(_sides, line))
+
+
+def aligned(lines: Sequence[Line], room: float, blanks: bool = False) -> Iterator[list[Row]]:
+    """Blocks of rows that share an alignment, none wider than `room` ems."""
+    block: list[Row] = []
+    lefts: list[float] = []
+    for chain in chains(lines):
+        rows = _rows(chain, room, blanks)
+        together = [*lefts, width(rows[0].left)]
+        if block and not _can_share(block + rows, together, room):
+            yield block
+            block, together = [], together[-1:]
+        block, lefts = block + rows, together
+    yield block
+
+
+def _can_share(rows: Sequence[Row], lefts: Sequence[float], room: float) -> bool:
+    if max(lefts) - min(lefts) > _RAGGED:
+        return False
+    return all(max(lefts) + _INDENT * row.continues + width(row.right) <= room for row in rows)
+
+
+def _rows(chain: Sequence[Line], room: float, blanks: bool) -> list[Row]:
+    left = _sides(chain[0][0])[0]
+    rights = [_right(line, blanks) for line in chain]
+    left_width = width(left)
+    rows = []
+    if left_width > _WIDEST_LEFT * room and left_width + max(map(width, rights)) > room * 0.95:
+        rows = [Row("", part, continues=at > 0) for at, part in enumerate(broken(left, room - _INDENT))]
+        left, left_width = "", 0.0
+    hangs = bool(rows)
+    for line, right in zip(chain, rights, strict=True):
+        parts = broken(right, room - left_width - _INDENT)
+        for at, part in enumerate(parts):
+            why = line[0].why if at == len(parts) - 1 else ""
+            rows.append(Row(left, part, why, hangs or at > 0, is_blank(line, blanks)))
+            left = ""
+    return rows
+
+
+def whole(line: Line) -> str:
+    """The line in LaTeX, unbroken."""
+    return f"{_sides(line[0])[0]} {_right(line, False)}".lstrip()

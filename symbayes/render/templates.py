@@ -1,0 +1,72 @@
+"""Jinja, sandboxed, with delimiters that LaTeX and Typst do not use: << value >> and <% statement %>."""
+
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from jinja2 import (
+    BaseLoader,
+    Environment,
+    StrictUndefined,
+    TemplateError,
+    TemplateNotFound,
+    TemplateSyntaxError,
+)
+from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup
+
+from symbayes.errors import InputError
+from symbayes.files.shipped import shipped
+from symbayes.files.text import read_source
+
+
+class _Loader(BaseLoader):
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self.folders = folders
+
+    def get_source(self, environment: Environment, template: str) -> tuple[str, str, None]:
+        for path in (folder / template for folder in self.folders):
+            if path.name == template and path.is_file():
+                source = read_source(path).text
+                return source, str(path), None
+        raise TemplateNotFound(template)
+
+
+def environment(names: Sequence[str], own: Sequence[Path], escape: Callable[[str], str]) -> Environment:
+    """Templates come from the folders with these names, a teacher's `own` before the built-in ones.
+
+    Every value that is not yet `Markup` passes through `escape`, so text stays text by default.
+    """
+    folders = [folder / name for folder in own for name in (*names, ".")]
+    return SandboxedEnvironment(
+        loader=_Loader([*folders, *(shipped("templates") / name for name in names)]),
+        block_start_string="<%",
+        block_end_string="%>",
+        variable_start_string="<<",
+        variable_end_string=">>",
+        comment_start_string="<#",
+        comment_end_string="#>",
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        undefined=StrictUndefined,
+        autoescape=True,
+        finalize=lambda value: value if isinstance(value, Markup) else Markup(escape(str(value))),
+    )
+
+
+@contextmanager
+def reporting_faults(own: Sequence[Path]) -> Iterator[None]:
+    """Turn a mistake in a teacher's template into a message that names its file and line."""
+    remedy = "Mend the template, or remove it to use the built-in one."
+    try:
+        yield
+    except TemplateSyntaxError as error:
+        raise InputError(error.message or "", remedy, f"{error.filename}, line {error.lineno}") from None
+    except (TemplateError, ArithmeticError, AttributeError, RecursionError, TypeError, ValueError) as error:
+        if not own:
+            raise
+        files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
+        theirs = [name for name in files if any(Path(name).is_relative_to(folder) for folder in own)]
+        raise InputError(str(error), remedy, theirs[-1] if theirs else str(own[0])) from None

@@ -1,0 +1,87 @@
+<% macro paragraph(body) %>
+<< body >>
+<% endmacro %>
+
+<% macro heading(level, body) %>
+#heading(level: << level >>)[<< body >>]
+<% endmacro %>
+
+<% macro em(body) %>#emph[<< body >>];<% endmacro %>
+
+<% macro strong(body) %>#strong[<< body >>];<% endmacro %>
+
+<% macro code(text) %>#raw(<< text|string >>);<% endmacro %>
+
+<% macro link(address, body) %>#link(<< (address or "#")|string >>)[<< body >>];<% endmacro %>
+
+<% macro line_break() %>#linebreak();<% endmacro %>
+
+<% macro blank() %>#blank(4em);<% endmacro %>
+
+<% macro rule() %>
+#line(length: 100%, stroke: 0.4pt)
+<% endmacro %>
+
+<% macro code_block(text) %>
+#pad(left: 0.8em, text(10pt, raw(<< text|string >>, block: true)))
+<% endmacro %>
+
+<% macro quote(body) %>
+#pad(x: 2em)[<< body >>]
+<% endmacro %>
+
+<% macro list(entries, start) %>
+#<% if start is none %>list(<% else %>enum(start: << start >>, <% endif %>tight: false, spacing: 0.8em,
+<% for entry in entries %>
+[<< entry >>],
+<% endfor %>
+)
+<% endmacro %>
+
+<% macro fitted(formula, room) %>
+<% if fits(formula, room) %><< math(formula, true) >><% else %>box(width: 65%, fit(<< math(formula, true) >>))<% endif %>
+<% endmacro %>
+
+<% macro display(lines, room) %>
+#steps((),
+<% for line in lines %>
+  ([], <% if not loop.first %>h(1em) + <% endif %><< fitted(line if loop.first else "{}" + line, room) >>, none, 0%),
+<% endfor %>
+)
+<% endmacro %>
+
+<% macro steps(rows, room) %>
+#steps((<% for row in rows if row.left %><< math(row.left, true) >>, <% endfor %>),
+<% for row in rows %>
+  (<% if row.left %><< math(row.left, true) >><% else %>[]<% endif %>, <% if row.continues %>h(1em) + <% endif %><< fitted("{}" + row.right, room) >>
+  <%- if row.blank %> + h(0.3em) + blank(14em)<% endif %>,
+  <%- if row.why %> [<< inline(row.why) >>], << 87 if is_long(row.why) else 37 >>%<% else %> none, 0%<% endif %>),
+<% endfor %>
+)
+<% endmacro %>
+
+<% macro cells(row) %>
+<% for cell in row %>[<< cell >>], <% endfor %>
+<% endmacro %>
+
+<% macro table(columns, header, rows, total, shrinks) %>
+#align(center, <% if shrinks %>fit(<% else %>block(breakable: << "true" if rows|length > 20 else "false" >>, <% endif %>table(
+  columns: (<% for column in columns %><% if column.width %><< column.width + 1.2 >>em<% else %>auto<% endif %>, <% endfor %>),
+  align: (<% for column in columns %><< column.align >> + horizon, <% endfor %>),
+  table.hline(stroke: 0.8pt),
+  table.header(<< cells(header) >>),
+  table.hline(stroke: 0.4pt),
+<% for row in rows %>
+  << cells(row) >>
+<% endfor %>
+<% if total %>
+  table.hline(stroke: 0.4pt),
+  << cells(total) >>
+<% endif %>
+  table.hline(stroke: 0.8pt),
+)))
+<% endmacro %>
+
+<% macro figure(picture) %>
+#align(center)[<< picture >>]
+<% endmacro %>

@@ -1,0 +1,56 @@
+#set document(title: << title|string >>, date: none)
+#set page(paper: "<< "us-letter" if paper == "letter" else paper >>", margin: (x: 2.2cm, top: 2.5cm, bottom: 2.2cm))
+<% if sheets is not defined %>
+#set page(numbering: "1")
+<% endif %>
+#set text(font: ("New Computer Modern", "Libertinus Serif", "New Computer Modern Math"), size: 11pt)
+#set par(leading: 0.6em, spacing: 1.05em)
+#set table(stroke: none, inset: (x: 0.6em, y: 0.5em))
+#set list(indent: 1em)
+#set enum(indent: 1em)
+#show heading: set block(above: 1.5em, below: 0.9em)
+#show link: underline
+
+#let soft = luma(28%)
+
+// Shrinks what is wider than the given share of a line.
+#let fit(body, share: 100%) = layout(room => {
+  let factor = calc.min(100%, share * (room.width / measure(body).width))
+  scale(factor, reflow: true, box(width: measure(body).width + 1pt, body))
+})
+
+#let blank(width) = box(width: width, height: 1.5em, baseline: 0.25em, stroke: (bottom: 0.4pt))
+
+// Each row is a paragraph, so that a reason drops under its step where there is no room beside it.
+#let steps(lefts, ..rows) = context {
+  let widest = calc.max(0pt, ..lefts.map(side => measure(side).width))
+  set align(right)
+  set par(leading: 0.55em, spacing: 0.95em)
+  for (side, rest, why, share) in rows.pos() {
+    par({
+      box(width: widest + 0.8em, side)
+      rest
+      h(1fr)
+      if why != none { box(width: share, inset: (left: 0.8em), align(left, text(9pt, fill: soft, why))) }
+    })
+  }
+}
+
+#let drawing(width, height, factor, body) = {
+  let picture = box(width: width, height: height, align(top + left, text(9pt, body)))
+  if factor < 1 { scale(factor * 100%, reflow: true, picture) } else { picture }
+}
+
+#let trace(points, weight, dash, shade, fill) = {
+  let (first, ..rest) = points.map(((x, y)) => (x * 1pt, y * 1pt))
+  let pen = (thickness: weight, paint: luma(100% - shade), join: "round", dash: if dash != () { dash })
+  let closing = if fill != none { (curve.close(mode: "straight"),) }
+  let inside = if fill != none { luma(100% - fill) }
+  place(curve(stroke: pen, fill: inside, curve.move(first), ..rest.map(curve.line), ..closing))
+}
+<% if sheets is defined %>
+
+<% include "sheet-commands.typ" %>
+<% endif %>
+
+<< body >>
