@@ -1,0 +1,1 @@
+"""Models, their queries, and problems: what is asked, before anyone answers it."""

@@ -59,6 +59,7 @@ class Model:
     definition is in `formulas`, and already written out wherever it was used. `estimates` are the names
     defined by a query. `counts` names the number of values of each index letter: {"i": "n"}.
     `symbols` are all names that are neither random nor an index, in order of first use.
+    `statements` are the declarations as written, and `tables` those of them that are two-way tables.
     """
 
     source: Source
@@ -70,7 +71,14 @@ class Model:
     counts: Mapping[str, str]
     symbols: tuple[str, ...]
     labels: frozenset[str]
-    queries: tuple[Query, ...]
+    statements: tuple[Node, ...]
+    tables: tuple[Node, ...]
+    queries: tuple[Query, ...] = ()
+
+    def count_of(self, variable: str) -> str | None:
+        """The name for the number of draws of a variable, if it is a sequence."""
+        index = self.variables[variable].index
+        return None if index is None else self.counts[index]
 
 
 @dataclass(frozen=True, eq=False)

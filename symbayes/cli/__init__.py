@@ -1,0 +1,35 @@
+"""The `symbayes` command. Each subcommand is the function `command` in the module of its name."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from symbayes.errors import SymbayesError
+
+COMMANDS = ("quiz", "derive", "check", "handout", "classify", "grade", "list", "new", "stress")
+
+
+def application() -> typer.Typer:
+    app = typer.Typer(
+        help="Quizzes, handouts and checked derivations for Bayes, MLE and MAP. Start with: symbayes quiz",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(lambda: None)
+    for name in COMMANDS:
+        if find_spec(f"symbayes.cli.{name}"):
+            app.command(name)(import_module(f"symbayes.cli.{name}").command)
+    return app
+
+
+def main() -> None:
+    try:
+        application()(prog_name="symbayes")
+    except SymbayesError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,45 @@
+"""Which method a problem needs. Each is imported only when it is."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from importlib import import_module
+
+from symbayes.derivation import Derivation
+from symbayes.model.problems import relevant
+from symbayes.model.structure import Model, Problem, Query
+from symbayes.notation import tree
+from symbayes.notation.tree import names_in
+
+_ABOUT_THE_LIKELIHOOD = ("mle", "map", "likelihood", "log_likelihood")
+
+
+def derive(problem: Problem) -> Derivation:
+    """The derivation, not yet confirmed. Use `solving.solve` for anything that will be shown."""
+    method: Callable[[Problem], Derivation] = import_module(
+        f"symbayes.engine.{_method(problem.model, problem.query)}.queries"
+    ).derive
+    return method(problem)
+
+
+@lru_cache(maxsize=1024)
+def _method(model: Model, query: Query) -> str:
+    variables = [model.variables[name] for name in relevant(model, query)]
+    hidden = [variable for variable in variables if variable.name not in query.observed]
+    parents = {parent for variable in variables for parent in variable.parents}
+    distributions = [variable.distribution for variable in variables]
+    linear = any(
+        (isinstance(part, tree.Call) and part.name == "dot")
+        or (isinstance(part, tree.Dist) and part.family == "MultivariateNormal")
+        for distribution in distributions
+        for part in tree.walk(distribution)
+    )
+    weights = any(
+        variable.index and not variable.discrete and variable.name in parents for variable in hidden
+    )
+    if query.kind in ("loss", "penalty") or linear or weights:
+        return "regression"
+    if query.kind in _ABOUT_THE_LIKELIHOOD:
+        targets = [model.variables.get(name) for name in names_in(*query.targets)]
+        if not all(target and target.discrete for target in targets):
+            return "maxima"
+    return "discrete" if all(variable.discrete for variable in hidden) else "posteriors"

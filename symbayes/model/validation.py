@@ -1,0 +1,148 @@
+"""Whether a problem's numbers are in range, and its data possible, as far as shows without solving it."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from symbayes.errors import InputError, Refusal
+from symbayes.families.densities import choice_outcomes, requirement_of, support_of
+from symbayes.families.domains import Domain
+from symbayes.model.ranges import demands, distributions_in, domain_of
+from symbayes.model.structure import Model, Problem, Variable
+from symbayes.notation import tree
+from symbayes.notation.arithmetic import Undefined, Value, is_array, less, real
+from symbayes.notation.build import ONE, ZERO
+from symbayes.notation.evaluate import Evaluator, Unknown, known_values
+from symbayes.notation.numbers import decimal
+from symbayes.notation.plain import source, unicode
+from symbayes.notation.tree import Dist, Node, names_in
+
+_LARGEST = 10**100
+_OPTIONS = {"level": Domain(ZERO, ONE), "false_positive": Domain(ZERO, includes_low=True)}
+_OPTIONS["false_negative"] = _OPTIONS["false_positive"]
+
+
+def validate(problem: Problem) -> None:
+    model, query = problem.model, problem.query
+    try:
+        evaluate = Evaluator(known_values(problem.values))
+    except Undefined as error:
+        raise InputError(f"a value here is undefined: {error}", "Check the numbers.", query.ask.at) from None
+    for dist, name, argument, domain, needs in _arguments(model):
+        if needs <= evaluate.values.keys():
+            _check(f"{name} in {dist.family}", argument, domain, evaluate, dist)
+    for name, value in query.options.items():
+        _check(name, value, _OPTIONS[name], evaluate, query.ask)
+    for count in model.counts.values():
+        if count in evaluate.values:
+            _check(
+                count, problem.values[count], Domain(ZERO, includes_low=True, whole=True), evaluate, query.ask
+            )
+    for condition, place, needs in _conditions(model):
+        if needs <= evaluate.values.keys():
+            _check_condition(condition, place, evaluate)
+    for name in query.observed:
+        if name in evaluate.values:
+            _check_data(model.variables[name], problem, evaluate)
+    _check_summaries(problem, evaluate)
+
+
+@lru_cache(maxsize=256)
+def _arguments(model: Model) -> tuple[tuple[Dist, str, Node, Domain, frozenset[str]], ...]:
+    return tuple(
+        (dist, name, argument, domain, frozenset(names_in(argument, domain.low)))
+        for dist in distributions_in(model)
+        for name, argument, domain in demands(dist)
+    )
+
+
+@lru_cache(maxsize=256)
+def _conditions(model: Model) -> tuple[tuple[Node, Node, frozenset[str]], ...]:
+    found: list[tuple[Node, Node]] = [
+        (line, line) for line in model.assumptions if not isinstance(line, tree.Ask)
+    ]
+    for dist in distributions_in(model):
+        weighted = dist.family == "Choice" and isinstance(dist.args[0], tree.Weighted)
+        found += [(needed, dist)] if (needed := dist if weighted else requirement_of(dist)) else []
+    return tuple((condition, place, frozenset(names_in(condition))) for condition, place in found)
+
+
+def _check(role: str, node: Node, domain: Domain, evaluate: Evaluator, place: Node) -> None:
+    try:
+        value = evaluate(node)
+        fits = domain.contains(value, evaluate)
+    except Unknown:
+        return
+    except Undefined as error:
+        raise InputError(
+            f"{role} is undefined: {error}", f"It must be {domain}.", node.at or place.at
+        ) from None
+    except Refusal as refusal:
+        raise Refusal(refusal.cause, refusal.remedy, node.at or place.at) from None
+    if not is_array(value) and not isinstance(value, str) and _LARGEST < abs(real(value)) < float("inf"):
+        raise Refusal(f"{role} is too large", "The limit is 10^100.", node.at or place.at)
+    if not fits:
+        shown = unicode(node) + (f" = {_shown(value)}" if names_in(node) else "")
+        raise InputError(f"{role} is out of range: {shown}", f"It must be {domain}.", node.at or place.at)
+
+
+def _shown(value: Value) -> str:
+    if is_array(value):
+        return f"[{', '.join(map(_shown, value))}]"
+    return unicode(decimal(value)) if hasattr(value, "denominator") else str(value)[:20]
+
+
+def _check_condition(condition: Node, place: Node, evaluate: Evaluator) -> None:
+    try:
+        if isinstance(condition, Dist):
+            choice_outcomes(condition, evaluate)
+        elif not evaluate.holds(condition):
+            cause = f"the numbers are out of range: {unicode(condition)} does not hold"
+            raise InputError(cause, "Change the numbers so that it does.", place.at)
+    except Undefined as error:
+        raise InputError(f"this is undefined: {error}", "Check the numbers.", place.at) from None
+
+
+def _possible(variable: Variable, value: Value, evaluate: Evaluator, model: Model) -> Iterator[Domain | None]:
+    """For each branch, None if it may give the value, and otherwise the support that rules it out."""
+    for leaf in tree.leaves(variable.distribution):
+        support = support_of(leaf) if isinstance(leaf, Dist) else None
+        try:
+            yield None if support is None or support.contains(value, evaluate) else support
+        except (Unknown, Undefined):
+            wider = domain_of(model, variable.name)
+            yield None if wider.contains(value, evaluate) else wider
+
+
+def _check_data(variable: Variable, problem: Problem, evaluate: Evaluator) -> None:
+    data = evaluate.values[variable.name]
+    if variable.index and not is_array(data):
+        remedy = f"Write {variable.name} = [..., ...]."
+        raise InputError(f"{variable.name} needs a list of values", remedy, problem.query.ask.at)
+    values = [data] if not variable.index else data if data.ndim > 1 else dict.fromkeys(data)
+    for value in values:
+        ruled_out = list(_possible(variable, value, evaluate, problem.model))
+        if all(ruled_out):
+            cause = f"the evidence is impossible: {variable.name} cannot be {_shown(value)}"
+            place = problem.values[variable.name].at or problem.query.ask.at
+            raise Refusal(cause, f"In this model it is {ruled_out[0]}.", place)
+
+
+def _check_summaries(problem: Problem, evaluate: Evaluator) -> None:
+    for summary, stated in problem.summaries.items():
+        (sample, *_) = summary.args
+        if not isinstance(sample, tree.Name) or summary.name == "prod":
+            continue
+        domain = domain_of(problem.model, sample.text)
+        try:
+            size = (
+                evaluate(tree.Name(problem.model.count_of(sample.text) or "")) if summary.name == "sum" else 1
+            )
+            value = evaluate(stated)
+        except Unknown:
+            continue
+        if is_array(value) or isinstance(value, str) or not size:
+            continue
+        outside = less(value / size, evaluate(domain.low)) or less(evaluate(domain.high), value / size)
+        if outside or (domain.whole and summary.name in ("sum", "max", "min") and value != int(value)):
+            cause = f"the evidence is impossible: {source(summary)} cannot be {_shown(value)}"
+            raise Refusal(cause, f"In this model each value is {domain}.", stated.at or problem.query.ask.at)

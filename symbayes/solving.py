@@ -1,0 +1,78 @@
+"""A problem derived by the engine and confirmed by the oracle. Nothing else may be shown."""
+
+from dataclasses import replace
+
+from symbayes import limits
+from symbayes.derivation import Derivation
+from symbayes.engine import dispatch
+from symbayes.engine.board import rounded_node
+from symbayes.errors import Refusal, SymbayesError
+from symbayes.model.problems import pose, relevant
+from symbayes.model.structure import Problem, Query
+from symbayes.notation.arithmetic import Undefined, array
+from symbayes.notation.tree import Dist, Node, names_in
+from symbayes.oracle.confirm import confirm
+
+
+def solve(problem: Problem) -> Derivation:
+    """Raises Refusal for what cannot be derived or confirmed, and Disagreement for what is refuted."""
+    try:
+        with limits.time_limit(limits.SECONDS_PER_QUERY):
+            return _confirmed(with_estimates(problem))
+    except TimeoutError:
+        cause = f"this takes longer than the limit of {limits.SECONDS_PER_QUERY:g} seconds"
+        raise Refusal(
+            cause, "Give numbers for the symbols, or make the model smaller.", problem.query.ask.at
+        ) from None
+    except RecursionError:
+        raise Refusal("the model is nested past the limit", "Simplify it.", problem.query.ask.at) from None
+    except Undefined as error:
+        raise Refusal(
+            f"the answer is undefined: {error}", "Check the numbers.", problem.query.ask.at
+        ) from None
+    except SymbayesError as error:
+        error.at = error.at or problem.query.ask.at
+        raise
+
+
+def _confirmed(problem: Problem) -> Derivation:
+    inner = problem.query.inner
+    if inner is None:
+        derivation = dispatch.derive(problem)
+    else:
+        from symbayes.engine import calculus
+
+        derivation = calculus.derive(problem, _confirmed(_asked_instead(problem, inner)))
+    confirm(problem, derivation)
+    return derivation
+
+
+def _asked_instead(problem: Problem, query: Query) -> Problem:
+    numbers = {name: value for name, value in problem.values.items() if name not in problem.query.values}
+    return pose(problem.model, query, numbers, problem.words)
+
+
+def with_estimates(problem: Problem) -> Problem:
+    """The problem with a confirmed value for each name that a query defines and that it needs."""
+    model = problem.model
+    if not model.estimates:
+        return problem
+    query = problem.query.inner or problem.query
+    distributions = (model.variables[name].distribution for name in relevant(model, query))
+    needed = names_in(*distributions, *query.targets, *query.events, *query.values.values())
+    found: dict[str, Node] = {}
+    for name in (name for name in needed if name in model.estimates and name not in problem.values):
+        estimate = model.estimates[name]
+        if estimate is problem.query:
+            raise Refusal(
+                f"{name} is defined by a query that depends on it", "Define it from other variables."
+            )
+        answer = _confirmed(with_estimates(_asked_instead(problem, estimate))).answer
+        if isinstance(answer.exact, Dist) or answer.kind in ("tied", "flat", "unbounded"):
+            raise Refusal(
+                f"{name} is not a single value", "Define it by a query that has one.", estimate.ask.at
+            )
+        found[name] = answer.exact or rounded_node(array([answer.value])[0], digits=15)
+    if not found:
+        return problem
+    return replace(pose(model, problem.query, {**problem.values, **found}), words=problem.words)
