@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from symbayes.render.math.breaking import text_width
+from symbayes.render.math.breaking import text_width, width
 from symbayes.render.math.checking import checked
 from symbayes.render.math.plain import plain_math
 
@@ -88,6 +88,18 @@ def plain_node(node: "SyntaxTreeNode") -> str:
     return " " if node.type.endswith("break") else inside or node.content
 
 
+@lru_cache(maxsize=4096)
+def phrase_width(markdown: str) -> float:
+    """About how wide a phrase is set, in ems."""
+    return text_width(markdown) if is_plain(markdown) else sum(map(_node_width, phrase(markdown)))
+
+
+def _node_width(node: "SyntaxTreeNode") -> float:
+    if node.type.startswith("math"):
+        return width(checked(node.content))
+    return 1.15 * sum(map(_node_width, node.children)) or text_width(node.content)
+
+
 def curly(text: str) -> str:
     """Straight quotation marks as a printer would set them."""
     text = re.sub(r"""(?:^(?=.\w)|(?<=[\s(\[]))["']""", lambda found: "“" if found[0] == '"' else "‘", text)
@@ -104,7 +116,7 @@ def wrapped(markdown: str, room: float) -> list[str]:
     lines: list[str] = []
     used = 0.0
     for word in words(markdown):
-        needs = text_width(plain(word) + " ")
+        needs = phrase_width(word) + text_width(" ")
         if lines and used + needs <= room:
             lines[-1] += " " + word
             used += needs

@@ -14,7 +14,7 @@ from symbayes.files.output import safe_name
 from symbayes.quizzes.paper import Kind, Part, Quiz, Version
 from symbayes.render import pdf
 from symbayes.render.formats import tex_letters
-from symbayes.render.prose import plain, printable
+from symbayes.render.prose import phrase_width, plain, printable
 from symbayes.render.writer import Writer, writer
 
 FORMATS = ("pdf", "tex", "md")
@@ -23,6 +23,7 @@ _BATCH_CHARACTERS = 400_000
 """How much source is compiled at once. Typst's memory grows with it."""
 _MOST_LINES = 26
 _LONGEST_KEY = 160
+_OPTION_LETTER = 2.8
 
 
 @dataclass(frozen=True)
@@ -182,16 +183,24 @@ def _writer(format: str, templates: tuple[Path, ...]) -> Writer:
         "amount": lambda points: f"{points:g}",
         "in_points": lambda points: f"{points:g} point{'s' * (points != 1)}",
         "room": lambda part: min(part.lines, _MOST_LINES),
-        "answer_lines": _answer_lines,
-        "answer_width": lambda part: 9 if part.kind in (Kind.NUMBER, Kind.NUMBERS) else 18,
+        "answer_width": _answer_width,
         "short_key": _short_key,
     }
+    pages.environment.tests["with_short_options"] = _has_short_options
     return pages
 
 
-def _answer_lines(part: Part) -> list[str]:
-    """What stands before each line on which a final answer is written."""
-    return [] if part.kind in (Kind.CHOICE, Kind.WRITTEN) or part.table else ["Answer:"]
+def _answer_width(part: Part) -> int:
+    """The length in ems of the line for the final answer, which some parts do without."""
+    if part.kind in (Kind.CHOICE, Kind.WRITTEN) or part.table:
+        return 0
+    return 9 if part.kind is Kind.NUMBER else 18
+
+
+def _has_short_options(part: Part) -> bool:
+    """Whether they all fit on one line."""
+    room = Writer.room / max(4, len(part.choices)) - _OPTION_LETTER
+    return 0 < len(part.choices) <= 5 and all(phrase_width(choice.text) < room for choice in part.choices)
 
 
 def _short_key(part: Part) -> str:

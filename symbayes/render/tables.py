@@ -1,12 +1,12 @@
 """How a table's columns share the width of a page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from symbayes.derivation import Cell, Table
 from symbayes.notation.latex import latex
-from symbayes.render.math.breaking import text_width, width
-from symbayes.render.prose import plain, words
+from symbayes.render.math.breaking import width
+from symbayes.render.prose import phrase_width, words
 
 _GAP = 1.2
 _NARROWEST = 5.0
@@ -24,6 +24,14 @@ def full_rows(table: Table) -> list[tuple[str | Cell, ...]]:
     """The body, with dots in each row that stands for some left out."""
     count = len(table.header)
     return [(*row, *[""] * (count - len(row))) if row else (r"$\vdots$",) * count for row in table.rows]
+
+
+def halves(table: Table) -> Iterator[Table]:
+    """A table that is too wide as two narrower ones, each with its first column."""
+    middle = len(table.header) // 2 + 1
+    for part in (slice(1, middle), slice(middle, None)):
+        rows = tuple(row[:1] + row[part] for row in table.rows)
+        yield Table(table.header[:1] + table.header[part], rows, table.total[:1] + table.total[part])
 
 
 def fitted(table: Table, room: float) -> tuple[list[Column], bool]:
@@ -54,7 +62,7 @@ def _is_words(column: Sequence[str | Cell], at: int) -> bool:
 def _width(cell: str | Cell) -> float:
     if isinstance(cell, Cell):
         return width(latex(cell.shown))
-    return text_width(plain(cell)) * (1.15 if "$" in cell else 1.05)
+    return phrase_width(cell)
 
 
 def _unbroken(cell: str | Cell) -> float:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from symbayes.derivation import Cell, Item, Note, Table
 from symbayes.figures import Branch, Figure, TreeFigure
 from symbayes.notation.plain import unicode, unicode_relation
-from symbayes.render import prose, rows
+from symbayes.render import prose, rows, tables
 from symbayes.render.prose import plain as inline
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _INDENT = "  "
 _GAP = 3
+_NARROWEST_COLUMN = 14
 _NARROWEST_REASON = 24
 _BEFORE_OPERATOR = re.compile(r" (?=[-+−=≈∝×·<>≤≥] )|(?<=,) |(?<=\)) ")
 
@@ -141,8 +142,12 @@ def _table(table: Table, width: int) -> Iterator[str]:
     body = [[*map(_cell, row), *[""] * (count - len(row))] if row else ["⋮"] * count for row in table.rows]
     parts = [[[*map(_cell, table.header)]], body, *([[[*map(_cell, table.total)]]] if table.total else [])]
     widths = [max(columns(row[at]) for part in parts for row in part if at < len(row)) for at in range(count)]
-    while sum(widths) + 2 * count > width and max(widths) > 8:
+    while sum(widths) + 2 * count > width and max(widths) > _NARROWEST_COLUMN:
         widths[widths.index(max(widths))] -= 1
+    if count > 2 and sum(widths) + 2 * count > width:
+        first, second = tables.halves(table)
+        yield from (*_table(first, width), "", *_table(second, width))
+        return
     for at, part in enumerate(parts):
         if at:
             yield _INDENT + "─" * (sum(widths) + 2 * (count - 1))

@@ -23,7 +23,7 @@ from symbayes.notation.tree import Node
 from symbayes.render import prose, rows, tables, templates
 from symbayes.render.answers import closing
 from symbayes.render.drawing.layout import drawn
-from symbayes.render.math.breaking import broken, fits, text_width
+from symbayes.render.math.breaking import broken, fits
 from symbayes.render.math.checking import checked
 
 if TYPE_CHECKING:
@@ -141,6 +141,8 @@ class Writer(ABC):
             return [self._cell(cell, blanks) for cell in row]
 
         columns, shrinks = tables.fitted(table, self.room)
+        if shrinks and len(columns) > 2:
+            return _apart(self.table(half, blanks) for half in tables.halves(table))
         body = [written(row) for row in tables.full_rows(table)]
         return self.macro("table", columns, written(table.header), body, written(table.total), shrinks)
 
@@ -246,7 +248,7 @@ def _apart(blocks: Iterable[str]) -> Markup:
 @lru_cache(maxsize=4096)
 def _is_long(reason: str) -> bool:
     """Whether a reason needs the width of the page, and not just the column beside the steps."""
-    widths = [text_width(prose.plain(word)) for word in prose.words(reason)]
+    widths = [prose.phrase_width(word) for word in prose.words(reason)]
     return sum(widths) > 2.4 * _REASON_WIDTH or max(widths, default=0) > 0.8 * _REASON_WIDTH
 
 

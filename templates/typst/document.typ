@@ -11,6 +11,13 @@
 #show heading: set block(above: 1.5em, below: 0.9em)
 #show link: underline
 
+// Keeps tall formulas out of the gap between lines.
+#let roomy(body) = {
+  show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
+  body
+}
+#show table: roomy
+
 #let soft = luma(28%)
 
 // Shrinks what is wider than the given share of a line.
@@ -22,10 +29,11 @@
 #let blank(width) = box(width: width, height: 1.5em, baseline: 0.25em, stroke: (bottom: 0.4pt))
 
 // Each row is a paragraph, so that a reason drops under its step where there is no room beside it.
-#let steps(lefts, ..rows) = context {
+#let steps(lefts, ..rows) = block(width: 100%, spacing: 1.2em, context {
   let widest = calc.max(0pt, ..lefts.map(side => measure(side).width))
+  show: roomy
   set align(right)
-  set par(leading: 0.55em, spacing: 0.95em)
+  set par(leading: 0.55em, spacing: 0.85em)
   for (side, rest, why, share) in rows.pos() {
     par({
       box(width: widest + 0.8em, side)
@@ -34,7 +42,7 @@
       if why != none { box(width: share, inset: (left: 0.8em), align(left, text(9pt, fill: soft, why))) }
     })
   }
-}
+})
 
 #let drawing(width, height, factor, body) = {
   let picture = box(width: width, height: height, align(top + left, text(9pt, body)))

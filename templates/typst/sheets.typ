@@ -5,6 +5,12 @@
   [#tick[<< choice.letter >>] \ << figure(choice.figure, small=true) >>],
 <% endfor %>
 )
+<% elif part is with_short_options %>
+#short-options(
+<% for choice in part.choices %>
+  option[<< choice.letter >>][<< option(choice.text) >>],
+<% endfor %>
+)
 <% else %>
 <% for choice in part.choices %>
 #option[<< choice.letter >>][<< option(choice.text) >>]
@@ -26,11 +32,11 @@
 <% for question in version.questions %>
 << opening(question) >>
 <% for part in question.parts %>
-#part(<% if part.letter %>[(<< part.letter >>)]<% else %>none<% endif %>, together: true)[
+#part(<< part.letter|string >>, points: [<< part.points|amount >>], breakable: false)[
 << items(part.prompt) >>
 
-<% if part.instruction or part.letter %>
-#block(above: 0.7em, width: 100%, text(10pt)[#emph[<< part.instruction >>]<% if part.letter %> #h(1fr) \[<< part.points|in_points >>\]<% endif %>])
+<% if part.instruction %>
+#block(above: 0.7em, text(10pt, emph[<< part.instruction >>]))
 <% endif %>
 <% for hint in part.hints if quiz.print_hints %>
 
@@ -41,9 +47,9 @@
 <% endif %>
 << options(part) ->>
 #v(<< part|room >> * 1.6em)
-<% for name in part|answer_lines %>
-#align(right)[<< inline(name) >> #blank(<< part|answer_width >>em)]
-<% endfor %>
+<% if part|answer_width %>
+#align(right)[Answer: #blank(<< part|answer_width >>em)]
+<% endif %>
 ]
 <% endfor %>
 <% endfor %>
@@ -53,13 +59,14 @@
 <% for question in version.questions %>
 << opening(question) >>
 <% for part in question.parts %>
-#block(sticky: true, part(<% if part.letter %>[(<< part.letter >>)]<% else %>none<% endif %>, together: true)[
+#part(<< part.letter|string >>, points: [<< part.points|amount >>], breakable: false, sticky: true)[
 << items(part.prompt) >>
 
 << options(part) >>
+
 _Solution._
-])
-#part(none)[
+]
+#part(<< part.letter|string >>, continued: true)[
 << items(part.solution) >>
 
 <% if part.key %>
@@ -108,7 +115,7 @@ Name: <% if paper.name %><< paper.name >><% else %>#blank(20em)<% endif %> #h(1f
 <% macro solution_sheet(quiz, paper, last) %>
 #sheet([<< quiz.title|curly >>: solutions], [<< paper.label >>])[
 << title(quiz, ": solutions") >>
-<< paper.name >> #h(1fr) << paper.label >>
+<< paper.name >>
 
 #line(length: 100%, stroke: 0.4pt)
 

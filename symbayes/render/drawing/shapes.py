@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from symbayes.render.math.breaking import text_width
-from symbayes.render.prose import plain
+from symbayes.render.prose import phrase_width
 
 TYPE_SIZE = 9
 LINE_HEIGHT = 11.5
@@ -48,4 +47,4 @@ class Drawing:
 
 
 def label_width(markdown: str) -> float:
-    return text_width(plain(markdown)) * TYPE_SIZE * (1.12 if "$" in markdown else 1.04)
+    return phrase_width(markdown) * TYPE_SIZE * 1.04

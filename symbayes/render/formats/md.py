@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from symbayes.figures import Figure, TreeFigure
 from symbayes.render import prose
-from symbayes.render.math.breaking import text_width, width
+from symbayes.render.math.breaking import width
 from symbayes.render.math.checking import checked
 from symbayes.render.rows import Row
 from symbayes.render.writer import Writer, writer
@@ -40,7 +40,7 @@ class Markdown(Writer):
         """Reasons stand beside the steps if all of them fit there, and else under them."""
         left = max(width(row.left) for row in block)
         used = left + max(width(row.right) for row in block)
-        beside = used + max(text_width(prose.plain(row.why)) for row in block) + 2 <= self.room
+        beside = used + max(prose.phrase_width(row.why) for row in block) + 2 <= self.room
         reasons = [_reason(row.why, self.room - left - 2) for row in block]
         return self.macro("steps", list(zip(block, reasons, strict=True)), beside)
 

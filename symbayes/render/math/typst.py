@@ -28,6 +28,8 @@ _UNDER_ACCENTS = {"\u0332": "underline", "⏟": "underbrace"}
 _FONTS = {"b": "bold", "i": "italic", "code": "mono", "span": "sans"}
 _OPENING = "([{⟨⌊⌈|‖" + NO_FENCE
 _CLOSING = ")]}⟩⌋⌉|‖" + NO_FENCE
+_NOTHING = 'class("normal", zwj)'
+"""Like LaTeX's {}, it gives an operator after it its spacing."""
 _LARGE_OPERATORS = "∑∏∐⋂⋃⋁⋀⨁⨂"
 
 
@@ -129,7 +131,7 @@ def _row(element: Element) -> str:
             fence = element[end].text or ""
             parts[end] = "zws" if fence == NO_FENCE else f'class("{kind}", {_symbol(fence)})'
         return f"lr({_joined(parts)})"
-    return _joined(parts) or "zws"
+    return _joined(parts) or _NOTHING
 
 
 def _is_fence(element: Element, symbols: str) -> bool:
@@ -194,7 +196,7 @@ def _table(element: Element) -> str:
 
 def _cell(cell: Element, size: str) -> str:
     starts_with_relation = len(cell) and cell[0].tag == "mo" and "padding-left: 0" in cell.get("style", "")
-    return f"{size}({'zws ' if starts_with_relation else ''}{_row(cell)})"
+    return f"{size}({_NOTHING * bool(starts_with_relation)}{_row(cell)})"
 
 
 def _enclosed(element: Element) -> str:
