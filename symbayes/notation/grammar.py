@@ -11,7 +11,7 @@ from fractions import Fraction
 
 from symbayes import limits
 from symbayes.errors import InputError, Source, Span
-from symbayes.notation.spelling import BRACKETS, RELATIONS
+from symbayes.notation.spelling import RELATIONS
 from symbayes.notation.tokens import Token
 from symbayes.notation.tree import Add, And, Div, IfElse, Mul, Neg, Node, Not, Num, Or, Relation
 
@@ -114,16 +114,16 @@ class Grammar(ABC):
         depth = 0
         for place in range(opening + 1, len(self.tokens)):
             token = self.tokens[place]
-            depth -= token.kind == "sign" and token.text in BRACKETS.values()
+            depth -= token.closes
             if depth < 0:
                 return
             if depth == 0:
                 yield token
-            depth += token.kind == "sign" and token.text in BRACKETS
+            depth += token.opens
 
     def listed(self, item: Callable[[], Node]) -> tuple[Node, ...]:
         items = [item()]
-        while self.accept(",") and not self.at(*BRACKETS.values()):
+        while self.accept(",") and not self.token.closes:
             items.append(item())
         return tuple(items)
 

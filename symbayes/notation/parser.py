@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from symbayes.errors import Source, did_you_mean
 from symbayes.notation.grammar import Grammar, room_to_nest
 from symbayes.notation.spelling import BRACKETLESS, BRACKETS, FUNCTION_SPELLINGS, RELATIONS
-from symbayes.notation.tokens import Token, model_tokens
+from symbayes.notation.tokens import NOTHING, Token, model_tokens
 from symbayes.notation.tree import (
     FUNCTIONS,
     QUERIES,
@@ -75,7 +75,7 @@ def _used_as_names(tokens: Sequence[Token]) -> set[str]:
     """The words that stand somewhere as a value: in `Beta(alpha, gamma)`, gamma is no function."""
     return {
         token.text
-        for before, token, after in zip([Token("end", "", 0, 0), *tokens], tokens, tokens[1:], strict=False)
+        for before, token, after in zip([NOTHING, *tokens], tokens, tokens[1:], strict=False)
         if token.kind == "word"
         and before.text not in ("^", "by", "{")
         and after.kind not in ("word", "number")

@@ -2,15 +2,16 @@
 
 import unicodedata
 
-GREEK = dict(
-    zip(
-        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩϑϵϕϱµ",
-        """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon
-        phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega
-        theta epsilon phi rho mu""".split(),  # noqa: SIM905
-        strict=True,
-    )
-)
+from symbayes.notation import names
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+GREEK = {letter: name for name, letter in names.LETTERS.items() if name != "ell"} | {
+    "ϑ": "theta", "ϵ": "epsilon", "ϕ": "phi", "ϱ": "rho", "\u00b5": "mu", "\u2126": "Omega"
+}
 LETTERS = {**GREEK, "ℓ": "ell"}
 SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀᵃᵇᶜᵏᵐʳˣʸᵅᵝᶿ", "0123456789+-()niTabckmrxyαβθ", strict=True))
 SUBSCRIPTS = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ᵢⱼₖₘₙₓₐₜₚ", "0123456789+-=()ijkmnxatp", strict=True))
@@ -37,7 +38,8 @@ SIGNS = {
     "＝": "=",
 }
 RELATIONS = frozenset(["=", "!=", "<", "<=", ">", ">=", "~", "≈", "∝", ":=", "∈"])
-BRACKETS = {"(": ")", "[": "]", "{": "}"}
+BRACKETS = {"(": ")", "[": "]", "{": "}", "\\{": "\\}"}
+CLOSERS = frozenset(BRACKETS.values())
 
 FUNCTION_SPELLINGS = {
     **dict.fromkeys(["ln", "Log", "Ln"], "log"),

@@ -9,6 +9,7 @@ from symbayes.errors import InputError, Source, Span
 from symbayes.notation.spelling import (
     ACCENTS,
     BRACKETS,
+    CLOSERS,
     LETTERS,
     SIGNS,
     SUBSCRIPTS,
@@ -16,7 +17,8 @@ from symbayes.notation.spelling import (
     plain_letters,
 )
 
-Kind = Literal["number", "word", "sign", "text", "command", "end"]
+Kind = Literal["number", "word", "name", "text", "sign", "command", "end"]
+"""A `word` of LaTeX may be letters that multiply; a `name`, such as \\mathrm{LL}, never is."""
 
 
 class Token(NamedTuple):
@@ -26,6 +28,24 @@ class Token(NamedTuple):
     end: int
     spaced: bool = False
     """Whether white space comes just before."""
+
+    def is_sign(self, *signs: str) -> bool:
+        return self.text in signs and self.kind in ("sign", "command")
+
+    def as_(self, kind: Kind, text: str) -> "Token":
+        """Another token in the same place."""
+        return Token(kind, text, self.start, self.end, self.spaced)
+
+    @property
+    def opens(self) -> bool:
+        return self.kind == "sign" and self.text in BRACKETS
+
+    @property
+    def closes(self) -> bool:
+        return self.kind == "sign" and self.text in CLOSERS
+
+
+NOTHING = Token("end", "", 0, 0)
 
 
 _FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
@@ -49,6 +69,22 @@ _MODEL = re.compile(
     {_SHARED}""",
     re.VERBOSE,
 )
+_WRITTEN = re.compile(
+    rf"""(?P<space>(?:[^\S\n]|[\u200b\ufeff\u2061\u2062\ufe0f])+)
+    | (?P<newline>\n)
+    | (?P<command>\\[A-Za-z]+|\\[\s\S])
+    | (?P<number>(?:[0-9]+(?:\.[0-9]+)?|(?<![\w.)])\.[0-9]+)(?:[eE][-+−]?[0-9]+(?![.0-9]*[A-Za-z\\]))?)
+    | (?P<word>(?:{_ALONE}|{_LETTER}+)[{_MARKS}]*)
+    | (?P<arrow><==?>|==?>|--?>|\|\||=~)
+    {_SHARED}""",
+    re.VERBOSE,
+)
+_WRITTEN_SIGNS = {
+    **dict.fromkeys(["=>", "==>", "⇒", "⟹", "∴", "⇐", "⟸"], "⇒"),
+    **dict.fromkeys(["<=>", "<==>", "⇔", "⟺", "↔"], "⇔"),
+    **dict.fromkeys(["->", "-->", "⟶"], "→"),
+    "||": "‖", "=~": "≈", "&": "&", "&&": "&&", "==": "=", "≡": ":=", "≪": "<", "≫": ">",
+}
 _OPERATOR_WORDS = frozenset(["if", "else", "and", "or", "not", "except"])
 _AWAITING_MORE = frozenset(["+", "-", "*", "/", "^", "~", "if", "else", "and", "or"])
 
@@ -85,7 +121,7 @@ def unclosed(source: Source, bracket: Token) -> InputError:
 def _pair_bracket(source: Source, token: Token, opened: list[Token]) -> None:
     if token.text in BRACKETS:
         opened.append(token)
-    elif token.text in BRACKETS.values():
+    elif token.closes:
         if not opened:
             at = Span(source, token.start, token.end)
             raise InputError(
@@ -111,7 +147,7 @@ def _model_tokens_of(match: re.Match[str], spaced: bool) -> Iterator[Token]:
     elif match.lastgroup == "lowered":
         yield from _script("[", "]", [SUBSCRIPTS[c] for c in text], start)
     else:
-        yield from common_tokens(match, spaced)
+        yield from _common_tokens(match, spaced)
 
 
 def _spelt_out(word: str) -> tuple[str, bool]:
@@ -127,7 +163,41 @@ def _spelt_out(word: str) -> tuple[str, bool]:
     return "_".join([stem, *(a for a in accents if a != "bar"), *suffixes, *primes]), "bar" in accents
 
 
-def common_tokens(match: re.Match[str], spaced: bool) -> Iterator[Token]:
+def written_tokens(text: str, start: int, end: int) -> Iterator[Token]:
+    """LaTeX or plain text as typed, with line breaks as signs. A word is any run of letters."""
+    spaced = False
+    for match in _WRITTEN.finditer(text, start, end):
+        typed, kind = match.group(), match.lastgroup
+        if kind == "command":
+            yield Token("command", typed[1:], *match.span(), spaced)
+        elif kind == "word":
+            yield from _accented(Token("word", typed, *match.span(), spaced))
+        elif typed in _WRITTEN_SIGNS:
+            yield Token("sign", _WRITTEN_SIGNS[typed], *match.span(), spaced)
+        elif kind != "space":
+            yield from _common_tokens(match, spaced)
+        spaced = kind in ("space", "newline")
+
+
+def _accented(word: Token) -> Iterator[Token]:
+    """nȳ as `n \\bar y`."""
+    if word.text.isascii():
+        yield word
+        return
+    letters = unicodedata.normalize("NFD", word.text)
+    for part in re.finditer(rf"(.)([{_MARKS}])|(?:(?!.[{_MARKS}]).)+", letters):
+        piece = word._replace(spaced=word.spaced and not part.start())
+        if part[2]:
+            yield piece.as_("command", ACCENTS[part[2]])
+        letter = unicodedata.normalize("NFC", part[1] or part[0])
+        alone = re.fullmatch(_ALONE, letter)
+        if letter in ("Σ", "Π"):
+            yield piece.as_("sign", letter)
+        else:
+            yield piece.as_("name" if alone else "word", plain_letters(letter))
+
+
+def _common_tokens(match: re.Match[str], spaced: bool) -> Iterator[Token]:
     """What every dialect spells alike: numbers, signs, and raised or lowered characters."""
     text, (start, end) = match.group(), match.span()
     if match.lastgroup == "number":

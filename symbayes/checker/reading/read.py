@@ -1,0 +1,149 @@
+"""A document as chains of formulas."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from symbayes.checker.reading.document import Chain, Document, ModelComment, Reading, Side
+from symbayes.checker.reading.drafts import Draft, DraftSide, drafts_of
+from symbayes.checker.reading.regions import Region, regions_of
+from symbayes.errors import InputError, Source, Span
+from symbayes.notation.parser import parse_model
+from symbayes.notation.tree import Index, Name, Range, Relation, Vector, names_in, walk
+from symbayes.notation.written.formula import readings
+from symbayes.notation.written.vocabulary import Vocabulary
+
+_PROSE = 1_000
+"""How much of the prose on either side of a chain is kept."""
+_LONGEST_SIDE = 20_000
+
+
+def read_document(
+    source: Source, names: Collection[str] = (), folder: Path | None = None, indexed: Collection[str] = ()
+) -> Document:
+    """`names` and `indexed` come from a model given apart from the text. `\\input` reads only in `folder`."""
+    regions = regions_of(source, folder)
+    vocabulary = Vocabulary()
+    vocabulary.declare(names, indexed)
+    for region in regions:
+        if isinstance(region, ModelComment):
+            _declare(region, vocabulary)
+        elif not region.plain:
+            vocabulary.note_letters(region.tokens)
+    items = drafts_of(regions, vocabulary)
+    drafts = [item for item in items if isinstance(item, Draft)]
+    _learn(drafts, vocabulary)
+    chains = iter(list(_with_prose(drafts, vocabulary)))
+    return Document(source, tuple(item if isinstance(item, ModelComment) else next(chains) for item in items))
+
+
+def _declare(comment: ModelComment, vocabulary: Vocabulary) -> None:
+    try:
+        nodes = [statement.node for statement in parse_model(comment.source)]
+    except InputError:
+        # Whoever builds the model from this comment reports its fault.
+        return
+    elements = [part.base for node in nodes for part in walk(node) if isinstance(part, Index)]
+    vocabulary.declare(names_in(*nodes), names_in(*elements))
+
+
+def _learn(drafts: list[Draft], vocabulary: Vocabulary) -> None:
+    chains = [chain for draft in drafts for chain in (draft, *draft.conditions)]
+    for chain in chains:
+        for side in chain.sides:
+            vocabulary.note_letters(side.tokens)
+    for chain in chains:
+        following = [*(side.relation.text for side in chain.sides[1:]), ""]
+        for side, relation in zip(chain.sides, following, strict=True):
+            side.tokens = vocabulary.symbols(side.tokens, side.region.plain)
+            if chain.sides[1:] or len(side.tokens) > 1:
+                vocabulary.learn(side.tokens, relation if side is chain.sides[0] else "")
+
+
+def _with_prose(drafts: list[Draft], vocabulary: Vocabulary) -> Iterator[Chain]:
+    stated = [draft for draft in drafts if draft.sides[1:]]
+    neighbours = dict(
+        zip(map(id, stated), zip([None, *stated], [*stated[1:], None], strict=False), strict=False)
+    )
+    for draft in drafts:
+        chain = _chain(draft, vocabulary)
+        if id(draft) in neighbours:
+            earlier, later = neighbours[id(draft)]
+            chain = replace(
+                chain, before=_between(earlier, draft)[-_PROSE:], after=_between(draft, later)[:_PROSE]
+            )
+        yield chain
+
+
+def _between(earlier: Draft | None, later: Draft | None) -> str:
+    """The prose from one chain to the next, either of which may be an end of the document."""
+    left, right = earlier and earlier.sides[-1], later and later.sides[0]
+    page = (right or left).region.page  # type: ignore[union-attr]
+    start = _edge(left, -1) if left and left.region.page is page else 0
+    end = _edge(right, 0) if right else len(page.text)
+    lead = later.lead if later and not later.sides[0].region.plain else ""
+    return " ".join(f"{page.text[start:end]} {lead}".split())
+
+
+def _edge(side: DraftSide, which: int) -> int:
+    region: Region = side.region
+    if region.plain and side.tokens:
+        return side.tokens[which].end if which else side.tokens[0].start
+    return region.end if which else region.start
+
+
+def _chain(draft: Draft, vocabulary: Vocabulary) -> Chain:
+    sides = [_side(side, vocabulary) for side in draft.sides]
+    relations = [side.relation.text for side in draft.sides[1:]]
+    if len(sides) == 2 and sides[1].readings:
+        sides, relations = _as_bounds(draft, sides, relations[0])
+    conditions = []
+    for condition in (_chain(condition, vocabulary) for condition in draft.conditions):
+        if unread := next((side for side in condition.sides if side.unreadable), None):
+            sides[-1] = replace(sides[-1], readings=(), unreadable=f"in its condition, {unread.unreadable}")
+        else:
+            conditions.append(
+                Relation(tuple(side.readings[0].node for side in condition.sides), condition.relations)
+            )
+    displayed = draft.sides[0].region.displayed
+    return Chain(tuple(sides), tuple(relations), displayed, draft.link, conditions=tuple(conditions))
+
+
+def _as_bounds(draft: Draft, sides: list[Side], relation: str) -> tuple[list[Side], list[str]]:
+    """`θ ∈ [0, 1)` is `0 ≤ θ < 1`, and `i = 1, ..., n` is `i ∈ 1..n`."""
+    tokens = draft.sides[1].tokens
+    match sides[1].readings[0].node:
+        case Vector((low, high)) if relation == "∈" and tokens[0].is_sign("(", "["):
+            lowest, highest = (replace(sides[1], readings=(Reading(end),)) for end in (low, high))
+            signs = ["<=" if bracket.is_sign("[", "]") else "<" for bracket in (tokens[0], tokens[-1])]
+            return [lowest, sides[0], highest], signs
+        case Range() if relation == "=" and sides[0].readings and isinstance(sides[0].readings[0].node, Name):
+            return sides, ["∈"]
+    return sides, [relation]
+
+
+def _side(draft: DraftSide, vocabulary: Vocabulary) -> Side:
+    region, tokens, relation = draft.region, draft.tokens, draft.relation
+    source = region.page.source
+    if tokens:
+        at = Span(source, tokens[0].start, max(tokens[0].end, tokens[-1].end))
+    else:
+        at = (
+            Span(source, relation.start, relation.end)
+            if relation.text
+            else Span(source, region.start, region.end)
+        )
+    side = Side(region.page.line_of(at.start), at, (), remark=" ".join(filter(None, draft.remarks)))
+    try:
+        if draft.fault:
+            raise draft.fault
+        if not tokens:
+            raise InputError("a relation has nothing on one side", "Complete the formula.")
+        if len(tokens) > _LONGEST_SIDE:
+            raise InputError(f"this side has more than {_LONGEST_SIDE:,} symbols", "Split it into steps.")
+        found = readings(
+            source, [relation, *tokens] if relation.is_sign("~", "∈") else tokens, vocabulary, region.plain
+        )
+    except InputError as fault:
+        return replace(side, unreadable=f"{fault.cause}. {fault.remedy}".strip())
+    return replace(side, readings=tuple(Reading(node, how) for node, how in found.items()))

@@ -1,0 +1,1 @@
+"""The dialects that people write in: LaTeX, and plain or Unicode text."""

@@ -1,0 +1,295 @@
+"""Symbols with their accents, subscripts, primes and powers."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from fractions import Fraction
+
+from symbayes.notation.tokens import Token
+from symbayes.notation.tree import Add, Call, Constant, Index, Mul, Name, Neg, Node, Num, Pow
+from symbayes.notation.written.choices import ChoosingGrammar
+from symbayes.notation.written.lexicon import CONSTANT_TERMS, INFINITIES
+
+ACCENTS = ("hat", "bar", "tilde")
+_AFTER_AN_EVENT = (")", "]", "\\}", "|", ",", "and", "or")
+_SPELT_SIGNS = {"+": "plus", "-": "minus", "*": "star", "'": "prime", "|": "given", "∞": "inf"}
+
+
+class SymbolGrammar(ChoosingGrammar):
+    @abstractmethod
+    def primary(self) -> Node: ...
+
+    def symbol(self) -> Node:
+        """A letter or word with all that makes it a name, but not its power."""
+        first = self.position
+        node = self._accented() if self.at(*ACCENTS) else Name(self.take().text)
+        depth = self.depth
+        while (marked := self._marked(node)) is not None:
+            node = marked
+            self.deeper()
+        self.depth = depth
+        return replace(node, at=self.since(first))
+
+    def resolved(self, node: Node) -> Node:
+        """A finished symbol as the model spells it, or as the constant that it is."""
+        if isinstance(node, Index):
+            return replace(node, base=self._declared(node.base))
+        if not isinstance(node, Name) or self.vocabulary.spelling(node.text):
+            return self._declared(node)
+        word, known = node.text, self.vocabulary
+        if (word == "pi" and not known.pi_varies) or (word in ("e", "I") and word not in known.defined):
+            return Constant(word, at=node.at)
+        if word in INFINITIES or word in CONSTANT_TERMS:
+            return Constant("inf" if word in INFINITIES else "const", at=node.at)
+        if word[:2] == "I_" and word[2:] in ("n", "p", "d", "m", "k", "N", "D") and "I" not in known.indexed:
+            return Constant("I", at=node.at)
+        return node
+
+    def _declared(self, node: Node) -> Node:
+        spelling = self.vocabulary.spelling(node.text) if isinstance(node, Name) else None
+        return Name(spelling, at=node.at) if spelling else node
+
+    def _accented(self) -> Node:
+        first, accent = self.position, self.take().text
+        if self.peek().kind == "word" and self.peek(2).text == "}":
+            inside: Node = Name(self.peek().text)
+            self.position += 3
+        else:
+            inside = self.group()
+        return self._with_accent(inside, accent, first)
+
+    def _with_accent(self, node: Node, accent: str, first: int) -> Node:
+        match node:
+            case Name(text):
+                stem, *suffixes = text.split("_")
+                name = "_".join([stem, accent, *suffixes])
+                if accent != "bar" or self.vocabulary.spelling(name):
+                    return Name(name)
+            case Pow(Name() as base, exponent) if accent != "bar":
+                return Pow(self._with_accent(base, accent, first), exponent)
+            case Index(base, indices) if accent != "bar":
+                return Index(self._with_accent(base, accent, first), indices)
+        if accent != "bar":
+            raise self.error(
+                f"a {accent} over a whole formula has no fixed meaning", "Give it a name.", first
+            )
+        return Call("mean", (self._declared(node),))
+
+    def _marked(self, node: Node) -> Node | None:
+        """The symbol with its next subscript or mark, if it has one."""
+        first = self.position
+        if self.accept("_"):
+            return self._subscripted(node, first)
+        if isinstance(node, Call | Pow):
+            return None
+        if self.at("^"):
+            if self.subscript_follows_power():
+                return node
+            return self._marked_above(node)
+        stuck = not self.token.spaced
+        if self.at("+", "-", "*") and (
+            self.peek().text in _AFTER_AN_EVENT or (stuck and self.peek().text == "")
+        ):
+            return _suffixed(node, _SPELT_SIGNS[self.take().text])
+        if self.plain and self.at("[") and stuck and self.peek().text in self.vocabulary.indices:
+            return Index(node, (self.group(),))
+        return None
+
+    def subscript_follows_power(self) -> bool:
+        """σ^2_0 is σ_0^2, and is rewritten so."""
+        power = self.position + 1
+        end = (self.closing_of(power) if self.tokens[power].opens else power) + 1
+        letter = self.plain and self.tokens[power].kind == "word" and self.tokens[power].text != "T"
+        if end + 1 >= len(self.tokens) or not self.tokens[end].is_sign("_") or letter:
+            return False
+        last = (self.closing_of(end + 1) if self.tokens[end + 1].opens else end + 1) + 1
+        if self.tokens[end + 1].kind == "end" or self.tokens[power].is_sign("∑", "Σ"):
+            return False
+        self.tokens[self.position : last] = [*self.tokens[end:last], *self.tokens[self.position : end]]
+        return True
+
+    def _marked_above(self, node: Node) -> Node | None:
+        start = self.position + 1
+        braced = self.tokens[start].is_sign("{")
+        end = self.closing_of(start) + 1 if braced else start + 1
+        above = self.tokens[start + 1 : end - 1] if braced else self.tokens[start:end]
+        texts = [token.text for token in above]
+        lone_sign = braced or self.peek(2).text in (*_AFTER_AN_EVENT, "")
+        marked: Node
+        if texts == ["*"] or (texts in (["+"], ["-"]) and lone_sign):
+            marked = _suffixed(node, _SPELT_SIGNS[texts[0]])
+        elif set(texts) == {"'"}:
+            self.tokens[self.position : end] = above
+            return None
+        elif len(texts) == 1 and texts[0].lower() in (
+            "map",
+            "mle",
+            "ml",
+            "ols",
+            "new",
+            "old",
+            "ridge",
+            "post",
+        ):
+            marked = _suffixed(node, texts[0])
+        elif texts[::2] == ["(", ")"] and len(texts) == 3 and self._is_index(texts[1]):
+            marked = Index(node, (Name(texts[1]),))
+        else:
+            return None
+        self.position = end
+        return marked
+
+    def _is_index(self, word: str) -> bool:
+        return word in ("i", "j") or word in self.bound
+
+    def script_tokens(self) -> list[Token]:
+        """Take a subscript, without reading it."""
+        start = self.position
+        if not self.token.is_sign("{", "("):
+            return [self.take()]
+        self.position = self.closing_of(start) + 1
+        return self.tokens[start + 1 : self.position - 1]
+
+    def _subscripted(self, node: Node, first: int) -> Node:
+        start, below = self.position, self.script_tokens()
+        texts = [token.text for token in below if not token.is_sign("{", "}")]
+        if texts == ["ij"] or texts == ["ji"]:
+            return Index(node, tuple(map(Name, texts[0])))
+        if isinstance(node, Name) and texts in (["bar"], ["hat"], ["tilde"]):
+            return self._with_accent(node, texts[0], first)
+        if isinstance(node, Call) and isinstance(node.args[0], Name):
+            # The mean of the first n is the mean; any other subscript picks a sample.
+            sample = (
+                node.args[0] if texts in (["n"], ["N"]) else Name(f"{node.args[0].text}_{_joined(below)}")
+            )
+            return replace(node, args=(self._declared(sample),))
+        if isinstance(node, Pow):
+            return replace(node, base=_suffixed(node.base, _joined(below)))
+        if not isinstance(node, Name):
+            raise self.error(
+                "this subscript cannot be followed", "Put both subscripts in one pair of braces.", first
+            )
+        if texts[:2] == ["1", ":"] and texts[2:] in (["n"], ["N"]):
+            return node
+        if texts in (["(", "n", ")"], ["(", "1", ")"]):
+            return Call("max" if texts[1] == "n" else "min", (node,))
+        name = f"{node.text}_{_joined(below)}"
+        if self.vocabulary.spelling(name):
+            return Name(name)
+        return self._element(node, start, below) or Name(name)
+
+    def _element(self, base: Name, start: int, below: list[Token]) -> Index | None:
+        """x_i is an element of x, while μ_0 and a_n are names."""
+        texts, known = [token.text for token in below], self.vocabulary
+        if any(len(token.text) > 1 for token in below if token.kind == "word") or not below:
+            return self._tagged_element(base, texts)
+        if len(texts) > 2 and not any(map(self._is_index, texts)) and all(map(str.isalpha, texts)):
+            return None
+        runs = any(map(self._is_index, texts))
+        counts = all(text in known.indices | {"n", "N", "+", "-", ","} or text.isdigit() for text in texts)
+        if not runs and not (base.text in known.indexed and counts and texts != ["0"]):
+            return None
+        if (
+            (texts[0] == "0"
+            and texts[1:])
+            or (texts[0] == "n" and "n" not in self.bound and texts[1:2] not in ([], ["+"], ["-"]))
+        ):
+            return self._tagged_element(base, texts)
+        if all(token.kind in ("word", "number") for token in below):
+            return Index(
+                base, tuple(Num(Fraction(t.text[:9])) if t.text.isdigit() else Name(t.text) for t in below)
+            )
+        end, self.position = self.position, start + 1
+        with self.nested():
+            indices = self.listed(self.sum)
+        if self.position != end - 1:
+            raise self.unexpected()
+        self.position = end
+        return Index(base, indices)
+
+    def _tagged_element(self, base: Name, texts: list[str]) -> Index | None:
+        """α_{0j} is element j of α_0."""
+        tags = [text for text in texts[:-1] if text != ","]
+        if tags and self._is_index(texts[-1]):
+            return Index(Name("_".join([base.text, *tags])), (Name(texts[-1]),))
+        return None
+
+    def primed(self, node: Node) -> Node:
+        """With primes that are part of the name, as in a′; X′X is a transpose."""
+        while self.at("'") and isinstance(node, Name | Index):
+            after = self.peek()
+            capital = isinstance(node, Name) and len(node.text) == 1 and node.text.isupper()
+            multiplies = after.kind == "word" or after.is_sign("(", *ACCENTS)
+            self.take()
+            self.deeper()
+            if multiplies and self.choose(
+                ("prime", node), capital, "′ is a transpose", "′ is part of a name"
+            ):
+                return Call("transpose", (self.resolved(node),), at=node.at)
+            node = _suffixed(node, "prime")
+            node = self._marked(node) or node if self.at("_") else node
+        return self.resolved(node)
+
+    def raised(self, base: Node, first: int) -> Node:
+        """After a caret."""
+        exponent = self.exponent()
+        inverse = isinstance(exponent, Neg)
+        mark = exponent.operand if isinstance(exponent, Neg) else exponent
+        if mark == Constant("⊤") or (mark == Name("T") and self._transposes(base)):
+            base = Name("e") if base == Constant("e") else base
+            turned = Call("transpose", (base,), at=self.since(first))
+            return Pow(turned, Neg(Num(Fraction(1))), at=turned.at) if inverse else turned
+        return Pow(base, exponent, at=self.since(first))
+
+    def _transposes(self, base: Node) -> bool:
+        if self.vocabulary.spelling("T") or isinstance(base, Num | Constant):
+            return False
+        counts_tails = isinstance(base, Add) and base.terms[0] == Num(Fraction(1))
+        if "T" not in self.vocabulary.values and not counts_tails:
+            return True
+        return self.choose("T", False, "^T is a transpose", "^T is a power")
+
+    def exponent(self) -> Node:
+        with self.nested():
+            if self.token.opens:
+                return self.group()
+            first = self.position
+            node = self.signed(self._bare_exponent)
+            if not self.plain:
+                return node
+            factors = [node]
+            while self.token.kind == "word" and not self.token.spaced and self.peek().text not in ("^", "("):
+                if not self.reaches_on(
+                    "the exponent", first, isinstance(node, Neg) and node.operand != Num(Fraction(1))
+                ):
+                    break
+                factors.append(self._bare_exponent())
+            return Mul(tuple(factors)) if factors[1:] else node
+
+    def _bare_exponent(self) -> Node:
+        first = self.position
+        if self.token.kind != "word" or (
+            self.plain and self.peek().text == "(" and self.token.text in ("sum", "log", "ln")
+        ):
+            node = self.primary()
+        elif self.plain and self.peek().is_sign("_"):
+            node = self.resolved(self.symbol())
+        else:
+            node = self.resolved(Name(self.take().text, at=self.since(first)))
+        return self.raised(node, first) if self.plain and self.accept("^") else node
+
+
+def _suffixed(node: Node, suffix: str) -> Node:
+    if isinstance(node, Index):
+        return replace(node, base=_suffixed(node.base, suffix))
+    return Name(f"{node.text}_{suffix}", at=node.at) if isinstance(node, Name) else node
+
+
+def _joined(subscript: list[Token]) -> str:
+    """A subscript as the end of a name: letters run together, and anything else is set apart."""
+    parts = [""]
+    for token in subscript:
+        if token.kind in ("word", "number") and (len(token.text) == 1 or not parts[-1]):
+            parts[-1] += token.text.replace(".", "_").replace("%", "")
+        elif not token.is_sign("{", "}", ".", "(", ")"):
+            parts += [_SPELT_SIGNS.get(token.text, token.text if token.text.isalnum() else ""), ""]
+    return "_".join(part for part in parts if part)

@@ -1,0 +1,220 @@
+"""What a whole text shows about its words, which one formula alone cannot.
+
+Whether `L(θ)` is a function's value and `x_1` an element of x depends on how L and x are used elsewhere.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from symbayes.notation.names import LETTERS, Lettered, lettered
+from symbayes.notation.spelling import words
+from symbayes.notation.tokens import NOTHING, Token
+from symbayes.notation.written.lexicon import CONSTANT_TERMS, TAGS, family_named, is_known
+
+_STUCK = sorted([*LETTERS, "log", "ln", "exp", "sqrt"], key=len, reverse=True)
+_PIECE = re.compile(rf"({'|'.join(_STUCK)}|[A-Za-z])(hat|bar|tilde)?")
+_WORDS_IN_DISGUISE = words("that what chat")
+_LOGIC = {
+    "and": "and",
+    "or": "or",
+    "not": "not",
+    "no": "not",
+    "given": "|",
+    "AND": "and",
+    "OR": "or",
+    "NOT": "not",
+}
+
+
+def is_word(run: str) -> bool:
+    """Whether letters look like a word, and not like a product such as npq or dtheta."""
+    pieces = _pieces(run)
+    if pieces is None:
+        return True
+    if any(len(piece) > 1 for piece, _ in pieces) or any(accent for _, accent in pieces) or len(run) < 3:
+        return False
+    return run.isupper() or bool(
+        re.fullmatch("[A-Za-z][a-z]+|(?:[A-Z]?[a-z]{2,})+", run) and re.search("[aeiou]|..y", run, re.I)
+    )
+
+
+def _pieces(run: str) -> list[tuple[str, str]] | None:
+    """A run as letters, Greek names and functions, each with its accent. None if it is surely a word."""
+    pieces: list[tuple[str, str]] = _PIECE.findall(run)
+    singles = sum(len(piece) == 1 for piece, _ in pieces)
+    longest = max((len(piece + accent) for piece, accent in pieces), default=0)
+    too_many = singles > (1 if longest <= 3 else 2) and longest > 1
+    return None if not run.isascii() or too_many or run in _WORDS_IN_DISGUISE else pieces
+
+
+@dataclass
+class Vocabulary:
+    declared: dict[Lettered | str, str] = field(default_factory=dict)
+    """The model's names, by how they are shown: `mu0` is what μ₀ means."""
+    indexed: set[str] = field(default_factory=set)
+    indices: set[str] = field(default_factory=lambda: {"i", "j"})
+    letters: set[str] = field(default_factory=set)
+    values: set[str] = field(default_factory=set)
+    """Words that stand somewhere as a value, with no bracket or subscript after them."""
+    defined: set[str] = field(default_factory=set)
+    functions: set[str] = field(default_factory=set)
+    densities: set[str] = field(default_factory=set)
+    differentials: set[str] = field(default_factory=set)
+    pi_varies: bool = False
+
+    def declare(self, names: Collection[str], indexed: Collection[str] = ()) -> None:
+        self.declared |= {lettered(name) or name: name for name in names}
+        self.indexed |= set(indexed)
+
+    def spelling(self, name: str) -> str | None:
+        """The model's own spelling of a name, if it has that name."""
+        return self.declared.get(lettered(name) or name)
+
+    def is_value(self, word: str) -> bool:
+        return word in self.values or self.spelling(word) is not None
+
+    def note_letters(self, tokens: Sequence[Token]) -> None:
+        self.letters |= {
+            token.text for token in tokens if token.kind in ("word", "name") and len(token.text) == 1
+        }
+
+    def symbols(self, tokens: Sequence[Token], plain: bool) -> list[Token]:
+        """The tokens with each word one symbol: `Xw` is two, and `\\text{prior odds}` is one."""
+        found: list[Token] = []
+        for token, after in zip(tokens, [*tokens[1:], NOTHING], strict=False):
+            before = found[-1] if found else NOTHING
+            if token.kind == "text":
+                found += _named(token)
+            elif token.kind in ("word", "name") and token.text in _LOGIC and not self.spelling(token.text):
+                found += (
+                    _named(token) if token.text != "no" or after.kind == "word" else [token.as_("word", "no")]
+                )
+            elif token.kind == "name":
+                found.append(token.as_("word", self._unmarked(token.text)))
+            elif token.kind == "word":
+                found += self._split(token, before, after, plain)
+            elif plain and token.text.isdigit() and self._takes_digits(before, token, after):
+                found[-1:] = self._numbered(before, token)
+            else:
+                found.append(token)
+        return found
+
+    def _unmarked(self, name: str) -> str:
+        letter = name.removesuffix("_cal")
+        return name if letter in self.letters else letter
+
+    def _split(self, run: Token, before: Token, after: Token, plain: bool) -> Iterator[Token]:
+        text = run.text
+        tag = before.is_sign("_") and (text in TAGS or (plain and (text in ("ij", "ji") or len(text) > 2)))
+        applied = after.is_sign("(") and not after.spaced and family_named(text) is not None
+        seen = len(text) == 3 and self.letters.issuperset(text) and not before.is_sign("(", "|")
+        glued = before.is_sign("^", "_") and not plain and len(text) < 4
+        whole = (
+            is_known(text)
+            or self.spelling(text)
+            or tag
+            or applied
+            or (is_word(text) and not seen and not glued)
+        )
+        pieces = None if whole or len(text) == 1 else _pieces(text)
+        if pieces is None:
+            yield run
+            return
+        start = run.start
+        for piece, accent in pieces:
+            end = min(start + len(piece + accent), run.end)
+            token = Token("word", piece, start, end, run.spaced and start == run.start)
+            if accent:
+                yield from (
+                    token.as_("command", accent),
+                    token.as_("sign", "{"),
+                    token,
+                    token.as_("sign", "}"),
+                )
+            else:
+                yield token
+            start = end
+
+    def _takes_digits(self, word: Token, digits: Token, after: Token) -> bool:
+        """In plain text, x1 and mu0 are names."""
+        stuck = word.kind == "word" and not digits.spaced
+        if word.text in ("log", "ln", "exp", "sqrt"):
+            return stuck and word.text == "log" and digits.text in ("2", "10") and after.is_sign("(")
+        return stuck and word.text != "C"
+
+    def _numbered(self, word: Token, digits: Token) -> list[Token]:
+        if len(word.text) > 1 and word.text not in LETTERS:
+            return [word._replace(text=word.text + digits.text, end=digits.end)]
+        return [word, digits.as_("sign", "_"), digits]
+
+    def learn(self, side: Sequence[Token], relation: str) -> None:
+        """Take note of one side of a formula, and the relation that follows it."""
+        texts = ["", "", *(token.text for token in side), "", "", "", ""]
+        for place, token in enumerate(side, 2):
+            if token.is_sign("∑", "∏", "Σ", "Π") or token.text in ("sum", "prod"):
+                below = [text for text in texts[place + 1 : place + 5] if text != "{"]
+                if below[:1] == ["_"] and len(below[1]) == 1 and below[2] == "=":
+                    self.indices.add(below[1])
+            elif token.kind == "word":
+                self._learn_word(texts, place, has_dots="..." in texts[place : place + 12])
+        names = [token for token in side if token.kind == "word"]
+        if relation in ("=", ":=", "~") and len(side) == 1 and names:
+            self.defined.add(names[0].text)
+        if relation and (head := _function_defined_by(side)):
+            self.functions.add(head)
+        self.pi_varies |= "pi" in self.defined and relation == "~"
+
+    def _learn_word(self, texts: list[str], place: int, has_dots: bool) -> None:
+        word, after = texts[place], texts[place + 1]
+        if after == "}" and texts[place - 2] in ("hat", "tilde"):
+            self.pi_varies |= word == "pi"
+            after, place = texts[place + 2], place + 1
+        if after in ("_", "^"):
+            script = texts[place + 2 : place + 6]
+            first = script[1] if script[0] == "{" else script[0]
+            if after == "_" and (first in ("i", "j", "ij") or (first == "1" and has_dots)):
+                self.indexed.add(word)
+        elif after == "(" and "|" in _until_closed(texts, place + 2):
+            self.densities.add(word)
+        is_tail = texts[place - 1] == "+" and after == "" and word in CONSTANT_TERMS | {"C", "c"}
+        in_script = texts[place - 1] == "_" or (word == "T" and "^" in texts[place - 2 : place])
+        if after not in ("(", "[", "_", "'") and not is_tail and not in_script:
+            self.values.add(word)
+        if texts[place - 1] == "d":
+            self.differentials.add(word)
+        self.pi_varies |= word == "pi" and (texts[place - 2 : place] == ["1", "-"] or texts[place - 1] == "|")
+
+
+def _until_closed(texts: list[str], start: int) -> Iterator[str]:
+    for text in texts[start : start + 20]:
+        if text in ("(", ")"):
+            return
+        yield text
+
+
+def _function_defined_by(side: Sequence[Token]) -> str | None:
+    """The f of a side that is `f(x)` or `log f(x, y)`."""
+    tokens = side[1:] if side and side[0].text in ("log", "ln") else side
+    if len(tokens) < 4 or tokens[0].kind != "word" or tokens[1].text != "(" or tokens[-1].text != ")":
+        return None
+    inside = tokens[2:-1]
+    simple = inside[0].kind != "number" and not any(
+        token.is_sign("+", "-", "(", "/", "*") for token in inside
+    )
+    return tokens[0].text if simple else None
+
+
+def _named(text: Token) -> Iterator[Token]:
+    """Words as a name, but for those that are logic: `not sick and positive`."""
+    name: list[str] = []
+    for word in [*re.findall(r"[^\W_]+|[+|]|(?<!\w)-(?!\w)", text.text), ""]:
+        logic = _LOGIC.get(word) if word != "no" or text.text.strip() != "no" or text.kind != "text" else None
+        if word and not logic and word not in "+-|":
+            name.append(word)
+            continue
+        if name:
+            yield text.as_("word", "_".join(name))
+        if word:
+            yield text.as_("sign", logic or word)
+        name = []
