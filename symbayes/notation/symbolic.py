@@ -31,7 +31,7 @@ def to_sympy(node: Node, known: Mapping[Node, Expr] | None = None) -> Expr:
 
     Vectors become matrices. Other names become plain symbols, and unknown functions stay unevaluated.
     """
-    return _Converter({**_matrices(node), **(known or {})})(node)
+    return Converter({**_matrices(node), **(known or {})})(node)
 
 
 def _matrices(node: Node) -> dict[Node, Expr]:
@@ -45,7 +45,9 @@ def _matrices(node: Node) -> dict[Node, Expr]:
     return {name: sympy.Symbol(name.text, commutative=False) for name in found if isinstance(name, tree.Name)}
 
 
-class _Converter:
+class Converter:
+    """Subclass it to give some nodes another meaning."""
+
     def __init__(self, known: Mapping[Node, Expr]) -> None:
         self.known = known
 

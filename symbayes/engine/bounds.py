@@ -1,0 +1,74 @@
+"""The interval that a list of inequalities leaves for one unknown."""
+
+from collections.abc import Iterable
+
+import sympy
+
+from symbayes.engine.events import NeedsNumbers
+from symbayes.engine.scope import Scope
+from symbayes.engine.terms import collected
+from symbayes.errors import Refusal
+from symbayes.families.domains import MINUS_INFINITY
+from symbayes.model.ranges import domain_of
+from symbayes.notation import tree
+from symbayes.notation.build import INFINITY
+from symbayes.notation.plain import unicode
+from symbayes.notation.symbolic import Expr
+from symbayes.notation.tree import Call, Index, Name, Node, Relation, names_in
+
+Interval = tuple[Node, Node]
+
+
+def interval_for(unknown: Node, limits: Iterable[Node], scope: Scope) -> Interval:
+    """Its two ends. A limit on every `x[i]` becomes one on `max(x)` or `min(x)`."""
+    symbol, domain = scope(unknown), domain_of(scope.model, names_in(unknown)[0])
+    lows, highs = [scope(domain.low)], [scope(domain.high)]
+    for limit in limits:
+        if unknown in tree.walk(limit):
+            low, high = _solved(limit, symbol, scope, sympy.Interval(lows[0], highs[0]))
+            lows.append(_over_the_data(low, "max", scope))
+            highs.append(_over_the_data(high, "min", scope))
+    return _extreme(lows, 1, scope) or MINUS_INFINITY, _extreme(highs, -1, scope) or INFINITY
+
+
+def _solved(limit: Node, symbol: Expr, scope: Scope, within: Expr) -> tuple[Expr, Expr]:
+    everything = -sympy.oo, sympy.oo
+    if not isinstance(limit, Relation) or limit.operators[0] == "=":
+        raise Refusal(f"{unicode(limit)} is not an interval", "Write it with < or >.", limit.at)
+    left, right = map(scope, limit.operands)
+    excess = left - right if ">" in limit.operators[0] else right - left
+    if limit.operators[0] == "!=" or excess.is_nonnegative:
+        return everything
+    terms = collected(excess, [symbol])
+    slope = terms.get(symbol, sympy.S.Zero)
+    if terms.keys() <= {1, symbol} and (slope.is_nonnegative or slope.is_nonpositive) and slope != 0:
+        edge = -terms.get(sympy.S.One, 0) / slope
+        return (edge, sympy.oo) if slope.is_nonnegative else (-sympy.oo, edge)
+    if excess.free_symbols != {symbol}:
+        # An argument's own range, which the priors are taken to respect; the oracle tests that.
+        if limit.at is None:
+            return everything
+        raise NeedsNumbers(f"the range where {unicode(limit)}")
+    free = sympy.Dummy(real=True)
+    region = sympy.solveset(excess.xreplace({symbol: free}) > 0, free, within).closure
+    if not isinstance(region, sympy.Interval):
+        raise Refusal(f"{unicode(limit)} is not one interval", "Ask about each part in turn.", limit.at)
+    return region.start, region.end
+
+
+def _over_the_data(edge: Expr, extreme: str, scope: Scope) -> Expr:
+    for entry in list(edge.free_symbols):
+        node = scope.shown[entry]
+        if isinstance(node, Index) and isinstance(node.indices[0], Name):
+            rising = not sympy.diff(edge, entry).is_negative
+            name = extreme if rising else {"max": "min", "min": "max"}[extreme]
+            edge = edge.xreplace({entry: scope(Call(name, (node.base,)))})
+    return edge
+
+
+def _extreme(ends: list[Expr], direction: int, scope: Scope) -> Node | None:
+    """The ends that no other is known to pass, as their max or min."""
+    finite = [end for end in dict.fromkeys(ends) if not end.is_infinite]
+    kept = [a for a in finite if not any(b != a and (direction * (b - a)).is_nonnegative for b in finite)]
+    shown = tuple(map(scope.show, kept))
+    return Call("max" if direction > 0 else "min", shown) if shown[1:] else shown[0] if shown else None

@@ -1,0 +1,227 @@
+"""The probability of an event about one variable, as a formula in that variable's parameters."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from symbayes.engine.board import exact_node
+from symbayes.engine.folding import pruned, truth
+from symbayes.errors import Refusal
+from symbayes.families.catalogue import FAMILIES
+from symbayes.families.densities import choice_outcomes, density_of, support_of
+from symbayes.model.structure import Model, Variable
+from symbayes.notation import build, tree
+from symbayes.notation.build import INFINITY, ONE, ZERO, relation
+from symbayes.notation.evaluate import Evaluator, Unknown, evaluate
+from symbayes.notation.plain import unicode
+from symbayes.notation.tree import Call, Dist, Index, Name, Node, Relation, Vector, names_in, substitute
+
+_MOST_OUTCOMES = 2_000
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
+_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
+
+
+class NeedsNumbers(Refusal):
+    """The working cannot go on in symbols."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(
+            f"{what} has no closed form in symbols", "Give numbers for the data and the symbols."
+        )
+
+
+def comparisons(condition: Node) -> Iterator[Node]:
+    """The parts that must all hold, a chain being taken link by link."""
+    match condition:
+        case tree.And(operands):
+            yield from (part for operand in operands for part in comparisons(operand))
+        case Relation(operands, operators):
+            yield from (
+                relation(a, sign, b) for sign, (a, b) in zip(operators, pairwise(operands), strict=True)
+            )
+        case tree.Not(Relation((left, right), (sign,))):
+            yield relation(left, _OPPOSITE[sign], right)
+        case _:
+            yield condition
+
+
+def single_draws(model: Model, events: Sequence[Node]) -> tuple[dict[str, Variable], tuple[Node, ...]]:
+    """Each draw that an event picks out, x[4] or the entries of x = [1, 0], becomes a variable."""
+    variables = dict(model.variables)
+
+    def draw(name: str, position: Node) -> Name:
+        variable, single = model.variables[name], f"{name}_{unicode(position)}"
+        if single not in variables:
+            distribution = rewritten(substitute(variable.distribution, {variable.index or "": position}))
+            parents = tuple(parent for parent in names_in(distribution) if parent in variables)
+            variables[single] = replace(
+                variable, name=single, index=None, distribution=distribution, parents=parents
+            )
+        return Name(single)
+
+    def rewritten(node: Node) -> Node:
+        match node:
+            case Index(Name(name), (tree.Num() as position,)) if name in variables and variables[name].index:
+                return draw(name, position)
+            case Relation((Name(name), Vector(items)), ("=",)) if name in variables and variables[name].index:
+                return tree.And(
+                    tuple(relation(draw(name, build.number(k)), "=", x) for k, x in enumerate(items, 1))
+                )
+        return tree.rebuilt(node, rewritten)
+
+    parts = [part for event in events for part in comparisons(rewritten(event))]
+    return variables, tuple(parts)
+
+
+def censored(
+    hidden: Sequence[Variable],
+    variables: Mapping[str, Variable],
+    events: Sequence[Node],
+    wanted: Sequence[str],
+) -> dict[str, Node]:
+    """The variables that are known only through an event about each alone, with that event."""
+    parents = {parent for variable in variables.values() for parent in variable.parents}
+    leaves = {variable.name for variable in hidden} - parents - {*wanted}
+    found: dict[str, Node] = {}
+    for variable in (variable for variable in hidden if variable.name in leaves):
+        own = tuple(event for event in events if variable.name in names_in(event))
+        alone = {*names_in(*own)} & {other.name for other in hidden} == {variable.name}
+        exact = all(isinstance(event, Relation) and event.operators == ("=",) for event in own)
+        leaves_of = list(tree.leaves(variable.distribution))
+        has_cdf = all(
+            isinstance(leaf, Dist) and _cdf(leaf, ZERO) and leaf.family != "Uniform" for leaf in leaves_of
+        )
+        named = all(isinstance(leaf, Dist) and support_of(leaf) for leaf in leaves_of)
+        if own and alone and ((variable.discrete and named) or has_cdf or (exact and named)):
+            found[variable.name] = own[0] if len(own) == 1 else tree.And(own)
+    return found
+
+
+def _cdf(dist: Dist, point: Node) -> Node | None:
+    family = FAMILIES.get(dist.family)
+    return family.formula(family.cdf, dist.args, point) if family and family.cdf else None
+
+
+def outcomes(distribution: Node, variable: Variable) -> list[Node]:
+    """Every value of a discrete distribution, which must have finitely many."""
+    if variable.yes_no:
+        return [ONE, ZERO]
+    if isinstance(distribution, tree.IfElse):
+        return list(dict.fromkeys(x for leaf in tree.leaves(distribution) for x in outcomes(leaf, variable)))
+    if not isinstance(distribution, Dist):
+        return [distribution]
+    support = support_of(distribution)
+    try:
+        if support is None:
+            weighted = [item.outcome for item in distribution.args if isinstance(item, tree.Weighted)]
+            return weighted or list(map(exact_node, choice_outcomes(distribution, Evaluator({}))))
+        high = support.high if distribution.family != "Categorical" else _size(distribution.args[0])
+        if high == INFINITY or support.axes:
+            raise Refusal(
+                f"{variable.name} has too many outcomes to sum out", "Observe it, or give it a range."
+            )
+        return _whole_numbers(evaluate(support.low), evaluate(high))
+    except Unknown:
+        raise NeedsNumbers(f"the sum over {variable.name}") from None
+
+
+def _size(vector: Node) -> Node:
+    return build.number(len(vector.items)) if isinstance(vector, Vector) else Call("count", (vector,))
+
+
+def _whole_numbers(low: int, high: int) -> list[Node]:
+    if high - low > _MOST_OUTCOMES:
+        raise Refusal(f"a sum here has more than the limit of {_MOST_OUTCOMES:,} terms", "Narrow the event.")
+    return [build.number(k) for k in range(int(low), int(high) + 1)]
+
+
+def chance_of(event: Node, variable: Variable, distribution: Node, model: Model) -> Node:
+    """For a sample, the event is about every draw: `x > 5`, `min(x) > 5` or `max(x) < 5`."""
+    name = Name(variable.name)
+    if not isinstance(distribution, Dist):
+        raise NeedsNumbers(f"the probability of {unicode(event)}")
+    if variable.index:
+        each = tree.And(tuple(_about_each(part, variable) for part in comparisons(event)))
+        chance = chance_of(each, replace(variable, index=None), distribution, model)
+        count = Name(model.counts[variable.index])
+        return tree.Big("prod", chance, Name(variable.index), ONE, count)
+    parts = [_subject_first(part, name) for part in comparisons(event)]
+    match parts:
+        case [Relation((subject, value), ("=",))] if subject == name:
+            return _mass(distribution, value)
+    if variable.discrete:
+        return _summed(event, variable, distribution)
+    if isinstance(event, tree.Or):
+        return build.add(*(chance_of(part, variable, distribution, model) for part in event.operands))
+    lows = [
+        p.operands[1]
+        for p in parts
+        if isinstance(p, Relation) and p.operands[0] == name and ">" in p.operators[0]
+    ]
+    highs = [
+        p.operands[1]
+        for p in parts
+        if isinstance(p, Relation) and p.operands[0] == name and "<" in p.operators[0]
+    ]
+    if len(lows) + len(highs) < len(parts) or lows[1:] or highs[1:]:
+        raise Refusal(
+            f"the event {unicode(event)} is not an interval", f"Write it as a < {variable.name} < b."
+        )
+    upper, lower = (
+        (_cdf(distribution, highs[0]) if highs else ONE),
+        (_cdf(distribution, lows[0]) if lows else ZERO),
+    )
+    assert upper is not None and lower is not None
+    match upper, lower:
+        case (tree.Num(), tree.Add((one, tree.Neg(survival)))) if one == ONE:
+            return survival
+    return tree.Add((upper, tree.Neg(lower))) if lows else upper
+
+
+def _subject_first(part: Node, name: Name) -> Node:
+    match part:
+        case Relation((left, right), (sign,)) if name.text in names_in(right):
+            return relation(right, _MIRRORED[sign], left)
+    return part
+
+
+def _about_each(part: Node, variable: Variable) -> Node:
+    name = Name(variable.name)
+    match _subject_first(part, name):
+        case Relation((subject, bound), (sign,)) if isinstance(subject, Name | Index) or subject == Call(
+            "min" if ">" in sign else "max", (name,)
+        ):
+            return relation(name, sign, bound)
+    remedy = "Declare the total as a variable of its own, such as a Binomial or Poisson count."
+    raise Refusal(f"the probability of {unicode(part)} cannot be derived", remedy, part.at)
+
+
+def _mass(dist: Dist, value: Node) -> Node:
+    support, formula = support_of(dist), density_of(dist, value)
+    assert support is not None and formula is not None
+    if not support.axes and any(truth(bound) is False for bound in support.bounds(value)):
+        return ZERO
+    if dist.family == "Bernoulli" and value in (ZERO, ONE):
+        return dist.args[0] if value == ONE else tree.Add((ONE, tree.Neg(dist.args[0])))
+    return formula
+
+
+def _summed(event: Node, variable: Variable, dist: Dist) -> Node:
+    """A sum over the outcomes in the event, or 1 less a sum over the others, whichever is shorter."""
+    support = support_of(dist)
+    assert support is not None
+    if set(names_in(event)) != {variable.name}:
+        raise NeedsNumbers(f"the probability of {unicode(event)}")
+
+    def holds(outcome: Node) -> bool:
+        return bool(truth(substitute(event, {variable.name: outcome})))
+
+    if dist.family == "Categorical" or not (support.high == INFINITY or names_in(support.high)):
+        candidates, endless = outcomes(dist, variable), False
+    else:
+        largest = max(part.value for part in (*tree.walk(event), ONE) if isinstance(part, tree.Num))
+        candidates, endless = _whole_numbers(evaluate(support.low), int(largest) + 1), True
+    inside, outside = [x for x in candidates if holds(x)], [x for x in candidates if not holds(x)]
+    by_complement = holds(candidates[-1]) if endless else len(outside) + 1 < len(inside)
+    total = build.add(*(pruned(_mass(dist, x)) for x in (outside if by_complement else inside)))
+    return tree.Add((ONE, tree.Neg(total))) if by_complement else total

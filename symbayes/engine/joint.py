@@ -1,0 +1,260 @@
+"""The joint density of a problem's unknowns and its data, as the factors that go on the board.
+
+Discrete variables that are not observed are summed out, each combination of them being one `Case`.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from symbayes.engine import events as chances
+from symbayes.engine.board import exact_node
+from symbayes.engine.folding import entries_of, pruned, selected, spread, truth
+from symbayes.errors import Refusal
+from symbayes.families.densities import choice_outcomes, density_of, requirement_of, support_of
+from symbayes.model.problems import ancestors
+from symbayes.model.ranges import demands, domain_of
+from symbayes.model.structure import Model, Problem, Variable
+from symbayes.notation import build, tree
+from symbayes.notation.build import ONE, ZERO, relation
+from symbayes.notation.evaluate import Evaluator, Unknown
+from symbayes.notation.tree import Ask, Big, Dist, Index, Name, Node, Vector, names_in, substitute
+
+MOST_CASES = 500
+
+
+@dataclass(frozen=True)
+class Factor:
+    """One variable's density. `name` is how it is referred to, p(k | θ), and `formula` is its value.
+
+    For a sample, `formula` is a `Big` product. `is_prior` if the variable is not observed in any way.
+    """
+
+    variable: str
+    name: Node
+    formula: Node
+    is_prior: bool
+    family: str | None = None
+
+
+@dataclass(frozen=True)
+class Case:
+    """`limits` are the inequalities on the unknowns outside which the product of the factors is zero.
+
+    They hold for every i where they have an entry `x[i]`.
+    """
+
+    assignment: Mapping[str, Node]
+    factors: tuple[Factor, ...]
+    limits: tuple[Node, ...]
+
+    @property
+    def formula(self) -> Node:
+        return build.mul(*(factor.formula for factor in self.factors), spaced=True)
+
+
+def structural_values(problem: Problem) -> dict[str, Node]:
+    """The values that decide what form the density takes, and so cannot stay symbols."""
+    model, names = problem.model, set[str]()
+    for variable in model.variables.values():
+        for part in tree.walk(variable.distribution):
+            if isinstance(part, tree.IfElse):
+                names.update(names_in(part.condition))
+            if isinstance(part, Dist) and part.family in ("Choice", "Categorical", "Evidence"):
+                names.update(() if part.family == "Choice" and support_of(part) else (variable.name,))
+        names.update([variable.name] if variable.yes_no else ())
+    return {
+        name: value
+        for name, value in problem.values.items()
+        if name in names and not isinstance(value, Vector)
+    }
+
+
+def vector_sizes(problem: Problem) -> dict[str, int]:
+    """The length of each name that is one list, such as a Dirichlet's, and not a sample."""
+    model = problem.model
+    lists = {name: len(value.items) for name, value in problem.values.items() if isinstance(value, Vector)}
+    sizes = {
+        name: size
+        for name, size in lists.items()
+        if domain_of(model, name).axes == 1 and not _is_sample(model, name)
+    }
+    for _ in range(2):
+        for name, variable in model.variables.items():
+            for dist in (leaf for leaf in tree.leaves(variable.distribution) if isinstance(leaf, Dist)):
+                axes = domain_of(model, name).axes and not variable.index
+                group = [
+                    *([Name(name)] if axes else []),
+                    *(arg for _, arg, domain in demands(dist) if domain.axes),
+                ]
+                known = [spread(part, _vectors(sizes)) for part in group]
+                size = next((len(part.items) for part in known if isinstance(part, Vector)), None)
+                sizes |= {
+                    part.text: size
+                    for part in group
+                    if size and isinstance(part, Name) and part.text not in sizes
+                }
+    return sizes
+
+
+def _is_sample(model: Model, name: str) -> bool:
+    return name in model.variables and model.variables[name].index is not None
+
+
+def _vectors(sizes: Mapping[str, int]) -> dict[Node, Vector]:
+    return {Name(name): entries_of(Name(name), size) for name, size in sizes.items()}
+
+
+class Joint:
+    """`fixed` values are put in from the start; every other name stays a symbol.
+
+    `wanted` variables are kept as unknowns, with all that they depend on. `events` join the query's own.
+    """
+
+    def __init__(
+        self, problem: Problem, fixed: Mapping[str, Node], wanted: Sequence[str], events: Sequence[Node] = ()
+    ) -> None:
+        model, query = problem.model, problem.query
+        self.model, self.query, self.fixed, self.wanted = model, query, fixed, wanted
+        self.vectors = _vectors(vector_sizes(problem))
+        self.variables, self.events = chances.single_draws(model, (*query.events, *events))
+        mentioned = (*names_in(*self.events), *wanted, *query.observed)
+        needed = ancestors(replace(model, variables=self.variables), mentioned)
+        self.variables = {name: self.variables[name] for name in needed}
+        self.hidden = [v for v in self.variables.values() if v.name not in query.observed]
+        self.censored = chances.censored(self.hidden, self.variables, self.events, wanted)
+        summed = [v for v in self.hidden if v.discrete and v.name not in self.censored]
+        self._summed = [v for v in summed if not v.index and not (v.name in wanted and not self._is_mixed(v))]
+        self._per_draw = [v for v in summed if v.index]
+        gone = {*self.censored, *(v.name for v in (*self._summed, *self._per_draw))}
+        self.unknowns = tuple(v.name for v in self.hidden if v.name not in gone)
+        self.cases = tuple(filter(None, map(self._case, self._assignments(self._summed, {}))))
+        if not self.cases:
+            raise Refusal(
+                "the evidence is impossible: the model gives it probability zero", "Check the data."
+            )
+
+    def _is_mixed(self, variable: Variable) -> bool:
+        """Whether other variables depend on it, or it has only a list of outcomes."""
+        listed = any(
+            not isinstance(leaf, Dist) or not support_of(leaf) for leaf in tree.leaves(variable.distribution)
+        )
+        return listed or variable.yes_no or any(variable.name in v.parents for v in self.variables.values())
+
+    @property
+    def given(self) -> tuple[Node, ...]:
+        """What stands after the bar."""
+        seen = (
+            relation(Name(n), "=", self.fixed[n]) if n in self.fixed else Name(n) for n in self.query.observed
+        )
+        return (*seen, *self.query.events)
+
+    def settled(self, node: Node, assignment: Mapping[str, Node]) -> Node:
+        return pruned(spread(substitute(node, {**self.fixed, **assignment}), self.vectors))
+
+    def _assignments(self, variables: Sequence[Variable], start: Mapping[str, Node]) -> list[dict[str, Node]]:
+        found = [dict(start)]
+        for variable in variables:
+            found = [
+                {**assignment, variable.name: outcome}
+                for assignment in found
+                for outcome in chances.outcomes(self._distribution(variable, assignment), variable)
+            ]
+            if len(found) > MOST_CASES:
+                cause = f"the discrete variables have more than the limit of {MOST_CASES} combinations"
+                raise Refusal(cause, "Give some of them values.")
+        return found
+
+    def _distribution(self, variable: Variable, assignment: Mapping[str, Node]) -> Node:
+        entries = {
+            Index(Name(v.name), (Name(v.index or ""),)): assignment[v.name]
+            for v in self._per_draw
+            if v.name in assignment
+        }
+        return self.settled(tree.replace_parts(variable.distribution, entries), assignment)
+
+    def _case(self, assignment: Mapping[str, Node]) -> Case | None:
+        limits: list[Node] = []
+        factors: list[Factor] = []
+        for variable in reversed(self.variables.values()):
+            if variable not in self._per_draw:
+                factors.append(self._factor(variable, assignment, limits))
+        others = (event for event in self.events if not set(names_in(event)) & self.censored.keys())
+        assumed = (line for line in self.model.assumptions if not isinstance(line, Ask))
+        limits += (self.settled(line, assignment) for line in (*others, *assumed))
+        pairs = [pair for limit in limits for pair in chances.comparisons(limit)]
+        if any(factor.formula == ZERO for factor in factors) or any(truth(pair) is False for pair in pairs):
+            return None
+        return Case(assignment, tuple(factors), tuple(dict.fromkeys(p for p in pairs if truth(p) is None)))
+
+    def _factor(self, variable: Variable, assignment: Mapping[str, Node], limits: list[Node]) -> Factor:
+        name = Name(variable.name)
+        parents = tuple(Name(p) for p in variable.parents)
+        hidden_draws = [v for v in self._per_draw if v.index == variable.index]
+        if hidden_draws:
+            above = ancestors(self.model, variable.parents)
+            parents = tuple(Name(p) for p in above if not self.model.variables[p].index)
+        distribution = self._distribution(variable, assignment)
+        family = distribution.family if isinstance(distribution, Dist) else None
+        if (event := self.censored.get(variable.name)) is not None:
+            chance = chances.chance_of(self.settled(event, assignment), variable, distribution, self.model)
+            limits += _argument_limits(distribution)
+            return Factor(
+                variable.name, Ask("P", (event,), parents), self.settled(chance, assignment), False, family
+            )
+        point = Index(name, (Name(variable.index),)) if variable.index else self.settled(name, assignment)
+        terms = []
+        for inner in self._assignments(hidden_draws, assignment):
+            weights = (
+                self._density(self._distribution(v, inner), inner[v.name], limits) for v in hidden_draws
+            )
+            terms.append(
+                pruned(build.mul(*weights, self._density(self._distribution(variable, inner), point, limits)))
+            )
+        formula = build.add(*terms)
+        if variable.index:
+            formula = Big("prod", formula, Name(variable.index), ONE, Name(self.model.counts[variable.index]))
+        stated = self.fixed.get(variable.name) or assignment.get(variable.name)
+        subject = name if stated is None else relation(name, "=", stated)
+        is_prior = variable.name not in self.query.observed
+        return Factor(variable.name, Ask("p", (subject,), parents), formula, is_prior, family)
+
+    def _density(self, distribution: Node, point: Node, limits: list[Node]) -> Node:
+        if isinstance(distribution, tree.IfElse):
+            condition, branches = distribution.condition, (distribution.then, distribution.otherwise)
+            then, otherwise = (self._density(branch, point, limits) for branch in branches)
+            return selected({condition: then, tree.Not(condition): otherwise})
+        if not isinstance(distribution, Dist):
+            return pruned(tree.Call("indicator", (relation(point, "=", distribution),)))
+        formula, support = density_of(distribution, point), support_of(distribution)
+        if formula is None or support is None:
+            return pruned(_listed_chance(distribution, point))
+        if not support.axes:
+            limits += (pruned(spread(bound, self.vectors)) for bound in support.bounds(point))
+        limits += _argument_limits(distribution)
+        if distribution.family == "Bernoulli" and point in (ZERO, ONE):
+            return distribution.args[0] if point == ONE else tree.Add((ONE, tree.Neg(distribution.args[0])))
+        return pruned(spread(formula, self.vectors))
+
+
+def _argument_limits(distribution: Node) -> Iterator[Node]:
+    if isinstance(distribution, Dist):
+        yield from (
+            b for _, node, domain in demands(distribution) if not domain.axes for b in domain.bounds(node)
+        )
+        yield from filter(None, [requirement_of(distribution)])
+
+
+def _listed_chance(dist: Dist, point: Node) -> Node:
+    if dist.family == "Evidence":
+        raise Refusal(
+            "Evidence cannot be combined with a continuous unknown", "Give its two probabilities.", dist.at
+        )
+    try:
+        exact = choice_outcomes(dist, Evaluator({}))
+        weights = {exact_node(outcome): exact_node(Fraction(weight)) for outcome, weight in exact.items()}
+    except Unknown:
+        weights = {item.outcome: item.weight for item in dist.args if isinstance(item, tree.Weighted)}
+        weights = weights or dict.fromkeys(dist.args, build.number(Fraction(1, len(dist.args))))
+    tests = {relation(point, "=", outcome): weight for outcome, weight in weights.items()}
+    return ZERO if all(truth(test) is False for test in tests) else selected(tests)

@@ -1,0 +1,175 @@
+"""A problem's names as sympy symbols, with sums over the data standing as symbols of their own."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+import sympy
+
+from symbayes.engine.statistics import as_written
+from symbayes.engine.terms import Kernel, collected, solved_in_turn
+from symbayes.model.ranges import domain_of
+from symbayes.model.structure import Model, Query
+from symbayes.notation import build, tree
+from symbayes.notation.build import rational
+from symbayes.notation.plain import source
+from symbayes.notation.symbolic import Converter, Expr
+from symbayes.notation.tidy import Tidier
+from symbayes.notation.tree import Big, Call, Index, Name, Node, names_in
+
+_UNEVALUATED = ("gamma", "beta", "binomial", "factorial", "Phi")
+
+
+class Scope(Converter):
+    """Call it on a tree for the expression, and `show` an expression for the tree.
+
+    A sum or product over i is pushed through until only statistics of the data are left in it. What
+    cannot be parted from the `unknowns` stays a sympy `Sum` or `Product`. Γ and its kin stay unevaluated.
+    """
+
+    def __init__(self, model: Model, query: Query, unknowns: Collection[Node]) -> None:
+        self.model, self.query = model, query
+        self.symbols: dict[Node, Expr] = {}
+        self.shown: dict[Expr, Node] = {}
+        self.typical: dict[Expr, Expr] = {}
+        super().__init__(self.symbols)
+        self.unknowns = tuple(map(self, unknowns))
+        data = [name for name in reversed(model.variables) if Name(name) not in unknowns]
+        used = (names_in(model.variables[name].distribution) for name in reversed(model.variables))
+        self._order = list(
+            dict.fromkeys([*data, *model.counts.values(), *(n for names in used for n in names)])
+        )
+        decimals = any(
+            isinstance(p, tree.Num) and p.text for line in model.statements for p in tree.walk(line)
+        )
+        self.show = Tidier(self._order, self.shown, self.typical, decimals)
+
+    def __call__(self, node: Node) -> Expr:
+        if node in self.symbols:
+            return self.symbols[node]
+        match node:
+            case Name(name) | Index(Name(name)):
+                return self._named(node, name)
+            case Big(kind, body, Name(index)):
+                return (self.total if kind == "sum" else self.product)(self(body), index)
+            case Call("mean", (Name(),)) | Call("indicator") | Call("max" | "min"):
+                return self._opaque(node)
+            case Call(name, args) if name in _UNEVALUATED:
+                return sympy.Function(name)(*map(self, args))
+            case tree.Pow(base, exponent) if names_in(exponent):
+                # Such a base is positive, but sympy would write ((1 − θ)²)ᵏ as |θ − 1|²ᵏ.
+                powers = (factor.as_base_exp() for factor in sympy.Mul.make_args(self(base)))
+                return sympy.Mul(*(part ** (size * self(exponent)) for part, size in powers))
+        return super().__call__(node)
+
+    def _named(self, node: Node, name: str) -> Expr:
+        domain = domain_of(self.model, name)
+        low, high = rational(domain.low), rational(domain.high)
+        # Zero is left out of a continuous domain, where it is a single point.
+        positive = low is not None and (low > 0 or (low == 0 and not (domain.whole and domain.includes_low)))
+        symbol = self._stand_in(
+            node, positive=positive or None, nonnegative=(low is not None and low >= 0) or None
+        )
+        inside = (2 * low + high) / 3 if low is not None and high is not None else None
+        if inside is not None and not domain.whole:
+            self.typical[symbol] = sympy.Rational(inside.numerator, inside.denominator)
+        return symbol
+
+    def _opaque(self, node: Call) -> Expr:
+        inner = [self(part) for part in tree.walk(node) if isinstance(part, Name | Index)]
+        if node.name in ("max", "min") and not set(inner).isdisjoint(self.unknowns):
+            return sympy.Function(node.name)(*map(self, node.args))
+        nonnegative = node.name == "indicator" or all(symbol.is_nonnegative for symbol in inner)
+        return self._stand_in(node, nonnegative=nonnegative or None)
+
+    def _stand_in(self, node: Node, **assumptions: bool | None) -> Expr:
+        if node not in self.symbols:
+            stated = {name: True for name, holds in assumptions.items() if holds}
+            symbol = self.symbols[node] = sympy.Symbol(source(node), real=True, **stated)
+            self.shown[symbol] = node
+            owner = next((name for name in names_in(node) if name in getattr(self, "_order", ())), None)
+            if owner is not None and symbol.name not in self._order:
+                self._order.insert(self._order.index(owner), symbol.name)
+        return self.symbols[node]
+
+    def _entries(self, expr: Expr, index: str) -> set[Expr]:
+        """The symbols in it that change with the index."""
+        nodes = ((symbol, self.shown.get(symbol)) for symbol in expr.free_symbols)
+        return {
+            symbol for symbol, node in nodes if node and not isinstance(node, Big) and index in names_in(node)
+        }
+
+    def _over(self, kind: str, body: Expr, index: str) -> Expr:
+        count = Name(self.model.counts[index])
+        if not body.free_symbols.isdisjoint(self.unknowns):
+            operator = sympy.Sum if kind == "sum" else sympy.Product
+            return operator(body, (sympy.Symbol(index), 1, self(count)))
+        statistic = Big(kind, self.show(body), Name(index), build.ONE, count)
+        return self._stand_in(
+            statistic, nonnegative=body.is_nonnegative, positive=kind == "prod" or body.is_positive
+        )
+
+    def total(self, expr: Expr, index: str) -> Expr:
+        """The sum over the index."""
+        raw = self._raw_total(expr, index, expand_powers=bool(self.query.summaries))
+        return raw.xreplace(self._by_summaries) if self.query.summaries else raw
+
+    def _raw_total(self, expr: Expr, index: str, expand_powers: bool) -> Expr:
+        count = self(Name(self.model.counts[index]))
+        terms = collected(expr, self._entries(expr, index), expand_powers)
+        return sympy.Add(
+            *(
+                size * (count if basis == 1 else self._over("sum", basis, index))
+                for basis, size in terms.items()
+            )
+        )
+
+    def product(self, expr: Expr, index: str) -> Expr:
+        """The product over the index."""
+        kernel = Kernel(self.unknowns, self.typical).multiply(expr)
+        result = Kernel(self.unknowns, self.typical)
+        tangled = Kernel(self.unknowns, self.typical)
+        for basis, size in kernel.terms.items():
+            if self._entries(basis, index):
+                tangled.terms[basis] = size
+            else:
+                result.terms[basis] = self.total(size, index)
+        factors = [result.shape()]
+        for factor in sympy.Mul.make_args(kernel.constant):
+            base, exponent = factor.as_base_exp()
+            if not self._entries(base, index):
+                factors.append(base ** self.total(exponent, index))
+            elif self._entries(exponent, index):
+                factors.append(self._over("prod", factor, index))
+            else:
+                factors.append(self._over("prod", base, index) ** exponent)
+        if tangled.terms:
+            factors.append(self._over("prod", tangled.shape(), index))
+        return sympy.Mul(*factors)
+
+    @cached_property
+    def _by_summaries(self) -> dict[Expr, Expr]:
+        """The plain statistics in terms of the summaries that the query states: ∑xᵢ = n x̄."""
+        equations = []
+        for summary in self.query.summaries:
+            if summary.name in ("sum", "mean"):
+                written = as_written(self.model, summary)
+                # A mark keeps the stated sum apart from the plain statistic that it may equal.
+                stated = sympy.Dummy(source(written), real=True)
+                equations.append((self._spelt_out(summary), stated, written))
+        statistics = {
+            s for left, _, _ in equations for s in left.free_symbols if isinstance(self.shown[s], Big)
+        }
+        found = solved_in_turn([(left, stated) for left, stated, _ in equations], statistics)
+        named = {
+            stated: self._stand_in(written, nonnegative=left.is_nonnegative)
+            for left, stated, written in equations
+        }
+        return {statistic: value.xreplace(named) for statistic, value in found.items()}
+
+    def _spelt_out(self, summary: Call) -> Expr:
+        written = as_written(self.model, Call("sum", summary.args))
+        assert isinstance(written, Big) and written.index and written.high
+        means = {part for part in tree.walk(written.body) if isinstance(part, Call) and part.name == "mean"}
+        total = self._raw_total(self(written.body), written.index.text, expand_powers=True)
+        total = total.xreplace({self(mean): self._spelt_out(mean) for mean in means})
+        return total / self(written.high) if summary.name == "mean" else total
