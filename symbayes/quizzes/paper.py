@@ -148,6 +148,10 @@ class Part:
         """How to answer, where a fraction will do as well as a decimal."""
         if self.kind is Kind.NUMBER:
             return f"Answer exactly or {self.precision}."
+        if self.kind is Kind.DISTRIBUTION:
+            exact = all(blank.value.is_integer() for blank in self.blanks)
+            how = "" if exact else f" exactly or {self.precision}"
+            return f"Name the distribution, with its parameters{how}."
         return f"Give each number exactly or {self.precision}." if self.kind is Kind.NUMBERS else ""
 
     @property

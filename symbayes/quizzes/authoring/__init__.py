@@ -1,0 +1,1 @@
+"""What a teacher writes: exercise files and quiz files."""

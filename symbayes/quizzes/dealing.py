@@ -1,0 +1,138 @@
+"""Drawing an exercise until it makes a sound question, and dealing a version of each to a student."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+
+from symbayes.errors import Disagreement, InputError, Refusal, SymbayesError
+from symbayes.quizzes.authoring.exercise import read_exercise
+from symbayes.quizzes.authoring.formulas import Unfit
+from symbayes.quizzes.authoring.plan import Setting
+from symbayes.quizzes.drafting import FUNCTIONS, Draft, draft
+from symbayes.quizzes.paper import Question, Student, Version
+from symbayes.quizzes.stream import Stream
+from symbayes.quizzes.values import Value, in_model
+
+MOST_DRAWS = 10_000
+MOST_SECONDS = 15
+_MOST_REFUSALS = 25
+_PROBES_OF_A_SHAPE = 40
+_PROBES = 200
+
+
+class Dealer:
+    """Deals one exercise. `redraws` counts the draws thrown away, by their reasons."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.exercise = read_exercise(setting, FUNCTIONS)
+        self.redraws: Counter[str] = Counter()
+        self._probes: list[tuple[str, frozenset[str]]] = []
+        self._excused: dict[str, frozenset[str]] = {}
+
+    def question(self, seed: str, taker: str, occurrence: int = 1, number: int = 1) -> Question:
+        """Its numbers depend on the seed, the taker, the exercise's name and the occurrence alone."""
+        stream = Stream(seed, taker, self.exercise.name, occurrence)
+        try:
+            return self._sound(stream, number).question
+        except SymbayesError as error:
+            where = f"exercise {self.exercise.name}, seed {seed}, version {taker}"
+            if isinstance(error, Disagreement):
+                error.cause = f"in {where}, {error.cause}"
+            else:
+                error.remedy = f"{error.remedy}\nThis is {where}.".strip()
+            error.at = error.at or str(self.exercise.path)
+            raise
+
+    def _sound(self, stream: Stream, number: int) -> Draft:
+        reasons: Counter[str] = Counter()
+        for found in self._drafts(stream, number, reasons):
+            flaws = found.flaws and found.flaws - self.excused(found.shape)
+            if not flaws:
+                break
+            reasons[min(flaws)] += 1
+        self.redraws += reasons
+        return found
+
+    def _drafts(self, stream: Stream, number: int, reasons: Counter[str]) -> Iterator[Draft]:
+        """Those that meet the conditions. It ends only by raising."""
+        deadline, refusals = time.process_time() + MOST_SECONDS, 0
+        for attempt in count():
+            if attempt == MOST_DRAWS or (attempt and time.process_time() > deadline):
+                raise _unmet(attempt, reasons)
+            values: Mapping[str, Value] = {}
+            try:
+                values = self.exercise.draws.draw(stream / attempt)
+                for condition in self.exercise.conditions:
+                    if not condition.on_answers:
+                        condition.insist(values)
+                yield draft(self.exercise, values, number, stream / "options")
+            except Unfit as unfit:
+                reasons[str(unfit)] += 1
+            except SymbayesError as error:
+                refusals += 1
+                if (
+                    not isinstance(error, Refusal)
+                    or refusals == _MOST_REFUSALS
+                    or time.process_time() > deadline
+                ):
+                    error.remedy = f"{error.remedy}\n{_drawn(values)}".strip()
+                    raise
+                reasons[error.cause] += 1
+
+    def excused(self, shape: str) -> frozenset[str]:
+        """The flaws that are the exercise's point, as when the MLE of 0 in 3 lies on the boundary.
+
+        They are those of the least flawed in a fixed series of draws, the same for every student.
+        """
+        if shape not in self._excused:
+            alike: list[frozenset[str]] = []
+            for place in range(_PROBES):
+                own, flaws = self._probe(place)
+                alike += [flaws] * (own == shape)
+                if len(alike) == _PROBES_OF_A_SHAPE or frozenset() in alike:
+                    break
+            self._excused[shape] = min(alike or [flaws for _, flaws in self._probes], key=len)
+        return self._excused[shape]
+
+    def _probe(self, place: int) -> tuple[str, frozenset[str]]:
+        if place == len(self._probes):
+            if place and not self.exercise.draws.names:
+                return self._probes[0]
+            found = next(self._drafts(Stream("probe", place), 1, Counter()))
+            self._probes.append((found.shape, found.flaws))
+        return self._probes[min(place, len(self._probes) - 1)]
+
+    @property
+    def excused_flaws(self) -> list[str]:
+        return sorted({flaw for flaws in self._excused.values() for flaw in flaws})
+
+
+def _drawn(values: Mapping[str, Value]) -> str:
+    numbers = [f"{name} = {in_model(value)}" for name, value in values.items() if not isinstance(value, str)]
+    return f"The draw was {', '.join(numbers)[:400]}." if numbers else ""
+
+
+def _unmet(attempts: int, reasons: Counter[str]) -> InputError:
+    told = "".join(f"\n  {times:,} times: {reason}" for reason, times in reasons.most_common(4))
+    cause = f"none of {attempts:,} draws meets every condition:{told}"
+    return InputError(cause, "Widen the ranges under `draw:`, or loosen `require:`.")
+
+
+class Deck:
+    """A quiz's exercises in order. It crosses to another process as the settings that it was made from."""
+
+    def __init__(self, settings: Sequence[Setting], seed: str) -> None:
+        self._settings, self._seed = settings, seed
+        self._dealers = [Dealer(setting) for setting in settings]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Deck, (self._settings, self._seed)
+
+    def version(self, taker: Student, named: bool) -> Version:
+        occurrences: Counter[str] = Counter()
+        questions = []
+        for number, dealer in enumerate(self._dealers, 1):
+            occurrences[dealer.exercise.name] += 1
+            questions.append(dealer.question(self._seed, taker.id, occurrences[dealer.exercise.name], number))
+        return Version(taker.id, taker if named else None, tuple(questions))

@@ -1,0 +1,148 @@
+"""One draw of an exercise made into a question: its text filled in, and each part built."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+from string import ascii_lowercase
+from typing import Any
+
+from symbayes.derivation import Item
+from symbayes.errors import InputError, Span, SymbayesError
+from symbayes.quizzes.authoring import layout
+from symbayes.quizzes.authoring.calls import arguments_for
+from symbayes.quizzes.authoring.exercise import Exercise
+from symbayes.quizzes.authoring.template import Rendering
+from symbayes.quizzes.kinds import displays
+from symbayes.quizzes.kinds.brief import Brief, Cue
+from symbayes.quizzes.kinds.catalogue import DISPLAYS, PARTS
+from symbayes.quizzes.paper import Kind, Part, Question
+from symbayes.quizzes.scene import Scene, Worked
+from symbayes.quizzes.stream import Stream
+from symbayes.quizzes.values import Number, Value
+
+FUNCTIONS = (*PARTS, *DISPLAYS, "value", "blank")
+_MOST_LINES = 60
+
+
+@dataclass(frozen=True)
+class Draft:
+    """`flaws` would have it drawn again, unless every draw of the same `shape` has them."""
+
+    question: Question
+    flaws: frozenset[str]
+    shape: str
+
+
+@dataclass(frozen=True)
+class _Request:
+    build: Callable[..., Part]
+    arguments: Mapping[str, Any]
+    points: float
+    lines: int | None
+    at: Span | None
+
+
+class _Script:
+    """The functions that an exercise's text calls. Parts wait until their wording is known."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.rendering = scene, Rendering()
+        self.requests: list[_Request] = []
+        self.shown: list[Sequence[Item]] = []
+        self.blanks: list[Worked] = []
+
+    def functions(self) -> dict[str, Callable[..., object]]:
+        return {
+            **{name: partial(self._part, build) for name, build in PARTS.items()},
+            **{name: partial(self._display, show) for name, show in DISPLAYS.items()},
+            "value": partial(self._now, displays.value),
+            "blank": self._blank,
+        }
+
+    def _part(self, build: Callable[..., Part], /, *args: object, **options: object) -> str:
+        points, lines = Number.of(options.pop("points", 1)), options.pop("lines", None)
+        room = None if lines is None else Number.of(lines).whole()
+        if not 0 <= points.value <= 1000 or not 0 <= (room or 0) <= _MOST_LINES:
+            raise InputError(f"points run from 0 to 1000, and lines from 0 to {_MOST_LINES}")
+        if len(self.requests) == len(ascii_lowercase):
+            raise InputError(f"an exercise has at most {len(ascii_lowercase)} parts", "Split it in two.")
+        arguments = arguments_for(build, args, options, also=("points", "lines"))
+        self.requests.append(_Request(build, arguments, float(points.value), room, self.rendering.at))
+        return layout.mark(layout.PART, len(self.requests) - 1)
+
+    def _now(self, function: Callable[..., Any], /, *args: object, **options: object) -> Any:
+        return function(Cue(self.scene, self.rendering.at), **arguments_for(function, args, options))
+
+    def _display(self, show: Callable[..., Any], /, *args: object, **options: object) -> str:
+        self.shown.append(self._now(show, *args, **options))
+        return layout.mark(layout.ITEM, len(self.shown) - 1)
+
+    def _blank(self, query: object) -> str:
+        self.blanks.append(Cue(self.scene, self.rendering.at).worked(str(query)))
+        return layout.mark(layout.BLANK, len(self.blanks) - 1)
+
+
+def draft(exercise: Exercise, values: Mapping[str, Value], number: int, stream: Stream) -> Draft:
+    """Raises `Unfit` if these values make no question. `stream` places options and picks among them."""
+    scene = Scene(exercise, values)
+    script = _Script(scene)
+    text = exercise.body.render({**values, **script.functions()}, script.rendering)
+    requests = [script.requests[place] for place in layout.marked(layout.PART, text)]
+    if not requests:
+        remedy = 'End each part with a question, such as {{ ask("P(sick | positive)") }}.'
+        raise InputError("asks nothing", remedy, str(exercise.path))
+    story, wordings = layout.split(text, [request.at for request in script.requests])
+    briefs: list[Brief] = []
+    parts: list[Part] = []
+    for letter, request, wording, points in zip(
+        ascii_lowercase, requests, wordings, _points(requests, exercise.points), strict=False
+    ):
+        shown = letter if len(requests) > 1 else ""
+        prompt, table = layout.take_table(wording.prompt)
+        outline = Part(
+            f"{number}{shown}", shown, Kind.WRITTEN, points, layout.items_of(prompt, script.shown), (), "",
+            hints=wording.hints, model_answer=layout.without_marks(wording.answer),
+        )  # fmt: skip
+        rows = [[script.blanks[cell] if isinstance(cell, int) else cell for cell in row] for row in table]
+        brief = Brief(
+            scene, request.at, outline, stream / letter, rows, tuple(zip(briefs, parts, strict=True))
+        )
+        parts.append(_built(request, brief, f"{wording.answer}\n\n{wording.solution}", script.shown))
+        briefs.append(brief)
+    for condition in exercise.conditions:
+        if condition.on_answers:
+            condition.insist(values, [brief.numbers for brief in briefs])
+    model, queries = scene.stated([brief.asked for brief in briefs])
+    question = Question(
+        number, exercise.name, exercise.title, layout.items_of(story, script.shown),
+        tuple(replace(part, query=query) for part, query in zip(parts, queries, strict=True)), model,
+    )  # fmt: skip
+    flaws = {
+        f"({c}) {flaw}" for c, brief in zip(ascii_lowercase, briefs, strict=False) for flaw in brief.flaws
+    }
+    return Draft(question, frozenset(flaws), scene.shape([brief.asked for brief in briefs]))
+
+
+def _built(request: _Request, brief: Brief, remarks: str, shown: Sequence[Sequence[Item]]) -> Part:
+    try:
+        part = request.build(brief, **request.arguments)
+        if brief.rows and part.table is None:
+            raise InputError("this part has blanks but does not ask for them", "Write {{ fill_in() }}.")
+    except SymbayesError as error:
+        error.at = error.at or request.at
+        raise
+    lines = part.lines if request.lines is None else request.lines
+    return replace(part, solution=(*part.solution, *layout.items_of(remarks, shown)), lines=lines)
+
+
+def _points(requests: Sequence[_Request], total: float | None) -> list[float]:
+    """A total is shared out in proportion, in halves where it can be, and always adds up."""
+    own = [request.points for request in requests]
+    if total is not None and total != sum(own):
+        weights = own if any(own) else [1.0] * len(own)
+        least = total * min(filter(None, weights)) / sum(weights)
+        unit = 2 if least >= 0.5 and (2 * total).is_integer() else 100
+        ends = [round(unit * total * sum(weights[:n]) / sum(weights)) for n in range(len(own) + 1)]
+        own = [(end - start) / unit for start, end in pairwise(ends)]
+    return [int(points) if points.is_integer() else points for points in own]

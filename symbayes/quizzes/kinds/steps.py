@@ -1,0 +1,109 @@
+"""Finding the wrong step: lines from a real derivation, one of them with a known mistake applied."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from weakref import WeakKeyDictionary
+
+from symbayes.derivation import Note, Role, Step
+from symbayes.errors import Disagreement, Refusal
+from symbayes.mistakes.catalogue import faulty_steps
+from symbayes.mistakes.mistake import Mistake
+from symbayes.notation.latex import latex, latex_relation
+from symbayes.notation.tree import Node, names_in, walk
+from symbayes.oracle.confirm import confirm
+from symbayes.quizzes.authoring.formulas import Unfit
+from symbayes.quizzes.kinds.brief import Brief, Symbols
+from symbayes.quizzes.kinds.options import check_count, lettered, with_choices
+from symbayes.quizzes.paper import Choice, Part
+from symbayes.quizzes.scene import Worked
+
+_LONGEST_LINE = 330
+_refuted: WeakKeyDictionary[Step, bool] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class _Line:
+    """A step that can stand alone, because it has its left side."""
+
+    step: Step
+    left: Node
+
+    def text(self, step: Step | None = None) -> str:
+        shown = step or self.step
+        relation = f"{latex(shown.left or self.left)} {latex_relation(shown.relation)} {latex(shown.right)}"
+        return rf"$\displaystyle {relation}$" + (" at the maximum" if shown.role is Role.AT_ANSWER else "")
+
+
+def wrong_step(brief: Brief, query: str, *, options: int = 4, symbols: Symbols = False) -> Part:
+    check_count(options)
+    worked = brief.ask(query, symbols)
+    lines = list(_lines(worked.derivation.steps))
+    options = min(options, len(lines) - 1)
+    place = (brief.stream / "place").below(max(1, options))
+    targets = names_in(*worked.problem.query.targets)
+    faults = [(at, *fault) for at, line in enumerate(lines) for fault in _faults(line, targets)]
+    faults = (brief.stream / "fault").several(faults, len(faults))
+    # The lines keep their order if some mistake can stand in the place that was drawn.
+    faults.sort(key=lambda fault: not place <= fault[0] <= len(lines) - (options - place) - 1)
+    found = next((fault for fault in faults if _is_false(worked, lines[fault[0]].step, fault[2])), None)
+    if found is None or options < 2:
+        raise Unfit("no known mistake can be planted in this working")
+    at, mistake, faulty = found
+    shown = _around(lines, at, place, options - 1)
+    choices = [Choice("", line.text(), False, feedback="This line is right.") for line in shown]
+    choices.insert(place, Choice("", lines[at].text(faulty), True, feedback=mistake.feedback))
+    letter = lettered(choices)[place].letter
+    correction = Note(
+        f"{mistake.feedback} Line ({letter}) should read {lines[at].text()}. Here is the whole working."
+    )
+    return with_choices(
+        brief, worked, lettered(choices),
+        prompt=(*brief.outline.prompt, *_definitions(worked, [*shown, lines[at]])),
+        solution=(correction, *worked.derivation.items), key=f"({letter}): {mistake.name}", meaning="",
+    )  # fmt: skip
+
+
+def _lines(steps: Sequence[Step]) -> Iterator[_Line]:
+    """The moves that have a reason. Arithmetic and definitions are not worth doubting."""
+    for before, step in zip((None, *steps), steps, strict=False):
+        left = step.left or (before and before.right)
+        if left and step.why and step.role is not Role.DEFINITION:
+            line = _Line(step, left)
+            if len(line.text()) <= _LONGEST_LINE:
+                yield line
+
+
+@lru_cache(maxsize=1024)
+def _faults(line: _Line, targets: tuple[str, ...]) -> tuple[tuple[Mistake, Step], ...]:
+    return tuple(faulty_steps(line.step, line.left, targets))
+
+
+def _is_false(worked: Worked, step: Step, faulty: Step) -> bool:
+    """A faulty rule can happen to give a true line, so the oracle must refute it."""
+    if faulty not in _refuted:
+        items = worked.derivation.items
+        before = items[: next(place for place, item in enumerate(items) if item is step)]
+        try:
+            confirm(worked.problem, replace(worked.derivation, items=(*before, faulty)))
+            _refuted[faulty] = False
+        except (Disagreement, Refusal) as error:
+            _refuted[faulty] = isinstance(error, Disagreement)
+    return _refuted[faulty]
+
+
+def _around(lines: Sequence[_Line], at: int, before: int, count: int) -> list[_Line]:
+    """The nearest right lines, but not the next if it opens with what the wrong one should have said."""
+    others = [line for line in lines if line is not lines[at] and line.left != lines[at].step.right]
+    start = max(0, min(at - before, len(others) - count))
+    return others[start : start + count]
+
+
+def _definitions(worked: Worked, lines: Sequence[_Line]) -> tuple[Note, ...]:
+    used = {part for line in lines for side in (line.left, line.step.right) for part in walk(side)}
+    defined = [
+        f"${latex(step.left)} = {latex(step.right)}$"
+        for step in worked.derivation.steps
+        if step.role is Role.DEFINITION and step.left and step.left in used
+    ]
+    return (Note(f"Here {' and '.join(defined)}."),) if defined else ()

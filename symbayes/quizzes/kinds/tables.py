@@ -1,0 +1,116 @@
+"""A table to fill in: the one in a query's working, or the author's own with a query in each blank."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbayes.derivation import Answer, Cell, Item, Note, Table
+from symbayes.engine.board import answer_of
+from symbayes.errors import InputError
+from symbayes.notation.latex import math
+from symbayes.notation.numbers import fixed
+from symbayes.notation.tree import Node, Vector
+from symbayes.quizzes.kinds.answers import settle
+from symbayes.quizzes.kinds.brief import Brief
+from symbayes.quizzes.kinds.precision import Quantity, fitting_decimals, numbers_of, untied
+from symbayes.quizzes.paper import Blank, Kind, Part
+from symbayes.quizzes.scene import Worked
+
+Row = tuple[str | Quantity, ...]
+
+
+def fill_in(brief: Brief, query: str | None = None, *, columns: int = 2, decimals: int | None = None) -> Part:
+    """With a query, the last so many `columns` of its table are left blank."""
+    if (query is None) != bool(brief.rows):
+        remedy = 'Give it a query, or put a table below it with {{ blank("QUERY") }} alone in some cells.'
+        raise InputError("fill_in needs one table", remedy)
+    if query is None:
+        return _own_table(brief, decimals)
+    worked = brief.ask(query)
+    table = next((item for item in worked.derivation.items if isinstance(item, Table)), None)
+    if table is None or not all(table.rows):
+        raise InputError("the working of this query has no whole table", "End the query with `by table`.")
+    places = settle(brief, worked, decimals).decimals
+    first = len(table.header) - max(1, columns)
+    rows = [tuple(_cell(cell, place >= first) for place, cell in enumerate(row)) for row in table.rows]
+    part = _with_table(brief, table.header, rows, decimals, places or 0, worked.derivation.items)
+    return replace(part, answer=worked.derivation.answer, meaning=worked.derivation.meaning)
+
+
+def _cell(cell: str | Cell, is_blank: bool) -> str | Quantity:
+    if isinstance(cell, str):
+        return cell
+    if not is_blank:
+        return math(cell.shown)
+    numbers = numbers_of(answer_of(cell.shown))
+    if len(numbers) != 1 or _is_rounded(cell.shown):
+        remedy = 'Write a table of your own, with {{ blank("QUERY") }} in its cells.'
+        raise InputError("this table holds symbols or rounded numbers", remedy)
+    return numbers[0]
+
+
+def _is_rounded(node: Node) -> bool:
+    return False
+
+
+def _own_table(brief: Brief, decimals: int | None) -> Part:
+    header, *body = brief.rows
+    if any(len(row) != len(header) for row in body) or not all(isinstance(title, str) for title in header):
+        raise InputError("this table is ragged, or has a blank in its header", "Give each row every cell.")
+    rows: list[Row] = []
+    working: list[Item] = []
+    places = 0
+    for row in body:
+        cells: list[str | Quantity] = []
+        for title, cell in zip(header, row, strict=True):
+            if isinstance(cell, Worked):
+                settled = settle(brief, cell, decimals)
+                if len(settled.numbers) != 1:
+                    raise InputError(f"{cell.problem.query.text} is not one number, so it cannot be a blank")
+                brief.asked.append(cell)
+                places = max(places, settled.decimals or 0)
+                working += [Note(f"**{_name(row[0], title)}.**"), *cell.derivation.items]
+            cells.append(settled.numbers[0] if isinstance(cell, Worked) else cell)
+        rows.append(tuple(cells))
+    part = _with_table(brief, tuple(map(str, header)), rows, decimals, places, working)
+    assert part.table is not None
+    return replace(part, solution=(*working, part.table))
+
+
+def _name(row: object, column: object) -> str:
+    return ", ".join(label for label in (row, column) if isinstance(label, str) and label)
+
+
+def _with_table(
+    brief: Brief,
+    header: tuple[str, ...],
+    rows: Sequence[Row],
+    asked: int | None,
+    least: int,
+    working: Sequence[Item],
+) -> Part:
+    named = [
+        (_name(row[0], title), cell)
+        for row in rows
+        for title, cell in zip(header, row, strict=True)
+        if isinstance(cell, Quantity)
+    ]
+    numbers = [number for _, number in named]
+    decimals = untied(numbers, max(least, fitting_decimals(numbers, asked)))
+    brief.numbers = blanks = tuple(number.blank(name, decimals) for name, number in named)
+    filled = tuple(tuple(c if isinstance(c, str) else _filled(c, decimals) for c in row) for row in rows)
+    return brief.part(
+        kind=Kind.NUMBERS if blanks[1:] else Kind.NUMBER, solution=tuple(working), answer=_answer(blanks),
+        key="; ".join(f"${blank.rounded}$" for blank in blanks), blanks=blanks, decimals=decimals,
+        table=Table(header, filled), lines=2,
+    )  # fmt: skip
+
+
+def _filled(number: Quantity, decimals: int) -> Cell:
+    return Cell(fixed(number.value, decimals))
+
+
+def _answer(blanks: Sequence[Blank]) -> Answer:
+    exact = tuple(blank.exact for blank in blanks if blank.exact)
+    if len(blanks) == 1:
+        return Answer(blanks[0].exact, blanks[0].value)
+    return Answer(Vector(exact) if len(exact) == len(blanks) else None, tuple(b.value for b in blanks))

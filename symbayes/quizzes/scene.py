@@ -1,0 +1,169 @@
+"""An exercise's model with one draw's values: its queries solved, and stated with their numbers."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from symbayes.derivation import Answer, Derivation
+from symbayes.errors import InputError, Source, Span, did_you_mean
+from symbayes.model.problems import model_text, pose, query_text
+from symbayes.model.queries import read_query
+from symbayes.model.reading import read_model
+from symbayes.model.structure import Model, Problem, Query
+from symbayes.notation.build import relation
+from symbayes.notation.plain import source
+from symbayes.notation.tree import Name, Node, Relation, names_in, substitute
+from symbayes.quizzes.authoring.exercise import Exercise
+from symbayes.quizzes.authoring.template import template
+from symbayes.quizzes.values import Value, is_numeric, node_of
+from symbayes.solving import solve
+
+_OF_AN_UNKNOWN = ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty", "limit", "derivative")
+_ITSELF = re.compile(r"(?<=[|,(])\s*(\w+)\s*==?\s*\1(?=\s*[,)])")
+
+
+@dataclass(frozen=True)
+class Worked:
+    """`numbers` are the draws that the problem was given."""
+
+    problem: Problem
+    derivation: Derivation
+    numbers: Mapping[str, Node]
+
+
+class Scene:
+    def __init__(self, exercise: Exercise, values: Mapping[str, Value]) -> None:
+        self.exercise, self.values = exercise, values
+        self._numbers = {name: node_of(value) for name, value in values.items() if is_numeric(value)}
+        self._words = {key: words.render(values).strip() for key, words in exercise.words.items()}
+        self._worked: dict[tuple[Query, frozenset[str]], Worked] = {}
+
+    @cached_property
+    def model(self) -> Model:
+        exercise = self.exercise
+        if exercise.model is None:
+            raise InputError("this needs a model", "State one under `model:`.")
+        text = Source(str(exercise.path), exercise.model.render(self.values), exercise.model_line)
+        model = _model(text, tuple(self._numbers))
+        for name in self.values.keys() & {*model.symbols, *model.formulas}:
+            if name in model.constants or name in model.formulas or name in model.estimates:
+                cause = f"{name} is both drawn and defined in the model"
+                raise InputError(cause, "Keep one, so that the number printed is the one used.", text.name)
+            if name not in self._numbers:
+                cause = f"{name} is drawn as the words {self.values[name]!r}, but the model needs a number"
+                remedy = f"A range is written 1..9. To put words into the model, write {{{{ {name} }}}}."
+                raise InputError(cause, remedy, text.name)
+        return model
+
+    def filled(self, text: str, at: Span | None, model: bool = False) -> str:
+        """Text in quotes may hold placeholders of its own."""
+        if "{{" not in text:
+            return text
+        return template(self._source(text, at), self.exercise.draws.names, model).render(self.values)
+
+    def _source(self, text: str, at: Span | None) -> Source:
+        return Source(str(self.exercise.path), text, at.line if at else 1)
+
+    def worked(self, text: str, at: Span | None, symbols: bool | Collection[str] = False) -> Worked:
+        """`symbols` are the draws to leave as symbols: all, none, or those named."""
+        query = _query(self.model, self._source(self.filled(text, at, model=True), at))
+        named = self._numbers if symbols is True else symbols or ()
+        for name in named:
+            if name not in self._numbers:
+                raise InputError(f"{name} is not drawn", did_you_mean(name, self._numbers))
+        kept, used = frozenset(named), _used(self.model, query)
+        if (query, kept) not in self._worked:
+            numbers = {
+                name: node for name, node in self._numbers.items() if name in used and name not in kept
+            }
+            problem = pose(self.model, query, numbers, self._words)
+            self._worked[query, kept] = Worked(problem, solve(problem), numbers)
+        return self._worked[query, kept]
+
+    def refuse_misspelt(self, answer: Answer) -> None:
+        """A misspelt draw would leave a symbol in the answer, and turn the question into another."""
+        idle = [name for name in self._numbers if name not in {*self.model.symbols, *self.model.variables}]
+        for name in names_in(answer.exact) if answer.exact and answer.value is None else ():
+            if len(name) > 3 and name not in self._numbers and (remedy := did_you_mean(name, idle)):
+                raise InputError(f"the model's {name} is not drawn", remedy)
+
+    def stated(self, asked: Sequence[Sequence[Worked]]) -> tuple[str, list[str | None]]:
+        """The model and each part's queries, with the numbers that make `derive` give the same answers.
+
+        A number goes in the model unless some part does without it.
+        """
+        every = [worked for part in asked for worked in part]
+        if not every:
+            return "", [None] * len(asked)
+        shared = {
+            name: node
+            for name, node in every[0].numbers.items()
+            if name in self.model.symbols
+            and name not in self.model.counts.values()
+            and all(name in worked.numbers for worked in every)
+        }
+        statements = model_text(replace(every[0].problem, values={}))
+        text = "\n".join([statements, *(f"{name} = {source(node)}" for name, node in shared.items())])
+        return text, [", ".join(_stated(worked, shared) for worked in part) or None for part in asked]
+
+    def shape(self, asked: Sequence[Sequence[Worked]]) -> str:
+        """What is asked, apart from any numbers."""
+        every = [worked.problem for part in asked for worked in part]
+        return re.sub(r"[\d.]+", "", "".join(one.model.source.text + one.query.text for one in every))
+
+
+def _stated(worked: Worked, shared: Collection[str]) -> str:
+    problem, model = worked.problem, worked.problem.model
+    plain = {name: node for name, node in worked.numbers.items() if name not in model.variables}
+    outside = {name: node for name, node in plain.items() if name not in model.symbols}
+
+    def condition(node: Node) -> Node:
+        if isinstance(node, Relation) and node.operators == ("=",):
+            return relation(substitute(node.operands[0], outside), "=", substitute(node.operands[1], plain))
+        return substitute(node, outside)
+
+    def filled(query: Query) -> Query:
+        if query.inner:
+            return replace(query, inner=filled(query.inner))
+        own = [name for name in plain if name in model.symbols and name not in (*shared, *query.values)]
+        settings = tuple(relation(Name(name), "=", plain[name]) for name in own)
+        targets, given = (
+            tuple(condition(node) for node in side if not (isinstance(node, Name) and node.text in plain))
+            for side in (query.ask.targets, query.ask.given)
+        )
+        if query.kind == "evidence" and not given:
+            return replace(query, ask=replace(query.ask, targets=targets + settings))
+        return replace(query, ask=replace(query.ask, targets=targets, given=given + settings))
+
+    return query_text(replace(problem, query=filled(problem.query)))
+
+
+@lru_cache(maxsize=256)
+def _model(text: Source, drawn: tuple[str, ...]) -> Model:
+    if found := re.search(r"(?m)(^|;)\s*(find)\s+\w+\(", text.text):
+        remedy = 'Ask in the text below instead: {{ ask("P(sick | positive)") }}.'
+        raise InputError("an exercise's model has no `find`", remedy, Span(text, *found.span(2)))
+    return read_model(text, drawn)
+
+
+@lru_cache(maxsize=1024)
+def _query(model: Model, text: Source) -> Query:
+    # `k = k` means the variable k at the drawn k, which is what a bare `k` says.
+    return read_query(model, replace(text, text=_ITSELF.sub(r" \1", text.text)))
+
+
+@lru_cache(maxsize=1024)
+def _used(model: Model, query: Query) -> frozenset[str]:
+    """The names that may take a drawn value. An unknown is drawn only to simulate data."""
+    names = {*model.symbols, *names_in(query.ask)}
+    for asked in filter(None, (query, query.inner)):
+        if asked.kind in _OF_AN_UNKNOWN:
+            names -= set(names_in(*asked.targets))
+    return frozenset(names)
+
+
+def rederived(model: str, queries: str) -> list[Answer]:
+    """What `derive` gives for a key's model and one part's queries."""
+    read = read_model(f"{model}\nfind {queries}")
+    return [solve(pose(read, query)).answer for query in read.queries]

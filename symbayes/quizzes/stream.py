@@ -1,0 +1,39 @@
+"""Random numbers that depend on a name alone, and so never change with Python or a library."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from hashlib import blake2b
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Stream:
+    """`Stream(seed, student) / "n"` is the stream called n within that student's."""
+
+    def __init__(self, *names: str | int) -> None:
+        self._names = names
+        # Lengths keep ("1", "23") apart from ("12", "3").
+        self._key = "".join(f"{len(str(name))}:{name}" for name in names).encode(errors="surrogatepass")
+        self._used = 0
+
+    def __truediv__(self, name: str | int) -> Stream:
+        return Stream(*self._names, name)
+
+    def below(self, count: int) -> int:
+        """One of 0 to count - 1. With 256 bits to reduce, the bias is too small to matter."""
+        self._used += 1
+        return int.from_bytes(blake2b(b"%b#%d" % (self._key, self._used), digest_size=32).digest()) % count
+
+    def uniform(self) -> float:
+        """Strictly between 0 and 1."""
+        return (self.below(2**52) + 0.5) / 2**52
+
+    def pick(self, items: Sequence[T]) -> T:
+        return items[self.below(len(items))]
+
+    def several(self, items: Sequence[T], count: int) -> list[T]:
+        """Up to `count` of the items, in a random order."""
+        rest = list(items)
+        return [rest.pop(self.below(len(rest))) for _ in range(min(count, len(rest)))]

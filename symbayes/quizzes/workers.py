@@ -1,0 +1,54 @@
+"""One function over many inputs, on several cores, with the results in order."""
+
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from typing import Any, TypeVar
+
+from symbayes.errors import Refusal
+
+In = TypeVar("In")
+Out = TypeVar("Out")
+
+_MOST_PROCESSES = 4
+_FORKS = sys.platform == "linux"
+_work: list[Callable[[Any], Any]] = []
+
+
+def usual_processes(guarded: bool = False) -> int:
+    """Without fork, a worker runs the main script again, which is safe only if that is `guarded`."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MOST_PROCESSES) if _FORKS or guarded else 1
+
+
+def in_order(
+    work: Callable[[In], Out], inputs: Sequence[In], processes: int, batch: int = 1
+) -> Iterator[Out]:
+    """The first is done here, so that forked workers inherit all that it derived and cached."""
+    yield from map(work, inputs[:1])
+    if processes < 2 or len(inputs) <= 2 * batch or multiprocessing.current_process().daemon:
+        yield from map(work, inputs[1:])
+        return
+    context = multiprocessing.get_context("fork" if _FORKS else "spawn")
+    pool = ProcessPoolExecutor(processes, context, _take_on, (work,))
+    try:
+        yield from pool.map(_do, inputs[1:], chunksize=batch)
+    except BrokenExecutor:
+        raise Refusal(
+            "a worker process was stopped, perhaps for want of memory", "Try --processes 1."
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _take_on(work: Callable[[Any], Any]) -> None:
+    # Ctrl-C is the parent's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _work.append(work)
+
+
+def _do(item: Any) -> Any:
+    return _work[0](item)
