@@ -166,7 +166,7 @@ def _in_symbols(plan: Plan, right: Answer, values: _Values, numbers: _Values) ->
     assert right.exact is not None
     questions = {slot.question for slot in plan.slots.values()}
     answers = {question: question.answer(dict(numbers)) if question else right for question in questions}
-    filled = {name: part for name, part in _filled(plan.slots, answers)}
+    filled = dict(_filled(plan.slots, answers))
     seen, found = {_simplest(right.exact)[1]}, []
     for mistake, formula in plan.formulas:
         if all(name in filled for name in names_in(formula) if name in plan.slots):

@@ -103,12 +103,16 @@ def mle_for_mean(asked: Asked) -> Nodes:
 
 
 @of_quantity(
-    "Var",
+    "Var posterior",
     "sd given for the variance",
-    "This is the standard deviation. The variance is its square.",
+    "This has the standard deviation where the variance belongs. The variance is its square.",
 )
 def root_for_variance(asked: Asked) -> Nodes:
-    yield call("sqrt", asked.ask)
+    if asked.head == "Var":
+        yield call("sqrt", asked.ask)
+    elif _family(asked) == "Normal":
+        mean, variance = asked.posterior_arguments()
+        yield from _from_posterior(asked, mean, call("sqrt", variance))
 
 
 @of_quantity(

@@ -1,0 +1,1 @@
+"""Marks for typed answers, from key.json alone."""

@@ -1,0 +1,84 @@
+"""What marking writes: marks, feedback for each student, the class's mistakes, and what needs a person."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from symbayes.files.output import safe_name
+from symbayes.files.tables import csv_bytes
+from symbayes.grading.marks import CommonMistake, Doubt, PartMark, StudentMarks
+
+_STATUS = {
+    "right": "Right.",
+    "wrong": "Not right.",
+    "blank": "No answer.",
+    "follows": "Follow-through marks.",
+    "review": "Not marked yet.",
+    "marked": "Marked by hand.",
+}
+
+
+def marks_table(students: Sequence[StudentMarks]) -> bytes:
+    """A part that waits for a person has an empty cell."""
+    labels = list(dict.fromkeys(part.label for student in students for part in student.parts))
+    rows: list[list[object]] = [["version", "name", "score", "out_of", "pending", *labels]]
+    for student in students:
+        scores = {part.label: part.score for part in student.parts if part.correct is not None}
+        totals = [student.score, student.out_of, student.pending]
+        rows.append([student.version, student.name, *totals, *(scores.get(label, "") for label in labels)])
+    return csv_bytes(rows)
+
+
+def review_table(doubts: Sequence[Doubt]) -> bytes:
+    """With the last two columns filled in, it is a file for `--marks`."""
+    header = [
+        "version",
+        "name",
+        "line",
+        "part",
+        "response",
+        "expected",
+        "reason",
+        "out_of",
+        "marks",
+        "comment",
+    ]
+    rows: list[Sequence[object]] = [header]
+    for doubt in doubts:
+        part = doubt.part
+        # The quotation marks keep a spreadsheet from making a date of a fraction.
+        about = [part.label, f"“{part.response}”", f"“{part.expected}”"] if part else ["", "", ""]
+        rows.append(
+            [doubt.version, doubt.name, doubt.line, *about, doubt.reason, part and part.out_of, "", ""]
+        )
+    return csv_bytes(rows)
+
+
+def mistakes_table(mistakes: Sequence[CommonMistake]) -> bytes:
+    rows = ([m.label, m.exercise, m.mistake, m.students, m.answered] for m in mistakes)
+    return csv_bytes([["part", "exercise", "mistake", "students", "answered"], *rows])
+
+
+def feedback_files(title: str, students: Sequence[StudentMarks]) -> Iterator[tuple[str, bytes]]:
+    used = Counter[str]()
+    for student in students:
+        name = safe_name(student.version)
+        used[name.casefold()] += 1
+        repeat = f".{used[name.casefold()]}" if used[name.casefold()] > 1 else ""
+        yield f"{name}{repeat}.txt", _feedback(title, student).encode()
+
+
+def _feedback(title: str, student: StudentMarks) -> str:
+    who = f"{student.name} ({student.version})" if student.name else f"Version {student.version}"
+    waiting = f", with {student.pending:g} still to be marked" if student.pending else ""
+    heading = "\n".join(
+        filter(None, [title, who, f"Score: {student.score:g} of {student.out_of:g}{waiting}"])
+    )
+    return "\n\n".join([heading, *map(_about, student.parts)]) + "\n"
+
+
+def _about(part: PartMark) -> str:
+    lines = [f"{part.label}: {part.score:g} of {part.out_of:g}. {_STATUS[part.status]}"]
+    lines += [f"Your answer: {part.response}"] * bool(part.response)
+    lines += [f"Expected: {part.expected}"] * bool(part.expected and not part.correct)
+    lines += [f"Likely mistake: {part.mistake}"] * bool(part.mistake)
+    return "\n    ".join([*lines, part.feedback] if part.feedback else lines)
