@@ -1,0 +1,277 @@
+"""A random point that a model allows: small exact numbers, away from the special ones."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from math import ceil, floor
+from random import Random
+
+import numpy as np
+
+from symbayes.errors import InputError, Refusal
+from symbayes.families.densities import choice_outcomes, requirement_of, support_of
+from symbayes.families.domains import REAL, Domain
+from symbayes.model.ranges import demands, domain_of
+from symbayes.model.shapes import WIDTH, axes_of, highest_entry, stated_width
+from symbayes.model.structure import Model, Variable
+from symbayes.model.witnesses import sample_in, witness
+from symbayes.notation import tree
+from symbayes.notation.arithmetic import Undefined, Value, array, divide, is_array, minus, mp, total
+from symbayes.notation.evaluate import Evaluator, known_values
+from symbayes.notation.numbers import as_fraction
+from symbayes.notation.tree import Call, Dist, Name, Node, names_in
+
+_ATTEMPTS = 400
+_PLAIN_ATTEMPTS = 25
+"""After these, the numbers are drawn on other scales and near the stated ones."""
+_DENOMINATORS = (7, 11, 13, 17, 19, 23)
+_VARIED = 40
+"""A longer sample repeats its first values."""
+
+
+def random_point(
+    model: Model,
+    rng: Random,
+    values: Mapping[str, Node] | None = None,
+    *,
+    summaries: Mapping[Call, Node] | None = None,
+    conditions: Iterable[Node] = (),
+    names: Iterable[str] = (),
+) -> dict[str, Value]:
+    """A value for every symbol, count and random variable, and for any further `names`.
+
+    Constants and `values` are kept; they and the `summaries` may be formulas, whose names get values
+    too. The `conditions` and the model's `assume` lines hold. Raises Refusal if no such point is found.
+    """
+    formulas, conditions = {**model.constants, **(values or {})}, tuple(conditions)
+    known = known_values(formulas)
+    wanted = (*model.variables, *model.symbols, *formulas, *names_in(*(summaries or {}).values()), *names)
+    for attempt in range(_ATTEMPTS):
+        draft = _Draft(model, rng, formulas, summaries or {}, conditions, attempt)
+        draft.update(known)
+        try:
+            for name in wanted:
+                draft[name]
+            if draft.is_admissible():
+                return {name: value for name, value in draft.items() if name != WIDTH}
+        except (Undefined, InputError):
+            continue
+    remedy = "Check that the conditions can all hold, or give numbers for the symbols."
+    raise Refusal("no values could be found that meet all the conditions", remedy)
+
+
+class _Draft(dict[str, Value]):
+    """A point in the making: a name is given its value when it is first needed."""
+
+    def __init__(
+        self,
+        model: Model,
+        rng: Random,
+        formulas: Mapping[str, Node],
+        summaries: Mapping[Call, Node],
+        conditions: tuple[Node, ...],
+        attempt: int,
+    ) -> None:
+        self.model, self.rng, self.formulas, self.summaries = model, rng, formulas, summaries
+        self.conditions, self.plain = conditions, attempt < _PLAIN_ATTEMPTS
+        self.evaluate = Evaluator(self)
+
+    def __missing__(self, name: str) -> Value:
+        formula = self.formulas.get(name)
+        if formula is None or formula == Name(name):
+            self[name] = self._drawn(name)
+        elif self._open_names(formula):
+            # In `k = f n`, only some values of f make k a count; so k is drawn, and f follows.
+            self[name] = self._drawn(name, len(formula.items) if isinstance(formula, tree.Vector) else None)
+            self._solve(formula, self[name])
+            self[name] = self.evaluate(formula)
+        else:
+            self[name] = self.evaluate(formula)
+        return self[name]
+
+    def _open_names(self, node: Node) -> list[str]:
+        """Its names that the model does not use, and that have no value yet."""
+        taken = (self, self.model.symbols, self.model.variables, self.formulas)
+        return [name for name in names_in(node) if not any(name in names for names in taken)]
+
+    def _solve(self, formula: Node, value: Value) -> None:
+        """Choose an open name so that the formula, if it is linear in it, has this value."""
+        if isinstance(formula, tree.Vector) and is_array(value):
+            for item, entry in zip(formula.items, value, strict=False):
+                self._solve(item, entry)
+        elif open_names := self._open_names(formula):
+            name = open_names[0]
+            if formula == Name(name):
+                self[name] = value
+                return
+            one, two = (self.evaluate.where({name: Fraction(x)})(formula) for x in (1, 2))
+            self[name] = minus(1, divide(minus(one, value), minus(two, one)))
+
+    def _drawn(self, name: str, length: int | None = None) -> Value:
+        model = self.model
+        if name == WIDTH:
+            return Fraction(length or stated_width(model, self) or 3)
+        if name in model.counts.values():
+            return self._count(name)
+        if name in model.variables:
+            return self._observation(model.variables[name], length)
+        lengths = [int(self[axis]) for axis in axes_of(model).get(name, ())]
+        return self._filled(domain_of(model, name) if name in model.symbols else REAL, lengths)
+
+    def _count(self, count: str) -> Fraction:
+        sequences = [name for name, axes in axes_of(self.model).items() if axes[0] == count]
+        for name in sequences:
+            if isinstance(listed := self.formulas.get(name), tree.Vector):
+                return Fraction(len(listed.items))
+        needed = max((highest_entry(name, *self.conditions) for name in sequences), default=0)
+        usual = (2, 3) if count == "d" else (4, 6) if self.plain else (1, 30)
+        return Fraction(max(needed, self.rng.randint(*usual)))
+
+    def _observation(self, variable: Variable, length: int | None) -> Value:
+        name = variable.name
+        if variable.index is None:
+            return self._outcome(variable, self.evaluate)
+        about = {call: node for call, node in self.summaries.items() if sample_in(self.model, call) == name}
+        stated = {call: self.evaluate(node) for call, node in about.items() if not self._open_names(node)}
+        if stated:
+            try:
+                data = witness(self.model, name, stated, self.evaluate, self.rng)
+            except Refusal:
+                if not names_in(*about.values()) and self.model.counts[variable.index] in self.formulas:
+                    raise
+                raise Undefined("no data has this summary") from None
+        else:
+            data = self._sample(variable, length or int(self[self.model.counts[variable.index]]))
+        for call, node in about.items():
+            if call not in stated:
+                self._solve(node, self.evaluate.where({name: data})(call))
+        return data
+
+    def _sample(self, variable: Variable, size: int) -> Value:
+        assert variable.index is not None
+        alike = variable.index not in names_in(variable.distribution)
+        for _ in range(5):
+            draws = [
+                self._outcome(variable, self.evaluate.where({variable.index: Fraction(position + 1)}))
+                for position in range(min(size, _VARIED) if alike else size)
+            ]
+            if not self.plain or len(set(map(str, draws))) > 1:
+                break
+        return array(draws[position % len(draws)] for position in range(size))
+
+    def _outcome(self, variable: Variable, evaluate: Evaluator) -> Value:
+        leaf = evaluate.chosen(variable.distribution)
+        if not isinstance(leaf, Dist):
+            value = evaluate(leaf)
+            return Fraction(value) if isinstance(value, bool) else value
+        support = support_of(leaf)
+        if support is None:
+            return self.rng.choice([x for x, weight in choice_outcomes(leaf, evaluate).items() if weight])
+        if support.axes:
+            sizes = [len(value) for value in map(evaluate, leaf.args) if is_array(value)]
+            return self._filled(support, sizes[:1] or [int(self[WIDTH])], evaluate)
+        return self._number(
+            support.whole, *self._ends(evaluate, support, domain_of(self.model, variable.name))
+        )
+
+    def _filled(self, domain: Domain, lengths: list[int], evaluate: Evaluator | None = None) -> Value:
+        evaluate = evaluate or self.evaluate
+        if not lengths:
+            return self._number(domain.whole, *self._ends(evaluate, domain))
+        if domain.total is not None and len(lengths) == 1:
+            return self._shares(evaluate(domain.total), lengths[0], domain.whole)
+        entries = array(self._filled(domain, lengths[1:], evaluate) for _ in range(lengths[0]))
+        if domain.axes == len(lengths) == 2:  # a covariance
+            return entries @ entries.T + np.identity(lengths[0], dtype=object)
+        return entries
+
+    def _shares(self, whole_amount: Value, size: int, whole: bool) -> Value:
+        weights = array(map(Fraction, self.rng.sample(range(2, 12 + size), size)))
+        shares = weights * as_fraction(whole_amount) / total(weights)
+        if whole:
+            shares = array(Fraction(floor(share)) for share in shares)
+            shares[self.rng.randrange(size)] += whole_amount - total(shares)
+        return shares
+
+    @staticmethod
+    def _ends(evaluate: Evaluator, *domains: Domain) -> tuple[Fraction | None, Fraction | None]:
+        def finite(nodes: Iterable[Node]) -> list[Fraction]:
+            return [as_fraction(x) for x in map(evaluate, nodes) if isinstance(x, Fraction) or mp.isfinite(x)]
+
+        lows, highs = finite(d.low for d in domains), finite(d.high for d in domains)
+        return max(lows, default=None), min(highs, default=None)
+
+    def _number(self, whole: bool, low: Fraction | None, high: Fraction | None) -> Fraction:
+        rng = self.rng
+        if low is not None and high is not None and low > high:
+            raise Undefined("the ends are the wrong way round")
+        scale = Fraction(1) if self.plain else Fraction(10) ** rng.choice((-2, -1, 0, 0, 0, 1, 1, 2, 3))
+        if whole and low is not None and high is not None:
+            margin = self.plain and high - low > 1
+            return Fraction(rng.randint(ceil(low) + margin, floor(high) - margin))
+        denominator = rng.choice(_DENOMINATORS)
+        share = Fraction(rng.randint(1, denominator - 1), denominator)
+        if low is not None and high is not None:
+            share *= min(scale, 1)
+            value = low + (high - low) * rng.choice((share, 1 - share))
+        else:
+            size = (rng.randint(3, 11) if whole else rng.randint(0, 3) + share) * scale
+            value = (
+                low + size
+                if low is not None
+                else high - size
+                if high is not None
+                else size * rng.choice((1, 1, -1))
+            )
+        if not self.plain and rng.random() < 0.3 and (stated := list(self._stated_numbers())):
+            near = rng.choice(stated) + (2 * share - 1) * scale
+            value = near if (low is None or near > low) and (high is None or near < high) else value
+        return Fraction(ceil(value)) if whole else value
+
+    def _stated_numbers(self) -> Iterator[Fraction]:
+        for node in (*self.formulas.values(), *self.summaries.values(), *self.conditions):
+            yield from (part.value for part in tree.walk(node) if isinstance(part, tree.Num))
+
+    def is_admissible(self) -> bool:
+        assumed = (line for line in self.model.assumptions if not isinstance(line, tree.Ask))
+        if not all(self._holds_throughout(condition) for condition in (*assumed, *self.conditions)):
+            return False
+        return all(map(self._is_possible, self.model.variables.values()))
+
+    def _holds_throughout(self, condition: Node) -> bool:
+        """For every value of an index in it."""
+        for letter in self.model.counts.keys() & set(names_in(condition)):
+            positions = range(1, int(self[self.model.counts[letter]]) + 1)
+            return all(self.evaluate.where({letter: Fraction(k)}).holds(condition) for k in positions)
+        return self.evaluate.holds(condition)
+
+    def _is_possible(self, variable: Variable) -> bool:
+        value = self[variable.name]
+        if variable.index is None:
+            return _may_give(variable.distribution, [value], self.evaluate)
+        if variable.index not in names_in(variable.distribution):
+            distinct = {id(entry): entry for entry in value}.values() if value.ndim == 1 else value
+            return _may_give(variable.distribution, distinct, self.evaluate)
+        return all(
+            _may_give(
+                variable.distribution, [entry], self.evaluate.where({variable.index: Fraction(position)})
+            )
+            for position, entry in enumerate(value, 1)
+        )
+
+
+def _may_give(distribution: Node, values: Iterable[Value], evaluate: Evaluator) -> bool:
+    """Whether its arguments are in range, and the values in its support."""
+    leaf = evaluate.chosen(distribution)
+    if not isinstance(leaf, Dist):
+        return all(value == evaluate(leaf) for value in values)
+    for _, node, domain in demands(leaf):
+        argument = evaluate(node)
+        if domain.axes < 2 and not domain.contains(argument, evaluate):
+            return False
+    if (requirement := requirement_of(leaf)) and not evaluate.holds(requirement):
+        return False
+    support = support_of(leaf)
+    if support is None:
+        outcomes = choice_outcomes(leaf, evaluate)
+        return all(outcomes.get(value) for value in values)
+    return all(support.contains(value, evaluate) for value in values)

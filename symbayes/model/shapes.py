@@ -1,0 +1,81 @@
+"""Which symbols are lists or matrices, going by how the model uses them."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+import numpy as np
+
+from symbayes.model.ranges import demands, distributions_in, domain_of
+from symbayes.model.structure import Model
+from symbayes.notation import tree
+from symbayes.notation.arithmetic import Value
+from symbayes.notation.tree import Call, Index, Name, Node, names_in
+
+WIDTH = "(width)"
+"""Stands for the length of the vectors that no index ranges over."""
+
+
+def _parts(model: Model) -> Iterator[Node]:
+    for node in (*(variable.distribution for variable in model.variables.values()), *model.formulas.values()):
+        yield from tree.walk(node)
+
+
+def _subscripted(model: Model, node: Node) -> tuple[str, tuple[str, ...]] | None:
+    """The name in `X` or `X[i]`, with the count of each subscript."""
+    match node:
+        case Name(name):
+            return name, ()
+        case Index(Name(name), indices):
+            return name, tuple(
+                model.counts.get(i.text, WIDTH) if isinstance(i, Name) else WIDTH for i in indices
+            )
+    return None
+
+
+def _uses(model: Model) -> Iterator[tuple[Node, tuple[str, ...]]]:
+    """Each expression that has a shape, with its axes."""
+    for part in _parts(model):
+        if isinstance(part, Index):
+            yield part, ()
+        elif isinstance(part, Call) and part.name == "dot":
+            whole = [arg.text for arg in part.args if isinstance(arg, Name) and arg.text in model.variables]
+            length = next(filter(None, map(model.count_of, whole)), WIDTH)
+            yield from ((arg, (length,)) for arg in part.args)
+    for dist in distributions_in(model):
+        yield from ((node, (WIDTH,) * domain.axes) for _, node, domain in demands(dist) if domain.axes)
+
+
+@lru_cache(maxsize=256)
+def axes_of(model: Model) -> Mapping[str, tuple[str, ...]]:
+    """For each name that is not a single number, the name of the length of each axis."""
+    axes: dict[str, tuple[str, ...]] = {}
+    for name, variable in model.variables.items():
+        draws = (model.counts[variable.index],) if variable.index else ()
+        axes[name] = draws + (WIDTH,) * domain_of(model, name).axes
+    for node, further in _uses(model):
+        if (found := _subscripted(model, node)) and found[0] not in model.variables:
+            axes[found[0]] = max(axes.get(found[0], ()), found[1] + further, key=len)
+    return {name: lengths for name, lengths in axes.items() if lengths}
+
+
+def stated_width(model: Model, values: Mapping[str, Value]) -> int | None:
+    """The length of the vectors, where a value or a written list shows it."""
+    for name, axes in axes_of(model).items():
+        shape = np.shape(values.get(name, 0))
+        if WIDTH in axes and len(shape) == len(axes):
+            return shape[axes.index(WIDTH)]
+    return next(
+        (len(node.items) for node, axes in _uses(model) if axes and isinstance(node, tree.Vector)), None
+    )
+
+
+def highest_entry(name: str, *nodes: Node) -> int:
+    """The largest k of any `name[k]`, or 0."""
+    found = (
+        int(part.indices[0].value)
+        for node in nodes
+        if name in names_in(node)
+        for part in tree.walk(node)
+        if isinstance(part, Index) and part.base == Name(name) and isinstance(part.indices[0], tree.Num)
+    )
+    return max(found, default=0)

@@ -1,0 +1,167 @@
+"""Made-up data that has a stated summary, such as `n = 8, mean(x) = 3.35`."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+
+from symbayes.errors import Refusal
+from symbayes.families.densities import support_of
+from symbayes.model.ranges import domain_of
+from symbayes.model.structure import Model
+from symbayes.notation import tree
+from symbayes.notation.arithmetic import Undefined, Value, close, is_whole, mp, real
+from symbayes.notation.evaluate import Evaluator, Unknown
+from symbayes.notation.numbers import as_fraction
+from symbayes.notation.plain import source
+from symbayes.notation.tree import Call, Dist, Name, names_in
+
+MOST_DRAWS = 2_000_000
+_VARIED = 6
+"""Only this many entries are moved off the common value, so that a long sample stays cheap."""
+
+End = Fraction | None
+
+
+def sample_in(model: Model, summary: Call) -> str:
+    """The sequence that a summary is about."""
+    names = names_in(summary)
+    return [name for name in model.variables if name in names and model.variables[name].index][-1]
+
+
+def witness(
+    model: Model, name: str, summaries: Mapping[Call, Value], evaluate: Evaluator, rng: Random
+) -> Value:
+    """A list for the sequence `name` that has these summaries. Each call makes another, if there is one."""
+    size = int(evaluate(Name(model.count_of(name) or "")))
+    if size > MOST_DRAWS:
+        raise Refusal(
+            f"a summary of more than {MOST_DRAWS:,} values is past the limit of what can be checked"
+        )
+    plain = {call.name: as_fraction(v) for call, v in summaries.items() if call.args == (Name(name),)}
+    low, high = _ends(model, name, evaluate)
+    low, high = plain.get("min", low), plain.get("max", high)
+    pinned = [plain[end] for end in ("min", "max") if end in plain][:size]
+    total = plain["mean"] * size if "mean" in plain else plain.get("sum")
+    whole = domain_of(model, name).whole or model.variables[name].discrete
+    share = None if total is None else total - sum(pinned)
+    rest = _spread(size - len(pinned), share, low, high, whole, rng)
+    others = [
+        call
+        for call in summaries
+        if call.args != (Name(name),) or call.name not in ("min", "max", "sum", "mean")
+    ]
+    if rest is not None and len(others) == 1 and not whole:
+
+        def excess(entries: list[Value]) -> Value:
+            value = evaluate.where({name: np.array(pinned + entries, dtype=object)})(others[0])
+            return real(value) - real(summaries[others[0]])
+
+        rest = _tuned(rest, excess, total is not None, low, high, rng)
+    if rest is not None:
+        data = np.array(pinned + rest, dtype=object)
+        if all(close(evaluate.where({name: data})(call), summaries[call], 1e-20) for call in others):
+            return data
+    stated = " and ".join(map(source, summaries))
+    raise Refusal(
+        f"no data could be found with this {stated}", "Check the summary, or give the data as a list."
+    )
+
+
+def _ends(model: Model, name: str, evaluate: Evaluator) -> tuple[End, End]:
+    """The ends of one entry's support, as far as they do not turn on a random variable."""
+    domain, distribution = domain_of(model, name), model.variables[name].distribution
+    support = (support_of(distribution) if isinstance(distribution, Dist) else None) or domain
+
+    def end(choose: Callable[..., Fraction], *nodes: tree.Node) -> End:
+        values = []
+        for node in nodes:
+            with suppress(Unknown):
+                values += [] if model.variables.keys() & set(names_in(node)) else [evaluate(node)]
+        finite = [as_fraction(value) for value in values if isinstance(value, Fraction) or mp.isfinite(value)]
+        return choose(finite) if finite else None
+
+    return end(max, domain.low, support.low), end(min, domain.high, support.high)
+
+
+def _spread(size: int, total: End, low: End, high: End, whole: bool, rng: Random) -> list[Value] | None:
+    """Values between the ends, with this total if one is asked for."""
+    if size == 0:
+        return None if total else []
+    if total is None:
+        start = low if low is not None else (high or Fraction(0)) - 3
+        level = start + ((start + 3 if high is None else high) - start) * Fraction(rng.randint(5, 15), 21)
+        total = Fraction(round(level * size)) if whole else level * size
+    level = total / size
+    if (
+        (whole and not is_whole(total))
+        or (low is not None and level < low)
+        or (high is not None and level > high)
+    ):
+        return None
+    base, extra = divmod(int(total), size)
+    entries = [Fraction(base + 1)] * extra + [Fraction(base)] * (size - extra) if whole else [level] * size
+    for _ in range(min(size - 1, _VARIED)):
+        giver, taker = rng.sample(range(size), 2)
+        below = abs(level) + 2 if low is None else entries[giver] - low
+        room = min(below, below if high is None else high - entries[taker])
+        moved = rng.randint(0, int(room)) if whole else room * Fraction(rng.randint(1, 8), 17)
+        entries[giver] -= moved
+        entries[taker] += moved
+    return entries
+
+
+def _tuned(
+    entries: list[Value],
+    excess: Callable[[list[Value]], Value],
+    keep_sum: bool,
+    low: End,
+    high: End,
+    rng: Random,
+) -> list[Value] | None:
+    """The entries stretched about their mean or, if their sum is free, shifted, until the excess is 0."""
+    mean = sum(entries) / len(entries) if entries else Fraction(0)
+    deviations = [real(entry - mean) for entry in entries]
+    lopsided = [mp.mpf(len(entries) - 1), *[mp.mpf(-1)] * (len(entries) - 1)]
+
+    def stretched(pattern: list[Value]) -> Callable[[Value], list[Value]]:
+        return lambda t: [real(mean) + t * deviation for deviation in pattern]
+
+    def shifted(t: Value) -> list[Value]:
+        return [_moved(real(entry), t, low, high) for entry in entries]
+
+    paths = [(shifted, [0, *(sign * 2**k for sign in (1, -1) for k in range(-1, 6))])] * (not keep_sum)
+    for pattern in (deviations, lopsided, [-deviation for deviation in lopsided]):
+        rooms = [(real(end - mean) / d) for d in pattern if d and (end := high if d > 0 else low) is not None]
+        reach = min(rooms, default=None)
+        steps = (
+            [10**k for k in range(-2, 9)] if reach is None else [reach * (1 - 1e-3**k) for k in (0.1, 1, 4)]
+        )
+        paths.append((stretched(pattern), [0, *steps]))
+    for path, steps in paths:
+        with suppress(Undefined, ValueError, ZeroDivisionError):
+            if (root := _root(lambda t, path=path: excess(path(t)), sorted(steps))) is not None:  # type: ignore[misc]
+                return rng.sample(path(root), len(entries))
+    return None
+
+
+def _moved(x: Value, t: Value, low: End, high: End) -> Value:
+    """`x` carried towards an end as t grows, without reaching it."""
+    if low is None:
+        return x + mp.sinh(t) if high is None else real(high) - (real(high) - x) * mp.exp(-t)
+    gap = (x - real(low)) * mp.exp(t)
+    return real(low) + (gap if high is None else real(high - low) * gap / (gap + real(high) - x))
+
+
+def _root(function: Callable[[Value], Value], steps: list[Value]) -> Value:
+    for (a, first), (b, second) in pairwise((mp.mpf(t), function(mp.mpf(t))) for t in steps):
+        if first * second <= 0:
+            return (
+                a
+                if not first
+                else mp.findroot(function, (a, b), solver="anderson", maxsteps=200, verify=False)
+            )
+    return None
