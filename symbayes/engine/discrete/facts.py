@@ -1,0 +1,55 @@
+"""Events, in the form that probabilities are taken of."""
+
+from dataclasses import dataclass, field, replace
+
+from symbayes.notation import tree
+from symbayes.notation.arithmetic import Value
+from symbayes.notation.tree import Node
+
+_OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
+
+@dataclass(frozen=True)
+class Fact:
+    """Either one site has this `outcome`, or the sites in `scope` pass the `test`.
+
+    An entry of a long list has that list and its length as `part_of`, so that they can be written as one.
+    """
+
+    scope: tuple[str, ...]
+    outcome: Value | None
+    test: Node | None
+    shown: Node = field(compare=False)
+    part_of: tuple[Node, int] | None = field(default=None, compare=False)
+
+
+Facts = tuple[Fact, ...]
+
+
+def fixed_by(facts: Facts) -> dict[str, Value]:
+    return {fact.scope[0]: fact.outcome for fact in facts if fact.test is None}
+
+
+def scope_of(facts: Facts) -> tuple[str, ...]:
+    return tuple({key: None for fact in facts for key in fact.scope})
+
+
+def written(facts: Facts) -> tuple[Node, ...]:
+    present = [fact.part_of for fact in facts if fact.part_of]
+    if not present:
+        return tuple(fact.shown for fact in facts)
+    whole = {part for part in set(present) if present.count(part) == part[1]}
+    return tuple({f.part_of[0] if f.part_of and f.part_of in whole else f.shown: None for f in facts})
+
+
+def conjunction(nodes: tuple[Node, ...]) -> Node:
+    return nodes[0] if len(nodes) == 1 else tree.And(nodes)
+
+
+def negated(event: Node) -> Node:
+    match event:
+        case tree.Not(operand):
+            return operand
+        case tree.Relation((_, right), (sign,)) if not isinstance(right, tree.Vector):
+            return replace(event, operators=(_OPPOSITES[sign],))
+    return tree.Not(event)

@@ -1,0 +1,93 @@
+"""Weights that hold symbols or irrational numbers. Only these problems pay for importing sympy."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import sympy
+
+from symbayes.engine.discrete.weights import Weight, size
+from symbayes.notation import tree
+from symbayes.notation.symbolic import SYMPY_FUNCTIONS, Expr, to_sympy
+from symbayes.notation.tidy import Tidier
+from symbayes.notation.tree import Node
+
+_WORTH_FACTORING = 400
+
+
+class Kept(sympy.Symbol):  # type: ignore[misc]
+    """Stands for a piece that sympy would mangle, such as ∑xᵢ or an indicator."""
+
+    node: Node
+
+
+def weight_of(node: Node) -> Weight:
+    kept = {}
+    for part in tree.walk(node):
+        is_statistic = isinstance(part, tree.Call) and part.name in ("sum", "max", "min", "indicator")
+        if (is_statistic or isinstance(part, tree.Big)) and tree.names_in(part):
+            kept[part] = symbol = Kept(repr(part))
+            symbol.node = part
+    return to_sympy(node, kept)
+
+
+def tree_of(expr: Expr, order: tuple[str, ...] = (), decimals: bool = False) -> Node:
+    shown = {symbol: symbol.node for symbol in expr.free_symbols if isinstance(symbol, Kept)}
+    typical = {symbol: sympy.Rational(1, 3) for symbol in expr.free_symbols if symbol.name not in "nNkmM"}
+    return Tidier(order, shown, typical, decimals)(expr)
+
+
+def factored(expr: Expr) -> Expr:
+    """Powers that are not small whole ones are set aside first, or e^(-1.234) would be of degree 617."""
+    opaque = expr.atoms(sympy.Function) | {p for p in expr.atoms(sympy.Pow) if not p.exp.is_Integer}
+    stand_ins = {part: sympy.Dummy() for part in opaque}
+    return sympy.factor(expr.xreplace(stand_ins)).xreplace({v: k for k, v in stand_ins.items()})
+
+
+def _forms(expr: Expr) -> Iterator[Expr]:
+    if sympy.count_ops(expr) < _WORTH_FACTORING:
+        yield sympy.powsimp(factored(expr), combine="exp")
+        if not expr.free_symbols:
+            yield sympy.expand(expr)
+            yield 1 / sympy.expand_mul(1 / expr)
+    yield expr
+
+
+def simplest(expr: Expr, written: Node | None, decimals: bool) -> Node:
+    order = tree.names_in(written) if written else ()
+    in_decimals = decimals and bool(expr.free_symbols)
+    best = min((tree_of(form, order, in_decimals) for form in _forms(expr)), key=size)
+    # A formula in the order of the working is worth a little more room.
+    return written if written and tree.names_in(best) and size(written) <= size(best) + 2 else best
+
+
+def vanishes(expr: Expr) -> bool:
+    return bool(expr == 0 or factored(expr) == 0)
+
+
+def logarithm(weight: Weight) -> Expr:
+    expr = sympy.S.One * weight
+    return sympy.log(expr, evaluate=not expr.is_Rational or expr == 1)
+
+
+def without_indicators(expr: Expr) -> tuple[Expr, list[Node]]:
+    """A product less its indicator factors, and the conditions that they held."""
+    conditions, rest = [], []
+    for factor in sympy.Mul.make_args(expr):
+        base = factor.as_base_exp()[0]
+        if isinstance(base, Kept) and isinstance(base.node, tree.Call) and base.node.name == "indicator":
+            conditions.append(base.node.args[0])
+        else:
+            rest.append(factor)
+    return sympy.Mul(*rest), conditions
+
+
+def cancelled(expr: Expr) -> Expr:
+    return sympy.powsimp(sympy.combsimp(expr.rewrite(sympy.factorial)), combine="exp")
+
+
+def is_elementary(expr: Expr) -> bool:
+    return all(part.func in SYMPY_FUNCTIONS.values() for part in expr.atoms(sympy.Function))
+
+
+def as_weight(expr: Expr) -> Weight:
+    return Fraction(expr.p, expr.q) if expr.is_Rational else expr

@@ -1,0 +1,195 @@
+"""The numbers of one problem, and the arithmetic that its probabilities are worked in.
+
+A weight is a Fraction where it can be, and a sympy expression where it holds a symbol or an irrational
+number. Once exact work grows too heavy, the problem is started again with 50-digit decimals.
+"""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from symbayes.model.structure import Problem
+from symbayes.notation import arithmetic, tree
+from symbayes.notation.arithmetic import Value, array, is_array, mp, real
+from symbayes.notation.build import number, rational
+from symbayes.notation.evaluate import Evaluator, Unknown, known_values
+from symbayes.notation.numbers import approximation, decimal, is_readable, places_needed
+from symbayes.notation.tree import Node
+
+Weight = Any
+State = Mapping[str, Value]
+"""Outcomes by site. One that holds a symbol is a tree, and a list is a tuple."""
+
+_EXACT_BITS = 12_000
+_IRRATIONAL_TERMS = 80
+_READABLE_NODES = 24
+_CARRIED_DIGITS = 6
+
+
+class NeedsDecimals(Exception):
+    """Exact arithmetic is too heavy here, or a sum has no end."""
+
+
+class Scene(Evaluator):
+    """Evaluates trees where some of the random variables have outcomes."""
+
+    def __init__(self, numbers: "Numbers", state: State) -> None:
+        self.values, self.numbers, self.state = numbers.values, numbers, state
+
+    def _name(self, node: tree.Name) -> Value:
+        value = self.state.get(node.text)
+        if value is None:
+            return super()._name(node)
+        if isinstance(value, Node):
+            raise Unknown(value)
+        return array(value) if isinstance(value, tuple) else value
+
+    def outcome(self, node: Node) -> Value:
+        try:
+            value = self(node)
+        except Unknown:
+            return self.filled(node)
+        if is_array(value):
+            return tuple(value)
+        return Fraction(value) if isinstance(value, bool) else value
+
+    def weigh(self, node: Node) -> Weight:
+        numbers = self.numbers
+        try:
+            value = self(node) if numbers.exact else _DecimalScene(numbers, self.state)(node)
+        except Unknown:
+            if not numbers.exact:
+                raise
+            return numbers.in_symbols(self.filled(node))
+        if not numbers.exact:
+            return real(value)
+        if isinstance(value, Fraction | int):
+            return numbers.kept(Fraction(value))
+        numbers.irrational_terms += 1
+        if not numbers.symbolic and (
+            numbers.irrational_terms > _IRRATIONAL_TERMS or abs(mp.mag(value or 1)) > _EXACT_BITS / 4
+        ):
+            raise NeedsDecimals
+        return numbers.in_symbols(self.filled(node))
+
+    def filled(self, node: Node) -> Node:
+        """With the outcomes and the problem's numbers put in, and nothing simplified."""
+        match node:
+            case tree.Num(value, text):
+                return decimal(value, 12) if "%" in text else node
+            case tree.Name(name) if name in self.state:
+                return self.numbers.spelling(self.state[name])
+            case tree.Name(name):
+                stated = self.numbers.stated.get(name)
+                return node if stated is None else self.filled(stated)
+            case tree.IfElse():
+                return self.filled(self.chosen(node))
+        match node := tree.rebuilt(node, self.filled):
+            case tree.Index(tree.Vector(items), (tree.Num(position), *rest)) if 1 <= position <= len(items):
+                item = items[int(position) - 1]
+                return self.filled(tree.Index(item, tuple(rest))) if rest else item
+            case tree.Div(top, tree.Num(bottom)) | tree.Pow(top, tree.Num(bottom)) if bottom == 1:
+                return top
+        return node
+
+
+class _DecimalScene(Scene):
+    """Never builds the huge whole numbers that powers and factorials come to."""
+
+    def _pow(self, node: tree.Pow) -> Value:
+        base, exponent = self(node.base), self(node.exponent)
+        return arithmetic.power(base if is_array(base) else real(base), exponent)
+
+    def _call(self, node: tree.Call) -> Value:
+        args = [self(arg) for arg in node.args]
+        if node.name in ("binomial", "factorial", "beta") and not is_array(args[0]):
+            return getattr(mp, node.name)(*map(real, args))
+        return arithmetic.FUNCTIONS[node.name](*args)
+
+
+class Numbers:
+    """`reach` is None in exact work. With decimals, it is the least outcome at which an endless sum stops."""
+
+    def __init__(self, problem: Problem, reach: int | None = None) -> None:
+        variables = problem.model.variables
+        self.stated = {name: node for name, node in problem.values.items() if name not in variables}
+        self.values = known_values(self.stated)
+        self.reach, self.exact = reach, reach is None
+        self.one: Weight = Fraction(1) if self.exact else mp.mpf(1)
+        self.symbolic = self.cut_short = self.decimals = False
+        self.irrational_terms = 0
+        self.conditions: dict[Node, None] = {}
+        self.spellings: dict[Value, Node] = {}
+        self.plain = Scene(self, {})
+
+    def in_symbols(self, node: Node) -> Weight:
+        from symbayes.engine.discrete import symbols
+
+        self.symbolic |= bool(tree.names_in(node))
+        return symbols.weight_of(node)
+
+    def kept(self, weight: Weight) -> Weight:
+        if type(weight) is Fraction and weight.denominator.bit_length() > _EXACT_BITS and not self.symbolic:
+            raise NeedsDecimals
+        return weight
+
+    def total(self, weights: Iterable[Weight]) -> Weight:
+        result = self.one * 0
+        for weight in weights:
+            result = self.kept(result + weight)
+        return result
+
+    def spelling(self, outcome: Value) -> Node:
+        """An outcome as the question wrote it."""
+        if isinstance(outcome, Node):
+            return outcome
+        if isinstance(outcome, str):
+            return tree.Label(outcome)
+        if isinstance(outcome, tuple):
+            return tree.Vector(tuple(map(self.spelling, outcome)))
+        if outcome in self.spellings:
+            return self.spellings[outcome]
+        return number(outcome) if isinstance(outcome, Fraction) else approximation(outcome, 15)
+
+    def exact_form(self, weight: Weight, written: Node | None = None) -> Node | None:
+        """`written` is a formula known to equal the weight, and is kept unless there is a simpler one."""
+        if isinstance(weight, Fraction):
+            return number(weight)
+        if isinstance(weight, mp.mpf):
+            return written if weight else number(0)
+        from symbayes.engine.discrete import symbols
+
+        return symbols.simplest(weight, written, self.decimals)
+
+    def shown(self, weight: Weight, written: Node | None = None) -> tuple[Node, bool]:
+        """The weight as it is carried into the next line, and whether it had to be rounded."""
+        if isinstance(weight, Fraction):
+            if self.decimals and places_needed(weight, 13) is not None:
+                return decimal(weight, 13), False
+            if is_readable(weight):
+                return number(weight), False
+        elif (exact := self.exact_form(weight, written if self.exact else None)) is not None:
+            if (fraction := rational(exact)) is not None:
+                return self.shown(fraction)
+            if tree.names_in(exact) or size(exact) <= _READABLE_NODES:
+                return exact, False
+        return approximation(numeric(weight), _CARRIED_DIGITS), True
+
+
+def size(node: Node) -> int:
+    """Roughly how much room a formula takes."""
+    digits = (
+        (part.value.numerator.bit_length() + part.value.denominator.bit_length()) // 16
+        for part in tree.walk(node)
+        if isinstance(part, tree.Num)
+    )
+    return sum(1 for _ in tree.walk(node)) + sum(digits)
+
+
+def numeric(weight: Weight) -> Value | None:
+    """The weight as a Fraction or a 50-digit decimal; None while it holds a symbol."""
+    if isinstance(weight, Fraction | mp.mpf):
+        return weight
+    if weight.free_symbols:
+        return None
+    return Fraction(weight.p, weight.q) if weight.is_Rational else mp.mpf(str(weight.evalf(50, maxn=2000)))
