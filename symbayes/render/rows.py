@@ -8,7 +8,7 @@ from itertools import groupby
 from symbayes.derivation import Item, Note, Role, Step, Table
 from symbayes.figures import Figure
 from symbayes.notation.latex import latex, latex_relation
-from symbayes.render.math.breaking import broken, width
+from symbayes.render.math.breaking import broken, fits, width
 
 _INDENT = 2.0
 _WIDEST_LEFT = 0.3
@@ -19,9 +19,11 @@ _RAGGED = 5.0
 
 @dataclass(frozen=True)
 class Row:
-    """One printed line, in LaTeX. `right` starts with its relation, unless it `continues` the line above.
+    """One printed line, in LaTeX. `right` starts with its relation, unless it `continues` the line above
+    or `opens` a formula.
 
-    A `blank` row has only that relation. The reason is Markdown, on the last line of its step.
+    A `blank` row has only that relation. The reason is Markdown, on the last line of its step. What is too
+    wide and cannot be broken must `shrink_to` this share of the line.
     """
 
     left: str
@@ -29,6 +31,13 @@ class Row:
     why: str = ""
     continues: bool = False
     blank: bool = False
+    opens: bool = False
+    shrink_to: float | None = None
+
+    @property
+    def spaced(self) -> str:
+        """`right` for use outside an alignment, where a leading sign needs something before it."""
+        return self.right if self.opens else "{}" + self.right
 
 
 Line = tuple[Step, ...]
@@ -102,17 +111,39 @@ def _rows(chain: Sequence[Line], room: float, blanks: bool) -> list[Row]:
     rights = [_right(line, blanks) for line in chain]
     left_width = width(left)
     rows = []
-    if left_width > _WIDEST_LEFT * room and left_width + max(map(width, rights)) > room * 0.95:
-        rows = [Row("", part, continues=at > 0) for at, part in enumerate(broken(left, room - _INDENT))]
+    if left_width > _WIDEST_LEFT * room and left_width + max(map(width, rights)) > room - _INDENT:
+        rows = displayed(left, room)
         left, left_width = "", 0.0
-    hangs = bool(rows)
+    hangs, spare = bool(rows), room - left_width - _INDENT
     for line, right in zip(chain, rights, strict=True):
-        parts = broken(right, room - left_width - _INDENT)
+        parts = broken(right, spare)
         for at, part in enumerate(parts):
             why = line[0].why if at == len(parts) - 1 else ""
-            rows.append(Row(left, part, why, hangs or at > 0, is_blank(line, blanks)))
+            rows.append(
+                Row(
+                    left,
+                    part,
+                    why,
+                    hangs or at > 0,
+                    is_blank(line, blanks),
+                    shrink_to=_share(part, spare, room),
+                )
+            )
             left = ""
     return rows
+
+
+def displayed(formula: str, room: float) -> list[Row]:
+    """A formula with nothing to align it with."""
+    parts = enumerate(broken(formula, room - _INDENT))
+    return [
+        Row("", part, continues=at > 0, opens=at == 0, shrink_to=_share(part, room - _INDENT, room))
+        for at, part in parts
+    ]
+
+
+def _share(formula: str, spare: float, room: float) -> float | None:
+    return None if fits(formula, spare) else round(spare / room, 2)
 
 
 def whole(line: Line) -> str:

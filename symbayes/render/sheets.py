@@ -19,7 +19,7 @@ from symbayes.render.writer import Writer, writer
 
 FORMATS = ("pdf", "tex", "md")
 
-_BATCH_CHARACTERS = 400_000
+_BATCH_CHARACTERS = 150_000
 """How much source is compiled at once. Typst's memory grows with it."""
 _MOST_LINES = 26
 _LONGEST_KEY = 160

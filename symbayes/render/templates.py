@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from jinja2 import (
     BaseLoader,
@@ -33,13 +34,32 @@ class _Loader(BaseLoader):
         raise TemplateNotFound(template)
 
 
+class _Sandbox(SandboxedEnvironment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        # The usual tests take a third of the time of filling a template, and a record's fields pass them.
+        if attribute in getattr(type(obj), "__dataclass_fields__", ()) and attribute[0] != "_":
+            return getattr(obj, attribute)
+        return super().getattr(obj, attribute)
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        """A path's methods would let a template read and write files."""
+        return not isinstance(obj, Path) and super().is_safe_attribute(obj, attr, value)
+
+
 def environment(names: Sequence[str], own: Sequence[Path], escape: Callable[[str], str]) -> Environment:
     """Templates come from the folders with these names, a teacher's `own` before the built-in ones.
 
     Every value that is not yet `Markup` passes through `escape`, so text stays text by default.
     """
+
+    def written(value: object) -> Markup:
+        if isinstance(value, Markup):
+            return value
+        is_number = isinstance(value, int | float) and value >= 0
+        return Markup(value if is_number else escape(str(value)))
+
     folders = [folder / name for folder in own for name in (*names, ".")]
-    return SandboxedEnvironment(
+    return _Sandbox(
         loader=_Loader([*folders, *(shipped("templates") / name for name in names)]),
         block_start_string="<%",
         block_end_string="%>",
@@ -52,7 +72,7 @@ def environment(names: Sequence[str], own: Sequence[Path], escape: Callable[[str
         keep_trailing_newline=True,
         undefined=StrictUndefined,
         autoescape=True,
-        finalize=lambda value: value if isinstance(value, Markup) else Markup(escape(str(value))),
+        finalize=written,
     )
 
 

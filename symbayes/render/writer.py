@@ -63,13 +63,14 @@ class Writer(ABC):
             self.figure,
         )
         self.environment.globals |= {method.__name__: method for method in shared}
-        # Stories and reasons repeat from version to version.
+        # Stories, reasons and figures repeat from version to version.
         self.inline = lru_cache(maxsize=4096)(self._inline)
+        self.option = lru_cache(maxsize=1024)(self._option)
+        self.picture = lru_cache(maxsize=256)(self._picture)
         self._blocks_of = lru_cache(maxsize=1024)(lambda text: self._blocks(prose.blocks(text)))
         self.environment.globals |= {
             "inline": self.inline,
             "option": self.option,
-            "fits": fits,
             "is_long": _is_long,
         }
         self.environment.filters |= {"curly": prose.curly, "plain": prose.plain, "points": _points}
@@ -112,7 +113,7 @@ class Writer(ABC):
             return self.macro("paragraph", self.sentence(text))
         return self._blocks_of(text)
 
-    def option(self, markdown: str) -> Markup:
+    def _option(self, markdown: str) -> Markup:
         """A phrase that stands alone, so that a formula in it can be at full size."""
         return self._phrase(prose.phrase(markdown), display=True)
 
@@ -134,7 +135,7 @@ class Writer(ABC):
         return self.figure(item)
 
     def steps(self, block: Sequence[rows.Row]) -> Markup:
-        return self.macro("steps", block, self.room)
+        return self.macro("steps", block)
 
     def table(self, table: Table, blanks: bool = False) -> Markup:
         def written(row: Sequence[str | Cell]) -> list[Markup]:
@@ -156,12 +157,12 @@ class Writer(ABC):
         picture = self.picture(figure, small)
         return picture if small else self.macro("figure", picture)
 
-    def picture(self, figure: Figure, small: bool = False) -> Markup:
+    def _picture(self, figure: Figure, small: bool = False) -> Markup:
         return self.macro("picture", drawn(figure, small), template=self.figure_template)
 
     def display(self, latex: str) -> Markup:
         """A formula on lines of its own."""
-        return self.macro("display", broken(latex, self.room - 2), self.room)
+        return self.macro("display", rows.displayed(latex, self.room))
 
     def _inline(self, markdown: str) -> Markup:
         return self.sentence(markdown) if prose.is_plain(markdown) else self._phrase(prose.phrase(markdown))

@@ -38,22 +38,15 @@
 )
 <% endmacro %>
 
-<% macro fitted(formula, room) %>
-<% if fits(formula, room) %><< math(formula, true) >><% else %>box(width: 65%, fit(<< math(formula, true) >>))<% endif %>
+<% macro display(rows) %>
+<< steps(rows) >>
 <% endmacro %>
 
-<% macro display(lines, room) %>
-#steps((),
-<% for line in lines %>
-  ([], <% if not loop.first %>h(1em) + <% endif %><< fitted(line if loop.first else "{}" + line, room) >>, none, 0%),
-<% endfor %>
-)
-<% endmacro %>
-
-<% macro steps(rows, room) %>
+<% macro steps(rows) %>
 #steps((<% for row in rows if row.left %><< math(row.left, true) >>, <% endfor %>),
 <% for row in rows %>
-  (<% if row.left %><< math(row.left, true) >><% else %>[]<% endif %>, <% if row.continues %>h(1em) + <% endif %><< fitted("{}" + row.right, room) >>
+  (<% if row.left %><< math(row.left, true) >><% else %>[]<% endif %>, <% if row.continues %>h(1em) + <% endif %>
+  <%- if row.shrink_to %>box(width: << row.shrink_to >> * 100%, fit(<< math(row.spaced, true) >>))<% else %><< math(row.spaced, true) >><% endif %>
   <%- if row.blank %> + h(0.3em) + blank(14em)<% endif %>,
   <%- if row.why %> [<< inline(row.why) >>], << 87 if is_long(row.why) else 37 >>%<% else %> none, 0%<% endif %>),
 <% endfor %>

@@ -1,8 +1,6 @@
 #set document(title: << title|string >>, date: none)
 #set page(paper: "<< "us-letter" if paper == "letter" else paper >>", margin: (x: 2.2cm, top: 2.5cm, bottom: 2.2cm))
-<% if sheets is not defined %>
 #set page(numbering: "1")
-<% endif %>
 #set text(font: ("New Computer Modern", "Libertinus Serif", "New Computer Modern Math"), size: 11pt)
 #set par(leading: 0.6em, spacing: 1.05em)
 #set table(stroke: none, inset: (x: 0.6em, y: 0.5em))
@@ -20,9 +18,9 @@
 
 #let soft = luma(28%)
 
-// Shrinks what is wider than the given share of a line.
-#let fit(body, share: 100%) = layout(room => {
-  let factor = calc.min(100%, share * (room.width / measure(body).width))
+// Shrinks what is too wide.
+#let fit(body) = layout(room => {
+  let factor = calc.min(100%, 100% * (room.width / measure(body).width))
   scale(factor, reflow: true, box(width: measure(body).width + 1pt, body))
 })
 
@@ -49,13 +47,17 @@
   if factor < 1 { scale(factor * 100%, reflow: true, picture) } else { picture }
 }
 
-#let trace(points, weight, dash, shade, fill) = {
-  let (first, ..rest) = points.map(((x, y)) => (x * 1pt, y * 1pt))
-  let pen = (thickness: weight, paint: luma(100% - shade), join: "round", dash: if dash != () { dash })
-  let closing = if fill != none { (curve.close(mode: "straight"),) }
-  let inside = if fill != none { luma(100% - fill) }
-  place(curve(stroke: pen, fill: inside, curve.move(first), ..rest.map(curve.line), ..closing))
+// A line is a string, "x,y x,y ...", so that one that recurs is read only once.
+#let segments(line, closed) = {
+  let (first, ..rest) = line.split(" ").map(point => point.split(",").map(at => float(at) * 1pt))
+  (curve.move(first), ..rest.map(curve.line), ..if closed { (curve.close(mode: "straight"),) })
 }
+
+#let trace(weight, dash, shade, fill, ..lines) = place(curve(
+  stroke: (thickness: weight, paint: luma(100% - shade), join: "round", dash: if dash != () { dash }),
+  fill: if fill != none { luma(100% - fill) },
+  ..lines.pos().map(line => segments(line, fill != none)).join(),
+))
 <% if sheets is defined %>
 
 <% include "sheet-commands.typ" %>

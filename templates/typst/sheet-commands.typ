@@ -1,15 +1,9 @@
-#let sheet(title, version, body) = page(
-  header: text(9pt)[#title #h(1fr) #version, page #context counter(page).display()],
-  {
-    counter(page).update(1)
-    body
-  },
-)
-
-// Ends on an even page, so that the next version starts a fresh sheet when printed on both sides.
-#let finish-sheet(note) = context if calc.odd(counter(page).get().first()) {
-  colbreak()
-  text(9pt, fill: soft, note)
+// With `even`, a blank page may follow, so that the next version starts a fresh sheet of paper.
+#let sheet(title, version, even: false, body) = {
+  set page(header: text(9pt)[#title #h(1fr) #version])
+  counter(page).update(1)
+  body
+  pagebreak(weak: true, to: if even { "odd" })
 }
 
 #let problem(number, title, points) = block(sticky: true, above: 1.7em, width: 100%)[

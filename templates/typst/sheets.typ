@@ -97,7 +97,7 @@ _Solution._
 <% endmacro %>
 
 <% macro problem_sheet(quiz, paper, last) %>
-#sheet([<< quiz.title|curly >>], [<< paper.label >>])[
+#sheet([<< quiz.title|curly >>], [<< paper.label >>], even: << "false" if last else "true" >>)[
 << title(quiz) >>
 Name: <% if paper.name %><< paper.name >><% else %>#blank(20em)<% endif %> #h(1fr) Score: #blank(3em) \/ << paper.points|amount >>
 
@@ -106,23 +106,17 @@ Name: <% if paper.name %><< paper.name >><% else %>#blank(20em)<% endif %> #h(1f
 << markdown(quiz.instructions) >>
 
 << paper.problems >>
-<% if not last %>
-#finish-sheet[More room for your working.]
-<% endif %>
 ]
 <% endmacro %>
 
 <% macro solution_sheet(quiz, paper, last) %>
-#sheet([<< quiz.title|curly >>: solutions], [<< paper.label >>])[
+#sheet([<< quiz.title|curly >>: solutions], [<< paper.label >>], even: << "false" if last else "true" >>)[
 << title(quiz, ": solutions") >>
 << paper.name >>
 
 #line(length: 100%, stroke: 0.4pt)
 
 << paper.solutions >>
-<% if not last %>
-#finish-sheet[~]
-<% endif %>
 ]
 <% endmacro %>
 

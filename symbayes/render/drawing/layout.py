@@ -1,7 +1,6 @@
 """Any figure as a drawing that fits the page."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 from symbayes.figures import Figure, Plot, TreeFigure
 from symbayes.render.drawing.log_odds import log_odds_line
@@ -13,7 +12,6 @@ _PAGE = (420, 560)
 _HALF_PAGE = (190, 260)
 
 
-@lru_cache(maxsize=64)
 def drawn(figure: Figure, small: bool = False) -> Drawing:
     if isinstance(figure, TreeFigure):
         drawing = tree(figure)
@@ -22,4 +20,5 @@ def drawn(figure: Figure, small: bool = False) -> Drawing:
     else:
         drawing = log_odds_line(figure)
     width, height = _HALF_PAGE if small else _PAGE
-    return replace(drawing, scale=round(min(1, width / drawing.width, height / drawing.height), 3))
+    scale = round(min(1, width / drawing.width, height / drawing.height), 3)
+    return replace(drawing, scale=scale)

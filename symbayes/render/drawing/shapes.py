@@ -45,6 +45,14 @@ class Drawing:
     dots: tuple[Point, ...] = ()
     scale: float = 1
 
+    def by_pen(self) -> list[tuple[Stroke, list[tuple[Point, ...]]]]:
+        """The lines that are drawn alike, with a stroke that shows how: one path is cheaper than many."""
+        alike: dict[object, tuple[Stroke, list[tuple[Point, ...]]]] = {}
+        for stroke in self.strokes:
+            pen = (stroke.weight, stroke.dash, stroke.shade, stroke.fill)
+            alike.setdefault(pen, (stroke, []))[1].append(stroke.points)
+        return list(alike.values())
+
 
 def label_width(markdown: str) -> float:
     return phrase_width(markdown) * TYPE_SIZE * 1.04

@@ -51,7 +51,7 @@ def _command(character: str) -> str | None:
 
 
 def _accented(character: str) -> str | None:
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     written = _command(base) if marks and base.isalpha() else None
     if written is None or not set(marks) <= {*_ABOVE, *_BELOW, _HORN, _HOOK}:
         return None

@@ -32,7 +32,7 @@ _REWRITES = tuple(
         (r"\\\\\[[\d. ]+[a-z]{2}\]", r"\\\\"),
     )
 )
-_SCRIPTS = re.compile("([⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵀ]+)|([₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ]+)")
+_SCRIPTS = re.compile(r"\\text[a-z]*\{[^{}]*\}|([⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵀ]+)|([₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ]+)")
 _IN_TEXT = {"_": r"\_", "&": r"\&", "%": r"\%", "#": r"\#", "^": "ˆ"}
 
 
@@ -42,6 +42,7 @@ def checked(latex: str) -> str:
     if "^^" in latex:
         raise bad_formula(latex, "it has two ^ in a row")
     tidy = unicodedata.normalize("NFC", latex)
+    tidy = _SCRIPTS.sub(_as_script, tidy)
     for pattern, replacement in _REWRITES:
         tidy = pattern.sub(replacement, tidy)
     for colour in re.findall(r"\\(?:text)?color\b ?(\{[^{}]*\}|.)", tidy):
@@ -53,6 +54,12 @@ def checked(latex: str) -> str:
     tidy = _with_environment(tokens)
     mathml(tidy, display=True)
     return tidy
+
+
+def _as_script(run: re.Match[str]) -> str:
+    if run.lastindex is None:
+        return run[0]
+    return f"{'^' if run[1] else '_'}{{{unicodedata.normalize('NFKC', run[0])}}}"
 
 
 def _vetted(tokens: list[str], latex: str) -> Iterator[str]:
@@ -94,15 +101,16 @@ def _math_token(token: str, latex: str) -> str:
             remedy = f"Use one of {', '.join(sorted(commands.ENVIRONMENTS))}."
             raise bad_formula(latex, f"unknown environment {name}", remedy)
     elif token.startswith("\\") and token not in commands.COMMANDS:
-        remedy = did_you_mean(token, commands.COMMANDS, "Formulas may use the usual commands of amsmath.")
+        remedy = did_you_mean(
+            token,
+            sorted(commands.COMMANDS, reverse=token[1:2].isupper()),
+            "Formulas may use the usual commands of amsmath.",
+        )
         raise bad_formula(latex, f"unknown command {token}", remedy)
     return token
 
 
 def _unicode_token(character: str) -> str:
-    if script := _SCRIPTS.match(character):
-        plain = unicodedata.normalize("NFKC", character).replace("−", "-")
-        return f"{{}}{'^' if script[1] else '_'}{{{plain}}}"
     if character == "√":
         return r"\sqrt "
     command = commands.symbol_commands().get(character)

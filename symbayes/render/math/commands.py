@@ -30,13 +30,14 @@ SYMBOLS = RELATIONS | _commands(
     iint iiint oint bigcap bigcup bigvee bigwedge bigoplus bigotimes langle rangle lfloor rfloor lceil rceil
     vert Vert lvert rvert lVert rVert lbrace rbrace lbrack rbrack ldots cdots vdots ddots colon"""
 )
-TEXT = _commands("text textrm textbf textit textsf texttt textnormal")
-IN_TEXT = TEXT | _commands("{ } % $ & # _ , ; ! quad qquad textbackslash") | {"\\ "}
+TEXT = _commands("text textrm textbf textit textsf texttt")
+_ONLY_IN_TEXT = _commands("textbackslash textasciicircum textasciitilde")
+IN_TEXT = TEXT | _commands("{ } % $ & # _ , ; ! quad qquad") | {"\\ "} | _ONLY_IN_TEXT
 COMMANDS = (
     SYMBOLS
-    | IN_TEXT - {r"\textbackslash"}
+    | IN_TEXT - _ONLY_IN_TEXT
     | _commands(
-        r"""\ | : dots dotsc dotsb not frac dfrac tfrac cfrac binom dbinom tbinom sqrt left middle right big
+        r"""\ | : dots not frac dfrac tfrac cfrac binom dbinom tbinom sqrt left middle right big
         Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm hat widehat bar overline
         underline tilde widetilde vec dot ddot check breve acute grave overrightarrow overbrace underbrace
         overset underset stackrel xrightarrow xleftarrow boxed phantom mathrm mathbf mathit mathsf mathtt
@@ -59,7 +60,10 @@ SYNONYMS = {
     r"\mathscr": r"\mathcal",
     r"\mathbbm": r"\mathbf",
     r"\mathds": r"\mathbf",
+    r"\dotsc": r"\ldots",
+    r"\dotsb": r"\cdots",
     r"\mbox": r"\text",
+    r"\textnormal": r"\text",
     r"\emph": r"\textit",
     r"\textsc": r"\text",
     r"\coloneqq": ":=",

@@ -1,5 +1,6 @@
 """LaTeX as MathML, the parsed form from which the other notations and the widths are made."""
 
+import re
 from functools import cache, lru_cache
 from xml.etree.ElementTree import Element, fromstring
 
@@ -9,7 +10,9 @@ from symbayes.errors import InputError
 
 APPLY = "\u2061"
 NO_FENCE = "\u2063"
+_PER_EM = {"pt": 11, "px": 15, "ex": 2.3, "cm": 0.39, "mm": 3.9, "in": 0.15}
 _QUOTED_LENGTH = 80
+_ESCAPED_SIGN = re.compile(r"(\\[%$&#_]) (?=\w)")
 
 
 def bad_formula(latex: str, cause: str, remedy: str = "") -> InputError:
@@ -25,8 +28,10 @@ def _converter() -> LatexToMathML:
 
 
 def mathml(latex: str, display: bool = False) -> str:
+    # In text, math-core drops the space after an escaped sign, which TeX keeps.
+    spaced = _ESCAPED_SIGN.sub(r"\1{} ", latex)
     try:
-        markup = _converter().convert_with_local_state(latex, displaystyle=display)
+        markup = _converter().convert_with_local_state(spaced, displaystyle=display)
     except LatexError as error:
         cause = str(error).partition(": ")[2].rstrip(".")
         raise bad_formula(latex, cause[:1].lower() + cause[1:]) from None
@@ -40,7 +45,5 @@ def parsed(latex: str, display: bool = True) -> Element:
 
 def ems(length: str | None) -> float:
     """A MathML length, such as the room beside an operator."""
-    number = (length or "0").rstrip("abcdefghijklmnopqrstuvwxyz")
-    return float(number) / {"pt": 11, "px": 15, "ex": 2.3, "cm": 0.39, "mm": 3.9, "in": 0.15}.get(
-        (length or "")[-2:], 1
-    )
+    found = re.fullmatch(r"(-?[\d.]+)([a-z]*)", length or "")
+    return float(found[1]) / _PER_EM.get(found[2], 1) if found else 0

@@ -9,9 +9,18 @@ from symbayes.render.math.mathml import APPLY, NO_FENCE, ems, parsed
 
 _RAISED = dict(zip("0123456789+−=()niTk⊤′″∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵀᵏᵀ′″*", strict=True))
 _LOWERED = dict(zip("0123456789+−=()ijkn", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ᵢⱼₖₙ", strict=True))
-_COMBINING = {"ˆ": "\u0302", "¯": "\u0304", "\u0332": "\u0304", "˜": "\u0303", "˙": "\u0307", "¨": "\u0308"}
+_COMBINING = {
+    "ˆ": "\u0302",
+    "¯": "\u0304",
+    "\u0332": "\u0304",
+    "˜": "\u0303",
+    "~": "\u0303",
+    "˙": "\u0307",
+    "¨": "\u0308",
+}
 _TIGHT = "()[]{}⟨⟩⌊⌋⌈⌉|‖/!.′″¬∂∇∑∏∫"
-_ATOM = re.compile(r"[\w.\u0300-\u036f]+[!%]?|.|\w*\([^()]*\)[⁰-⁹²³]*")
+_ATOM = re.compile(r"[\w.\u0300-\u036f]+|.")
+_CALL = re.compile(r"(?:[^\W\d]\w*)?\([^()]*\)[⁰-⁹²³]*|\w!")
 
 
 @lru_cache(maxsize=4096)
@@ -45,7 +54,7 @@ def _convert(element: Element) -> str:
         case "mtable":
             return "; ".join(" ".join(map(_row, row)) for row in element)
         case "msqrt":
-            return "√" + _grouped(_row(element))
+            return "√" + _grouped(element[0])
         case "mfrac" | "mroot" | "msub" | "msup" | "msubsup" | "munder" | "mover" | "munderover":
             return _compound(element)
     return _row(element)
@@ -63,29 +72,30 @@ def _operator(element: Element) -> str:
 
 
 def _compound(element: Element) -> str:
-    base, *scripts = map(_convert, element)
+    base, *scripts = element
     if element.tag == "mfrac":
         return f"{_grouped(base)}/{_grouped(scripts[0])}"
     if element.tag == "mroot":
         return f"{_grouped(base)}^(1/{_grouped(scripts[0])})"
-    if element.get("accentunder"):
-        return base
+    if element.get("accentunder") or scripts[0].text == "⏞":
+        return f"({_convert(base)})" if scripts[0].text in ("⏞", "⏟") else _convert(base)
     if element.get("accent"):
-        mark = element[1].text or ""
-        return base if mark == "⏞" else _grouped(base) + _COMBINING.get(mark, mark)
+        mark = scripts[0].text or ""
+        return _grouped(base) + _COMBINING.get(mark, mark)
     signs = {"msup": "^", "mover": "^", "msub": "_", "munder": "_"}.get(element.tag, "_^")
-    written = _grouped(base) if element[0].tag == "mfrac" else base.rstrip()
+    written = _grouped(base) if base.tag == "mfrac" else _convert(base).rstrip()
     written += "".join(_script(sign, script) for sign, script in zip(signs, scripts, strict=True))
-    return written + " " * (element[0].tag == "mo" and element[0].text not in tuple(")]|‖"))
+    return written + " " * (base.tag == "mo" and base.text not in tuple(")]|‖"))
 
 
-def _script(sign: str, script: str) -> str:
+def _script(sign: str, script: Element) -> str:
     small = _RAISED if sign == "^" else _LOWERED
-    script = script.strip()
-    return "".join(small[c] for c in script) if set(script) <= small.keys() else sign + _grouped(script)
+    text = _convert(script).strip()
+    return "".join(small[c] for c in text) if set(text) <= small.keys() else sign + _grouped(script)
 
 
-def _grouped(text: str) -> str:
-    text = text.strip()
-    mixes_factors = re.match(r"[\d.]+[^\W\d⁰-⁹²³¹]", text)
-    return text if _ATOM.fullmatch(text) and not mixes_factors else f"({text})"
+def _grouped(element: Element) -> str:
+    """In brackets, unless it is one symbol, word, number or function's value."""
+    text = _convert(element).strip()
+    is_product = element.tag == "mrow" and sum(child.tag != "mspace" for child in element) > 1
+    return text if _CALL.fullmatch(text) or (_ATOM.fullmatch(text) and not is_product) else f"({text})"

@@ -12,6 +12,7 @@ _ACCENTS = {
     "\u0302": "hat",
     "¯": "macron",
     "˜": "tilde",
+    "~": "tilde",
     "\u0303": "tilde",
     "˙": "dot",
     "¨": "diaer",
@@ -83,8 +84,7 @@ def _space(width: float) -> str:
 
 
 def _symbol(character: str) -> str:
-    is_markup = character.isascii() and not character.isalnum() and character not in "+="
-    return "\\" + character if is_markup else character
+    return character if character.isalnum() or character in "+−=" else "\\" + character
 
 
 def _identifier(element: Element) -> str:
