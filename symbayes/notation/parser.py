@@ -300,9 +300,10 @@ class _ModelGrammar(Grammar):
     def _query(self, head: str) -> Ask:
         first = self.position
         self.take()
+        bars = sum(token.is_sign("|") for token in self.top_level(self.position))
         closing = BRACKETS[self.take().text]
         with self.nested(bar_ends=True):
-            targets = () if self.at(closing, "|") else self.listed(self.expression)
+            targets = () if self.at(closing) or (self.at("|") and bars == 1) else self.listed(self.expression)
             given = self.listed(self.expression) if self.accept("|", ";") else ()
         if self.at("|"):
             raise self.unexpected("A query has one bar. Separate its conditions by commas.")

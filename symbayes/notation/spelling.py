@@ -10,7 +10,12 @@ def words(text: str) -> frozenset[str]:
 
 
 GREEK = {letter: name for name, letter in names.LETTERS.items() if name != "ell"} | {
-    "ϑ": "theta", "ϵ": "epsilon", "ϕ": "phi", "ϱ": "rho", "\u00b5": "mu", "\u2126": "Omega"
+    "ϑ": "theta",
+    "ϵ": "epsilon",
+    "ϕ": "phi",
+    "ϱ": "rho",
+    "\u00b5": "mu",
+    "\u2126": "Omega",
 }
 LETTERS = {**GREEK, "ℓ": "ell"}
 SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀᵃᵇᶜᵏᵐʳˣʸᵅᵝᶿ", "0123456789+-()niTabckmrxyαβθ", strict=True))

@@ -145,7 +145,9 @@ class _Splitter:
         if mark.text == ":":
             labels = self.last is NOTHING or after is NOTHING or (after.spaced and not mark.spaced)
             hypothesis = (
-                not self.clause.relates and bool(self.clause.units) and self.clause.units[0][0].text == "H"
+                not self.clause.relates
+                and bool(self.clause.units)
+                and self.clause.units[0][0].text in ("H", "m", "M")
             )
             ratio = self.last.kind == after.kind == "number" and self.clause.relates
             return (labels or hypothesis) and not ratio
@@ -159,8 +161,7 @@ class _Splitter:
             return bool(relation) and (
                 after.kind != "number"
                 or self.units[self.place + 1][0].text not in RELATIONS
-                or (relation in "<="
-                and relation != "=")
+                or (relation in "<=" and relation != "=")
             )
         return relation == "=" and not listing
 
@@ -181,6 +182,8 @@ class _Splitter:
         ]
         if text.text.strip().rstrip(".") in CONSTANT_TERMS:
             breaks = []
+        elif self.last is not NOTHING and not self._awaits_operand():
+            breaks = sorted({*breaks, *(n for n, word in enumerate(said) if word == "the")})
         aside = text.text.lstrip()[:1] in ("(", "[", "") or (
             self.clause.gap == "&&"
             and self.last is NOTHING
@@ -243,6 +246,7 @@ class _Splitter:
             self._add([text._replace(text=f"{text.text} {typed}")])
         else:
             self.clause.units.append(remark(text))
+            self.place += 2 * self._next().is_sign("^")
 
     def _lead_or_name(self, text: Token, said: list[str], breaks: list[int], operated: bool) -> None:
         start = len(said) if not operated else breaks[-1] + 1 if breaks else 0

@@ -148,8 +148,7 @@ class _Joiner:
             inner = clauses_of(units[0][1:-1], region.plain, Vocabulary())
             if (
                 any(part.relates or part.lead for part in inner)
-                or (not any(token.kind in ("word", "name") for token in units[0])
-                and len(units[0]) < 5)
+                or (not any(token.kind in ("word", "name") for token in units[0]) and len(units[0]) < 5)
                 or len(units[0]) == 3
             ):
                 for part in inner:

@@ -12,12 +12,14 @@ _TEX = re.compile(
 )
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?=[\w-]+:)[\s\S]*?\n(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _FENCE = re.compile(
-    r"^[ \t]*(?P<fence>```+|~~~+)[ \t]*(?P<language>[^\n`]*)\n(?P<code>[\s\S]*?)(?:^[ \t]*(?P=fence)[`~]*|\Z)",
+    r"^[ \t]*(?P<fence>```+|~~~+)[ \t]*(?P<language>[^\n`]*)\n"
+    r"(?P<code>[\s\S]*?)(?:^[ \t]*(?P=fence)[`~]*|\Z)",
     re.MULTILINE,
 )
 _MARKDOWN = re.compile(
     r"""<!--[\s\S]*?(?:-->|\Z) | ^[ \t]*(?:%|\#|//)[ \t]*symbayes:.* | ^(?:[ ]{0,3}>(?=[ \n]))+
-    | </?(?:br|p|div|span|img|a|b|i|em|strong|center|details|summary|table|t[rdh]|h\d|[uo]l|li)(?:/?>|\s(?:/|[\w-]+=)[^<>\n]*>)
+    | </?(?:br|p|div|span|img|a|b|i|em|strong|center|details|summary|table|t[rdh]|h\d|[uo]l|li)
+      (?:/?>|\s(?:/|[\w-]+=)[^<>\n]*>)
     | (?<=\])\((?:/|\#|http)[^()\s]*\) | https?://\S+ | `+""",
     re.MULTILINE | re.VERBOSE,
 )

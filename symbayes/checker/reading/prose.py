@@ -19,13 +19,14 @@ _SPOKEN = {"times": "*", "plus": "+", "minus": "-", "over": "/", "divided by": "
     **dict.fromkeys(["propto", "proportional to", "is proportional to", "prop to"], "∝"),
     **dict.fromkeys(["approx", "approx."], "≈"),
 }
+_BIG = words("sum prod ∑ ∏ Σ Π")
 _WIDE = re.compile(r"\t|   ")
 
 
 def with_prose_marked(tokens: list[Token], text: str, vocabulary: Vocabulary) -> list[Token]:
     """A line of plain text, with each run of words as one `text` token and each wide space as a gap."""
     marked: list[Token] = []
-    for token in _classified(tokens, text, vocabulary):
+    for token in _classified(_with_braced_limits(tokens), text, vocabulary):
         before = marked[-1] if marked else NOTHING
         if token.kind == "text" and before.kind == "text":
             marked[-1] = before._replace(text=text[before.start : token.end], end=token.end)
@@ -33,6 +34,20 @@ def with_prose_marked(tokens: list[Token], text: str, vocabulary: Vocabulary) ->
             marked.append(token)
     padded = [NOTHING, *marked, NOTHING]
     return [_spoken(*three) for three in zip(padded, marked, padded[2:], strict=False)]
+
+
+def _with_braced_limits(tokens: list[Token]) -> list[Token]:
+    """The = of `sum_i=1^n` relates nothing."""
+    braced: list[Token] = []
+    for token in tokens:
+        recent = braced[-5:]
+        below = (
+            len(recent) == 5 and recent[0].text in _BIG and recent[1].is_sign("_") and recent[3].is_sign("=")
+        )
+        if below and token.is_sign("^"):
+            braced[-3:] = [recent[2].as_("sign", "{"), *recent[2:], recent[4].as_("sign", "}")]
+        braced.append(token)
+    return braced
 
 
 def _classified(tokens: list[Token], text: str, vocabulary: Vocabulary) -> Iterator[Token]:
@@ -120,10 +135,8 @@ def _is_prose(before: Token, token: Token, after: Token, next_after: Token, voca
         "name",
         "number",
     ):
-        return (
-            (_is_english(after, vocabulary)
-            and after.text not in ("max", "min"))
-            or (in_words and token.text == "choose")
+        return (_is_english(after, vocabulary) and after.text not in ("max", "min")) or (
+            in_words and token.text == "choose"
         )
     if is_known(token.text) and after.is_sign("(") and before.is_sign(*OPERATORS, *RELATIONS):
         return False

@@ -95,18 +95,33 @@ def _edge(side: DraftSide, which: int) -> int:
 def _chain(draft: Draft, vocabulary: Vocabulary) -> Chain:
     sides = [_side(side, vocabulary) for side in draft.sides]
     relations = [side.relation.text for side in draft.sides[1:]]
-    if len(sides) == 2 and sides[1].readings:
+    if len(sides) == 2 and sides[1].readings and _lists_its_elements(draft):
+        sides, relations = sides[:1], []
+    elif len(sides) == 2 and sides[1].readings:
         sides, relations = _as_bounds(draft, sides, relations[0])
     conditions = []
     for condition in (_chain(condition, vocabulary) for condition in draft.conditions):
         if unread := next((side for side in condition.sides if side.unreadable), None):
             sides[-1] = replace(sides[-1], readings=(), unreadable=f"in its condition, {unread.unreadable}")
         else:
-            conditions.append(
-                Relation(tuple(side.readings[0].node for side in condition.sides), condition.relations)
-            )
+            first, *rest = (side.readings[0].node for side in condition.sides)
+            each = first.items if isinstance(first, Vector) else (first,)
+            conditions += [Relation((subject, *rest), condition.relations) for subject in each]
     displayed = draft.sides[0].region.displayed
     return Chain(tuple(sides), tuple(relations), displayed, draft.link, conditions=tuple(conditions))
+
+
+def _lists_its_elements(draft: Draft) -> bool:
+    """`y = {y_1, ..., y_n}` introduces y, and claims nothing."""
+    name, elements = (side.tokens for side in draft.sides)
+    has_dots = any(token.is_sign("...") for token in elements)
+    return (
+        len(name) == 1
+        and has_dots
+        and any(token.is_sign(",") for token in elements)
+        and elements[0].opens
+        and name[0].text in (token.text for token in elements[1:5])
+    )
 
 
 def _as_bounds(draft: Draft, sides: list[Side], relation: str) -> tuple[list[Side], list[str]]:

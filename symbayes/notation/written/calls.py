@@ -1,257 +1,194 @@
 """What a word before a bracket means: a function, a probability, a distribution, or a product."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from symbayes.notation.names import lettered
-from symbayes.notation.spelling import BRACKETLESS, FUNCTION_SPELLINGS, RELATIONS
+from symbayes.notation.names import LETTERS, lettered
+from symbayes.notation.spelling import FUNCTION_SPELLINGS, RELATIONS
 from symbayes.notation.tokens import Token
 from symbayes.notation.tree import (
     FUNCTIONS,
     Apply,
     Ask,
     Call,
-    Constant,
     Derivative,
     Dist,
-    Div,
     Keyword,
     Limit,
     Name,
     Node,
-    Pow,
     Relation,
     names_in,
 )
 from symbayes.notation.written.events import as_event
+from symbayes.notation.written.functions import FunctionGrammar
 from symbayes.notation.written.lexicon import QUANTITIES, USUAL_FUNCTIONS, family_named
 from symbayes.notation.written.series import listed_with_dots
-from symbayes.notation.written.symbols import SymbolGrammar
 
-_SEPARATORS = RELATIONS | {",", ";", "|", "and", "or", "not", "‖"}
-_GREEK_TOO = ("gamma", "beta")
-_BY_LETTER = {"psi": "digamma", "sigma": "sigmoid"}
-_LOGARITHMS = {"2": "log2", "10": "log10", "e": "log"}
+_BY_LETTER = {"psi": "digamma", "sigma": "sigmoid", "gamma": "gamma"}
+"""Functions that share their letter with a common parameter."""
+_ALSO_FUNCTIONS = ("gamma", "Gamma", "Exp", "norm")
+"""Spellings of a family that, with one argument, mean a function."""
+_LOOKBEHIND = 40
 
 
-class CallGrammar(SymbolGrammar):
-    def starts_operator(self, place: int) -> bool:
-        """Whether a sum, an integral or the like begins here."""
-        return self.tokens[place].is_sign("∑", "∏", "∫", "∬", "∇")
+@dataclass(frozen=True)
+class _Bracket:
+    """What a bracket holds directly, and what follows it."""
 
-    def at_function(self) -> bool:
-        word = self.token.text
-        return self.token.kind == "word" and FUNCTION_SPELLINGS.get(word, word) in BRACKETLESS | {
-            "det",
-            "logit",
-        }
+    inside: list[Token]
+    after: Token
 
+    def has(self, *signs: str) -> bool:
+        return any(token.is_sign(*signs) for token in self.inside)
+
+    @property
+    def count(self) -> int:
+        return 1 + sum(token.is_sign(",") for token in self.inside)
+
+    @property
+    def has_given(self) -> bool:
+        """Bars that pair off are absolute values or norms."""
+        return self.has(";") or any(sum(token.is_sign(bar) for token in self.inside) % 2 for bar in "|‖")
+
+    @property
+    def is_no_factor(self) -> bool:
+        return self.has_given or self.has(*RELATIONS, ",", "and", "or", "not")
+
+    @property
+    def is_sum(self) -> bool:
+        return any(token.is_sign("+", "-") for token in self.inside[1:-1])
+
+    @property
+    def is_number(self) -> bool:
+        return bool(self.inside) and self.inside[0].kind == "number"
+
+    @property
+    def is_symbol(self) -> bool:
+        """Nobody brackets a lone symbol to multiply by it."""
+        words = sum(token.kind == "word" for token in self.inside)
+        computes = self.has("+", "-", "*", "/", "(", "∑", "∏", "frac", "sqrt")
+        return not (computes or self.is_number or self.is_raised) and words <= 1 + self.has("_")
+
+    @property
+    def is_raised(self) -> bool:
+        return self.after.is_sign("^", "!")
+
+
+class CallGrammar(FunctionGrammar):
     def word(self) -> Node:
         first = self.position
-        if self.at_function() and not (self.token.text == "exp" and self._after_tilde(first)):
-            return self._function()
+        if self.at_function() and not self._after_tilde(first):
+            return self.function()
         if self.token.text == "indicator":
-            return self._indicator()
-        head = self.symbol()
-        primes = 0
+            return self.indicator()
+        head, primes = self.symbol(), 0
         while self.peek(primes).is_sign("'"):
             primes += 1
         if isinstance(head, Name) and self.peek(primes).is_sign("(", "[", "\\{"):
-            before, self.position = self.position, self.position + primes
+            self.position += primes
             if applied := self._applied(head, first, primes):
                 return replace(self._differentiated(applied, primes, first), at=self.since(first))
-            self.position = before
+            self.position -= primes
         return self.primed(head)
 
     def _after_tilde(self, first: int) -> bool:
         return self.tokens[first - 1].is_sign("~")
 
-    def _function(self) -> Node:
-        """log θ, with or without brackets, a base or a power."""
-        first, word = self.position, self.take().text
-        name, base, power = FUNCTION_SPELLINGS.get(word, word), None, None
-        if name == "log" and self.accept("_"):
-            base = (
-                self.group()
-                if self.token.opens
-                else self.primary()
-                if self.token.kind != "word"
-                else Name(self.take().text)
-            )
-            typed = "e" if base in (Name("e"), Constant("e")) else str(getattr(base, "value", ""))
-            name, base = (_LOGARITHMS[typed], None) if typed in _LOGARITHMS else (name, base)
-        if self.accept("^"):
-            power = self.exponent()
-            if name == "exp":
-                return Call(name, (power,), at=self.since(first))
-        node: Node = Call(name, (self._argument_of(name),), at=self.since(first))
-        node = node if base is None else Div(node, Call("log", (base,)), at=node.at)
-        return node if power is None else Pow(node, power, at=node.at)
-
-    def _argument_of(self, name: str) -> Node:
-        first = self.position
-        if self.at("(", "[", "\\{") or (self.at("{") and name == "exp"):
-            after = self.tokens[self.closing_of(first) + 1]
-            if not name.startswith("log") or not after.is_sign("^", "!"):
-                return self.group()
-            if not self.choose((first, "power"), True, "the power is inside the log", "the log is raised"):
-                return self.group()
-            with self.nested():
-                return self.factor()
-        with self.nested():
-            return self.signed(lambda: self.product(lambda: self._argument_goes_on(name, first)))
-
-    def _argument_goes_on(self, name: str, first: int) -> bool:
-        signed = self.at("*", "/")
-        after = self.position + signed
-        word = self.tokens[after].text
-        if FUNCTION_SPELLINGS.get(word, word) in BRACKETLESS - {"exp", "sqrt"} or self.starts_operator(after):
-            return False
-        apart = signed or (self.plain and self.token.spaced) or (self.token.opens and self.token.spaced)
-        raised = self.token.opens and self.tokens[self.closing_of(self.position) + 1].is_sign("^")
-        return self.reaches_on(name, first, raised or not apart)
-
-    def _indicator(self) -> Node:
-        first = self.position
-        self.take()
-        if not self.accept("_") and not self.token.opens:
-            raise self.error(
-                "a bold 1 is read only as an indicator", "Give it a condition in brackets.", first
-            )
-        condition = self.group()
-        return Call("indicator", (condition,), at=self.since(first))
-
     def _applied(self, head: Name, first: int, primes: int) -> Node | None:
         """The head applied to the bracket that follows, or None if it multiplies it."""
-        word, known = head.text, self.vocabulary
-        inside = list(self.top_level(self.position))
-        signs = {token.text for token in inside if token.kind == "sign"}
-        listed = bool(signs & _SEPARATORS)
-        additive = any(token.is_sign("+", "-") for token in inside[1:-1]) and not listed
-        if distribution := self._distribution(word, first, signs):
+        word, after = head.text, self.tokens[self.closing_of(self.position) + 1]
+        bracket = _Bracket(list(self.top_level(self.position)), after)
+        if distribution := self._distribution(word, first, bracket):
             return distribution
-        own = word in known.functions and word in _BY_LETTER
-        function = FUNCTION_SPELLINGS.get(word) or (None if own else _BY_LETTER.get(word)) or word
-        function = (
-            "binomial"
-            if word == "C" and "," in signs
-            else "indicator"
-            if word == "I" and signs & RELATIONS
-            else function
-        )
-        count = 1 + sum(token.is_sign(",") for token in inside)
-        if function in FUNCTIONS and FUNCTIONS[function] in (count, None) and not signs & {"|", ";"}:
-            doubtful = word in (*_GREEK_TOO, *_BY_LETTER) or known.spelling(word)
-            free = not known.is_value(word) and (self.plain or word not in _GREEK_TOO)
-            if (
-                count > 1
-                or not doubtful
-                or self._is_function(
-                    word,
-                    free or (len(inside) == 1 and word.isascii() and word not in (*_GREEK_TOO, *_BY_LETTER)),
-                )
-            ):
-                return Call(function, self._arguments()[0])
-            return None
-        if self.at("[", "\\{") and word not in QUANTITIES and word not in USUAL_FUNCTIONS and not listed:
-            return None
-        if not listed and not self._takes_argument(word, inside, additive, primes):
+        if function := self._known_function(word, bracket):
+            sure = bracket.count > 1 or not (word in _BY_LETTER or self.vocabulary.spelling(word))
+            usually = not self.vocabulary.is_value(word) or (bracket.is_symbol and word not in LETTERS)
+            return Call(function, self._arguments()[0]) if sure or self._is_function(word, usually) else None
+        if not bracket.is_no_factor and not self._takes_argument(word, bracket, primes):
             return None
         args, given = self._arguments()
-        return self._quantity(head, args, given) if not primes else Apply(head, args, given)
+        return Apply(head, args, given) if primes else self._quantity(head, args, given)
+
+    def _known_function(self, word: str, bracket: _Bracket) -> str | None:
+        if word == "C" and bracket.count == 2:
+            return "binomial"
+        if word == "I" and bracket.has(*RELATIONS):
+            return "indicator"
+        if word in _BY_LETTER and word in self.vocabulary.functions and word != "gamma":
+            return None
+        function = FUNCTION_SPELLINGS.get(word) or _BY_LETTER.get(word, word)
+        fits = function in FUNCTIONS and FUNCTIONS[function] in (bracket.count, None)
+        return function if fits and not bracket.has_given else None
 
     def _is_function(self, word: str, usually: bool) -> bool:
-        return self.choose(
-            (self.position, word), usually, f"{word}(…) is a function", f"{word}(…) is a product"
-        )
+        said = (f"{word}(…) is a function", f"{word}(…) is a product")
+        return self.choose((self.position, word), usually, *said)
 
-    def _takes_argument(self, word: str, inside: list[Token], additive: bool, primes: int) -> bool:
+    def _takes_argument(self, word: str, bracket: _Bracket, primes: int) -> bool:
         known, stem = self.vocabulary, word.split("_")[0]
-        is_value = known.is_value(word) or (stem != word and stem not in USUAL_FUNCTIONS | {"p", "P", "E"})
-        powered = self.tokens[self.closing_of(self.position) + 1].is_sign("^", "!")
-        if (
-            word in known.functions
-            or stem in USUAL_FUNCTIONS
-            or stem in QUANTITIES
-            or word in known.densities
-        ):
-            if stem == "p" and additive:
-                return False
-            if is_value and (additive or powered or (inside[:1] and inside[0].kind == "number")):
-                return self._is_function(word, word in known.functions and not additive)
-            return (
-                not additive
-                or stem in ("E", "Var")
-                or self._is_function(word, word in known.functions or len(stem) > 1 or stem in "PfgLJ")
-            )
-        wordy = lettered(word) is None and not known.spelling(word)
-        lone = (
-            bool(inside)
-            and inside[0].text != "-"
-            and inside[0].kind != "number"
-            and not any(token.is_sign("+", "-", "*", "/", "frac", "∑", "∏", "(", "sqrt") for token in inside)
-            and sum(token.kind == "word" for token in inside)
-            <= 1 + any(token.is_sign("_") for token in inside)
-        )
-        if lone and not powered:
-            return self._is_function(word, not is_value or bool(primes) or stem != word)
-        return wordy and not self.token.spaced and self._is_function(word, not is_value)
+        usual = stem in USUAL_FUNCTIONS or stem in QUANTITIES
+        if (not self.at("(") and not usual) or (stem == "p" and bracket.is_sum):
+            return False
+        is_value, defined = known.is_value(word), word in known.functions
+        if not (usual or defined or word in known.densities):
+            if bracket.is_symbol:
+                return self._is_function(word, not is_value or primes > 0)
+            is_word = lettered(word) is None and not known.spelling(word)
+            return is_word and not self.token.spaced and self._is_function(word, not is_value)
+        if is_value and not primes and (bracket.is_sum or bracket.is_raised or bracket.is_number):
+            usually = defined or stem in ("E", "Var", "L", "LL", "ell")
+            return self._is_function(word, usually and not bracket.is_sum)
+        if not bracket.is_sum or stem in ("E", "Var"):
+            return True
+        return self._is_function(word, defined or len(stem) > 1 or stem in ("P", "f", "g", "L", "J"))
 
     def _arguments(self) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
-        opening = self.take()
-        with self.nested(bar_ends=True):
-            in_norm, self.in_norm = self.in_norm, True
-            args = () if self.at("|") else listed_with_dots(self.listed(self.expression))
+        signs = [token.text for token in self.top_level(self.position) if token.kind == "sign"]
+        opening, in_norm, bars = self.take(), self.in_norm, signs.count("|")
+        self.in_norm = signs.count("‖") == 1
+        with self.nested(bar_ends=bars % 2 == 1):
+            empty = self.token.closes or (self.at("|") and bars == 1)
+            args = () if empty else listed_with_dots(self.listed(self.expression))
             given: tuple[Node, ...] = ()
             while self.accept("|", ";", "‖"):
                 given += listed_with_dots(self.listed(self.expression))
-            self.in_norm = in_norm
+        self.in_norm = in_norm
         self.close(opening)
         return args, given
 
     def _quantity(self, head: Name, args: tuple[Node, ...], given: tuple[Node, ...]) -> Node:
-        word, known = head.text, self.vocabulary
+        word = head.text
         stem, _, below = word.partition("_")
-        if stem in ("p", "P", "f") and below and word not in QUANTITIES:
-            shown = "".join(names_in(*args, *given)).lower()
-            if below.replace("_given_", "").replace("_", "").lower() == shown:
+        if stem in ("p", "P", "f") and below:
+            # The subscript of f_{X|Y}(x | y) only repeats the arguments; that of p_θ(x) adds one.
+            if (
+                below.replace("_given_", "").replace("_", "").lower()
+                == "".join(names_in(*args, *given)).lower()
+            ):
                 word = "p"
             elif below == "theta":
-                word, given = "P" if stem == "P" else "p", (*given, Name(below))
-        if word == "pi" or (word == "f" and (given or word in known.densities)):
-            density = self.choose(
-                word, True, f"{word} is a density", f"{word} is a function that the text names"
-            )
-            word = "p" if density else word
-        if word not in QUANTITIES or (
-            word in ("V", "O") and word in known.functions and args and not _is_capital(args[0])
-        ):
+                word, given = stem.replace("f", "p"), (*given, Name(below))
+        if word == "pi" or (word == "f" and (given or word in self.vocabulary.densities)):
+            said = (f"{word} is a density", f"{word} is a function that the text names")
+            word = "p" if self.choose(word, True, *said) else word
+        if word not in QUANTITIES:
             return Apply(head, args, given)
-        quantity = QUANTITIES[word]
-        if quantity not in ("E", "Var", "map", "mle"):
+        if QUANTITIES[word] not in ("E", "Var", "map", "mle"):
             args = tuple(map(as_event, args))
-        return Ask(quantity, args, tuple(map(as_event, given)))
+        return Ask(QUANTITIES[word], args, tuple(map(as_event, given)))
 
-    def _distribution(self, word: str, first: int, signs: set[str]) -> Node | None:
-        after_tilde = self._after_tilde(first)
+    def _distribution(self, word: str, first: int, bracket: _Bracket) -> Node | None:
         stem = word if family_named(word) else word.split("_")[0]
-        family = "Binomial" if word == "B" and after_tilde else family_named(stem)
-        if family is None or (
-            word in self.vocabulary.functions and len(word) == 1 and not after_tilde and "," not in signs
-        ):
+        family = "Binomial" if word == "B" and self._after_tilde(first) else family_named(stem)
+        if family is None:
             return None
-        has_point = bool(signs & {";", "|"})
-        doubtful = (
-            len(stem) == 1 or word in (*_GREEK_TOO, "Gamma", "Exp", "norm") or self.vocabulary.spelling(word)
-        )
-        if not after_tilde and not has_point:
-            if doubtful and ("," not in signs or word == "beta"):
+        if not self._after_tilde(first) and not bracket.has_given:
+            doubtful = len(stem) <= 2 or word in _ALSO_FUNCTIONS or self.vocabulary.is_value(word)
+            if word in ("beta", "binom") or (doubtful and bracket.count == 1):
                 return None
-            whole = first == 0 and self.tokens[self.closing_of(self.position) + 1].kind == "end"
-            divides = any(
-                token.is_sign("/", "frac", "log") for token in self.tokens[max(0, first - 40) : first]
-            )
-            if word in ("Beta", "binom") and (word == "binom" or (not whole and divides)):
-                return None if word == "binom" else Call("beta", self._arguments()[0])
+            earlier = self.tokens[max(0, first - _LOOKBEHIND) : first]
+            if word == "Beta" and bracket.count == 2 and any(token.is_sign("/", "frac") for token in earlier):
+                return Call("beta", self._arguments()[0])
         args, given = self._arguments()
         point, args = (args[0], given) if given and len(args) == 1 else (None, args + given)
         return Dist(family, tuple(map(_as_keyword, args)), point)
@@ -268,10 +205,6 @@ class CallGrammar(SymbolGrammar):
         variable = Name("argument")
         general = replace(applied, args=(variable, *applied.args[1:]))
         return Limit(Derivative(general, variable, order), variable, point)
-
-
-def _is_capital(node: Node) -> bool:
-    return not isinstance(node, Name) or node.text[0].isupper() or len(node.text) > 1
 
 
 def _as_keyword(argument: Node) -> Node:

@@ -40,8 +40,21 @@ SIGNS = {
     **_all("to rightarrow longrightarrow mapsto uparrow downarrow", "→"),
     **_all("quad qquad hfill", "gap"),
     **_all("cr newline", "row"),
-    "infty": "∞", "partial": "∂", "nabla": "∇", "sum": "∑", "prod": "∏", "int": "∫", "iint": "∬",
-    "prime": "'", "colon": ":", "%": "%", "forall": "∀", "pm": "±", "mp": "∓", "_": "_", "surd": "√",
+    "infty": "∞",
+    "partial": "∂",
+    "nabla": "∇",
+    "sum": "∑",
+    "prod": "∏",
+    "int": "∫",
+    "iint": "∬",
+    "prime": "'",
+    "colon": ":",
+    "%": "%",
+    "forall": "∀",
+    "pm": "±",
+    "mp": "∓",
+    "_": "_",
+    "surd": "√",
 }
 NAMES = {
     **{name: name for name in LETTERS},
@@ -50,7 +63,11 @@ NAMES = {
         name: name
         for name in words("log ln exp sin cos tan tanh arctan det max min arg lim Pr argmax argmin")
     },
-    "sup": "max", "inf": "min", "complement": "c", "imath": "i", "jmath": "j",
+    "sup": "max",
+    "inf": "min",
+    "complement": "c",
+    "imath": "i",
+    "jmath": "j",
 }
 ACCENTS = {
     **_all("hat widehat", "hat"),

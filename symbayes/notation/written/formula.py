@@ -12,11 +12,13 @@ from symbayes.notation.tree import (
     Add,
     And,
     Ask,
+    Big,
     Call,
     Constant,
     Derivative,
     Div,
     IfElse,
+    Index,
     Limit,
     Mul,
     Name,
@@ -117,7 +119,7 @@ class _WrittenGrammar(OperatorGrammar):
             return Div(node, self.disjunction(), at=self.since(first))
         if self.at("choose") or self.token.text == "choose":
             self.take()
-            return Call("binomial", (node, self.sum()), at=self.since(first))
+            return replace(self._ways(node, self.sum()), at=self.since(first))
         if self.accept("∖"):
             return And((node, Not(self.disjunction())), at=self.since(first))
         return node
@@ -223,6 +225,9 @@ class _WrittenGrammar(OperatorGrammar):
         if (operated := self.operator()) is not None:
             return operated
         node = self.primary()
+        if self.tokens[first].is_sign("{") and self.at("|") and self.peek().is_sign("_", "^"):
+            self.take()
+            return self._evaluated(node, first)
         while self.at("^", "_", "!", "'"):
             self.deeper()
             node = self._postfixed(node, first)
@@ -242,6 +247,9 @@ class _WrittenGrammar(OperatorGrammar):
             if kind not in ("1", "2", "F"):
                 raise self.error("only the 1-norm and the 2-norm are read", "", first)
             return replace(node, name="norm1" if kind == "1" else "norm")
+        if node == Num(Fraction(0)) and self.accept("_"):
+            self.script_tokens()
+            return node
         if self.at("_"):
             raise self.error("a subscript on a whole formula cannot be followed", "Give the formula a name.")
         sign = self.take().text
@@ -292,37 +300,29 @@ class _WrittenGrammar(OperatorGrammar):
 
     def _combinations(self) -> Node | None:
         """ⁿCₖ, and 10C7."""
-        first = self.position
-        if self.at("^", "_"):
-            self.take()
-            total = self.script(False)
-        elif (
-            self.peek().text == "C"
-            and not self.peek().spaced
-            and self.plain
-            and not self.peek(2).spaced
-            and (self.peek(2).kind in ("number", "word") and self.token.kind in ("number", "word"))
-        ):
-            total = self.script(False)
-        else:
+        first, letter, chosen = self.position, self.peek(), self.peek(2)
+        stuck = self.plain and letter.text == "C" and not letter.spaced and not chosen.spaced
+        if not (stuck and {self.token.kind, chosen.kind} <= {"number", "word"}) and not self.accept("^", "_"):
             return None
+        total = self.script()
         if self.token.text != "C":
             raise self.error("this subscript or power belongs to nothing", "", first)
         self.take()
         self.accept("_")
-        return Call("binomial", (total, self.script(False)), at=self.since(first))
+        return Call("binomial", (total, self.script()), at=self.since(first))
 
     def _numeral(self) -> Node:
+        """A number, which may begin odds (1:99 × 10) or a mixed number."""
         first, number = self.position, self.number()
-        parts = [self.peek(ahead).text for ahead in range(7)]
-        if parts[0] == "frac" and parts[2].isdigit() and parts[5].isdigit() and parts[3] == parts[6] == "}":
-            proper = (len(parts[2]), parts[2]) < (len(parts[5]), parts[5]) and not number.text
-            if (
-                proper
-                and not self.peek(-2).is_sign("^")
-                and self.choose(first, False, "a mixed number", "a product")
-            ):
-                return Add((number, self._command()), at=self.since(first))
+        if self.at(":") and self.peek().kind == "number" and self.peek(2).is_sign("*"):
+            said = ("the ratio is a factor", "the colon divides the whole")
+            if self.choose(first, not self.peek().spaced and not self.peek(-2).is_sign("*"), *said):
+                self.take()
+                return Div(number, self.number(), at=self.since(first))
+        over_whole_numbers = self.at("frac") and self.peek(2).text.isdigit() and self.peek(5).text.isdigit()
+        is_fraction = over_whole_numbers and self.peek(3).is_sign("}") and self.peek(6).is_sign("}")
+        if is_fraction and not number.text and self.choose(first, False, "a mixed number", "a product"):
+            return Add((number, self._command()), at=self.since(first))
         return number
 
     def _between_bars(self, bar: Token) -> Node:
@@ -363,14 +363,26 @@ class _WrittenGrammar(OperatorGrammar):
         one = self.group()
         if name not in ("frac", "binom", "root"):
             return Call(name, (one,), at=self.since(first))
-        other = self.group()
+        other = self._bracketed() if name == "binom" else self.group()
         if name == "root":
             return Pow(other, Div(Num(Fraction(1)), one), at=self.since(first))
-        return (
-            Div(one, other, at=self.since(first))
-            if name == "frac"
-            else Call("binomial", (one, other), at=self.since(first))
+        if name == "frac":
+            return Div(one, other, at=self.since(first))
+        return replace(self._ways(one, other), at=self.since(first))
+
+    def _ways(self, total: Node, chosen: Node) -> Node:
+        """A binomial coefficient, or a multinomial one if several counts were listed."""
+        index, listed = (
+            Name("j"),
+            any(token.is_sign("...") for token in self.tokens[max(0, self.position - 8) : self.position]),
         )
+        if isinstance(chosen, Vector):
+            below: Node = Mul(tuple(Call("factorial", (count,)) for count in chosen.items))
+        elif listed and isinstance(chosen, Name):
+            below = Big("prod", Call("factorial", (Index(chosen, (index,)),)), index)
+        else:
+            return Call("binomial", (total, chosen))
+        return Div(Call("factorial", (total,)), below)
 
     def _grid(self) -> Node:
         first, kind, opening = self.position, self.take().text, self.take()

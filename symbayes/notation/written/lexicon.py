@@ -39,7 +39,10 @@ QUANTITIES = {name: name for name in QUERIES} | {
     **dict.fromkeys(["Pr", "Prob", "prob", "pr", "P_cal"], "P"),
     **dict.fromkeys(["var", "V"], "Var"),
     **dict.fromkeys(["O", "Odds"], "odds"),
-    "BF": "bayes_factor", "MAP": "map", "MLE": "mle", "p": "p",
+    "BF": "bayes_factor",
+    "MAP": "map",
+    "MLE": "mle",
+    "p": "p",
 }
 USUAL_FUNCTIONS = words("f g h F G J L l ell LL NLL Q L_cal LR")
 """Letters that name a function more often than a number."""

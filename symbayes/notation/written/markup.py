@@ -78,9 +78,12 @@ class _Markup(Stream):
             self.spaced = not self._is_meant_as_sim()
             if not self.spaced:
                 self._keep(token)
+        elif self.source.text.startswith("!=", token.start) and not (self.plain and token.spaced):
+            self._keep(token.as_("sign", "!"))
+            self._keep(Token("sign", "=", token.end - 1, token.end))
         elif token.text == "{" and self.accept("}"):
             self.spaced |= token.spaced
-        elif token.text != "$":
+        elif token.text not in '$"“”':
             self._keep(token)
 
     def _is_meant_as_sim(self) -> bool:
@@ -238,9 +241,8 @@ class _Markup(Stream):
         return self.kept[place].is_sign("matrix")
 
     def _begin(self, token: Token, name: str) -> None:
-        if name in ("aligned", "alignedat", "array", "gathered") and self.next.is_sign("["):
-            if not self.next.spaced and self.waiting[2:] and self.waiting[-2].text in ("t", "b", "c"):
-                self.option()
+        if [part.text for part in self.waiting[-3:]] in (["]", place, "["] for place in "tbc"):
+            self.option()
         if name in commands.WITH_COLUMNS:
             self.argument()
         bracketed = name == "array" and bool(self.kept) and self.kept[-1].is_sign("(", "[", "\\{")

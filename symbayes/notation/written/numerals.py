@@ -60,7 +60,8 @@ def _joined(tokens: list[Token], before: Token, in_list: bool) -> tuple[int, lis
         parts = ("(", str(above), "/", "9" * len(period) + "0" * len(fixed), ")")
         used, (span,) = one(match, "")
         return used, [span.as_("number" if part.isdigit() else "sign", part) for part in parts]
-    if (match := _SCIENTIFIC.match(text)) and ("." in first.text or not before.is_sign("/")):
+    match = _SCIENTIFIC.match(text)
+    if match and ("." in first.text or ("-" in match[0] and not before.is_sign("/"))):
         sign = (match[2] or match[4] or "").rstrip(";")
         return one(match, f"{match[1]}e{sign}{match[3] or match[5]}")
     return 1, [first]

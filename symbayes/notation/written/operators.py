@@ -27,7 +27,6 @@ from symbayes.notation.tree import (
     walk,
 )
 from symbayes.notation.written.calls import CallGrammar
-from symbayes.notation.written.series import listed_with_dots
 from symbayes.notation.written.symbols import ACCENTS
 
 _BIG = {"∑": "sum", "Σ": "sum", "sum": "sum", "Sigma": "sum", "∏": "prod", "Π": "prod", "prod": "prod"} | {
@@ -82,26 +81,6 @@ class OperatorGrammar(CallGrammar):
             or following.is_sign("(", "[")
             or (token.kind == "word" and after[:1] == ["_"])
         )
-
-    def scripts(self) -> tuple[Node | None, Node | None]:
-        below = above = None
-        while self.at("_", "^"):
-            lower = self.take().text == "_"
-            script = self.script(lower)
-            below, above = (script, above) if lower else (below, script)
-        return below, above
-
-    def script(self, lower: bool) -> Node:
-        if self.token.opens:
-            opening = self.take()
-            with self.nested(bar_ends=False):
-                items = listed_with_dots(self.listed(self.expression))
-            self.close(opening)
-            return Vector(items) if items[1:] else items[0]
-        node = self.signed(
-            lambda: self.resolved(Name(self.take().text)) if self.token.kind == "word" else self.primary()
-        )
-        return Relation((node, self.script(False)), ("=",)) if lower and self.accept("=") else node
 
     def _big(self) -> Node:
         first, kind = self.position, _BIG[self.take().text]
@@ -177,25 +156,32 @@ class OperatorGrammar(CallGrammar):
 
     def _body(self, kind: str, indices: list[str]) -> Node:
         first = self.position
+        enclosed_until = self.closing_of(first) if self.at("(", "[", "\\{") else -1
         needed = self._last_use(indices, "+", "-", *_ENDS_OF_A_SUM) if not self.at("-") else first
-        bracketed = self.token.opens and not self.at("{")
+        if kind == "sum" and enclosed_until < 0:
+            furthest = self._last_use(indices, *_ENDS_OF_A_SUM)
+            said = ("∑ takes in the later terms that hold its index", "∑ ends at its first term")
+            if furthest > needed and self.choose((first, "terms"), True, *said):
+                return self._terms_until(furthest)
 
         def goes_on() -> bool:
+            signed = self.at("*", "/")
             if self.position <= needed:
                 return True
-            if self.starts_operator(self.position + self.at("*", "/")):
+            if self.starts_operator(self.position + signed):
                 return False
             if kind == "sum":
                 return needed < 0
-            enclosed = bracketed and self.peek(-1).closes and self.closing_of(first) == self.position - 1
-            return self.reaches_on("∏", first, not enclosed and not self.at("*"))
+            is_prior = self.token.text in ("p", "P", "pi") and self.peek().is_sign("(")
+            return self.reaches_on(
+                "∏", first, not (self.position == enclosed_until + 1 or self.at("*") or is_prior)
+            )
 
-        terms = [self.signed(lambda: self.product(goes_on))]
-        # A later term that holds the index can only be inside the sum.
-        needed = self._last_use(indices, *_ENDS_OF_A_SUM) if kind == "sum" and not bracketed else -1
-        while self.at("+", "-") and (
-            self.position < needed or (terms[1:] and self.reaches_on("∑", first, False))
-        ):
+        return self.signed(lambda: self.product(goes_on))
+
+    def _terms_until(self, last: int) -> Node:
+        first, terms = self.position, [self.signed(self.product)]
+        while self.at("+", "-") and (self.position < last or self.reaches_on("∑", first, False)):
             terms.append(self.signed(self.product))
         return Add(tuple(terms), at=self.since(first)) if terms[1:] else terms[0]
 
@@ -322,7 +308,7 @@ class OperatorGrammar(CallGrammar):
         opening = self.take() if self.token.opens else None
         variable = self.resolved(self.symbol())
         self.expect("→")
-        towards = self.sum() if opening else self.script(False)
+        towards = self.sum() if opening else self.script()
         if opening:
             self.close(opening)
         return Limit(self._loose_body("lim"), variable, towards, at=self.since(first))

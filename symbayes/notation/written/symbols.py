@@ -3,11 +3,26 @@
 from abc import abstractmethod
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 
 from symbayes.notation.tokens import Token
-from symbayes.notation.tree import Add, Call, Constant, Index, Mul, Name, Neg, Node, Num, Pow
+from symbayes.notation.tree import (
+    Add,
+    Call,
+    Constant,
+    Index,
+    Mul,
+    Name,
+    Neg,
+    Node,
+    Num,
+    Pow,
+    Relation,
+    Vector,
+)
 from symbayes.notation.written.choices import ChoosingGrammar
 from symbayes.notation.written.lexicon import CONSTANT_TERMS, INFINITIES
+from symbayes.notation.written.series import listed_with_dots
 
 ACCENTS = ("hat", "bar", "tilde")
 _AFTER_AN_EVENT = (")", "]", "\\}", "|", ",", "and", "or")
@@ -141,6 +156,33 @@ class SymbolGrammar(ChoosingGrammar):
     def _is_index(self, word: str) -> bool:
         return word in ("i", "j") or word in self.bound
 
+    def scripts(self) -> tuple[Node | None, Node | None]:
+        """The limits below and above an operator, in either order."""
+        below = above = None
+        while self.at("_", "^"):
+            if self.take().text == "^":
+                above = self.script()
+                continue
+            below = self.script()
+            if self.accept("="):
+                below = Relation((below, self.script()), ("=",))
+        return below, above
+
+    def script(self) -> Node:
+        """One bracket, symbol or number."""
+        with self.nested(bar_ends=False):
+            if not self.token.opens:
+                return self.signed(self._atom)
+            opening = self.take()
+            items = listed_with_dots(self.listed(self.expression))
+        self.close(opening)
+        return Vector(items) if items[1:] else items[0]
+
+    def _atom(self) -> Node:
+        if self.token.kind == "word":
+            return self.resolved(Name(self.take().text, at=self.since(self.position - 1)))
+        return self.number() if self.token.kind == "number" else self.primary()
+
     def script_tokens(self) -> list[Token]:
         """Take a subscript, without reading it."""
         start = self.position
@@ -186,12 +228,11 @@ class SymbolGrammar(ChoosingGrammar):
             return None
         runs = any(map(self._is_index, texts))
         counts = all(text in known.indices | {"n", "N", "+", "-", ","} or text.isdigit() for text in texts)
+        counts |= any(token.is_sign("...") for token in self.tokens[max(0, start - 12) : start])
         if not runs and not (base.text in known.indexed and counts and texts != ["0"]):
             return None
-        if (
-            (texts[0] == "0"
-            and texts[1:])
-            or (texts[0] == "n" and "n" not in self.bound and texts[1:2] not in ([], ["+"], ["-"]))
+        if (texts[0] == "0" and texts[1:]) or (
+            texts[0] == "n" and "n" not in self.bound and texts[1:2] not in ([], ["+"], ["-"])
         ):
             return self._tagged_element(base, texts)
         if all(token.kind in ("word", "number") for token in below):
@@ -217,17 +258,26 @@ class SymbolGrammar(ChoosingGrammar):
         """With primes that are part of the name, as in a′; X′X is a transpose."""
         while self.at("'") and isinstance(node, Name | Index):
             after = self.peek()
-            capital = isinstance(node, Name) and len(node.text) == 1 and node.text.isupper()
             multiplies = after.kind == "word" or after.is_sign("(", *ACCENTS)
             self.take()
             self.deeper()
             if multiplies and self.choose(
-                ("prime", node), capital, "′ is a transpose", "′ is part of a name"
+                "′", self._primes_transpose, "′ is a transpose", "′ is part of a name"
             ):
                 return Call("transpose", (self.resolved(node),), at=node.at)
             node = _suffixed(node, "prime")
             node = self._marked(node) or node if self.at("_") else node
         return self.resolved(node)
+
+    @cached_property
+    def _primes_transpose(self) -> bool:
+        """X′y and y′y give it away."""
+        triples = zip(self.tokens, self.tokens[1:], self.tokens[2:], strict=False)
+        return any(
+            prime.is_sign("'")
+            and (before.text == after.text or before.text.isupper() or after.text.isupper())
+            for before, prime, after in triples
+        )
 
     def raised(self, base: Node, first: int) -> Node:
         """After a caret."""
@@ -266,16 +316,17 @@ class SymbolGrammar(ChoosingGrammar):
             return Mul(tuple(factors)) if factors[1:] else node
 
     def _bare_exponent(self) -> Node:
+        """In LaTeX one symbol; in plain text also x_i, sum(x) or a power."""
         first = self.position
-        if self.token.kind != "word" or (
-            self.plain and self.peek().text == "(" and self.token.text in ("sum", "log", "ln")
-        ):
+        if not self.plain:
+            return self._atom()
+        if self.token.text in ("sum", "log", "ln", "sqrt") and self.peek().is_sign("("):
             node = self.primary()
-        elif self.plain and self.peek().is_sign("_"):
+        elif self.token.kind == "word" and self.peek().is_sign("_"):
             node = self.resolved(self.symbol())
         else:
-            node = self.resolved(Name(self.take().text, at=self.since(first)))
-        return self.raised(node, first) if self.plain and self.accept("^") else node
+            node = self._atom()
+        return self.raised(node, first) if self.accept("^") else node
 
 
 def _suffixed(node: Node, suffix: str) -> Node:

@@ -98,7 +98,14 @@ class Vocabulary:
                 found[-1:] = self._numbered(before, token)
             else:
                 found.append(token)
-        return found
+        return [self._uncapitalized(token) for token in found]
+
+    def _uncapitalized(self, token: Token) -> Token:
+        """ "Prior odds" at the start of a line is "prior odds" elsewhere."""
+        word = token.text
+        titled = token.kind == "word" and len(word) > 3 and word[0].isupper() and word[1:].islower()
+        keeps = not titled or is_known(word) or lettered(word) or self.spelling(word)
+        return token if keeps else token._replace(text=word.lower())
 
     def _unmarked(self, name: str) -> str:
         letter = name.removesuffix("_cal")
@@ -154,7 +161,7 @@ class Vocabulary:
         for place, token in enumerate(side, 2):
             if token.is_sign("∑", "∏", "Σ", "Π") or token.text in ("sum", "prod"):
                 below = [text for text in texts[place + 1 : place + 5] if text != "{"]
-                if below[:1] == ["_"] and len(below[1]) == 1 and below[2] == "=":
+                if below[:1] == ["_"] and below[2:3] == ["="]:
                     self.indices.add(below[1])
             elif token.kind == "word":
                 self._learn_word(texts, place, has_dots="..." in texts[place : place + 12])
