@@ -103,7 +103,7 @@ class _ModelGrammar(Grammar):
                 yield from (Statement(keyword, node, by) for node in nodes)
             else:
                 yield Statement("", self._declaration())
-            if not self.at(";") and self.token.kind != "end":
+            if self.token.text not in (";", ""):
                 raise self.unexpected("Put each statement on a line of its own." if self.at(",", "~") else "")
 
     def _working(self) -> Name | None:

@@ -88,7 +88,8 @@ def test_plain_text_among_words(text, meant):
 
 
 def test_markdown_skips_front_matter_code_and_prices():
-    text = "---\ntitle: a = b\n---\nIt costs $5 and $7, so $x = 9%$.\n```python\ny = f(x)\n```\n```math\nz = 2\n```\n"
+    text = "---\ntitle: a = b\n---\nIt costs $5 and $7, so $x = 9%$.\n"
+    text += "```python\ny = f(x)\n```\n```math\nz = 2\n```\n"
     assert [(shown(chain), chain.sides[1].line) for chain in chains_of(text, "md")] == [
         ("x = 9%", 4),
         ("z = 2", 9),
@@ -132,10 +133,13 @@ def test_input_reads_only_inside_the_folder(tmp_path):
     assert "outside the document's folder" in items[2].sides[0].unreadable
 
 
-PIECES = r"""x y_i n d e p P( E[ L( log so the for 1 0.5 10 , . ; : = = = < ~ + - * / ^ _ ! ' | ( ) ( ) [ ] { } { } & && \\ $ $$ %
-\frac \sum \prod \int \left \right \hat \bar \text \mathrm \mathbb \sqrt \lim \arg \max \nabla \partial \to \in \mid
-\ldots \quad \choose \binom \overset \underbrace \tag \| \{ \} \implies \perp \begin{cases} \end{cases} \def \top
-\begin{pmatrix} \end{pmatrix} \langle \rangle \bigl \bigr \rm # Σ θ̂ ² ₀ √ C Beta( \sim""".split()  # noqa: SIM905
+PIECES = r"""
+x y_i n d e p P( E[ L( log so the for 1 0.5 10 , . ; : = = = < ~ + - * / ^ _ ! ' | ( ) ( ) [ ] { } {
+} & && \\ $ $$ % \frac \sum \prod \int \left \right \hat \bar \text \mathrm \mathbb \sqrt \lim \arg
+\max \nabla \partial \to \in \mid \ldots \quad \choose \binom \overset \underbrace \tag \| \{ \}
+\implies \perp \begin{cases} \end{cases} \def \top \begin{pmatrix} \end{pmatrix} \langle \rangle
+\bigl \bigr \rm # Σ θ̂ ² ₀ √ C Beta( \sim
+""".split()  # noqa: SIM905
 
 
 @pytest.mark.parametrize("suffix", ["tex", "md", "txt"])

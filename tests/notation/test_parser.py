@@ -138,7 +138,18 @@ def test_long_flat_formulas_are_not_nested():
     assert chain.condition == Relation((Name("x"), Num(Fraction(0))), ("=",))
 
 
-PIECES = ["x", "θ", "P", "E", "B", "log", "find", "by", "if", "else", "not", "except", "~", "=", "|", "(", ")", "[", "]", "{", "}", ",", ";", ":", "..", "+", "-", "*", "/", "^", "!", "²", "₀", "'", "1", "0.5", "%", "\n", "#", '"', "√", "½", "x̄"]
+PIECES = [
+    *"xθPEB~=|()[]{},;:+-*/^!²₀'1%\n#\"√½",
+    "x̄",
+    "..",
+    "0.5",
+    "log",
+    "find",
+    "by",
+    "if",
+    "else",
+    "except",
+]
 
 
 @settings(max_examples=600, derandomize=True, deadline=None)

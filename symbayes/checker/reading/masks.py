@@ -70,7 +70,8 @@ def without_math_comments(formula: str) -> str:
 
 def model_comments(text: str) -> Iterator[tuple[int, str]]:
     """Where each model starts, and its text. Comments on adjacent lines make one model."""
-    start, end, pieces = 0, 0, []
+    start = end = 0
+    pieces: list[str] = []
     for match in _MODEL.finditer(text):
         group = match.lastgroup or 0
         between = text[end : match.start()].replace("%", "")

@@ -9,8 +9,8 @@ from symbayes.errors import InputError, Source, Span
 from symbayes.notation.tokens import NOTHING, Token, written_tokens
 from symbayes.notation.written.commands import USUAL_MACROS
 
-_GROWTH_PER_TOKEN = 200
-"""How many tokens may be put back for each one typed, which keeps reading linear."""
+_EXPANSION = 2_000
+"""How many tokens macros may add to any formula. A long one gets more, in proportion."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ class Stream:
     def __init__(self, source: Source, tokens: list[Token], macros: Mapping[str, Macro]) -> None:
         self.source, self.macros = source, macros
         self.waiting = tokens[::-1]
-        self.allowance = (_GROWTH_PER_TOKEN + limits.NESTING) * len(tokens)
+        self.allowance = _EXPANSION + 2 * limits.NESTING * len(tokens)
 
     @property
     def next(self) -> Token:
@@ -73,7 +73,8 @@ class Stream:
         return self._until("[", "]") if self.next.is_sign("[") else None
 
     def _until(self, opening: str, closing: str) -> list[Token]:
-        first, depth, inside = self.waiting.pop(), 1, []
+        first, depth = self.waiting.pop(), 1
+        inside: list[Token] = []
         while self.waiting:
             token = self.waiting.pop()
             if token.kind == "sign":

@@ -254,7 +254,7 @@ class OperatorGrammar(CallGrammar):
         )
         for sign in "}{" if stacked else "/":
             self.expect(sign)
-        variables = []
+        variables: list[Node] = []
         while self.at_differential() and len(variables) < order:
             self.take()
             variables.append(self._variable())
