@@ -154,8 +154,12 @@ def judge_formula(part: Part, text: str, model: str) -> Verdict:
     return review("no family" if isinstance(right, Dist) else "unreadable")
 
 
+def holds_matrices(formula: Node) -> bool:
+    return any(isinstance(n, Call) and n.name in ("transpose", "dot", "norm") for n in tree.walk(formula))
+
+
 def _compared(part: Part, answer: Node, right: Node, trial: Trial) -> Verdict:
-    if any(isinstance(node, Call) and node.name in ("transpose", "dot", "norm") for node in tree.walk(right)):
+    if holds_matrices(right):
         return review("matrices")
     if trial.points and not set(names_in(answer)) <= trial.points[0].keys():
         return review("symbols")

@@ -11,7 +11,7 @@ NOTES = {
     "date": "This looks like a date or a time that a spreadsheet made from a fraction or from odds.",
     "no percent sign": "This is right if it is a percentage, but it has no % sign.",
     "colon": "This is right if the colon means division, but not if it means odds.",
-    "odds": "Right, though these are odds and the question asked for a probability.",
+    "odds": "These are odds, though the question asked for a probability.",
     "chain": "An earlier value in this answer is right, but the last one is not.",
     "precision": "This is close, but not to the precision that the question asked for.",
     "count": "This does not hold as many numbers as the question asks for.",

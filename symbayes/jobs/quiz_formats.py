@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -52,4 +53,31 @@ class _Sheets:
         )  # fmt: skip
 
 
-FORMATS: Mapping[str, Format] = {name: _Sheets(name) for name in sheets.FORMATS}
+@dataclass(frozen=True)
+class _Online:
+    """One file for all versions, from a module of `render` that is imported only if it is needed."""
+
+    module: str
+
+    def typeset(self, quiz: Quiz, version: Version, options: Options) -> Any:
+        return import_module(f"symbayes.render.{self.module}").typeset(quiz, version)
+
+    def assemble(
+        self,
+        quiz: Quiz,
+        shares: Sequence[Any],
+        folder: Path,
+        options: Options,
+        progress: Callable[[int], None],
+    ) -> list[str]:
+        warnings: list[str] = import_module(f"symbayes.render.{self.module}").assemble(quiz, shares, folder)
+        progress(len(shares))
+        return warnings
+
+
+FORMATS: Mapping[str, Format] = {
+    **{name: _Sheets(name) for name in sheets.FORMATS},
+    "html": _Online("practice"),
+    "moodle": _Online("moodle"),
+    "qti": _Online("qti"),
+}

@@ -7,6 +7,7 @@ from symbayes.mistakes.mistake import Line, of_formula
 from symbayes.notation.build import ONE, TWO, add, call, div, factors_of, mul, neg, power, terms_of
 from symbayes.notation.tree import (
     Add,
+    Ask,
     Big,
     Call,
     Derivative,
@@ -67,11 +68,28 @@ def sd_for_variance(node: Node, line: Line) -> Nodes:
     "Smoothing adds α to each of the V counts, so the total grows by αV.",
     in_models=True,
 )
-def smoothing_added_once(node: Node, _: Line) -> Nodes:
+def smoothing_added_once(node: Node, line: Line) -> Nodes:
     match node:
         case Div(Add((_, alpha)) as top, Add((total, extra))) if extra != alpha:
             if alpha in factors_of(extra) or (alpha == ONE and isinstance(extra, Num)):
                 yield Div(top, Add((total, alpha)))
+
+
+@of_formula(
+    "base rate ignored", "Bayes' rule multiplies each likelihood by its prior, which is missing here."
+)
+def prior_left_out(node: Node, line: Line) -> Nodes:
+    match node:
+        case Mul((Ask("P" | "p", _, first) as one, Ask("P" | "p", _, second) as other)):
+            if bool(first) != bool(second):
+                yield one if first else other
+
+
+@of_formula("joint not normalized", "Bayes' rule divides by the total probability of the evidence.")
+def evidence_left_out(node: Node, _: Line) -> Nodes:
+    match node:
+        case Div(Mul((Ask("P" | "p"), Ask("P" | "p"))) as joint, bottom) if not isinstance(bottom, Mul):
+            yield joint
 
 
 def _falls_with(node: Node, line: Line) -> bool:

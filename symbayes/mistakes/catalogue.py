@@ -31,7 +31,9 @@ def slips(
     places = list(dict.fromkeys(part for part in walk(node) if next(children(part), None)))[:_MOST_PLACES]
     for ask in (place for place in places if isinstance(place, Ask)):
         for mistake, wrong in misreadings(Asked(ask)):
-            yield mistake, replace_parts(node, {ask: wrong})
+            # Within a formula, a slip only takes one quantity for another.
+            if ask is node or isinstance(wrong, Ask):
+                yield mistake, replace_parts(node, {ask: wrong})
     whole, inner = Line(targets, proportional, differentiated), Line(targets, proportional)
     for mistake, rule in FORMULA_RULES:
         changes = [(p, new) for p in places for new in rule(p, whole if p is node else inner)]

@@ -17,7 +17,7 @@ from symbayes.notation.latex import math as in_math
 from symbayes.notation.numbers import decimal_text
 from symbayes.notation.tree import Dist
 from symbayes.quizzes.kinds.options import shuffled
-from symbayes.quizzes.paper import Choice, Kind, MessageGoal, Part, Question
+from symbayes.quizzes.paper import Choice, Kind, MessageGoal, Part, Question, Version
 from symbayes.quizzes.stream import Stream
 from symbayes.render import prose
 from symbayes.render.formats.html import Html
@@ -87,9 +87,9 @@ def warnings_of(versions: Iterable[Sequence[Entry]]) -> list[str]:
     return list(dict.fromkeys(text for entries in versions for entry in entries for text in entry.warnings))
 
 
-def adapted(question: Question, part: Part, system: str) -> tuple[Part, tuple[str, ...]]:
+def adapted(version: Version, question: Question, part: Part, system: str) -> tuple[Part, tuple[str, ...]]:
     """The part as numbers, a choice or an essay, and a warning if that changed it."""
-    stream = Stream(question.model) / part.label / part.key
+    stream = Stream(version.id, part.label, question.model)
     exact = part.answer and part.answer.exact
     if part.kind is Kind.DISTRIBUTION and part.blanks and isinstance(exact, Dist):
         names = ", ".join(blank.name for blank in part.blanks)

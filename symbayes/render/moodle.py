@@ -37,7 +37,7 @@ def typeset(quiz: Quiz, version: Version) -> list[lms.Entry]:
 
 def _entries(pages: _Moodle, version: Version, question: Question) -> Iterator[lms.Entry]:
     """A cloze question cannot hold an essay, so a problem with both has two pools."""
-    adapted = [lms.adapted(question, part, "Moodle") for part in question.parts]
+    adapted = [lms.adapted(version, question, part, "Moodle") for part in question.parts]
     warnings = tuple(warning for _, some in adapted for warning in some)
     marked = [part for part, _ in adapted if part.kind is not Kind.WRITTEN]
     written = [part for part, _ in adapted if part.kind is Kind.WRITTEN]

@@ -45,7 +45,7 @@ def typeset(quiz: Quiz, version: Version) -> list[lms.Entry]:
 
 
 def _entry(pages: _Canvas, quiz: Quiz, version: Version, question: Question, original: Part) -> lms.Entry:
-    part, warnings = lms.adapted(question, original, "Canvas")
+    part, warnings = lms.adapted(version, question, original, "Canvas")
     where = f"Part {part.label} ({question.exercise})"
     if part.kind is Kind.NUMBER and (part.decimals or 0) > _CANVAS_PLACES:
         part = _rescaled(part)

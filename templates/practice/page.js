@@ -1,0 +1,71 @@
+// What the buttons do.
+const OPENINGS = {
+  right: "Right.",
+  wrong: "Not right.",
+  follows: "Not the key's answer.",
+  review: "Not marked.",
+  blank: "Give an answer first.",
+};
+
+function judged(form) {
+  const part = JSON.parse(form.dataset.marking);
+  const forms = [...form.parentElement.querySelectorAll("form")];
+  const earlier = (label) => judged(forms.find((one) => JSON.parse(one.dataset.marking).label === label));
+  const answers = new FormData(form).getAll("answer").map((text) => text.trim());
+  return { part, verdict: withFollowThrough(part, judge(part, answers), earlier) };
+}
+
+function showVerdict(form, { status = "", mistake, note = "" } = {}) {
+  const line = form.querySelector(".verdict");
+  Object.assign(line.dataset, { status, mistake: mistake ?? "" });
+  line.replaceChildren();
+  if (!status) return;
+  const opening = Object.assign(document.createElement("b"), { textContent: OPENINGS[status] });
+  line.append(opening, mistake ? ` Likely mistake: ${mistake}. ` : " ", note);
+}
+
+// A spent button stays in place, so that the keyboard's focus is not lost.
+function reveal(waiting, count, ...buttons) {
+  for (const element of waiting.slice(0, count)) element.hidden = false;
+  if (waiting.length <= count) for (const button of buttons) button.ariaDisabled = "true";
+}
+
+function setUp(form) {
+  const on = (name, act) => form.querySelector(name)?.addEventListener("click", act);
+  const hidden = (name) => [...form.querySelectorAll(`${name}[hidden]`)];
+  const stepButtons = [...form.querySelectorAll(".solution button")];
+  const showSteps = (count) => reveal(hidden(".working [data-step]"), count, ...stepButtons);
+  for (const step of form.querySelectorAll(".working > :not(.steps), .working > .steps > .step")) {
+    step.hidden = true;
+    step.dataset.step = "";
+  }
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    showVerdict(form, judged(form).verdict);
+  });
+  form.addEventListener("input", () => showVerdict(form));
+  on(".more-hints", (event) => reveal(hidden(".hint"), 1, event.currentTarget));
+  on(".first-step", (event) => {
+    if (hidden(".solution").length) showSteps(1);
+    reveal(hidden(".solution"), 1, event.currentTarget);
+    stepButtons[0].focus();
+  });
+  on(".next-step", () => showSteps(1));
+  on(".all-steps", () => showSteps(Infinity));
+}
+
+for (const problem of document.querySelectorAll(".problem")) {
+  const versions = problem.querySelectorAll(":scope > template");
+  let current = 0;
+  const show = () => {
+    problem.querySelector(".shown").replaceChildren(versions[current].content.cloneNode(true));
+    problem.querySelectorAll("form").forEach(setUp);
+    problem.querySelector(".which")?.replaceChildren(`${current + 1} of ${versions.length}`);
+  };
+  problem.querySelector(".another")?.addEventListener("click", () => {
+    current = (current + 1) % versions.length;
+    show();
+    problem.querySelector("h2").focus();
+  });
+  show();
+}
