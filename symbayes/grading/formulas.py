@@ -139,7 +139,8 @@ def _differs_by_constant(part: Part, answer: Node, right: Node, trial: Trial) ->
     for pair in zip(trial.points, trial.moved, strict=False):
         with suppress(*_FAILURES, ZeroDivisionError):
             gap = UP_TO_A_CONSTANT[part.quantity or ""]
-            gaps.append(close(*(gap(Evaluator(p)(answer), Evaluator(p)(right)) for p in pair), SAME))
+            here, there = (gap(Evaluator(point)(answer), Evaluator(point)(right)) for point in pair)
+            gaps.append(close(here, there, SAME))
     return len(gaps) >= FEWEST_POINTS and all(gaps)
 
 

@@ -18,7 +18,7 @@ from symbayes.model.structure import Problem
 from symbayes.notation.arithmetic import Undefined, Value, array, as_floats, is_array, mp
 from symbayes.notation.evaluate import Evaluator, Unknown, known_values
 from symbayes.notation.plain import source
-from symbayes.notation.tree import Dist, Name, Node, Vector, names_in, rebuilt, substitute
+from symbayes.notation.tree import Dist, Div, Name, Node, Vector, names_in, rebuilt, substitute
 
 _SAME_DIGITS = 10
 
@@ -75,9 +75,18 @@ class _Work(Evaluator):
 
     def __init__(self, plan: Plan, problem: Problem, right: Answer) -> None:
         super().__init__(known_values(problem.values))
-        self.plan, self.problem = plan, problem
+        self.plan, self.problem, self._given = plan, problem, self.values
+        self._quotients: dict[int, tuple[Node, Value]] = {}
         self.own = self._of_answer(right)
         self.results: dict[Related | None, Value] = {None: self.own}
+
+    def _div(self, node: Div) -> Value:
+        """The likelihoods recur in many mistakes."""
+        if self.values is not self._given:
+            return super()._div(node)
+        if id(node) not in self._quotients:
+            self._quotients[id(node)] = node, super()._div(node)
+        return self._quotients[id(node)][1]
 
     def _name(self, node: Name) -> Value:
         if (slot := self.plan.slots.get(node.text)) is None:

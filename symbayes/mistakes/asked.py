@@ -115,6 +115,12 @@ class Asked:
         flat = variable.distribution == Dist("Uniform", (ZERO, ONE))
         return Dist("Beta", (ONE, ONE)) if flat else variable.distribution
 
+    @property
+    def transformed(self) -> Name | None:
+        """The parameter inside a target such as logit(theta)."""
+        names = names_in(*self.ask.targets)
+        return Name(names[0]) if len(names) == 1 and not isinstance(self.target, Name | Index) else None
+
     def posterior_arguments(self) -> list[Node]:
         """Of a posterior in the prior's family. They have no value if it turns out to be in another."""
         count = len(self.prior.args) if self.prior else 0

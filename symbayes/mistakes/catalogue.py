@@ -22,6 +22,9 @@ def misreadings(asked: Asked) -> Iterator[tuple[Mistake, Node]]:
     if asked.ask.targets or asked.data:
         for mistake, rule in QUANTITY_RULES.get(asked.head, ()):
             yield from ((mistake, wrong) for wrong in rule(asked))
+    if asked.head == "mle" and (parameter := asked.transformed):
+        for mistake, wrong in misreadings(Asked(asked.instead("mle", parameter), asked.model)):
+            yield mistake, replace_parts(asked.target, {parameter: wrong})
 
 
 def slips(

@@ -3,10 +3,21 @@
 from collections.abc import Callable, Iterator
 
 from symbayes.families.catalogue import FAMILIES
-from symbayes.mistakes.asked import Asked
+from symbayes.mistakes.asked import Asked, observation
 from symbayes.mistakes.mistake import of_quantity
-from symbayes.notation.build import ONE, TWO, add, call, div, mul, number, power, sub
-from symbayes.notation.tree import Call, Dist, Index, Name, Node, Vector, names_in, substitute
+from symbayes.notation.build import ONE, TWO, add, call, div, mul, number, power, rational, relation, sub
+from symbayes.notation.tree import (
+    Ask,
+    Call,
+    Dist,
+    Index,
+    Name,
+    Node,
+    Vector,
+    names_in,
+    replace_parts,
+    substitute,
+)
 
 Nodes = Iterator[Node]
 
@@ -56,19 +67,13 @@ def _is_of_parameter(asked: Asked) -> bool:
     return bool(asked.data) and asked.cause is None
 
 
-def _inside(asked: Asked) -> Name | None:
-    """The parameter in a target such as logit(theta)."""
-    names = names_in(*asked.ask.targets)
-    return Name(names[0]) if len(names) == 1 and not isinstance(asked.target, Name | Index) else None
-
-
 @of_quantity(
     "map",
     "Jacobian left out",
     "This moves the old mode to the new scale. A density gains a Jacobian there, so its peak moves.",
 )
 def jacobian_left_out(asked: Asked) -> Nodes:
-    if parameter := _inside(asked):
+    if parameter := asked.transformed:
         yield substitute(asked.target, {parameter.text: asked.instead("map", parameter)})
 
 
@@ -263,7 +268,7 @@ def second_moment(asked: Asked) -> Nodes:
     "This is for the parameter itself. The question asks about a function of it.",
 )
 def transformation_forgotten(asked: Asked) -> Nodes:
-    if parameter := _inside(asked):
+    if parameter := asked.transformed:
         yield asked.instead(asked.head, parameter)
 
 
@@ -289,9 +294,9 @@ def successes_over_failures(asked: Asked) -> Nodes:
 @of_quantity("mle", "sample size left out", "This uses the total, and leaves out the number of observations.")
 def sample_size_left_out(asked: Asked) -> Nodes:
     if n := asked.sample_size:
-        averages = (("Poisson", 0), ("Normal", 0), ("Normal", 1), ("Laplace", 1))
-        if not _estimates_sd(asked):
-            yield from _changed(asked, averages, lambda estimate: mul(n, estimate))
+        factor = call("sqrt", n) if _estimates_sd(asked) else n
+        yield from _changed(asked, (*_VARIANCES, ("Laplace", 1)), lambda estimate: mul(factor, estimate))
+        yield from _changed(asked, (("Poisson", 0), ("Normal", 0)), lambda estimate: mul(n, estimate))
         yield from _changed(asked, (("Exponential", 0), ("Geometric", 0)), lambda estimate: div(estimate, n))
 
 
@@ -313,9 +318,9 @@ def one_observation_fewer(asked: Asked) -> Nodes:
     "This is another summary of the data. Find where this model's own likelihood is largest.",
 )
 def wrong_statistic(asked: Asked) -> Nodes:
-    for variable in asked.variables_in(*asked.data)[: len(asked.ask.targets) == 1]:
+    for variable in asked.variables_in(*asked.data)[:1] if isinstance(asked.target, Name) else ():
         mean, median, least = (Call(name, (Name(variable.name),)) for name in ("mean", "median", "min"))
-        match variable.index and asked.role(asked.target):
+        match variable.index and not asked.ask.targets[1:] and asked.role(asked.target):
             case "Uniform", 1:
                 yield from (mul(TWO, mean), mean, least)
             case ("Laplace" | "Pareto", 0) | ("Uniform", 0):
@@ -332,6 +337,30 @@ def wrong_statistic(asked: Asked) -> Nodes:
 def map_for_mle(asked: Asked) -> Nodes:
     if asked.prior:
         yield asked.instead("map")
+
+
+@of_quantity(
+    "interval",
+    "remainder not halved",
+    "This leaves the whole remainder in each tail. A central interval leaves half of it on either side.",
+)
+def remainder_not_halved(asked: Asked) -> Nodes:
+    for condition in asked.ask.given:
+        match observation(condition):
+            case "level", level if stated := rational(level):
+                narrower = relation(Name("level"), "=", number(2 * stated - 1))
+                yield replace_parts(asked.ask, {condition: narrower})
+
+
+@of_quantity(
+    "interval",
+    "one sd either side",
+    "This is the mean plus or minus one standard deviation. Use the quantiles for the level asked for.",
+)
+def one_sd_either_side(asked: Asked) -> Nodes:
+    given = tuple(condition for condition in asked.ask.given if "level" not in names_in(condition))
+    mean, sd = Ask("E", asked.ask.targets, given), call("sqrt", Ask("Var", asked.ask.targets, given))
+    yield Vector((sub(mean, sd), add(mean, sd)))
 
 
 @of_quantity(

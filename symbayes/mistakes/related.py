@@ -47,15 +47,29 @@ class Related:
     @cached_property
     def general(self) -> Answer | None:
         """The answer with a version's numbers left as symbols, if there is one."""
-        return self.answer({}, _SECONDS_IN_SYMBOLS)
+        return _derived(self, (), _SECONDS_IN_SYMBOLS)
 
-    def answer(self, numbers: Mapping[str, Node], seconds: float = limits.SECONDS_PER_QUERY) -> Answer | None:
-        try:
-            with limits.time_limit(seconds):
-                answer = dispatch.derive(with_estimates(pose(self.model, self.query, numbers))).answer
-        except (SymbayesError, Undefined, TimeoutError):
-            return None
-        return None if answer.kind in ("flat", "unbounded", "tied") else answer
+    @cached_property
+    def _needs(self) -> set[str]:
+        variables = (self.model.variables[name] for name in relevant(self.model, self.query))
+        trees = (self.query.ask, *(variable.distribution for variable in variables))
+        return {*names_in(*trees), *self.model.counts.values()}
+
+    def answer(self, numbers: Mapping[str, Node]) -> Answer | None:
+        needed = tuple(item for item in numbers.items() if item[0] in self._needs or self.model.estimates)
+        return _derived(self, needed, limits.SECONDS_PER_QUERY)
+
+
+@lru_cache(maxsize=1024)
+def _derived(question: Related, numbers: tuple[tuple[str, Node], ...], seconds: float) -> Answer | None:
+    try:
+        with limits.time_limit(seconds):
+            answer = dispatch.derive(
+                with_estimates(pose(question.model, question.query, dict(numbers)))
+            ).answer
+    except (SymbayesError, Undefined, TimeoutError):
+        return None
+    return None if answer.kind in ("flat", "unbounded", "tied") else answer
 
 
 @dataclass(frozen=True)
@@ -77,7 +91,7 @@ class Slot:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """In the formulas, each of `slots` is a name."""
+    """In the formulas, each of `slots` is a name, and equal parts are one object."""
 
     formulas: tuple[tuple[Mistake, Node], ...]
     slots: Mapping[str, Slot]
@@ -88,7 +102,7 @@ def plan_for(model: Model, query: Query, outcomes: tuple[Node, ...]) -> Plan:
     """`outcomes` are those of a posterior that is a table."""
     if query.inner:
         return Plan((), {})
-    asked, names = _asked(model, query), dict[Slot, str]()
+    asked, names, shared = _asked(model, query), dict[Slot, str](), dict[Node, Node]()
 
     def name_of(slot: Slot) -> Node:
         return Name(names.setdefault(slot, f"({len(names)})"))
@@ -102,10 +116,10 @@ def plan_for(model: Model, query: Query, outcomes: tuple[Node, ...]) -> Plan:
                 return name_of(
                     Slot(None if ask == asked.ask else _related(model, ask), int(place) - 1, family)
                 )
-        return rebuilt(node, slotted)
+        return shared.setdefault(node, rebuilt(node, slotted))
 
     formulas = []
-    for mistake, formula in _of_table(asked, outcomes) if outcomes else misreadings(asked):
+    for mistake, formula in _misreadings(asked, outcomes):
         try:
             formulas.append((mistake, slotted(formula)))
         except SymbayesError:
@@ -128,6 +142,15 @@ def _asked(model: Model, query: Query) -> Asked:
     asked = Asked(Ask(query.kind, query.targets, tuple(conditions)), model)
     # With the data first, as in every quantity that is made from this one.
     return Asked(asked.instead(query.kind), model)
+
+
+def _misreadings(asked: Asked, outcomes: tuple[Node, ...]) -> Iterator[tuple[Mistake, Node]]:
+    if outcomes:
+        return _of_table(asked, outcomes)
+    if asked.head == "posterior" and asked.prior and asked.prior.family == "Bernoulli":
+        chance = Asked(asked.instead("P"), asked.model)
+        return ((mistake, Dist("Bernoulli", (wrong,))) for mistake, wrong in misreadings(chance))
+    return misreadings(asked)
 
 
 def _of_table(asked: Asked, outcomes: tuple[Node, ...]) -> Iterator[tuple[Mistake, Node]]:

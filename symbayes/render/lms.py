@@ -121,7 +121,7 @@ def _formula_options(part: Part) -> list[Choice]:
 
 
 def _message_options(goal: MessageGoal) -> list[Choice]:
-    """The example, then failing messages from the nearest misses to the farthest. All in the table's order."""
+    """The example, then failing messages from near misses to far ones, all in the table's order."""
     ratios = dict(goal.ratios)
     weights = {
         words: math.prod(map(ratios.__getitem__, words)) for words in combinations(ratios, goal.length)
