@@ -31,7 +31,9 @@ class Tidier:
         typical: Mapping[Expr, Expr] | None = None,
         decimals: bool = False,
     ) -> None:
-        self.order, self.shown, self.typical, self.decimals = order, shown or {}, typical or {}, decimals
+        self.order, self.decimals = order, decimals
+        # The caller may fill these in later.
+        self.shown, self.typical = {} if shown is None else shown, {} if typical is None else typical
 
     def __call__(self, expr: Expr) -> Node:
         if expr in self.shown:

@@ -1,0 +1,1 @@
+"""MLE and MAP: take the log, differentiate, solve, and confirm the maximum."""

@@ -1,0 +1,163 @@
+"""From the best values of the unknowns to the answer about the targets, and what it means."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from symbayes.derivation import Answer, Derivation, Role
+from symbayes.engine.board import Board, in_prose, rounded_node, words_for
+from symbayes.engine.maxima.data import Data, simplest
+from symbayes.errors import Refusal
+from symbayes.model.structure import Problem
+from symbayes.notation import tree
+from symbayes.notation.arithmetic import Undefined, Value, as_floats, is_array, mp, real
+from symbayes.notation.build import INFINITY, number
+from symbayes.notation.evaluate import Unknown, evaluate
+from symbayes.notation.latex import math
+from symbayes.notation.numbers import as_fraction
+from symbayes.notation.plain import unicode
+from symbayes.notation.tree import Node, Vector
+
+
+@dataclass(frozen=True)
+class Best:
+    """An unknown at the maximum. It has no `value` while it holds symbols."""
+
+    exact: Node | None
+    value: Value | None = None
+
+
+Point = Mapping[Node, Best]
+
+
+@dataclass
+class Maximum:
+    """`rivals` tie with the `point`. A flat maximum of one unknown reaches across the `plateau`."""
+
+    point: dict[Node, Best] = field(default_factory=dict)
+    kind: str = "interior"
+    conditions: tuple[Node, ...] = ()
+    rivals: Sequence[Point] = ()
+    plateau: tuple[Node, Node] | None = None
+
+
+def worked(board: Board, left: Node, formula: Node, data: Data, why: str = "") -> Best:
+    """Put the numbers into a formula, on a new line if there are any to put in or a reason to give."""
+    filled, is_exact = data.filled(formula)
+    reason = why or (f"with {data.listing()}" if data.used else "")
+    try:
+        value = evaluate(filled)
+    except Unknown:
+        value = None
+    exact = (simplest(filled) if data.used or why else filled) if is_exact else None
+    if not reason or (value is not None and not is_array(value) and mp.isinf(real(value))):
+        return Best(exact, value)
+    if is_exact or value is None:
+        board.start(left, "=", filled, reason, Role.AT_ANSWER)
+        if not isinstance(value, Fraction):
+            board.then("=", exact or filled)
+        if value is not None:
+            board.conclude(value)
+    else:
+        board.start(left, "≈", rounded_node(value), reason, Role.AT_ANSWER)
+    return Best(exact, value)
+
+
+def _at(target: Node, point: Point) -> tuple[Node, bool]:
+    """The target with the best values in, and whether they are exact."""
+    used = {unknown: best for unknown, best in point.items() if unknown in tree.walk(target)}
+    values = {u: best.exact or number(as_fraction(best.value)) for u, best in used.items()}
+    return tree.replace_parts(target, values), all(best.exact for best in used.values())
+
+
+def _derived(board: Board, problem: Problem, target: Node, point: Point, data: Data) -> Best:
+    """A target that is a function of the unknowns."""
+    query = problem.query
+    filled, is_exact = _at(target, point)
+    left = tree.Ask(query.kind, (target,), (*map(tree.Name, query.observed), *query.events))
+    left = left if len(query.targets) == 1 else target
+    why = "invariance: the MLE of a function is that function of the MLE"
+    why = why if query.kind == "mle" else "the same point, on the scale asked for"
+    try:
+        if is_exact:
+            return worked(board, left, filled, data, why)
+        value = data.value(filled)
+    except Undefined:
+        cause = f"the maximum is at an end of the range, where {unicode(target)} has no finite value"
+        raise Refusal(cause, "Ask about the parameter itself, or give it a prior.", target.at) from None
+    if value is None:
+        raise Refusal(f"{unicode(target)} has no closed form in symbols", "Give numbers for them.", target.at)
+    board.start(left, "≈", rounded_node(value), why, Role.AT_ANSWER)
+    return Best(None, value)
+
+
+def _of_targets(
+    board: Board, problem: Problem, targets: Sequence[Node], point: Point, data: Data
+) -> list[Best]:
+    return [point[t] if t in point else _derived(board, problem, t, point, data) for t in targets]
+
+
+def _together(parts: Sequence[Node]) -> Node:
+    return parts[0] if len(parts) == 1 else Vector(tuple(parts))
+
+
+def finished(
+    board: Board, problem: Problem, targets: Sequence[Node], maximum: Maximum, data: Data
+) -> Derivation:
+    """`targets` are the query's, with each vector taken entry by entry."""
+    board.with_numbers = True
+    if any(best == Best(None) for best in maximum.point.values()):
+        answer = Answer(None, None, maximum.conditions, "flat", support=maximum.plateau)
+        return board.finish(answer, _meaning(problem, maximum, []))
+    found = _of_targets(board, problem, targets, maximum.point, data)
+    exacts = [best.exact for best in found if best.exact]
+    exact = _together(exacts) if len(exacts) == len(found) else None
+    finite = [as_floats(b.value) for b in found if b.value is not None and mp.isfinite(real(b.value))]
+    value = None if len(finite) < len(found) else finite[0] if len(finite) == 1 else tuple(finite)
+    everywhere = (_of_targets(Board(), problem, targets, p, data) for p in (*maximum.rivals, maximum.point))
+    ties = [_together([_shown(best, 12) for best in point]) for point in everywhere] if maximum.rivals else []
+    plateau = maximum.plateau if list(targets) == list(maximum.point) and len(targets) == 1 else None
+    answer = Answer(exact, value, maximum.conditions, maximum.kind, tuple(ties), support=plateau)
+    return board.finish(answer, _meaning(problem, maximum, found))
+
+
+def _shown(best: Best, digits: int = 4) -> Node:
+    return best.exact or rounded_node(best.value, digits)
+
+
+def _in_words(best: Best) -> str:
+    if best.value is None or (
+        best.exact and isinstance(best.value, Fraction) and best.value.denominator < 1000
+    ):
+        return math(_shown(best))
+    return f"about {math(rounded_node(best.value))}"
+
+
+def _meaning(problem: Problem, maximum: Maximum, found: Sequence[Best]) -> str:
+    targets, is_map = problem.query.targets, problem.query.kind == "map"
+    subject = in_prose(words_for(problem, target) for target in targets)
+    noun = "posterior density" if is_map else "likelihood"
+    single = len(found) == 1 and found[0].value is not None
+    if maximum.kind == "flat":
+        ends = [math(end) for end in maximum.plateau or () if INFINITY not in tree.walk(end)]
+        span = (
+            f" from {ends[0]} to {ends[1]}" if len(ends) == 2 and len(targets) == 1 else " in a whole range"
+        )
+        return f"The maximum is not unique: for {subject}, every value{span} has the same {noun}."
+    if maximum.kind == "tied":
+        return f"The maximum is not unique: for {subject}, {len(maximum.rivals) + 1} values share the highest {noun}."
+    if maximum.kind == "unbounded":
+        end = f" {math(_shown(found[0]))}" if len(found) == 1 else " this limit"
+        return f"No value of {subject} is a true maximum: the {noun} keeps rising on the way to{end}."
+    several = len(targets) > 1
+    which = _in_words(found[0]) if single else "these are the ones" if several else "this is the one"
+    edge = " It lies at the edge of what is allowed, not where a derivative is zero." * (
+        maximum.kind == "boundary"
+    )
+    if is_map:
+        where = f"at {which}" if single else "here"
+        return (
+            f"With the prior and the data weighed together, the posterior for {subject} peaks {where}.{edge}"
+        )
+    verb = "makes" if single else "that make" if several else "that makes"
+    return f"Of all possible values of {subject}, {which} {verb} the observed data most likely.{edge}"

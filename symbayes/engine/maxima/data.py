@@ -1,0 +1,109 @@
+"""A problem's numbers, put into formulas without a long sample ever filling the page."""
+
+from collections.abc import Collection
+from fractions import Fraction
+
+from symbayes.engine.board import in_prose, listing
+from symbayes.engine.folding import worked_out
+from symbayes.engine.maxima.algebra import expanded, factored, shortest
+from symbayes.engine.statistics import Numbers
+from symbayes.model.structure import Problem
+from symbayes.notation import tree
+from symbayes.notation.arithmetic import FUNCTIONS, Undefined, Value, is_array
+from symbayes.notation.build import call, number, rational, relation
+from symbayes.notation.evaluate import Unknown, evaluate
+from symbayes.notation.latex import math
+from symbayes.notation.numbers import approximation, as_fraction, decimal, is_readable
+from symbayes.notation.plain import in_elementary_terms
+from symbayes.notation.symbolic import to_sympy
+from symbayes.notation.tidy import from_sympy
+from symbayes.notation.tree import Big, Name, Node, names_in
+
+_LONGEST_SUM = 12
+
+
+class Data(Numbers):
+    """`rounded` has the statistics that are too long to write exactly, with their values."""
+
+    def __init__(self, problem: Problem, unknowns: Collection[str]) -> None:
+        super().__init__(problem, unknowns)
+        self._origin = problem, unknowns
+        self.rounded: dict[Node, Value] = {}
+        self._found: dict[str, Value] = {}
+        self.evaluate = self.evaluate.where(self._found)
+
+    def copy(self) -> "Data":
+        """As it was before it learnt anything."""
+        return Data(*self._origin)
+
+    def _statistic(self, node: Node) -> Node | None:
+        try:
+            value = self.evaluate(node)
+        except (Unknown, Undefined):
+            return None
+        if is_array(value):
+            return None
+        if isinstance(value, Fraction) and is_readable(value):
+            return decimal(value)
+        if isinstance(node, Big) and node.high and self.evaluate(node.high) <= _LONGEST_SUM:
+            return None
+        self.rounded[node] = value
+        return number(as_fraction(value))
+
+    def learn(self, name: Node, exact: Node | None, value: Value | None) -> None:
+        """From now on an estimate, or an abbreviation, has a value too."""
+        if isinstance(name, tree.Pow) and value is not None:
+            self.learn(name.base, exact and call("sqrt", exact), FUNCTIONS["sqrt"](value))
+        elif isinstance(name, Name):
+            self.values[name.text] = exact or number(as_fraction(value))
+            self._found |= {} if value is None else {name.text: value}
+            self.rounded |= {} if exact else {name: value}
+
+    def filled(self, node: Node) -> tuple[Node, bool]:
+        """The formula with its numbers, and whether they are all exact. `used` starts afresh."""
+        self.used = {}
+        return self(node), self.rounded.keys().isdisjoint(self.used)
+
+    def value(self, node: Node) -> Value | None:
+        try:
+            return evaluate(self.filled(node)[0])
+        except Unknown:
+            return None
+
+    def holds(self, condition: Node) -> bool | None:
+        try:
+            value = self.value(condition)
+        except Undefined:
+            return False
+        return None if value is None else bool(value)
+
+    def listing(self) -> str:
+        """The numbers that went into the last formula."""
+        if self.rounded.keys().isdisjoint(self.used):
+            return listing(self.used)
+        return in_prose(
+            math(relation(name, "≈", approximation(self.rounded[name], 6)))
+            if name in self.rounded
+            else listing({name: value})
+            for name, value in self.used.items()
+        )
+
+
+def simplest(node: Node) -> Node:
+    """With the arithmetic done, and any symbols that remain gathered."""
+    folded = worked_out(_without_logits(node))
+    if rational(folded) is not None or not names_in(folded):
+        return folded
+    if any(isinstance(part, Big | tree.Index | tree.Call | tree.Vector) for part in tree.walk(folded)):
+        return folded
+    if isinstance(folded, tree.Relation):
+        return tree.rebuilt(folded, simplest)
+    expr = to_sympy(folded)
+    return from_sympy(shortest(expr, factored(expr), expanded(expr)), names_in(folded))
+
+
+def _without_logits(node: Node) -> Node:
+    node = tree.rebuilt(node, _without_logits)
+    if isinstance(node, tree.Call) and node.name == "logit" and not names_in(node):
+        return in_elementary_terms(node) or node
+    return node

@@ -1,0 +1,111 @@
+"""The likelihood, or the likelihood times the prior, as one formula in the unknowns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from symbayes.derivation import Item
+from symbayes.engine.board import in_prose
+from symbayes.engine.joint import Case, Factor, Joint
+from symbayes.errors import Refusal
+from symbayes.model.structure import Model, Problem
+from symbayes.notation import tree
+from symbayes.notation.build import add, mul
+from symbayes.notation.latex import math
+from symbayes.notation.tree import Ask, Name, Node, Vector, names_in
+
+
+@dataclass(frozen=True)
+class Density:
+    """`name` is what it is called, p(k | θ) p(θ), and `why` says where its `formula` comes from.
+
+    `items` are any steps that come before. Unless `is_exact`, the formula lacks a constant factor.
+    """
+
+    unknowns: tuple[str, ...]
+    name: Node
+    formula: Node
+    why: str
+    limits: tuple[Node, ...]
+    given: tuple[Node, ...]
+    vectors: Mapping[Node, Vector]
+    items: tuple[Item, ...] = ()
+    is_exact: bool = True
+
+    def entries(self, name: str) -> tuple[Node, ...]:
+        return self.vectors[Name(name)].items if Name(name) in self.vectors else (Name(name),)
+
+
+def _reached(joint: Joint, unknowns: Sequence[str]) -> set[str]:
+    """The variables that the data depend on other than through the unknowns."""
+    found = {*joint.query.observed, *names_in(*joint.events)} - {*unknowns}
+    for name in reversed(joint.variables):
+        if name in found:
+            found.update(parent for parent in joint.variables[name].parents if parent not in unknowns)
+    return found
+
+
+def density_of(problem: Problem, fixed: Mapping[str, Node], unknowns: tuple[str, ...]) -> Density:
+    joint, with_prior = Joint(problem, fixed, unknowns), problem.query.kind == "map"
+    kept = set(joint.variables) if with_prior else _reached(joint, unknowns)
+    cases = {
+        tuple((name, value) for name, value in case.assignment.items() if name in kept): Case(
+            case.assignment, tuple(factor for factor in case.factors if factor.variable in kept), case.limits
+        )
+        for case in joint.cases
+    }
+    first, *others = cases.values()
+    if listed := [name for name in unknowns if name in first.assignment]:
+        cause = f"{listed[0]} is discrete, and cannot be maximized together with a continuous unknown"
+        raise Refusal(cause, f"Ask about {listed[0]} alone, or give it a value.")
+    if hidden := [name for name in joint.unknowns if name in kept and name not in unknowns]:
+        cause = f"{hidden[0]} cannot be integrated out in closed form"
+        raise Refusal(cause, f"List {hidden[0]} among the targets, or give it a value.")
+    limits = tuple(limit for limit in first.limits if all(limit in case.limits for case in others))
+    if any(len(case.limits) != len(limits) for case in (first, *others)):
+        raise Refusal("the parts of this mixture have different ranges", "Ask for the posterior instead.")
+    if others:
+        name, why = (
+            _mixed_name(joint, unknowns, with_prior),
+            f"sum over {in_prose(math(Name(n)) for n, _ in next(iter(cases)))}",
+        )
+    else:
+        name, why = (
+            mul(*(_named(factor, unknowns) for factor in first.factors)),
+            _reason(problem.model, first.factors),
+        )
+    formula = add(*(case.formula for case in cases.values()))
+    assumed = set(names_in(*problem.model.assumptions)) & kept
+    is_exact = not assumed and not any(
+        factor.is_prior and factor.family == "Density" for factor in first.factors
+    )
+    return Density(unknowns, name, formula, why, limits, joint.given, joint.vectors, is_exact=is_exact)
+
+
+def _named(factor: Factor, unknowns: Sequence[str]) -> Node:
+    """p(x | μ), even where μ has no prior."""
+    assert isinstance(factor.name, Ask)
+    mentioned = (name for name in unknowns if name in names_in(factor.formula) and name != factor.variable)
+    return replace(factor.name, given=tuple(dict.fromkeys((*map(Name, mentioned), *factor.name.given))))
+
+
+def _mixed_name(joint: Joint, unknowns: Sequence[str], with_prior: bool) -> Node:
+    random = tuple(Name(name) for name in unknowns if name in joint.variables)
+    likelihood = Ask("p", joint.given, tuple(map(Name, unknowns)))
+    return mul(likelihood, Ask("p", random)) if with_prior and random else likelihood
+
+
+def _reason(model: Model, factors: Sequence[Factor]) -> str:
+    def described(factor: Factor) -> str:
+        family = factor.family if factor.family not in (None, "Density", "Choice") else ""
+        if factor.is_prior:
+            return f"the {family or 'stated'} prior"
+        if isinstance(factor.formula, tree.Big):
+            return f"independent {family} draws".replace("  ", " ")
+        return f"the {family or 'stated'} {'probability' if _is_discrete(model, factor) else 'density'}"
+
+    return in_prose(dict.fromkeys(map(described, factors))) if factors else "there are no data"
+
+
+def _is_discrete(model: Model, factor: Factor) -> bool:
+    is_event = isinstance(factor.name, Ask) and factor.name.head == "P"
+    return is_event or (factor.variable in model.variables and model.variables[factor.variable].discrete)

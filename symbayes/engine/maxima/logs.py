@@ -1,0 +1,108 @@
+"""The logarithm of a density as a list of terms, in the order that its factors were written."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from symbayes.notation import tree
+from symbayes.notation.build import ONE, add, call, div, mul, neg, number, rational, terms_of
+from symbayes.notation.tree import Node
+
+
+@dataclass(frozen=True)
+class Term:
+    """A number times some factors, over others."""
+
+    scale: Fraction = Fraction(1)
+    above: tuple[Node, ...] = ()
+    below: tuple[Node, ...] = ()
+
+    def __mul__(self, other: "Term") -> "Term":
+        return Term(self.scale * other.scale, self.above + other.above, self.below + other.below)
+
+    def __neg__(self) -> "Term":
+        return replace(self, scale=-self.scale)
+
+    def inverse(self) -> "Term":
+        return Term(1 / self.scale, self.below, self.above)
+
+    def cancelled(self) -> "Term":
+        above, below = Counter(self.above), Counter(self.below)
+        return Term(self.scale, tuple((above - below).elements()), tuple((below - above).elements()))
+
+    def parted(self, varies: Callable[[Node], bool]) -> tuple["Term", "Term"]:
+        """The factors that do not vary, with the number, and those that do."""
+        fixed, varying = (
+            [
+                tuple(factor for factor in side if varies(factor) == wanted)
+                for side in (self.above, self.below)
+            ]
+            for wanted in (False, True)
+        )
+        return Term(self.scale, *fixed), Term(Fraction(1), *varying)
+
+    @property
+    def node(self) -> Node:
+        """A logarithm or a sum stands after the fraction, not on top of it."""
+        size = abs(self.scale)
+        after = [part for part in self.above if _stands_apart(part)]
+        on_top = [part for part in self.above if not _stands_apart(part)]
+        fraction = div(mul(number(size.numerator), *on_top), mul(number(size.denominator), *self.below))
+        whole = mul(fraction, *after)
+        return neg(whole) if self.scale < 0 else whole
+
+
+def _stands_apart(factor: Node) -> bool:
+    base = factor.base if isinstance(factor, tree.Pow) else factor
+    return isinstance(base, tree.Big) or (
+        isinstance(base, tree.Call) and base.name in ("log", "norm", "norm1")
+    )
+
+
+def term_of(node: Node) -> Term:
+    if (value := rational(node)) is not None:
+        return Term(value)
+    match node:
+        case tree.Neg(operand):
+            return -term_of(operand)
+        case tree.Div(numerator, denominator):
+            return term_of(numerator) * term_of(denominator).inverse()
+        case tree.Mul(factors):
+            return term_of(factors[0]) * term_of(mul(*factors[1:]))
+    return Term(above=(node,))
+
+
+def total(terms: Iterable[Term]) -> Node:
+    return add(*(term.node for term in terms if term.scale))
+
+
+def log_terms(node: Node, apart: bool = False) -> list[Term]:
+    """With `apart`, the base of a power is taken apart too: log 2πσ² is then three terms."""
+
+    def raised(base: Node, exponent: Term) -> list[Term]:
+        whole = not apart and not (isinstance(base, tree.Call) and base.name == "exp")
+        return [exponent * term for term in ([_log(base)] if whole else log_terms(base, apart))]
+
+    match node:
+        case tree.Mul(factors):
+            return [term for factor in factors for term in log_terms(factor, apart)]
+        case tree.Div(numerator, denominator):
+            return [*log_terms(numerator, apart), *(-term for term in log_terms(denominator, apart))]
+        case tree.Pow(tree.Add(), tree.Num(power)) if power % 2 == 0:
+            return [_log(node)]
+        case tree.Pow(tree.Constant("e"), exponent) | tree.Call("exp", (exponent,)):
+            return [term_of(part) for part in terms_of(exponent)]
+        case tree.Pow(base, exponent):
+            return raised(base, term_of(exponent))
+        case tree.Call("sqrt", (base,)):
+            return raised(base, Term(Fraction(1, 2)))
+        case tree.Big("prod", body):
+            return [Term(above=(replace(node, kind="sum", body=total(log_terms(body, apart))),))]
+        case tree.Call("prod", (entries,)):
+            return [Term(above=(call("sum", total(log_terms(entries, apart))),))]
+    return [] if node == ONE else [_log(node)]
+
+
+def _log(node: Node) -> Term:
+    return Term(Fraction(0)) if node == ONE else Term(above=(call("log", node),))

@@ -1,0 +1,94 @@
+"""A whole-number unknown has no derivative: compare each value with the one before it."""
+
+import sympy
+
+from symbayes.derivation import Role
+from symbayes.engine.maxima.algebra import expanded, factored, shortest
+from symbayes.engine.maxima.objective import Ends, Objective, Peak
+from symbayes.engine.maxima.signs import Fact, linear_parts
+from symbayes.notation import tree
+from symbayes.notation.build import ONE, sub
+from symbayes.notation.latex import math
+from symbayes.notation.symbolic import Expr
+
+
+def _factorials(expr: Expr) -> list[tuple[Expr, int]] | None:
+    """Binomial coefficients and their kin, as factorials to the power 1 or −1."""
+    match expr.func, expr.args:
+        case sympy.factorial, (n,):
+            return [(n, 1)]
+        case sympy.gamma, (n,):
+            return [(n - 1, 1)]
+        case sympy.binomial, (n, k):
+            return [(n, 1), (k, -1), (n - k, -1)]
+    return None
+
+
+def _step_ratio(term: Expr, unknown: Expr) -> Expr | None:
+    """The factor by which the exponential of a term changes, from the value before to this one."""
+    weight, shape = term.as_independent(unknown, as_Add=False)
+    if shape.is_polynomial(unknown) and not shape.has(sympy.Sum):
+        change = expanded(shape - shape.xreplace({unknown: unknown - 1}))
+        logarithms = [factor for factor in sympy.Mul.make_args(weight) if isinstance(factor, sympy.log)]
+        return (
+            logarithms[0].args[0] ** (change * weight / logarithms[0])
+            if logarithms
+            else sympy.exp(change * weight)
+        )
+    if not isinstance(shape, sympy.log):
+        return None
+    inside = shape.args[0]
+    if (factorials := _factorials(inside)) is None:
+        return (inside / inside.xreplace({unknown: unknown - 1})) ** weight
+    ratio = sympy.S.One
+    for argument, power in factorials:
+        rate = argument.diff(unknown)
+        if rate not in (-1, 0, 1):
+            return None
+        ratio *= {1: argument, 0: sympy.S.One, -1: 1 / (argument + 1)}[int(rate)] ** power
+    return ratio**weight
+
+
+def whole_peak(objective: Objective, unknown: Expr, ends: Ends) -> Peak | None:
+    ratios = [_step_ratio(term, unknown) for term in objective.terms if term.has(unknown)]
+    if not ratios or None in ratios or ends[0].at.is_infinite:
+        return None
+    ratio, show, name = sympy.Mul(*ratios), objective.show, objective.show(unknown)
+    board = objective.board()
+    board.note(f"{math(name)} is a whole number, so compare each value with the one before it.")
+    here, before = (objective.height_at({name: value}) for value in (name, sub(name, ONE)))
+    board.start(tree.Div(here, before), "=", show(ratio), "cancel what they share", Role.IDENTITY)
+    signs = objective.signs.given([Fact(unknown - 1 - ends[0].at, strict=False)])
+    base, exponent = ratio.as_base_exp() if ratio.is_Pow else (ratio, sympy.S.One)
+    base = base if signs.direction(exponent) > 0 else 1 / base if signs.direction(exponent) else ratio
+    top, bottom = sympy.fraction(factored(base))
+    gain = expanded((top - bottom) * signs.direction(bottom))
+    if gain == 0:
+        return None
+    if trend := signs.direction(gain):
+        end = ends[trend > 0]
+        board.note(
+            f"This is {'above' if trend > 0 else 'below'} 1 for every {math(name)} {objective.span(ends)}, so "
+            f"the {objective.noun} only {'rises' if trend > 0 else 'falls'} as {math(name)} grows."
+        )
+        kind = "unbounded" if end.at.is_infinite else "boundary"
+        how = f"the {'largest' if trend > 0 else 'smallest'} value allowed"
+        return Peak(unknown, end.at, tuple(board.items), (trend * gain,), kind, how)
+    line = linear_parts(gain, unknown)
+    if line is None or line[0].has(unknown) or signs.direction(line[0]) >= 0:
+        return None
+    turn = shortest(-line[1] / line[0], factored(-line[1] / line[0]))
+    board.note(
+        f"This is above 1 while {math(name)} is less than {math(show(turn))}, and below 1 after that: the "
+        f"{objective.noun} rises and then falls. If that bound is a whole number, it ties with the one before."
+    )
+    high = () if ends[1].at.is_infinite else (ends[1].at + 1 - turn,)
+    needs = (-line[0], *high)
+    return Peak(
+        unknown,
+        sympy.floor(turn),
+        tuple(board.items),
+        needs,
+        how="the last value that is no fall",
+        turn=(turn, ends[0].at),
+    )

@@ -1,0 +1,156 @@
+"""Where a derivative crosses zero from above, when that has a closed form."""
+
+from dataclasses import dataclass, replace
+
+import sympy
+
+from symbayes.engine.maxima.algebra import expanded, factored, shortest, slope_of
+from symbayes.engine.maxima.signs import Signs
+from symbayes.engine.terms import isolated
+from symbayes.notation.symbolic import Expr
+
+
+@dataclass(frozen=True)
+class Crossing:
+    """`deciding` has the sign of the derivative, and falls through zero at `root`.
+
+    `equations` lead from it to the root, each as two sides and a reason. The expressions in `needs` must
+    be positive. If `quadratic`, there is a second root, where the derivative rises through zero.
+    """
+
+    deciding: Expr
+    equations: tuple[tuple[Expr, Expr, str], ...]
+    root: Expr
+    needs: tuple[Expr, ...]
+    quadratic: bool = False
+
+
+@dataclass(frozen=True)
+class Monotone:
+    """The derivative keeps this sign, so long as the expressions in `needs` are positive."""
+
+    direction: int
+    needs: tuple[Expr, ...]
+
+
+def deciding_factor(slope: Expr, symbol: Expr, signs: Signs) -> tuple[Expr, tuple[Expr, ...]] | None:
+    """What is left when the factors of known sign are struck out, and those that must not be zero."""
+    left, needs = sympy.S.One, []
+    for factor in sympy.Mul.make_args(factored(slope)):
+        base, exponent = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
+        sign = signs.of(base)
+        if sign is None and exponent % 2 == 0:
+            continue
+        if sign is None and exponent < 0 and base.has(symbol):
+            return None
+        left *= base if sign is None else sign.direction ** abs(exponent)
+        if sign and not sign.strict and not base.has(symbol):
+            needs.append(sign.direction * base)
+    return left, tuple(needs)
+
+
+def with_one_exponential(expr: Expr, symbol: Expr) -> tuple[Expr, dict[Expr, Expr]]:
+    """Powers that differ only by a factor are written through one symbol, which the mapping explains."""
+    exponentials = [part for part in expr.atoms(sympy.exp) if part.has(symbol)]
+    powers = [part for part in expr.atoms(sympy.Pow) if part.base.has(symbol) and not part.exp.is_Integer]
+    if any(total.has(symbol) for total in expr.atoms(sympy.Sum)):
+        return expr, {}
+    stand_in = sympy.Dummy(positive=True)
+    if exponentials and not powers:
+        parts = {part: expanded(part.args[0]).as_independent(symbol, as_Add=True) for part in exponentials}
+        units = {varying.as_coeff_Mul()[1] for _, varying in parts.values()}
+        if len(units) == 1:
+            multiples = [varying.as_coeff_Mul()[0] for _, varying in parts.values()]
+            unit = sympy.gcd(multiples) * units.pop() * (-1 if max(multiples) < 0 else 1)
+            through = {
+                p: sympy.exp(fixed) * stand_in ** (varying / unit) for p, (fixed, varying) in parts.items()
+            }
+            return expr.xreplace(through), {stand_in: sympy.exp(unit)}
+    kinds = {(part.base, part.exp - sympy.floor(part.exp.as_coeff_Add()[0])) for part in powers}
+    if len(kinds) == 1 and not exponentials:
+        base, exponent = kinds.pop()
+        through = {part: stand_in * base ** (part.exp - exponent) for part in powers}
+        return expr.xreplace(through), {stand_in: base**exponent}
+    return expr, {}
+
+
+def _coefficients(expr: Expr, atom: Expr) -> dict[int, Expr] | None:
+    found: dict[int, Expr] = {}
+    for term in sympy.Add.make_args(expanded(expr)):
+        coefficient, degree = sympy.S.One, 0
+        for factor in sympy.Mul.make_args(term):
+            if factor == atom:
+                degree = 1
+            elif factor.is_Pow and factor.base == atom and factor.exp.is_Integer:
+                degree = int(factor.exp)
+            elif factor.has(atom):
+                return None
+            else:
+                coefficient *= factor
+        found[degree] = found.get(degree, 0) + coefficient
+    return found
+
+
+def _two_terms(expr: Expr, symbol: Expr, meanings: dict[Expr, Expr]) -> tuple[Expr, Expr, Expr] | None:
+    """A, B and g such that the expression is A − B g, with the symbol in g alone."""
+    for atom in (*meanings, *(part for part in expr.atoms(sympy.log) if part.has(symbol)), symbol):
+        found = _coefficients(expr, atom)
+        if not found or max(found) < 1 or any(part.has(symbol, *meanings) for part in found.values()):
+            continue
+        degree, base = max(found), meanings.get(atom, atom)
+        if found.keys() <= {0, degree}:
+            return found.get(0, sympy.S.Zero), -found[degree], base**degree
+        if degree > 2 and atom == symbol:
+            centre = -found.get(degree - 1, 0) / (degree * found[degree])
+            rest = expanded(expr - found[degree] * (symbol - centre) ** degree)
+            if not rest.has(symbol):
+                return rest, -found[degree] * (-1) ** degree, (centre - symbol) ** degree
+    return None
+
+
+def _linear(parts: tuple[Expr, Expr, Expr], symbol: Expr, signs: Signs) -> Crossing | None:
+    fixed, multiple, function = parts
+    rise = signs.direction(slope_of(function, symbol))
+    if not rise or (function.is_Pow and signs.direction(function.base) <= 0):
+        return None
+    fixed, multiple = (shortest(part, factored(part)) for part in (rise * fixed, rise * multiple))
+    value = fixed / multiple
+    root = isolated(function, symbol, value)
+    if root is None:
+        return None
+    equations = [(sympy.Mul(multiple, function, evaluate=False), fixed, "collect")] if multiple != 1 else []
+    equations += [(function, value, "divide")] if function != symbol else []
+    needs = (multiple, fixed) if signs.direction(function) > 0 and function != symbol else (multiple,)
+    return Crossing(rise * (fixed - multiple * function), tuple(equations), root, needs)
+
+
+def _quadratic(deciding: Expr, symbol: Expr, signs: Signs) -> Crossing | None:
+    found = _coefficients(deciding, symbol)
+    if not found or max(found) != 2 or not (opens := signs.direction(found[2])):
+        return None
+    a, b, c = (opens * found.get(degree, sympy.S.Zero) for degree in (2, 1, 0))
+    discriminant = expanded(b**2 - 4 * a * c)
+    root = (-b - opens * sympy.sqrt(shortest(b**2 - 4 * a * c, discriminant))) / (2 * a)
+    left = sympy.Add(
+        *(sympy.Mul(k, symbol**d, evaluate=d == 0 or not k.is_Add) for k, d in ((a, 2), (b, 1), (c, 0)))
+    )
+    return Crossing(deciding, ((left, sympy.S.Zero, "collect"),), root, (a,), quadratic=True)
+
+
+def crossing(slope: Expr, symbol: Expr, signs: Signs) -> Crossing | Monotone | None:
+    """None where nothing can be said in closed form."""
+    plain, meanings = with_one_exponential(slope, symbol)
+    signs_inside = signs.given(signs.facts_about(meanings))
+    found = deciding_factor(plain, symbol, signs_inside)
+    if found is None:
+        return None
+    deciding, needs = found
+    if deciding.is_number:
+        return Monotone(int(sympy.sign(deciding)), needs)
+    parts = _two_terms(deciding, symbol, meanings)
+    result = _linear(parts, symbol, signs) if parts else None
+    if result is None and not meanings:
+        result = _quadratic(deciding, symbol, signs)
+    if result is None:
+        return None
+    return replace(result, needs=(*needs, *result.needs))

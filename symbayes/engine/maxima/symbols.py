@@ -1,0 +1,166 @@
+"""A problem's names in sympy and back, with sums over the data kept whole so that they can be shown so."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+
+import sympy
+
+from symbayes.engine.maxima.signs import Fact, Signs
+from symbayes.engine.scope import Scope
+from symbayes.engine.statistics import as_written
+from symbayes.model.ranges import domain_of
+from symbayes.model.structure import Model, Query
+from symbayes.notation import tree
+from symbayes.notation.build import rational
+from symbayes.notation.plain import source
+from symbayes.notation.symbolic import Converter, Expr
+from symbayes.notation.tidy import Tidier
+from symbayes.notation.tree import Big, Call, Index, Name, Node, names_in
+
+_SUMMARIES = ("mean", "median", "max", "min")
+
+
+def unused_name(model: Model, wanted: str) -> Name:
+    taken = {*model.variables, *model.symbols, *model.formulas, *model.counts}
+    choices = (wanted + "_prime" * primes for primes in count())
+    return Name(next(name for name in choices if name not in taken))
+
+
+class _Tidier(Tidier):
+    """Brackets face the way that `signs` proves positive, or that `upright` has them."""
+
+    def __init__(self, order: Sequence[str], shown: Mapping[Expr, Node], unknowns: Collection[str]) -> None:
+        super().__init__(order, shown)
+        self.signs, self.upright, self.unknowns = Signs(()), set[Expr](), unknowns
+
+    def _is_backwards(self, base: Expr, negative: bool) -> bool:
+        if direction := self.signs.direction(base):
+            return direction < 0
+        if base in self.upright or -base in self.upright:
+            return base not in self.upright
+        terms = sorted((term for term in base.args if not term.is_number), key=self._rank)
+        balance = sum(-1 if term.could_extract_minus_sign() else 1 for term in terms)
+        return bool(balance < 0 or (balance == 0 and terms and terms[0].could_extract_minus_sign()))
+
+    def _factor_place(self, factor: Expr) -> tuple[object, ...]:
+        """Coefficients come first."""
+        names = {symbol.name.split("^")[0] for symbol in factor.free_symbols}
+        varies = (
+            factor.has(sympy.Indexed) and not factor.has(sympy.Sum) or not names.isdisjoint(self.unknowns)
+        )
+        return isinstance(factor, sympy.Sum), factor.func == sympy.Max, varies, *super()._factor_place(factor)
+
+    def _sum(self, expr: Expr) -> Node:
+        """(k + 2)/7, where sympy has k/7 + 2/7."""
+        denominators = [sympy.denom(term) for term in expr.args]
+        if all(number.is_Integer and number > 1 for number in denominators) and not expr.has(sympy.log):
+            common = sympy.ilcm(*denominators)
+            return tree.Div(self(common * expr), self(sympy.Integer(common)))
+        return super()._sum(expr)
+
+    def _compound(self, expr: Expr) -> Node:
+        if (
+            expr.func in (sympy.Abs, sympy.sign)
+            and expr.args[0].is_Add
+            and self._is_backwards(expr.args[0], False)
+        ):
+            turned = Call(expr.func.__name__.lower(), (self(-expr.args[0]),))
+            return turned if expr.func == sympy.Abs else tree.Neg(turned)
+        if expr.func == sympy.Max and expr.args[0] == 0:
+            return Call("max", tuple(map(self, reversed(expr.args))))
+        node = super()._compound(expr)
+        if isinstance(node, Big) and isinstance(node.body, tree.Neg):
+            return tree.Neg(replace(node, body=node.body.operand))
+        return node
+
+
+class Symbols(Converter):
+    """Call it on a tree for the expression, and `show` an expression for the tree."""
+
+    def __init__(self, model: Model, query: Query, unknowns: Collection[str]) -> None:
+        self.model, self.query = model, query
+        self.symbols: dict[Node, Expr] = {}
+        self.shown: dict[Expr, Node] = {}
+        self.facts: list[Fact] = []
+        super().__init__(self.symbols)
+        used = [names_in(variable.distribution) for variable in reversed(model.variables.values())]
+        data = [name for name in reversed(model.variables) if name not in unknowns]
+        letters = (name for names in used for name in names if name not in model.counts)
+        self._order = list(dict.fromkeys([*data, *model.counts.values(), *letters]))
+        self.unknown_names = unknowns
+        self.show = _Tidier(self._order, self.shown, unknowns)
+        for summary in query.summaries:
+            written = as_written(model, summary)
+            self.shown[self(written)] = written
+
+    def __call__(self, node: Node) -> Expr:
+        if node in self.symbols:
+            return self.symbols[node]
+        match node:
+            case Name(name) if name in self.model.counts:
+                return sympy.Symbol(name, integer=True)
+            case Index(Name(name), indices) if names_in(*indices):
+                entry = sympy.IndexedBase(name, real=True)[tuple(map(self, indices))]
+                return self._registered(node, entry, name)
+            case Name(name) | Index(Name(name)):
+                return self.stand_in(node, name)
+            case Call(function, (Name(name),)) if function in _SUMMARIES:
+                return self._summary(node, name)
+            case Call(function, (_,)) if function in _SUMMARIES:
+                return self.stand_in(node)
+            case Call("indicator", (condition,)):
+                return self._indicator(node, condition)
+        return super().__call__(node)
+
+    def _indicator(self, node: Node, condition: Node) -> Expr:
+        """An entry of a sequence of its own, so that no algebra is tried on the condition."""
+        letters = [Name(name) for name in names_in(condition) if name in self.model.counts]
+        base = sympy.IndexedBase(source(node), real=True)
+        entry = base[tuple(map(self, letters))] if letters else sympy.Symbol(source(node), real=True)
+        self.facts += [Fact(entry, False), Fact(1 - entry, False)]
+        return self._registered(node, entry)
+
+    def _summary(self, node: Call, name: str) -> Expr:
+        symbol = self.stand_in(node, name)
+        if node.name != "min":
+            self.facts.append(Fact(symbol - self(Call("min", node.args)), False))
+        return symbol
+
+    def stand_in(self, node: Node, like: str = "") -> Expr:
+        """A symbol that is shown as this tree, and ranges as the name `like` does."""
+        domain = domain_of(self.model, like)
+        low = rational(domain.low)
+        positive = low is not None and (
+            low > 0 or (low == 0 and (not domain.includes_low or like in self.unknown_names))
+        )
+        symbol = sympy.Symbol(source(node), real=True, **({"positive": True} if positive else {}))
+        if like in self._order and symbol.name not in self._order:
+            self._order.insert(self._order.index(like), symbol.name)
+        return self._registered(node, symbol, like)
+
+    def _registered(self, node: Node, expr: Expr, like: str = "") -> Expr:
+        self.symbols[node], self.shown[expr] = expr, node
+        for bound in domain_of(self.model, like).bounds(node):
+            self.facts += self.facts_in(bound)
+        return expr
+
+    def facts_in(self, comparison: Node) -> Iterator[Fact]:
+        if isinstance(comparison, tree.Relation) and (sign := comparison.operators[0])[0] in "<>":
+            left, right = map(self, comparison.operands)
+            yield Fact(left - right if ">" in sign else right - left, "=" not in sign)
+
+    def by_summaries(self, expr: Expr, unknowns: Collection[Expr]) -> Expr:
+        """With each statistic in terms of the summaries that the query states: ∑xᵢ = n x̄."""
+        scope = Scope(self.model, self.query, ())
+        statistics = (total for total in expr.atoms(sympy.Sum) if not total.has(*unknowns))
+        return expr.xreplace({total: self(scope.show(scope(self.show(total)))) for total in statistics})
+
+    def with_means(self, expr: Expr) -> Expr:
+        """With each ∑xᵢ as n x̄."""
+        means = {}
+        for total in expr.atoms(sympy.Sum):
+            match self.show(total):
+                case Big("sum", Index(Name(name) as sample, (_,)), _, _, Node() as size) if len(name) == 1:
+                    means[total] = self(size) * self(Call("mean", (sample,)))
+        return expr.xreplace(means)
