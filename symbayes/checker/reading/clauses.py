@@ -15,6 +15,7 @@ _CONNECTIVES = words(
     now here also finally this it i.e. e.g. s.t. provided assuming assume given know obtain at that""",
 )
 _ARTICLES = words("the a an our its my")
+_BY_WIDTH = ("", "&", "gap", "&&")
 _LOOKAHEAD = 300
 Unit = list[Token]
 """One token, or a bracket with all that it holds."""
@@ -42,6 +43,10 @@ def units_of(tokens: list[Token]) -> list[Unit]:
 
 def remark(text: Token) -> Unit:
     return [text.as_("command", "remark"), text]
+
+
+def spelt(units: list[Unit]) -> str:
+    return " ".join(token.text for unit in units for token in unit if not token.is_sign(*GAPS, "remark"))
 
 
 def clauses_of(row: list[Token], plain: bool, vocabulary: Vocabulary) -> list[Clause]:
@@ -120,130 +125,105 @@ class _Splitter:
         return self.last.is_sign(*OPERATORS, *RELATIONS, "|", "and", "or", "not", "⊥", ":") or is_function
 
     def _gap(self, gap: Token) -> None:
-        after = self._next()
-        if self.last is not NOTHING and not self._awaits_operand():
-            new_column = (
-                self.clause.relates and after.is_sign("-") and gap.text != "&" and self._relation_ahead()
-            )
-            joined = after.is_sign(*OPERATORS, *RELATIONS, ",", ".") or (
-                gap.text == "&" and not self.clause.relates
-            )
-            if new_column or not joined:
-                self._break()
+        if self.last is not NOTHING and not self._awaits_operand() and self._separates(gap):
+            self._break()
         if self.last is NOTHING:
-            self.clause.gap = max(self.clause.gap, gap.text, key=["", "&", "gap", "&&"].index)
+            self.clause.gap = max(self.clause.gap, gap.text, key=_BY_WIDTH.index)
+
+    def _separates(self, gap: Token) -> bool:
+        after = self._next()
+        if gap.text == "&" and not self.clause.relates:
+            return False
+        if after.is_sign("-") and gap.text != "&":
+            return self.clause.relates and bool(self._relation_ahead())
+        return not after.is_sign(*OPERATORS, *RELATIONS, ",", ".")
 
     def _arrow_implies(self) -> bool:
-        return (
-            self.last is NOTHING
-            or bool(self._relation_ahead(","))
-            or (self.plain and not self.clause.relates)
-        )
+        """An arrow between two equations is no limit."""
+        starts = self.last is NOTHING or (self.plain and not self.clause.relates)
+        return starts or bool(self._relation_ahead(","))
 
     def _punctuates(self, mark: Token) -> bool:
-        after = self._next()
+        if self.last is NOTHING or self._next() is NOTHING:
+            return True
         if mark.text == ":":
-            labels = self.last is NOTHING or after is NOTHING or (after.spaced and not mark.spaced)
-            hypothesis = (
-                not self.clause.relates
-                and bool(self.clause.units)
-                and self.clause.units[0][0].text in ("H", "m", "M")
-            )
-            ratio = self.last.kind == after.kind == "number" and self.clause.relates
-            return (labels or hypothesis) and not ratio
-        if mark.text != "," or self.last is NOTHING or after is NOTHING or after.kind == "text":
+            return self._colon_labels(mark)
+        return mark.text != "," or self._comma_separates()
+
+    def _colon_labels(self, colon: Token) -> bool:
+        """`H_0: θ = 1/2` has a label; `1 : 99` is a ratio."""
+        after = self._next()
+        if self.clause.relates and self.last.kind == after.kind == "number":
+            return False
+        is_hypothesis = not self.clause.relates and self.clause.units[0][0].text in ("H", "m", "M")
+        return is_hypothesis or (after.spaced and not colon.spaced)
+
+    def _comma_separates(self) -> bool:
+        """`a = 1, b = 2` is two clauses; `i = 1, ..., n` and `y | μ, σ² ~ N` are one."""
+        after = self._next()
+        set_apart = self.units[self.place][0].is_sign(*GAPS, "⇒", "⇔", "∀") and not after.is_sign("...")
+        if set_apart or after.kind == "text":
             return True
-        if self.units[self.place][0].is_sign(*GAPS, "⇒", "⇔", "∀") and not after.is_sign("..."):
-            return True
-        relation = self._relation_ahead(",", *(GAPS if self.clause.relates else ()))
-        listing = any(unit[0].is_sign("|", "...") for unit in self.clause.units[-8:])
         if self.clause.relates:
-            return bool(relation) and (
-                after.kind != "number"
-                or self.units[self.place + 1][0].text not in RELATIONS
-                or (relation in "<=" and relation != "=")
-            )
-        return relation == "=" and not listing
+            return bool(self._relation_ahead(",", *GAPS))
+        listing = any(unit[0].is_sign("|", "...") for unit in self.clause.units[-8:])
+        return self._relation_ahead(",") == "=" and not listing
 
     def _punctuation(self, mark: Token) -> None:
         if mark.text == ":" and not self.clause.relates and self.last is not NOTHING:
-            label = " ".join(token.text for unit in self.clause.units for token in unit)
+            label = spelt(self.clause.units)
             self.clause.units, self.last = [], NOTHING
             self._break(lead=label)
         self._break(lead=mark.text if self.clause.lead and self.last is NOTHING else "")
 
     def _words(self, text: Token) -> None:
         """Words are a name where an operator needs one, and otherwise lead to the next clause."""
-        said, after = text.text.split(), self._next()
-        breaks = [
-            n
-            for n, word in enumerate(said)
-            if word.lower().strip("(,:;") in _CONNECTIVES or word[-1] in ",:;.)"
-        ]
-        if text.text.strip().rstrip(".") in CONSTANT_TERMS:
-            breaks = []
-        elif self.last is not NOTHING and not self._awaits_operand():
-            breaks = sorted({*breaks, *(n for n, word in enumerate(said) if word == "the")})
-        aside = text.text.lstrip()[:1] in ("(", "[", "") or (
-            self.clause.gap == "&&"
-            and self.last is NOTHING
-            and len(self.found) > 1
-            and not self.plain
-            and not after.is_sign(*RELATIONS)
-        )
-        operated = after.is_sign(*RELATIONS, "+", "*", "/", "^", "_", "|", "⊥") or (
-            after.is_sign("(", "[")
-            and not after.spaced
-            and not text.text.endswith(" ")
-            and bool(said)
-            and (len(said) == 1 or not breaks)
-        )
-        operated |= (
-            after.is_sign("-")
-            and not breaks
-            and self.last is NOTHING
-            and not self.plain
-            and not text.text.endswith(" ")
-        )
-        if self._awaits_operand() and not aside:
-            count = len(said) if not self.plain else next((n for n in breaks if n), len(said))
-            self._add(
-                [
-                    text._replace(
-                        text=" ".join(word for word in said[:count] if word not in _ARTICLES) or said[0]
-                    )
-                ]
-            )
+        said = text.text.split()
+        follows_operand = self.last is not NOTHING and not self._awaits_operand()
+        breaks = [n for n, word in enumerate(said) if _connects(word) or (follows_operand and word == "the")]
+        operated = self._is_operated_on(text, phrase=bool(breaks))
+        if self._is_aside(text):
+            self._aside(text)
+        elif self._awaits_operand():
+            count = next((n for n in breaks if n and self.plain), len(said))
+            name = [word for word in said[:count] if word not in _ARTICLES] or said
+            self._add([text._replace(text=" ".join(name))])
             if said[count:]:
                 self._lead_or_name(text, said[count:], [n - count for n in breaks if n >= count], operated)
-        elif aside:
-            self._aside(text)
-        elif self.last is not NOTHING and not breaks and self._multiplies(text, operated):
+        elif follows_operand and not breaks and self._multiplies(text):
             self._add([text])
-        elif self.last is not NOTHING and not breaks and operated:
+        elif follows_operand and not breaks and operated:
             self._unit_or_name(text)
         else:
             self._lead_or_name(text, said, breaks, operated)
 
-    def _multiplies(self, text: Token, operated: bool) -> bool:
+    def _is_operated_on(self, text: Token, phrase: bool) -> bool:
+        after = self._next()
+        if after.is_sign(*RELATIONS, "+", "*", "/", "^", "_", "|", "⊥"):
+            return True
+        if phrase or text.text.endswith(" "):
+            return False
+        return (after.is_sign("(", "[") and not after.spaced) or (after.is_sign("-") and not self.plain)
+
+    def _is_aside(self, text: Token) -> bool:
+        in_margin = self.clause.gap == "&&" and self.last is NOTHING and len(self.found) > 1
+        return _is_bracketed(text) or (in_margin and not self._next().is_sign(*RELATIONS))
+
+    def _multiplies(self, text: Token) -> bool:
+        """`2\\text{RSS}` is a product, but `2\\text{ kg}` has a unit."""
         word = text.text.strip()
-        named = self.vocabulary.spelling(word.replace(" ", "_")) is not None or word in CONSTANT_TERMS
-        applied = operated and is_known(word)
-        return (
-            named or applied or (not self.plain and text.text[0] != " " and self.last.kind != "number")
-        ) and not (self.plain and self.last.kind == "number" and not named)
+        if word in CONSTANT_TERMS or self.vocabulary.spelling(word.replace(" ", "_")):
+            return True
+        is_symbol = self.last.kind != "number" or is_known(word) or word.isupper()
+        return is_symbol and not self.plain and not text.text.startswith(" ")
 
     def _unit_or_name(self, text: Token) -> None:
         """The word in `10 tosses + 5 tosses` is a unit, but `chance of 7 heads = ...` names something."""
-        if (
-            self.plain
-            and not self.clause.relates
-            and self._next().is_sign(*RELATIONS)
-            and not any(unit[0].is_sign(*OPERATORS) for unit in self.clause.units)
-        ):
-            typed = " ".join(token.text for unit in self.clause.units for token in unit)
+        is_left_side = self.plain and not self.clause.relates and self._next().is_sign(*RELATIONS)
+        if is_left_side and not any(unit[0].is_sign(*OPERATORS) for unit in self.clause.units):
+            name = f"{text.text} {spelt(self.clause.units)}"
             self.clause.units = []
-            self._add([text._replace(text=f"{text.text} {typed}")])
+            self._add([text._replace(text=name)])
         else:
             self.clause.units.append(remark(text))
             self.place += 2 * self._next().is_sign("^")
@@ -257,12 +237,17 @@ class _Splitter:
             self._add([text._replace(text=" ".join(said[start:]))])
 
     def _aside(self, text: Token) -> None:
-        """A remark, with any mathematics in it up to its closing bracket or the end of the row."""
-        said, enclosed = (
-            [text.text],
-            text.text.count("(") <= text.text.count(")") and text.text.lstrip()[:1] in ("(", "[", ""),
-        )
-        while not enclosed and self.place < len(self.units):
-            said += [token.text for token in self.units[self.place] if not token.is_sign(*GAPS, "remark")]
-            self.place += 1
-        self.clause.units.append(remark(text._replace(text=" ".join(said))))
+        """A remark. One that is not closed by its own bracket runs to the end of the row."""
+        if not (_is_bracketed(text) and text.text.count("(") <= text.text.count(")")):
+            text = text._replace(text=f"{text.text} {spelt(self.units[self.place :])}")
+            self.place = len(self.units)
+        self.clause.units.append(remark(text))
+
+
+def _connects(word: str) -> bool:
+    punctuated = word[-1] in ",:;.)" and word.rstrip(".") not in CONSTANT_TERMS
+    return punctuated or word.lower().lstrip("(") in _CONNECTIVES
+
+
+def _is_bracketed(text: Token) -> bool:
+    return text.text.lstrip()[:1] in ("(", "[", "")

@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass, field
 
-from symbayes.checker.reading.clauses import Clause, Unit, clauses_of
+from symbayes.checker.reading.clauses import Clause, clauses_of, spelt
 from symbayes.checker.reading.document import Link, ModelComment
 from symbayes.checker.reading.prose import with_prose_marked
 from symbayes.checker.reading.regions import Region
 from symbayes.checker.reading.rows import OPERATORS, rows_of, without_layout
+from symbayes.checker.reading.spoken import with_spoken_operators
 from symbayes.errors import InputError
 from symbayes.notation.spelling import RELATIONS
 from symbayes.notation.tokens import NOTHING, Token
@@ -17,6 +18,8 @@ _BOUNDS = {"<", "<=", ">", ">=", "!=", "∈"}
 _INTRODUCES_CONDITION = re.compile(
     r"\b(?:for|if|when|whenever|provided|assuming)(?: all| each| every| any| that)?\W*$", re.I
 )
+_BLANK = re.compile(r"\s*")
+_PUNCTUATION = re.compile(r"(?<!\\)[,;.]")
 _CONCLUDES = re.compile(r"\b(?:so|thus|hence|therefore|then|is)\b", re.I)
 _PART_OF_A_SIDE = re.compile(
     r"\b(?:(?:derivative|gradient|integral|log|logarithm|square|root|sum|product|mode|mean|variance|"
@@ -55,7 +58,9 @@ def drafts_of(regions: list[Region | ModelComment], vocabulary: Vocabulary) -> l
         else:
             for row in rows_of(region.tokens, region.plain):
                 marked = with_prose_marked(row, region.page.text, vocabulary) if region.plain else row
-                joiner.add_row(region, clauses_of(marked, region.plain, vocabulary))
+                joiner.add_row(
+                    region, clauses_of(with_spoken_operators(marked, region.plain), region.plain, vocabulary)
+                )
     drafts = [item for item in joiner.found if isinstance(item, Draft)]
     for side in (side for draft in drafts for chain in (draft, *draft.conditions) for side in chain.sides):
         side.tokens = without_layout(side.tokens)
@@ -108,72 +113,41 @@ class _Joiner:
         self.interrupted |= not (clause.gap or clause.units) or (region.plain and latest is None)
 
     def _continues(self, clause: Clause, main: Draft, region: Region) -> bool:
+        """Whether a row carries on the chain before it, with a new relation or more of the last side."""
         first, side = _mathematics(clause)[0], main.sides[-1]
-        last = side.tokens[-1] if side.tokens else NOTHING
-        near = side.region is region or (
-            side.region.page is region.page
-            and not region.page.text[side.region.end : min(region.start, side.region.end + 200)].strip()
-        )
+        after_words = region.plain and bool(clause.lead)
         if first.is_sign(*RELATIONS):
-            return near or (
-                region.displayed
-                and (side.region.displayed or len(main.sides) > 1)
-                and not (region.plain and clause.lead)
-            )
-        if not near or clause.link != "row" or (clause.lead and region.plain):
+            resumes = region.displayed and (side.region.displayed or len(main.sides) > 1) and not after_words
+            return resumes or _adjacent(side.region, region)
+        if not _adjacent(side.region, region) or clause.link != "row" or after_words:
             return False
-        if (last is NOTHING or last.is_sign("+", "-", "*", "/")) and not (region.plain and self.interrupted):
-            return last is not NOTHING or not (region.plain and clause.relates)
+        if region.plain and (self.interrupted or (not side.tokens and clause.relates)):
+            return False
+        if not side.tokens or side.tokens[-1].is_sign("+", "-", "*", "/"):
+            return True
         if side.region is not region or self.interrupted:
             return first.is_sign("+", "*") and not region.plain
-        if first.is_sign("+", "*", "/") or region.one_formula:
-            return True
-        if first.is_sign("-"):
-            return not clause.relates or (clause.gap == "gap" and len(main.sides) > 1)
-        return (
-            not clause.relates
-            and not region.plain
-            and len(main.sides) > 1
-            and bool(clause.gap)
-            and not clause.lead
-            and (clause.gap == "gap" or _aligned_after_relation(side))
-        )
+        return region.one_formula or _is_rest_of_side(clause, main, region)
 
     def _attached(self, clause: Clause, chain: Draft, region: Region) -> bool:
         """Take a clause beside a chain as its condition, its label or the rest of its last side."""
+        side = chain.sides[-1]
         if len(chain.sides) < 2:
             return False
-        units = clause.units
-        if len(units) == 1 and units[0][0].is_sign("(") and clause.gap:
-            inner = clauses_of(units[0][1:-1], region.plain, Vocabulary())
-            if (
-                any(part.relates or part.lead for part in inner)
-                or (not any(token.kind in ("word", "name") for token in units[0]) and len(units[0]) < 5)
-                or len(units[0]) == 3
-            ):
-                for part in inner:
-                    if not (part.relates and self._attached(part, chain, region)):
-                        chain.sides[-1].remarks.append(_spelt(part))
-                return True
-        signs = {token.text for token in _mathematics(clause) if token.kind == "sign"}
-        if not clause.relates:
-            if clause.gap == "gap" and not clause.lead and not self._after_punctuation(chain, clause, region):
-                self._extend(chain, clause, region)
-            else:
-                chain.sides[-1].remarks.append(_spelt(clause))
-            return True
-        bounds = signs & RELATIONS <= _BOUNDS and not _CONCLUDES.search(clause.lead)
-        if not (bounds or _INTRODUCES_CONDITION.search(clause.lead) or _runs_over(clause)):
+        if label := _bracketed_label(clause, region):
+            for part in label:
+                if not (part.relates and self._attached(part, chain, region)):
+                    side.remarks.append(_spelt(part))
+        elif _is_condition(clause):
+            chain.conditions.append(Draft("beside", [DraftSide(region, NOTHING)]))
+            self._extend(chain.conditions[-1], clause, region)
+        elif clause.relates:
             return False
-        chain.conditions.append(Draft("beside", [DraftSide(region, NOTHING)]))
-        self._extend(chain.conditions[-1], clause, region)
+        elif clause.gap == "gap" and not clause.lead and not _punctuated(side, clause):
+            self._extend(chain, clause, region)
+        else:
+            side.remarks.append(_spelt(clause))
         return True
-
-    def _after_punctuation(self, chain: Draft, clause: Clause, region: Region) -> bool:
-        tokens = chain.sides[-1].tokens
-        return not tokens or bool(
-            re.search(r"(?<!\\)[,;.]", region.page.text[tokens[-1].end : clause.units[0][0].start])
-        )
 
     def _start(self, clause: Clause, region: Region, latest: Draft | None) -> Draft:
         previous = self.found[-1] if self.found else None
@@ -205,12 +179,7 @@ class _Joiner:
             if token.is_sign(*RELATIONS, "→"):
                 if side.tokens or side.relation.text != token.text:
                     draft.sides.append(DraftSide(region, token))
-            elif not (
-                position == 0
-                and token.is_sign(*OPERATORS)
-                and side.tokens
-                and side.tokens[-1].text == token.text
-            ):
+            elif position or not _repeats_sign(side, token):
                 if not side.tokens:
                     side.region = region
                 side.tokens += unit
@@ -219,24 +188,57 @@ class _Joiner:
         draft.sides[-1].remarks += remarks
 
 
-def _aligned_after_relation(side: DraftSide) -> bool:
-    """In the layout `= & a \\\\ & b`, a row that starts at the mark carries the side on."""
-    return bool(side.tokens) and "&" in side.region.page.text[side.relation.end : side.tokens[0].start]
-
-
-def _runs_over(clause: Clause) -> bool:
-    """i = 1, ..., n"""
-    tokens = _mathematics(clause)
-    return (
-        len(tokens) > 3
-        and tokens[1].is_sign("=")
-        and tokens[2].kind == "number"
-        and any(token.is_sign("...", "..") for token in tokens)
+def _adjacent(earlier: Region, later: Region) -> bool:
+    return earlier is later or (
+        earlier.page is later.page and bool(_BLANK.fullmatch(later.page.text, earlier.end, later.start))
     )
 
 
+def _is_rest_of_side(clause: Clause, chain: Draft, region: Region) -> bool:
+    first = _mathematics(clause)[0]
+    if first.is_sign("+", "*", "/"):
+        return True
+    indented = clause.gap == "gap" and len(chain.sides) > 1
+    if first.is_sign("-"):
+        return indented or not clause.relates
+    if clause.relates or clause.lead or region.plain or not clause.gap or len(chain.sides) < 2:
+        return False
+    # Where left sides have rows to themselves, a row with no relation is the next left side.
+    left, right = chain.sides[:2]
+    return (
+        indented
+        or not left.tokens
+        or "\\\\" not in region.page.text[left.tokens[-1].end : right.relation.start]
+    )
+
+
+def _repeats_sign(side: DraftSide, token: Token) -> bool:
+    """Some authors end a row with an operator and begin the next with it again."""
+    return token.is_sign(*OPERATORS) and bool(side.tokens) and side.tokens[-1].is_sign(token.text)
+
+
+def _punctuated(side: DraftSide, clause: Clause) -> bool:
+    between = (side.tokens[-1] if side.tokens else side.relation).end, clause.units[0][0].start
+    return bool(_PUNCTUATION.search(side.region.page.text, *between))
+
+
+def _bracketed_label(clause: Clause, region: Region) -> list[Clause]:
+    """What stands in a bracket set apart from the formula: (3), (∗), (θ > 0) or (by symmetry)."""
+    bracket = clause.units[0]
+    if clause.units[1:] or not bracket[0].is_sign("(") or not clause.gap:
+        return []
+    inside = clauses_of(bracket[1:-1], region.plain, Vocabulary())
+    return inside if len(bracket) <= 4 or any(part.relates or part.lead for part in inside) else []
+
+
+def _is_condition(clause: Clause) -> bool:
+    """A bound, a range such as i = 1, ..., n, or whatever "for" or "if" introduces."""
+    tokens = _mathematics(clause)
+    signs = {token.text for token in tokens if token.kind == "sign"}
+    bounds = signs & RELATIONS <= _BOUNDS and not _CONCLUDES.search(clause.lead)
+    runs = len(tokens) > 3 and tokens[1].is_sign("=") and tokens[2].kind == "number" and signs & {"..", "..."}
+    return clause.relates and bool(bounds or runs or _INTRODUCES_CONDITION.search(clause.lead))
+
+
 def _spelt(clause: Clause) -> str:
-    units: list[Unit] = clause.units
-    return " ".join(
-        [clause.lead, *(token.text for unit in units for token in unit if not token.is_sign("remark"))]
-    ).strip()
+    return f"{clause.lead} {spelt(clause.units)}".strip()

@@ -10,7 +10,7 @@ from symbayes.checker.reading.regions import Region, regions_of
 from symbayes.errors import InputError, Source, Span
 from symbayes.notation.parser import parse_model
 from symbayes.notation.tree import Index, Name, Range, Relation, Vector, names_in, walk
-from symbayes.notation.written.formula import readings
+from symbayes.notation.written.readings import readings
 from symbayes.notation.written.vocabulary import Vocabulary
 
 _PROSE = 1_000

@@ -1,24 +1,17 @@
-"""One side of a written formula as trees, one for each way to read it."""
+"""The written dialects' sums, products and postfixes, up to one whole side of a formula."""
 
-from collections import deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
-from symbayes.errors import InputError, Source
-from symbayes.notation.grammar import room_to_nest
-from symbayes.notation.tokens import Token
 from symbayes.notation.tree import (
     Add,
     And,
     Ask,
-    Big,
     Call,
     Constant,
     Derivative,
     Div,
-    IfElse,
-    Index,
     Limit,
     Mul,
     Name,
@@ -27,7 +20,6 @@ from symbayes.notation.tree import (
     Not,
     Num,
     Or,
-    Pow,
     Range,
     Relation,
     Vector,
@@ -35,44 +27,13 @@ from symbayes.notation.tree import (
     walk,
 )
 from symbayes.notation.written.events import as_event
-from symbayes.notation.written.operators import OperatorGrammar
+from symbayes.notation.written.primaries import CASE_WORDS, PrimaryGrammar
 from symbayes.notation.written.series import DOTS, joined_with_dots, listed_with_dots
-from symbayes.notation.written.symbols import ACCENTS
-from symbayes.notation.written.vocabulary import Vocabulary
 
-_READINGS = 16
 _OPENERS = ("(", "[", "{", "\\{", "√", "∞", "∑", "∏", "Σ", "Π", "∫", "∬", "∇", "∂", "...")
-_CASE_WORDS = ("if", "for", "when", "with", "otherwise", "else", "elsewhere", "o_w")
 
 
-def readings(source: Source, tokens: Sequence[Token], vocabulary: Vocabulary, plain: bool) -> dict[Node, str]:
-    """Each tree, likeliest first, with how its ambiguities were taken. Raises if the likeliest fails."""
-    found: dict[Node, str] = {}
-    waiting: deque[frozenset[Hashable]] = deque([frozenset()])
-    seen = set(waiting)
-    with room_to_nest():
-        for _ in range(_READINGS):
-            if not waiting:
-                break
-            reversals = waiting.popleft()
-            grammar = _WrittenGrammar(source, tokens, vocabulary, plain, reversals)
-            try:
-                found.setdefault(grammar.side(), "; ".join(_decisive(grammar.choices, reversals)))
-            except InputError:
-                if not reversals:
-                    raise
-            others = [reversals | {choice} for choice in list(grammar.choices)[:_READINGS]]
-            waiting.extend(other for other in others if other not in seen)
-            seen.update(others)
-    return found if len(found) > 1 else dict.fromkeys(found, "")
-
-
-def _decisive(choices: dict[Hashable, str], reversals: frozenset[Hashable]) -> list[str]:
-    said = (how for choice, how in choices.items() if choice in reversals or not reversals)
-    return list(dict.fromkeys(said))[:3]
-
-
-class _WrittenGrammar(OperatorGrammar):
+class WrittenGrammar(PrimaryGrammar):
     def side(self) -> Node:
         signs = [token.text for token in self.top_level(-1) if token.kind == "sign"]
         # A side comes with the ~ or ∈ before it, which make B(n, p) a distribution and [0, 1) an interval.
@@ -85,16 +46,9 @@ class _WrittenGrammar(OperatorGrammar):
             given = listed_with_dots(self.listed(self.expression)) if self.accept("|") else ()
         if self.token.kind != "end":
             raise self.unexpected()
-        if "⊥" in signs:
-            node: Node = Ask("independent", items, given)
-        else:
-            node = (
-                Ask("p", items, tuple(map(as_event, given)))
-                if given
-                else Vector(items)
-                if items[1:]
-                else items[0]
-            )
+        node = Vector(items) if items[1:] else items[0]
+        if "⊥" in signs or given:
+            node = Ask("independent" if "⊥" in signs else "p", items, tuple(map(as_event, given)))
         if any(part in (DOTS, Constant("⊤")) for part in walk(node) if isinstance(part, Constant)):
             raise self.error("these dots cannot be followed", "Write the general term with ∑ or ∏.", 0)
         return self._with_constant(node if node.at else replace(node, at=self.since(0)))
@@ -119,7 +73,7 @@ class _WrittenGrammar(OperatorGrammar):
             return Div(node, self.disjunction(), at=self.since(first))
         if self.at("choose") or self.token.text == "choose":
             self.take()
-            return replace(self._ways(node, self.sum()), at=self.since(first))
+            return replace(self.ways(node, self.sum()), at=self.since(first))
         if self.accept("∖"):
             return And((node, Not(self.disjunction())), at=self.since(first))
         return node
@@ -196,7 +150,7 @@ class _WrittenGrammar(OperatorGrammar):
         if token.kind == "word":
             return (
                 token.text != "choose"
-                and token.text not in _CASE_WORDS
+                and token.text not in CASE_WORDS
                 and not self._at_closing_differential()
             )
         if token.kind == "number":
@@ -269,164 +223,3 @@ class _WrittenGrammar(OperatorGrammar):
     def _has_two_scripts(self) -> bool:
         end = self.closing_of(self.position + 1) if self.peek().opens else self.position + 1
         return self.at("_") or self.peek(end + 1 - self.position).is_sign("_")
-
-    def primary(self) -> Node:
-        first, token = self.position, self.token
-        if (chosen := self._combinations()) is not None:
-            return chosen
-        if token.kind == "number":
-            return self._numeral()
-        if token.kind == "word" or self.at(*ACCENTS):
-            return self.word()
-        if token.opens:
-            return self._bracketed()
-        if token.kind == "command":
-            return self._command()
-        if self.accept("∞", "⊤", "..."):
-            return Constant("inf" if token.text == "∞" else token.text, at=self.since(first))
-        if self.at("Σ", "Π"):
-            if (operated := self.operator()) is not None:
-                return operated
-            self.tokens[first] = token.as_("word", "Sigma" if token.text == "Σ" else "Pi")
-            return self.word()
-        if self.accept("√"):
-            with self.nested():
-                return Call("sqrt", (self.primary(),), at=self.since(first))
-        if self.accept("|", "‖"):
-            return self._between_bars(token)
-        if (operated := self.operator()) is None:
-            raise self.unexpected()
-        return operated
-
-    def _combinations(self) -> Node | None:
-        """ⁿCₖ, and 10C7."""
-        first, letter, chosen = self.position, self.peek(), self.peek(2)
-        stuck = self.plain and letter.text == "C" and not letter.spaced and not chosen.spaced
-        if not (stuck and {self.token.kind, chosen.kind} <= {"number", "word"}) and not self.accept("^", "_"):
-            return None
-        total = self.script()
-        if self.token.text != "C":
-            raise self.error("this subscript or power belongs to nothing", "", first)
-        self.take()
-        self.accept("_")
-        return Call("binomial", (total, self.script()), at=self.since(first))
-
-    def _numeral(self) -> Node:
-        """A number, which may begin odds (1:99 × 10) or a mixed number."""
-        first, number = self.position, self.number()
-        if self.at(":") and self.peek().kind == "number" and self.peek(2).is_sign("*"):
-            said = ("the ratio is a factor", "the colon divides the whole")
-            if self.choose(first, not self.peek().spaced and not self.peek(-2).is_sign("*"), *said):
-                self.take()
-                return Div(number, self.number(), at=self.since(first))
-        over_whole_numbers = self.at("frac") and self.peek(2).text.isdigit() and self.peek(5).text.isdigit()
-        is_fraction = over_whole_numbers and self.peek(3).is_sign("}") and self.peek(6).is_sign("}")
-        if is_fraction and not number.text and self.choose(first, False, "a mixed number", "a product"):
-            return Add((number, self._command()), at=self.since(first))
-        return number
-
-    def _between_bars(self, bar: Token) -> Node:
-        first, in_norm = self.position - 1, self.in_norm
-        self.in_norm |= bar.text == "‖"
-        with self.nested(bar_ends=self.bar_ends or bar.text == "|"):
-            inside = self.sum()
-        self.in_norm = in_norm
-        if not self.accept(bar.text):
-            raise self.error(f"this {bar.text} is never closed", f"Add the matching {bar.text}.", first)
-        return Call("abs" if bar.text == "|" else "norm", (inside,), at=self.since(first))
-
-    def _bracketed(self) -> Node:
-        first, opening, in_norm = self.position, self.take(), self.in_norm
-        self.in_norm = False
-        with self.nested(bar_ends=False):
-            items = listed_with_dots(self.listed(self.expression))
-        self.in_norm = in_norm
-        if not (len(items) == 2 and self.tokens[first - 1].is_sign("∈") and self.accept(")", "]")):
-            self.close(opening)
-        if items[1:]:
-            return Vector(items, at=self.since(first))
-        if isinstance(items[0], Relation) and opening.text == "[":
-            return Call("indicator", items, at=self.since(first))
-        return items[0]
-
-    def _command(self) -> Node:
-        first, name = self.position, self.token.text
-        if name in ("cases", "matrix", "vmatrix"):
-            return self._grid()
-        if name not in ("frac", "binom", "sqrt", "root", "abs", "norm", "floor", "ceil", "angle"):
-            raise self.unexpected()
-        self.take()
-        if name == "angle":
-            inside = self._bracketed()
-            paired = isinstance(inside, Vector) and len(inside.items) == 2
-            return Call("dot", inside.items) if isinstance(inside, Vector) and paired else Ask("E", (inside,))
-        one = self.group()
-        if name not in ("frac", "binom", "root"):
-            return Call(name, (one,), at=self.since(first))
-        other = self._bracketed() if name == "binom" else self.group()
-        if name == "root":
-            return Pow(other, Div(Num(Fraction(1)), one), at=self.since(first))
-        if name == "frac":
-            return Div(one, other, at=self.since(first))
-        return replace(self._ways(one, other), at=self.since(first))
-
-    def _ways(self, total: Node, chosen: Node) -> Node:
-        """A binomial coefficient, or a multinomial one if several counts were listed."""
-        index, listed = (
-            Name("j"),
-            any(token.is_sign("...") for token in self.tokens[max(0, self.position - 8) : self.position]),
-        )
-        if isinstance(chosen, Vector):
-            below: Node = Mul(tuple(Call("factorial", (count,)) for count in chosen.items))
-        elif listed and isinstance(chosen, Name):
-            below = Big("prod", Call("factorial", (Index(chosen, (index,)),)), index)
-        else:
-            return Call("binomial", (total, chosen))
-        return Div(Call("factorial", (total,)), below)
-
-    def _grid(self) -> Node:
-        first, kind, opening = self.position, self.take().text, self.take()
-        rows = []
-        with self.nested(bar_ends=False):
-            while not self.at("}"):
-                rows.append(self._case() if kind == "cases" else self._cells())
-                if not self.accept("row"):
-                    break
-        self.close(opening)
-        if not rows:
-            raise self.error(f"this {kind} is empty", "", first)
-        if kind == "cases":
-            node = rows[-1][0]
-            for row in reversed(rows[:-1]):
-                if len(row) < 2:
-                    raise self.error("a case has no condition", "Put it after &.", first)
-                node = IfElse(row[0], row[1], node, at=self.since(first))
-            return node
-        column = all(len(row) == 1 for row in rows)
-        items = (
-            [row[0] for row in rows]
-            if column
-            else rows[0]
-            if len(rows) == 1
-            else [Vector(row) for row in rows]
-        )
-        grid = Vector(listed_with_dots(items), at=self.since(first))
-        return Call("det", (grid,), at=grid.at) if kind == "vmatrix" else grid
-
-    def _cells(self) -> tuple[Node, ...]:
-        cells = [self.expression()]
-        while self.accept("&"):
-            cells.append(self.expression())
-        return tuple(cells)
-
-    def _case(self) -> tuple[Node, ...]:
-        """A value, and its condition unless that is "otherwise"."""
-        value = self.sum()
-        self._skip_case_words()
-        condition = () if self.at("row", "}") else (self.expression(),)
-        self._skip_case_words()
-        return (value, *condition)
-
-    def _skip_case_words(self) -> None:
-        while self.at("&", ",", ".", ";") or self.token.text in _CASE_WORDS:
-            self.take()

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from symbayes.notation.spelling import BRACKETLESS, FUNCTION_SPELLINGS
 from symbayes.notation.tree import Call, Constant, Div, Name, Node, Num, Pow
-from symbayes.notation.written.symbols import SymbolGrammar
+from symbayes.notation.written.powers import PowerGrammar
 
 _BY_BASE: dict[Node | None, str] = {Num(Fraction(2)): "log2", Num(Fraction(10)): "log10"} | dict.fromkeys(
     [Name("e"), Constant("e")], "log"
@@ -13,7 +13,7 @@ _PREFIXES = BRACKETLESS | {"det", "logit"}
 _ENDS_AN_ARGUMENT = BRACKETLESS - {"exp", "sqrt"}
 
 
-class FunctionGrammar(SymbolGrammar):
+class FunctionGrammar(PowerGrammar):
     def starts_operator(self, place: int) -> bool:
         """Whether a sum, an integral or the like begins here."""
         return self.tokens[place].is_sign("∑", "∏", "∫", "∬", "∇")

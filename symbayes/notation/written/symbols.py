@@ -1,4 +1,4 @@
-"""Symbols with their accents, subscripts, primes and powers."""
+"""Symbols with their accents, subscripts and primes."""
 
 from abc import abstractmethod
 from dataclasses import replace
@@ -7,13 +7,10 @@ from functools import cached_property
 
 from symbayes.notation.tokens import Token
 from symbayes.notation.tree import (
-    Add,
     Call,
     Constant,
     Index,
-    Mul,
     Name,
-    Neg,
     Node,
     Num,
     Pow,
@@ -172,13 +169,13 @@ class SymbolGrammar(ChoosingGrammar):
         """One bracket, symbol or number."""
         with self.nested(bar_ends=False):
             if not self.token.opens:
-                return self.signed(self._atom)
+                return self.signed(self.atom)
             opening = self.take()
             items = listed_with_dots(self.listed(self.expression))
         self.close(opening)
         return Vector(items) if items[1:] else items[0]
 
-    def _atom(self) -> Node:
+    def atom(self) -> Node:
         if self.token.kind == "word":
             return self.resolved(Name(self.take().text, at=self.since(self.position - 1)))
         return self.number() if self.token.kind == "number" else self.primary()
@@ -278,55 +275,6 @@ class SymbolGrammar(ChoosingGrammar):
             and (before.text == after.text or before.text.isupper() or after.text.isupper())
             for before, prime, after in triples
         )
-
-    def raised(self, base: Node, first: int) -> Node:
-        """After a caret."""
-        exponent = self.exponent()
-        inverse = isinstance(exponent, Neg)
-        mark = exponent.operand if isinstance(exponent, Neg) else exponent
-        if mark == Constant("⊤") or (mark == Name("T") and self._transposes(base)):
-            base = Name("e") if base == Constant("e") else base
-            turned = Call("transpose", (base,), at=self.since(first))
-            return Pow(turned, Neg(Num(Fraction(1))), at=turned.at) if inverse else turned
-        return Pow(base, exponent, at=self.since(first))
-
-    def _transposes(self, base: Node) -> bool:
-        if self.vocabulary.spelling("T") or isinstance(base, Num | Constant):
-            return False
-        counts_tails = isinstance(base, Add) and base.terms[0] == Num(Fraction(1))
-        if "T" not in self.vocabulary.values and not counts_tails:
-            return True
-        return self.choose("T", False, "^T is a transpose", "^T is a power")
-
-    def exponent(self) -> Node:
-        with self.nested():
-            if self.token.opens:
-                return self.group()
-            first = self.position
-            node = self.signed(self._bare_exponent)
-            if not self.plain:
-                return node
-            factors = [node]
-            while self.token.kind == "word" and not self.token.spaced and self.peek().text not in ("^", "("):
-                if not self.reaches_on(
-                    "the exponent", first, isinstance(node, Neg) and node.operand != Num(Fraction(1))
-                ):
-                    break
-                factors.append(self._bare_exponent())
-            return Mul(tuple(factors)) if factors[1:] else node
-
-    def _bare_exponent(self) -> Node:
-        """In LaTeX one symbol; in plain text also x_i, sum(x) or a power."""
-        first = self.position
-        if not self.plain:
-            return self._atom()
-        if self.token.text in ("sum", "log", "ln", "sqrt") and self.peek().is_sign("("):
-            node = self.primary()
-        elif self.token.kind == "word" and self.peek().is_sign("_"):
-            node = self.resolved(self.symbol())
-        else:
-            node = self._atom()
-        return self.raised(node, first) if self.accept("^") else node
 
 
 def _suffixed(node: Node, suffix: str) -> Node:

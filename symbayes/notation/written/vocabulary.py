@@ -6,6 +6,7 @@ Whether `L(θ)` is a function's value and `x_1` an element of x depends on how L
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from symbayes.notation.names import LETTERS, Lettered, lettered
 from symbayes.notation.spelling import words
@@ -15,16 +16,10 @@ from symbayes.notation.written.lexicon import CONSTANT_TERMS, TAGS, family_named
 _STUCK = sorted([*LETTERS, "log", "ln", "exp", "sqrt"], key=len, reverse=True)
 _PIECE = re.compile(rf"({'|'.join(_STUCK)}|[A-Za-z])(hat|bar|tilde)?")
 _WORDS_IN_DISGUISE = words("that what chat")
-_LOGIC = {
-    "and": "and",
-    "or": "or",
-    "not": "not",
-    "no": "not",
-    "given": "|",
-    "AND": "and",
-    "OR": "or",
-    "NOT": "not",
+_LOGIC = {"no": "not", "given": "|"} | {
+    form: word for word in ("and", "or", "not") for form in (word, word.upper())
 }
+_SPOKEN = {"times": "*", "plus": "+", "minus": "-", "+": "+", "-": "-", "|": "|"}
 
 
 def is_word(run: str) -> bool:
@@ -213,15 +208,13 @@ def _function_defined_by(side: Sequence[Token]) -> str | None:
 
 
 def _named(text: Token) -> Iterator[Token]:
-    """Words as a name, but for those that are logic: `not sick and positive`."""
-    name: list[str] = []
-    for word in [*re.findall(r"[^\W_]+|[+|]|(?<!\w)-(?!\w)", text.text), ""]:
-        logic = _LOGIC.get(word) if word != "no" or text.text.strip() != "no" or text.kind != "text" else None
-        if word and not logic and word not in "+-|":
-            name.append(word)
-            continue
-        if name:
-            yield text.as_("word", "_".join(name))
-        if word:
-            yield text.as_("sign", logic or word)
-        name = []
+    """Words as a name, but for those that are operators: `not sick and positive`."""
+    said = re.findall(r"[^\W_]+|[+|]|(?<!\w)-(?!\w)", text.text)
+    if said == ["no"] and text.kind == "text":
+        yield text.as_("word", "no")
+        return
+    for is_operator, run in groupby(said, lambda word: word in _SPOKEN or word in _LOGIC):
+        if is_operator:
+            yield from (text.as_("sign", _LOGIC.get(word) or _SPOKEN[word]) for word in run)
+        else:
+            yield text.as_("word", "_".join(run))

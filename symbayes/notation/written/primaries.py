@@ -1,0 +1,185 @@
+"""The smallest operands: numbers, brackets, bars, fractions, matrices and cases."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from symbayes.notation.tokens import Token
+from symbayes.notation.tree import (
+    Add,
+    Ask,
+    Big,
+    Call,
+    Constant,
+    Div,
+    IfElse,
+    Index,
+    Mul,
+    Name,
+    Node,
+    Num,
+    Pow,
+    Relation,
+    Vector,
+)
+from symbayes.notation.written.operators import OperatorGrammar
+from symbayes.notation.written.series import listed_with_dots
+from symbayes.notation.written.symbols import ACCENTS
+
+CASE_WORDS = ("if", "for", "when", "with", "otherwise", "else", "elsewhere", "o_w")
+
+
+class PrimaryGrammar(OperatorGrammar):
+    def primary(self) -> Node:
+        first, token = self.position, self.token
+        if (chosen := self._combinations()) is not None:
+            return chosen
+        if token.kind == "number":
+            return self._numeral()
+        if token.kind == "word" or self.at(*ACCENTS):
+            return self.word()
+        if token.opens:
+            return self._bracketed()
+        if token.kind == "command":
+            return self._command()
+        if self.accept("∞", "⊤", "..."):
+            return Constant("inf" if token.text == "∞" else token.text, at=self.since(first))
+        if self.at("Σ", "Π"):
+            if (operated := self.operator()) is not None:
+                return operated
+            self.tokens[first] = token.as_("word", "Sigma" if token.text == "Σ" else "Pi")
+            return self.word()
+        if self.accept("√"):
+            with self.nested():
+                return Call("sqrt", (self.primary(),), at=self.since(first))
+        if self.accept("|", "‖"):
+            return self._between_bars(token)
+        if (operated := self.operator()) is None:
+            raise self.unexpected()
+        return operated
+
+    def _combinations(self) -> Node | None:
+        """ⁿCₖ, and 10C7."""
+        first, letter, chosen = self.position, self.peek(), self.peek(2)
+        stuck = self.plain and letter.text == "C" and not letter.spaced and not chosen.spaced
+        if not (stuck and {self.token.kind, chosen.kind} <= {"number", "word"}) and not self.accept("^", "_"):
+            return None
+        total = self.script()
+        if self.token.text != "C":
+            raise self.error("this subscript or power belongs to nothing", "", first)
+        self.take()
+        self.accept("_")
+        return Call("binomial", (total, self.script()), at=self.since(first))
+
+    def _numeral(self) -> Node:
+        """A number, which may begin odds (1:99 × 10) or a mixed number."""
+        first, number = self.position, self.number()
+        if self.at(":") and self.peek().kind == "number" and self.peek(2).is_sign("*"):
+            said = ("the ratio is a factor", "the colon divides the whole")
+            if self.choose(first, not self.peek().spaced and not self.peek(-2).is_sign("*"), *said):
+                self.take()
+                return Div(number, self.number(), at=self.since(first))
+        over_whole_numbers = self.at("frac") and self.peek(2).text.isdigit() and self.peek(5).text.isdigit()
+        is_fraction = over_whole_numbers and self.peek(3).is_sign("}") and self.peek(6).is_sign("}")
+        if is_fraction and not number.text and self.choose(first, False, "a mixed number", "a product"):
+            return Add((number, self._command()), at=self.since(first))
+        return number
+
+    def _between_bars(self, bar: Token) -> Node:
+        first, in_norm = self.position - 1, self.in_norm
+        self.in_norm |= bar.text == "‖"
+        with self.nested(bar_ends=self.bar_ends or bar.text == "|"):
+            inside = self.sum()
+        self.in_norm = in_norm
+        if not self.accept(bar.text):
+            raise self.error(f"this {bar.text} is never closed", f"Add the matching {bar.text}.", first)
+        return Call("abs" if bar.text == "|" else "norm", (inside,), at=self.since(first))
+
+    def _bracketed(self) -> Node:
+        first, opening, in_norm = self.position, self.take(), self.in_norm
+        self.in_norm = False
+        with self.nested(bar_ends=False):
+            items = listed_with_dots(self.listed(self.expression))
+        self.in_norm = in_norm
+        if not (len(items) == 2 and self.tokens[first - 1].is_sign("∈") and self.accept(")", "]")):
+            self.close(opening)
+        if items[1:]:
+            return Vector(items, at=self.since(first))
+        if isinstance(items[0], Relation) and opening.text == "[":
+            return Call("indicator", items, at=self.since(first))
+        return items[0]
+
+    def _command(self) -> Node:
+        first, name = self.position, self.token.text
+        if name in ("cases", "matrix", "vmatrix"):
+            return self._grid()
+        if name not in ("frac", "binom", "sqrt", "root", "abs", "norm", "floor", "ceil", "angle"):
+            raise self.unexpected()
+        self.take()
+        if name == "angle":
+            inside = self._bracketed()
+            paired = isinstance(inside, Vector) and len(inside.items) == 2
+            return Call("dot", inside.items) if isinstance(inside, Vector) and paired else Ask("E", (inside,))
+        one = self.group()
+        if name not in ("frac", "binom", "root"):
+            return Call(name, (one,), at=self.since(first))
+        other = self._bracketed() if name == "binom" else self.group()
+        if name == "root":
+            return Pow(other, Div(Num(Fraction(1)), one), at=self.since(first))
+        if name == "frac":
+            return Div(one, other, at=self.since(first))
+        return replace(self.ways(one, other), at=self.since(first))
+
+    def ways(self, total: Node, chosen: Node) -> Node:
+        """A binomial coefficient, or a multinomial one if several counts were listed."""
+        index = Name("j")
+        listed = any(
+            token.is_sign("...") for token in self.tokens[max(0, self.position - 12) : self.position]
+        )
+        if isinstance(chosen, Vector):
+            below: Node = Mul(tuple(Call("factorial", (count,)) for count in chosen.items))
+        elif listed and isinstance(chosen, Name):
+            below = Big("prod", Call("factorial", (Index(chosen, (index,)),)), index)
+        else:
+            return Call("binomial", (total, chosen))
+        return Div(Call("factorial", (total,)), below)
+
+    def _grid(self) -> Node:
+        first, kind, opening = self.position, self.take().text, self.take()
+        rows = []
+        with self.nested(bar_ends=False):
+            while not self.at("}"):
+                rows.append(self._case() if kind == "cases" else self._cells())
+                if not self.accept("row"):
+                    break
+        self.close(opening)
+        if not rows:
+            raise self.error(f"this {kind} is empty", "", first)
+        if kind == "cases":
+            node = rows[-1][0]
+            for row in reversed(rows[:-1]):
+                if len(row) < 2:
+                    raise self.error("a case has no condition", "Put it after &.", first)
+                node = IfElse(row[0], row[1], node, at=self.since(first))
+            return node
+        items: Sequence[Node] = [Vector(row) if row[1:] else row[0] for row in rows] if rows[1:] else rows[0]
+        grid = Vector(listed_with_dots(items), at=self.since(first))
+        return Call("det", (grid,), at=grid.at) if kind == "vmatrix" else grid
+
+    def _cells(self) -> tuple[Node, ...]:
+        cells = [self.expression()]
+        while self.accept("&"):
+            cells.append(self.expression())
+        return tuple(cells)
+
+    def _case(self) -> tuple[Node, ...]:
+        """A value, and its condition unless that is "otherwise"."""
+        value = self.sum()
+        self._skip_case_words()
+        condition = () if self.at("row", "}") else (self.expression(),)
+        self._skip_case_words()
+        return (value, *condition)
+
+    def _skip_case_words(self) -> None:
+        while self.at("&", ",", ".", ";") or self.token.text in CASE_WORDS:
+            self.take()
