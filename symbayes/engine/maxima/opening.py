@@ -1,7 +1,7 @@
 """From a model to its log-likelihood or log-posterior, with the steps that lead there."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 
@@ -19,7 +19,7 @@ from symbayes.errors import Refusal
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model, Query
 from symbayes.notation import tree
-from symbayes.notation.build import ONE, TWO, add, call, rational
+from symbayes.notation.build import ONE, TWO, add, call, mul, rational, relation
 from symbayes.notation.latex import math
 from symbayes.notation.plain import unicode
 from symbayes.notation.symbolic import Expr
