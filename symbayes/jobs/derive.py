@@ -70,7 +70,8 @@ def _source(model: str | Path) -> Source:
 
 def _result(problem: Problem) -> Result:
     derivation, query = solve(problem), problem.query
-    section = Section(f"Find {math(shortened(query.ask))}", worked(derivation), problem_text(problem))
+    heading = f"Find {math(shortened(query.ask))}" + (f" by {query.method}" if query.method else "")
+    section = Section(heading, worked(derivation, query.targets), problem_text(problem))
     return Result(query.text, derivation, section)
 
 

@@ -5,7 +5,7 @@ from math import isinf
 
 from symbayes.derivation import Answer, Derivation, Item, Note, Numeric
 from symbayes.notation import tree
-from symbayes.notation.build import neg, rational
+from symbayes.notation.build import neg, rational, relation
 from symbayes.notation.latex import latex, math
 from symbayes.notation.numbers import approximation, decimal, is_readable, places_needed
 from symbayes.notation.tree import Node, Vector
@@ -15,9 +15,12 @@ _KEPT = 4
 _DOTS = tree.Label("…")
 
 
-def worked(derivation: Derivation) -> tuple[Item, ...]:
-    """The working, then the answer on a line of its own, then the closing words."""
-    stated = _stated(derivation.answer)
+def worked(derivation: Derivation, targets: Sequence[Node] = ()) -> tuple[Item, ...]:
+    """The working, then the answer on a line of its own, then the closing words.
+
+    The `targets` of the query name the outcomes of an answer that is a table.
+    """
+    stated = _stated(derivation.answer, targets)
     return (*derivation.items, *([Note(f"**Answer:** {stated}")] if stated else []), *closing(derivation))
 
 
@@ -41,14 +44,16 @@ def _listed(phrases: Sequence[str], joiner: str) -> str:
     return f" {joiner} ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
-def _stated(answer: Answer) -> str:
+def _stated(answer: Answer, targets: Sequence[Node]) -> str:
     if answer.ties:
         return _listed([math(tie) for tie in answer.ties[:_LONGEST_LIST]], "or") + ", which tie"
     exact, value = answer.exact, answer.value
     if answer.outcomes and isinstance(exact, Vector):
         if len(answer.outcomes) > _LONGEST_LIST or not _is_short(exact):
             return ""
-        pairs = zip(answer.outcomes, exact.items, strict=True)
+        subject = targets[0] if len(targets) == 1 else Vector(tuple(targets))
+        outcomes = [relation(subject, "=", outcome) if targets else outcome for outcome in answer.outcomes]
+        pairs = zip(outcomes, exact.items, strict=True)
         return _listed([f"{math(chance)} for {math(outcome)}" for outcome, chance in pairs], "and")
     if exact is None or not _is_short(exact):
         return "" if value is None else f"about {math(shortened(_rounded(value)))}"

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterable, Sequence
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
 from typing import Protocol
 
@@ -19,6 +20,9 @@ SOURCE_FORMATS = {"typst": "typst", "latex": "tex"}
 
 _FONT_SUFFIXES = (".otf", ".ttf", ".ttc", ".otc")
 _LATEX_SECONDS = 600
+_LARGE_SOURCE = 100_000
+_CACHED_RUNS = 10
+"""Typst keeps a document's layout for this many more runs, so empty ones free that memory."""
 
 
 class Engine(Protocol):
@@ -70,6 +74,9 @@ class Typst:
             remedy = "If you have templates of your own, look there first. Otherwise try --engine latex."
             raise InputError(f"the PDF could not be made: {error.message}", remedy) from None
         assert isinstance(made, bytes)
+        if len(source) > _LARGE_SOURCE:
+            for _ in range(_CACHED_RUNS):
+                self._compiler.compile(b" ", format="svg")
         return made
 
     def uncovered(self, text: str) -> set[str]:
@@ -144,16 +151,20 @@ class Latex:
 
 def merged(documents: Iterable[bytes], target: Path) -> None:
     """Write PDF files as one."""
-    first, *rest = documents
-    if not rest:
+    parts = iter(documents)
+    first, second = next(parts), next(parts, None)
+    if second is None:
         target.write_bytes(first)
         return
     from pypdf import PdfReader, PdfWriter
 
     whole = PdfWriter()
-    for document in (first, *rest):
-        for page in PdfReader(BytesIO(document)).pages:
+    for document in chain((first, second), parts):
+        reader = PdfReader(BytesIO(document))
+        for page in reader.pages:
             whole.add_page(page)
+        whole.reset_translation(reader)
+        reader.close()
     whole.write(target)
 
 

@@ -1,7 +1,7 @@
 """Steps arranged as on a board: rows aligned at their relation, each short enough for the page."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
 
@@ -9,12 +9,17 @@ from symbayes.derivation import Item, Note, Role, Step, Table
 from symbayes.figures import Figure
 from symbayes.notation.latex import latex, latex_relation
 from symbayes.render.math.breaking import broken, fits, width
+from symbayes.render.prose import phrase_width, wrapped
 
 _INDENT = 2.0
 _WIDEST_LEFT = 0.3
 """The share of a line that a left side may take before it gets a line of its own."""
 _RAGGED = 5.0
 """How far left sides may differ in width, in ems, and still be aligned with each other."""
+_REASON_SHARE = 0.35
+_LONG_REASON_SHARE = 0.85
+_REASON_COLUMN = 15.0
+"""The usual room for a reason, in ems of its own smaller type."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,8 @@ class Row:
     """One printed line, in LaTeX. `right` starts with its relation, unless it `continues` the line above
     or `opens` a formula.
 
-    A `blank` row has only that relation. The reason is Markdown, on the last line of its step. What is too
+    A `blank` row has only that relation. The reason is Markdown, on the last line of its step, in
+    `why_share` of the line. What is too
     wide and cannot be broken must `shrink_to` this share of the line.
     """
 
@@ -33,6 +39,7 @@ class Row:
     blank: bool = False
     opens: bool = False
     shrink_to: float | None = None
+    why_share: float = _REASON_SHARE
 
     @property
     def spaced(self) -> str:
@@ -94,10 +101,36 @@ def aligned(lines: Sequence[Line], room: float, blanks: bool = False) -> Iterato
         rows = _rows(chain, room, blanks)
         together = [*lefts, width(rows[0].left)]
         if block and not _can_share(block + rows, together, room):
-            yield block
+            yield _with_room_for_reasons(block, max(lefts), room)
             block, together = [], together[-1:]
         block, lefts = block + rows, together
-    yield block
+    yield _with_room_for_reasons(block, max(lefts), room)
+
+
+@lru_cache(maxsize=4096)
+def is_long(reason: str) -> bool:
+    """Whether a reason needs the width of the page, and not just the column beside the steps."""
+    return not _goes_in(reason, _REASON_COLUMN, lines=3)
+
+
+def _goes_in(reason: str, room: float, lines: int) -> bool:
+    parts = wrapped(reason, room)
+    return len(parts) <= lines and all(phrase_width(part) <= room for part in parts)
+
+
+def _with_room_for_reasons(block: Sequence[Row], left: float, room: float) -> list[Row]:
+    """A reason takes less than its column if that keeps it beside a wide step."""
+
+    def share(row: Row) -> float:
+        if is_long(row.why):
+            return _LONG_REASON_SHARE
+        spare = round(1 - (left + _INDENT * row.continues + width(row.right)) / room, 2)
+        squeezes = spare < _REASON_SHARE and _goes_in(
+            row.why, _REASON_COLUMN * spare / _REASON_SHARE, lines=2
+        )
+        return spare if squeezes else _REASON_SHARE
+
+    return [replace(row, why_share=share(row)) if row.why else row for row in block]
 
 
 def _can_share(rows: Sequence[Row], lefts: Sequence[float], room: float) -> bool:

@@ -3,6 +3,7 @@
 Versions are typeset one by one, which any process can do, and then assembled into files.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -19,10 +20,12 @@ from symbayes.render.writer import Writer, writer
 
 FORMATS = ("pdf", "tex", "md")
 
-_BATCH_CHARACTERS = 150_000
+_BATCH_CHARACTERS = 400_000
 """How much source is compiled at once. Typst's memory grows with it."""
+_SHEETS = {"problems": "problem_sheet", "solutions": "solution_sheet"}
 _MOST_LINES = 26
 _LONGEST_KEY = 160
+_FRACTION = re.compile(r"(?<=[$(\[-])\\frac\{(\d+)\}\{(\d+)\}(?=\$|,|\\right| \\approx| =)")
 _OPTION_LETTER = 2.8
 
 
@@ -85,16 +88,16 @@ def assemble(
         papers, warnings = _printable(quiz, papers, uncovered, source_format)
     binder = _Binder(quiz, pages, compiler, format)
 
-    for kind, macro in (("problems", "problem_sheet"), ("solutions", "solution_sheet")):
+    for kind in _SHEETS:
         # Solutions are most of the work.
         tell = progress if progress and kind == "solutions" else lambda count: None
         if separate:
             (folder / kind).mkdir(exist_ok=True)
             for paper, name in zip(papers, _file_names(papers), strict=True):
-                binder.write(binder.sheets(macro, [paper], tell), folder / kind / name)
+                binder.write(binder.sheets(kind, [paper], tell), folder / kind / name)
         else:
-            binder.write(binder.sheets(macro, papers, tell), folder / kind)
-    keys = _batches(papers, lambda paper: 4 * len(paper.key)) if compiler else [papers]
+            binder.write(binder.sheets(kind, papers, tell), folder / kind)
+    keys = _batches(papers, lambda paper: len(paper.key)) if compiler else [papers]
     binder.write((_macro(pages, "key_sheet", quiz, batch) for batch in keys), folder / "answers")
     return warnings
 
@@ -106,13 +109,13 @@ class _Binder:
     compiler: pdf.Engine | None
     format: str
 
-    def sheets(
-        self, macro: str, papers: Sequence[Typeset], tell: Callable[[int], object]
-    ) -> Iterator[Markup]:
+    def sheets(self, kind: str, papers: Sequence[Typeset], tell: Callable[[int], object]) -> Iterator[Markup]:
         """The sheets, in as many parts as the compiler needs."""
-        batches = _batches(papers, lambda paper: len(paper.solutions)) if self.compiler else [papers]
+        batches = _batches(papers, lambda paper: len(getattr(paper, kind))) if self.compiler else [papers]
         for batch in batches:
-            sheets = (_macro(self.pages, macro, self.quiz, paper, paper is papers[-1]) for paper in batch)
+            sheets = (
+                _macro(self.pages, _SHEETS[kind], self.quiz, paper, paper is papers[-1]) for paper in batch
+            )
             yield Markup("\n\n").join(sheets)
             tell(len(batch))
 
@@ -205,4 +208,4 @@ def _has_short_options(part: Part) -> bool:
 
 def _short_key(part: Part) -> str:
     is_short = part.key and (part.kind is not Kind.WRITTEN or len(plain(part.key)) <= _LONGEST_KEY)
-    return part.key if is_short else "*see the solution*"
+    return _FRACTION.sub(r"\1/\2", part.key) if is_short else "*see the solution*"

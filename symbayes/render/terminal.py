@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 _INDENT = "  "
 _GAP = 3
 _NARROWEST_COLUMN = 14
-_NARROWEST_REASON = 24
+_NARROWEST_REASON = 20
+_TRIED_COLUMNS = 8
 _BEFORE_OPERATOR = re.compile(r" (?=[-+−=≈∝×·<>≤≥] )|(?<=,) |(?<=\)) ")
 
 
@@ -100,19 +101,21 @@ def _broken(formula: str, width: int) -> list[str]:
     return lines
 
 
-def _steps(lines: Sequence[rows.Line], width: int) -> Iterator[str]:
+def _steps(lines: Sequence[rows.Line], width: int) -> list[str]:
+    """The reasons start in one column: the leftmost of those that take the fewest lines."""
     written = [step for chain in rows.chains(lines) for step in _chain(chain, width)]
-    reasons = [columns(why) for _, why in written]
-    # The reasons start in one column, as far left as the steps that leave room for them allow.
-    ends = [columns(formula[-1]) + _GAP for formula, why in written if why]
-    column = max((end for end in ends if width - end >= min(max(reasons), _NARROWEST_REASON)), default=0)
-    column = column or max(8, width - max(reasons), width // 3)
+    ends = {columns(formula[-1]) + _GAP for formula, why in written if why}
+    starts = sorted(end for end in ends if width - end >= _NARROWEST_REASON)[-_TRIED_COLUMNS:] or [width // 3]
+    return min((list(_with_reasons(written, start, width)) for start in starts), key=len)
+
+
+def _with_reasons(written: Iterable[tuple[list[str], str]], start: int, width: int) -> Iterator[str]:
     for formula, why in written:
-        reason = textwrap.wrap(why, max(width - column, 10), break_on_hyphens=False)
-        if reason and columns(formula[-1]) + _GAP <= column:
-            formula = [*formula[:-1], _padded(formula[-1], column) + reason.pop(0)]
+        reason = textwrap.wrap(why, width - start, break_on_hyphens=False)
+        if reason and columns(formula[-1]) + _GAP <= start:
+            formula = [*formula[:-1], _padded(formula[-1], start) + reason.pop(0)]
         yield from formula
-        yield from (" " * column + line for line in reason)
+        yield from (" " * start + line for line in reason)
 
 
 def _chain(chain: Sequence[rows.Line], width: int) -> Iterator[tuple[list[str], str]]:

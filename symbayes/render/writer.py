@@ -30,8 +30,6 @@ if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode
 
 _CODE_COLUMNS = 84
-_REASON_WIDTH = 15.0
-"""The column of reasons, in ems of their own smaller type."""
 
 
 @cache
@@ -63,15 +61,17 @@ class Writer(ABC):
             self.figure,
         )
         self.environment.globals |= {method.__name__: method for method in shared}
-        # Stories, reasons and figures repeat from version to version.
+        # Stories, steps and figures repeat from version to version.
         self.inline = lru_cache(maxsize=4096)(self._inline)
         self.option = lru_cache(maxsize=1024)(self._option)
         self.picture = lru_cache(maxsize=256)(self._picture)
+        self._run = lru_cache(maxsize=256)(self._aligned)
+        self._steps = lru_cache(maxsize=256)(self.steps)
         self._blocks_of = lru_cache(maxsize=1024)(lambda text: self._blocks(prose.blocks(text)))
         self.environment.globals |= {
             "inline": self.inline,
             "option": self.option,
-            "is_long": _is_long,
+            "is_long": rows.is_long,
         }
         self.environment.filters |= {"curly": prose.curly, "plain": prose.plain, "points": _points}
 
@@ -127,12 +127,15 @@ class Writer(ABC):
     def _item(self, item: list[rows.Line] | Note | Table | Figure, blanks: bool) -> Markup:
         match item:
             case list():
-                return _apart(self.steps(block) for block in rows.aligned(item, self.room, blanks))
+                return self._run(tuple(item), blanks)
             case Note():
                 return self.markdown(item.text)
             case Table():
                 return self.table(item, blanks)
         return self.figure(item)
+
+    def _aligned(self, lines: Sequence[rows.Line], blanks: bool) -> Markup:
+        return _apart(self._steps(tuple(block)) for block in rows.aligned(lines, self.room, blanks))
 
     def steps(self, block: Sequence[rows.Row]) -> Markup:
         return self.macro("steps", block)
@@ -244,13 +247,6 @@ class Writer(ABC):
 
 def _apart(blocks: Iterable[str]) -> Markup:
     return Markup("\n\n".join(filter(None, blocks)))
-
-
-@lru_cache(maxsize=4096)
-def _is_long(reason: str) -> bool:
-    """Whether a reason needs the width of the page, and not just the column beside the steps."""
-    widths = [prose.phrase_width(word) for word in prose.words(reason)]
-    return sum(widths) > 2.4 * _REASON_WIDTH or max(widths, default=0) > 0.8 * _REASON_WIDTH
 
 
 def _points(points: Iterable[tuple[float, float]], between: str, form: str) -> Markup:

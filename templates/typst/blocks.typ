@@ -43,12 +43,13 @@
 <% endmacro %>
 
 <% macro steps(rows) %>
-#steps((<% for row in rows if row.left %><< math(row.left, true) >>, <% endfor %>),
+#steps(<< (rows|map(attribute="left")|map("width")|max + 0.8)|round(1) >>em,
 <% for row in rows %>
-  (<% if row.left %><< math(row.left, true) >><% else %>[]<% endif %>, <% if row.continues %>h(1em) + <% endif %>
-  <%- if row.shrink_to %>box(width: << row.shrink_to >> * 100%, fit(<< math(row.spaced, true) >>))<% else %><< math(row.spaced, true) >><% endif %>
+<% set right = math(row.spaced if row.continues else row.right, true) %>
+  (<% if row.left %><< math(row.left, true) >><% else %>none<% endif %>, << 1 if row.continues else 0.28 >>em,
+  <%- if row.shrink_to %> box(width: << row.shrink_to >> * 100%, fit(<< right >>))<% else %> << right >><% endif %>
   <%- if row.blank %> + h(0.3em) + blank(14em)<% endif %>,
-  <%- if row.why %> [<< inline(row.why) >>], << 87 if is_long(row.why) else 37 >>%<% else %> none, 0%<% endif %>),
+  <%- if row.why %> [<< inline(row.why) >>], << (row.why_share * 100 + 2)|round|int >>%<% else %> none, 0%<% endif %>),
 <% endfor %>
 )
 <% endmacro %>

@@ -27,14 +27,14 @@
 #let blank(width) = box(width: width, height: 1.5em, baseline: 0.25em, stroke: (bottom: 0.4pt))
 
 // Each row is a paragraph, so that a reason drops under its step where there is no room beside it.
-#let steps(lefts, ..rows) = block(width: 100%, spacing: 1.2em, context {
-  let widest = calc.max(0pt, ..lefts.map(side => measure(side).width))
+#let steps(indent, ..rows) = block(width: 100%, spacing: 1.2em, {
   show: roomy
   set align(right)
   set par(leading: 0.55em, spacing: 0.85em)
-  for (side, rest, why, share) in rows.pos() {
+  for (side, gap, rest, why, share) in rows.pos() {
     par({
-      box(width: widest + 0.8em, side)
+      if side != none { box(width: indent, side) }
+      h(if side == none { indent + gap } else { gap })
       rest
       h(1fr)
       if why != none { box(width: share, inset: (left: 0.8em), align(left, text(9pt, fill: soft, why))) }

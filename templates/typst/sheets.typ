@@ -82,7 +82,7 @@ _Solution._
 <% macro key(quiz, version) %>
 <% for question in version.questions %>
 <% for part in question.parts %>
-#strong[<< part.label >>];~<< inline(part|short_key) >>#h(1em)
+#box[*<< part.label >>:* << inline(part|short_key) >>]#h(1em)
 <% endfor %>
 <% endfor %>
 <% endmacro %>

@@ -51,7 +51,7 @@ def test_a_problem_sheet_hides_no_answer_in_its_source(tmp_path, format):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_each_version_starts_a_fresh_sheet_with_its_id_on_every_page(tmp_path, engine, monkeypatch):
     monkeypatch.setattr(
-        sheets, "_BATCH_CHARACTERS", 2 * len(sheets.typeset(QUIZ, short(1), "pdf", engine).solutions)
+        sheets, "_BATCH_CHARACTERS", 2 * len(sheets.typeset(QUIZ, short(1), "pdf", engine).problems)
     )
     made(tmp_path, [short(number) for number in (1, 2, 3)], engine=engine)
     pages = pages_of((tmp_path / "problems.pdf").read_bytes())

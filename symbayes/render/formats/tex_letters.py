@@ -4,7 +4,7 @@ import unicodedata
 
 from symbayes.render.math.commands import symbol_commands
 
-_KNOWN_TO_LATEX = "¡¢£¥§©ª«®°¶º»¿ÆÐØÞßæðøþĐđıĲĳŁłŊŋŒœ–—‚„†‡•…‰‹›€™¼½¾ˆ˜"
+_KNOWN_TO_LATEX = "¡¢£¥§©ª«®°¶º»¿ÆÐØÞßæðøþĐđıĲĳŁłŊŋŒœ–—‚„†‡•…‰‹›€™¼½¾ˆ˜×÷±¬·µ¹²³"
 _ABOVE = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c", "`'^~=u.\"rHv", strict=True)
 )

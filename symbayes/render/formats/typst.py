@@ -6,6 +6,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from symbayes.render.math.breaking import width
 from symbayes.render.math.typst import quoted, typst_math
 from symbayes.render.prose import curly, printable
 from symbayes.render.writer import Writer
@@ -21,6 +22,7 @@ class Typst(Writer):
     def __init__(self, template_folders: Sequence[Path] = ()) -> None:
         super().__init__(template_folders)
         self.environment.filters["string"] = lambda text: Markup(quoted(printable(text)))
+        self.environment.filters["width"] = width
         self.environment.filters["number"] = lambda number: Markup(f"{number:g}")
 
     def text(self, plain: str) -> Markup:
