@@ -39,7 +39,7 @@ class Board:
     def note(self, text: str) -> None:
         self.items.append(Note(text))
 
-    def conclude(self, value: Value) -> None:
+    def conclude(self, value: Value, why: str = "") -> None:
         """End the line with the value: exactly where that is readable, and then as a decimal."""
         if is_array(value):
             exact = all(isinstance(x, Fraction) and is_readable(x) for x in value.flat)
@@ -52,10 +52,10 @@ class Board:
             if not (
                 isinstance(last, Step) and isinstance(last.right, tree.Num) and last.right.text and short
             ):
-                self.then("=", number(value))
+                self.then("=", number(value), why)
                 self.then("=" if short else "≈", decimal(value) if short else approximation(value))
         elif not isinstance(value, str) and mp.isfinite(real(value)):
-            self.then("≈", approximation(value))
+            self.then("≈", approximation(value), why)
 
     def finish(self, answer: Answer, meaning: str = "") -> Derivation:
         return Derivation(tuple(self.items), answer, meaning)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from importlib import import_module
 
 from symbayes.derivation import Derivation
+from symbayes.engine.lettering import in_letters
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Model, Problem, Query
 from symbayes.notation import tree
@@ -15,10 +16,9 @@ _ABOUT_THE_LIKELIHOOD = ("mle", "map", "likelihood", "log_likelihood")
 
 def derive(problem: Problem) -> Derivation:
     """The derivation, not yet confirmed. Use `solving.solve` for anything that will be shown."""
-    method: Callable[[Problem], Derivation] = import_module(
-        f"symbayes.engine.{_method(problem.model, problem.query)}.queries"
-    ).derive
-    return method(problem)
+    name = _method(problem.model, problem.query)
+    method: Callable[[Problem], Derivation] = import_module(f"symbayes.engine.{name}.queries").derive
+    return in_letters(problem, method) if name in ("posteriors", "maxima") else method(problem)
 
 
 @lru_cache(maxsize=1024)

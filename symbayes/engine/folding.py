@@ -102,6 +102,13 @@ def worked_out(node: Node, decimals: bool = False) -> Node:
             value = evaluate(node)
         except (Unknown, Undefined):
             value = None
-        if isinstance(value, Fraction) and is_readable(value):
+        if isinstance(value, Fraction) and _is_clearer(value, node):
             return decimal(value, 4) if decimals else build.number(value)
-    return tree.rebuilt(node, lambda child: worked_out(child, decimals))
+    node = tree.rebuilt(node, lambda child: worked_out(child, decimals))
+    return build.mul(*node.factors, spaced=node.spaced) if isinstance(node, Mul) else node
+
+
+def _is_clearer(value: Fraction, node: Node) -> bool:
+    """B(20, 20) and 2³⁰ say more than their digits do."""
+    compact = any(isinstance(part, Call | Pow) for part in tree.walk(node))
+    return max(abs(value.numerator), value.denominator) < 10**6 if compact else is_readable(value)

@@ -6,6 +6,7 @@ Discrete variables that are not observed are summed out, each combination of the
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 
 from symbayes.engine import events as chances
 from symbayes.engine.board import exact_node
@@ -21,6 +22,11 @@ from symbayes.notation.evaluate import Evaluator, Unknown
 from symbayes.notation.tree import Ask, Big, Dist, Index, Name, Node, Vector, names_in, substitute
 
 MOST_CASES = 500
+
+
+class Impossible(Refusal):
+    def __init__(self) -> None:
+        super().__init__("the evidence is impossible: the model gives it probability zero", "Check the data.")
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,7 @@ class Case:
     assignment: Mapping[str, Node]
     factors: tuple[Factor, ...]
     limits: tuple[Node, ...]
+    unknowns: tuple[str, ...]
 
     @property
     def formula(self) -> Node:
@@ -55,14 +62,7 @@ class Case:
 
 def structural_values(problem: Problem) -> dict[str, Node]:
     """The values that decide what form the density takes, and so cannot stay symbols."""
-    model, names = problem.model, set[str]()
-    for variable in model.variables.values():
-        for part in tree.walk(variable.distribution):
-            if isinstance(part, tree.IfElse):
-                names.update(names_in(part.condition))
-            if isinstance(part, Dist) and part.family in ("Choice", "Categorical", "Evidence"):
-                names.update(() if part.family == "Choice" and support_of(part) else (variable.name,))
-        names.update([variable.name] if variable.yes_no else ())
+    names = _structural_names(problem.model)
     return {
         name: value
         for name, value in problem.values.items()
@@ -70,9 +70,23 @@ def structural_values(problem: Problem) -> dict[str, Node]:
     }
 
 
+@lru_cache(maxsize=256)
+def _structural_names(model: Model) -> set[str]:
+    names = {name for name, variable in model.variables.items() if variable.yes_no}
+    for name, variable in model.variables.items():
+        for part in tree.walk(variable.distribution):
+            if isinstance(part, tree.IfElse):
+                names.update(names_in(part.condition))
+            if isinstance(part, Dist) and (part.family == "Categorical" or not support_of(part)):
+                names.add(name)
+    return names
+
+
 def vector_sizes(problem: Problem) -> dict[str, int]:
     """The length of each name that is one list, such as a Dirichlet's, and not a sample."""
     model = problem.model
+    if not any(domain_of(model, name).axes for name in (*model.variables, *model.symbols)):
+        return {}
     lists = {name: len(value.items) for name, value in problem.values.items() if isinstance(value, Vector)}
     sizes = {
         name: size
@@ -130,14 +144,13 @@ class Joint:
         self.unknowns = tuple(v.name for v in self.hidden if v.name not in gone)
         self.cases = tuple(filter(None, map(self._case, self._assignments(self._summed, {}))))
         if not self.cases:
-            raise Refusal(
-                "the evidence is impossible: the model gives it probability zero", "Check the data."
-            )
+            raise Impossible
 
     def _is_mixed(self, variable: Variable) -> bool:
         """Whether other variables depend on it, or it has only a list of outcomes."""
         listed = any(
-            not isinstance(leaf, Dist) or not support_of(leaf) for leaf in tree.leaves(variable.distribution)
+            not isinstance(leaf, Dist) or leaf.family in ("Choice", "Categorical")
+            for leaf in tree.leaves(variable.distribution)
         )
         return listed or variable.yes_no or any(variable.name in v.parents for v in self.variables.values())
 
@@ -176,8 +189,17 @@ class Joint:
     def _case(self, assignment: Mapping[str, Node]) -> Case | None:
         limits: list[Node] = []
         factors: list[Factor] = []
+        assignment = dict(assignment)
+        for name in self.unknowns:
+            # A point mass, as in `theta ~ 1/2 if fair else Uniform(0, 1)`.
+            if not isinstance(
+                value := self._distribution(self.variables[name], assignment), Dist | tree.IfElse
+            ):
+                assignment[name] = value
         for variable in reversed(self.variables.values()):
-            if variable not in self._per_draw:
+            if variable not in self._per_draw and not (
+                variable.name in self.unknowns and variable.name in assignment
+            ):
                 factors.append(self._factor(variable, assignment, limits))
         others = (event for event in self.events if not set(names_in(event)) & self.censored.keys())
         assumed = (line for line in self.model.assumptions if not isinstance(line, Ask))
@@ -185,7 +207,10 @@ class Joint:
         pairs = [pair for limit in limits for pair in chances.comparisons(limit)]
         if any(factor.formula == ZERO for factor in factors) or any(truth(pair) is False for pair in pairs):
             return None
-        return Case(assignment, tuple(factors), tuple(dict.fromkeys(p for p in pairs if truth(p) is None)))
+        open_limits = tuple(dict.fromkeys(pair for pair in pairs if truth(pair) is None))
+        return Case(
+            assignment, tuple(factors), open_limits, tuple(u for u in self.unknowns if u not in assignment)
+        )
 
     def _factor(self, variable: Variable, assignment: Mapping[str, Node], limits: list[Node]) -> Factor:
         name = Name(variable.name)

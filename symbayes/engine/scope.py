@@ -5,8 +5,10 @@ from functools import cached_property
 
 import sympy
 
+from symbayes.engine.folding import truth
 from symbayes.engine.statistics import as_written
 from symbayes.engine.terms import Kernel, collected, solved_in_turn
+from symbayes.families.densities import support_of
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model, Query
 from symbayes.notation import build, tree
@@ -19,11 +21,25 @@ from symbayes.notation.tree import Big, Call, Index, Name, Node, names_in
 _UNEVALUATED = ("gamma", "beta", "binomial", "factorial", "Phi")
 
 
-class Scope(Converter):
+class Unevaluated(Converter):
+    """Leaves Γ and its kin as they are, so that a board shows B(8, 4) and never 10000! in full."""
+
+    def __call__(self, node: Node) -> Expr:
+        match node:
+            case Call(name, args) if name in _UNEVALUATED:
+                return sympy.Function(name)(*map(self, args))
+            case tree.Pow(base, exponent) if names_in(exponent):
+                # Such a base is positive, but sympy would write ((1 − θ)²)ᵏ as |θ − 1|²ᵏ.
+                powers = (factor.as_base_exp() for factor in sympy.Mul.make_args(self(base)))
+                return sympy.Mul(*(part ** (size * self(exponent)) for part, size in powers))
+        return super().__call__(node)
+
+
+class Scope(Unevaluated):
     """Call it on a tree for the expression, and `show` an expression for the tree.
 
     A sum or product over i is pushed through until only statistics of the data are left in it. What
-    cannot be parted from the `unknowns` stays a sympy `Sum` or `Product`. Γ and its kin stay unevaluated.
+    cannot be parted from the `unknowns` stays a sympy `Sum` or `Product`.
     """
 
     def __init__(self, model: Model, query: Query, unknowns: Collection[Node]) -> None:
@@ -32,16 +48,16 @@ class Scope(Converter):
         self.shown: dict[Expr, Node] = {}
         self.typical: dict[Expr, Expr] = {}
         super().__init__(self.symbols)
-        self.unknowns = tuple(map(self, unknowns))
-        data = [name for name in reversed(model.variables) if Name(name) not in unknowns]
+        data = [name for name in reversed(model.variables) if name not in names_in(*unknowns)]
         used = (names_in(model.variables[name].distribution) for name in reversed(model.variables))
         self._order = list(
-            dict.fromkeys([*data, *model.counts.values(), *(n for names in used for n in names)])
+            dict.fromkeys([*model.counts.values(), *data, *(n for names in used for n in names)])
         )
         decimals = any(
             isinstance(p, tree.Num) and p.text for line in model.statements for p in tree.walk(line)
         )
         self.show = Tidier(self._order, self.shown, self.typical, decimals)
+        self.unknowns = tuple(map(self, unknowns))
 
     def __call__(self, node: Node) -> Expr:
         if node in self.symbols:
@@ -53,13 +69,33 @@ class Scope(Converter):
                 return (self.total if kind == "sum" else self.product)(self(body), index)
             case Call("mean", (Name(),)) | Call("indicator") | Call("max" | "min"):
                 return self._opaque(node)
-            case Call(name, args) if name in _UNEVALUATED:
-                return sympy.Function(name)(*map(self, args))
-            case tree.Pow(base, exponent) if names_in(exponent):
-                # Such a base is positive, but sympy would write ((1 − θ)²)ᵏ as |θ − 1|²ᵏ.
-                powers = (factor.as_base_exp() for factor in sympy.Mul.make_args(self(base)))
-                return sympy.Mul(*(part ** (size * self(exponent)) for part, size in powers))
         return super().__call__(node)
+
+    def holds(self, inequality: Node) -> bool | None:
+        """Whether it follows from the signs of the symbols and the data's bounds; None if unsure."""
+        assert isinstance(inequality, tree.Relation)
+        (sign,), (left, right) = inequality.operators, map(self, inequality.operands)
+        excess = left - right if ">" in sign else right - left
+        # Each observation is below its upper end by some amount: with k = n − gap, n − k + b is positive.
+        for form in (excess, sympy.together(sympy.expand_mul(excess.xreplace(self._from_the_top)))):
+            verdict = form.is_nonnegative if "=" in sign else form.is_positive
+            if verdict is not None:
+                return bool(verdict)
+        return truth(inequality)
+
+    @property
+    def _from_the_top(self) -> dict[Expr, Expr]:
+        tops = {}
+        for name, variable in self.model.variables.items():
+            support = (
+                support_of(variable.distribution) if isinstance(variable.distribution, tree.Dist) else None
+            )
+            if support and support.whole and not support.axes and support.high != build.INFINITY:
+                index, top = variable.index, self(support.high)
+                entry = self(Index(Name(name), (Name(index),)) if index else Name(name))
+                value, top = (self.total(entry, index), self.total(top, index)) if index else (entry, top)
+                tops[value] = top - sympy.Dummy(nonnegative=True)
+        return tops
 
     def _named(self, node: Node, name: str) -> Expr:
         domain = domain_of(self.model, name)
@@ -79,14 +115,16 @@ class Scope(Converter):
         if node.name in ("max", "min") and not set(inner).isdisjoint(self.unknowns):
             return sympy.Function(node.name)(*map(self, node.args))
         nonnegative = node.name == "indicator" or all(symbol.is_nonnegative for symbol in inner)
-        return self._stand_in(node, nonnegative=nonnegative or None)
+        ends = [self(arg).is_positive for arg in node.args] if node.name != "indicator" else [False]
+        positive = any(ends) if node.name == "max" else all(ends)
+        return self._stand_in(node, nonnegative=nonnegative, positive=positive)
 
     def _stand_in(self, node: Node, **assumptions: bool | None) -> Expr:
         if node not in self.symbols:
             stated = {name: True for name, holds in assumptions.items() if holds}
             symbol = self.symbols[node] = sympy.Symbol(source(node), real=True, **stated)
             self.shown[symbol] = node
-            owner = next((name for name in names_in(node) if name in getattr(self, "_order", ())), None)
+            owner = next((name for name in names_in(node) if name in self._order), None)
             if owner is not None and symbol.name not in self._order:
                 self._order.insert(self._order.index(owner), symbol.name)
         return self.symbols[node]
@@ -110,8 +148,12 @@ class Scope(Converter):
 
     def total(self, expr: Expr, index: str) -> Expr:
         """The sum over the index."""
-        raw = self._raw_total(expr, index, expand_powers=bool(self.query.summaries))
-        return raw.xreplace(self._by_summaries) if self.query.summaries else raw
+        raw = self._raw_total(expr, index, expand_powers=False)
+        stated = {as_written(self.model, summary) for summary in self.query.summaries}
+        statistics = {node for symbol in raw.free_symbols if isinstance(node := self.shown.get(symbol), Big)}
+        if not stated or statistics <= stated:
+            return raw
+        return self._raw_total(expr, index, expand_powers=True).xreplace(self._by_summaries)
 
     def _raw_total(self, expr: Expr, index: str, expand_powers: bool) -> Expr:
         count = self(Name(self.model.counts[index]))

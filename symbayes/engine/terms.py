@@ -108,10 +108,11 @@ class Kernel:
         if not (factor.free_symbols <= set(self.unknowns) and _is_small_polynomial(terms)):
             return factor
         content, parts = sympy.factor_list(factor)
-        if abs(content) == 1 and len(parts) == 1 and parts[0][1] == 1:
+        signs = [-1 if part.xreplace(self.typical).is_negative else 1 for part, _ in parts]
+        content *= sympy.prod(sign**n for sign, (_, n) in zip(signs, parts, strict=True))
+        if content < 0 or (content == 1 and len(parts) == 1 and parts[0][1] == 1):
             return factor
-        upright = [(-part if part.xreplace(self.typical).is_negative else part) ** n for part, n in parts]
-        return (abs(content), *upright)
+        return (content, *((sign * part) ** n for sign, (part, n) in zip(signs, parts, strict=True)))
 
     def factors(self) -> tuple[list[tuple[Expr, Expr]], Terms]:
         """The powers, as bases with exponents, and the terms that are left inside an exponential."""

@@ -63,5 +63,13 @@ def approximation(value: Any, digits: int = 4) -> Node:
     return Neg(size) if exact < 0 else size
 
 
+def percentage(value: Any, digits: int = 3) -> Node:
+    """A probability rounded for prose. One that is nearly 0 stays a plain number."""
+    shown = approximation(100 * as_fraction(value), digits)
+    if not isinstance(shown, Num) or "e" in shown.text:
+        return approximation(value, digits)
+    return Num(shown.value / 100, f"{shown.text or 0}%")
+
+
 def is_readable(value: Fraction) -> bool:
     return bool(max(abs(value.numerator), value.denominator) < 10**READABLE_DIGITS)

@@ -1,0 +1,82 @@
+"""Letters for the numbers in a textbook model, so that Beta(2, 2) is worked as Beta(a, b) first."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+
+from symbayes.derivation import Derivation, Role, Step
+from symbayes.errors import Refusal
+from symbayes.families.catalogue import FAMILIES
+from symbayes.model.distributions import standardized
+from symbayes.model.problems import relevant
+from symbayes.model.structure import Model, Problem, Query, Variable
+from symbayes.notation.build import rational
+from symbayes.notation.latex import math
+from symbayes.notation.tree import Dist, Keyword, Name, Node, names_in
+
+_LETTERS = {"shape": "a", "rate": "b", "scale": "b", "minimum": "m", "mean": "m", "location": "m"} | {
+    "variance": "v",
+    "sd": "sigma",
+    "precision": "tau",
+}
+_OF_THE_PRIOR = ("v", "sigma", "tau")
+"""These would mean the data's own, so a prior's has the subscript 0."""
+
+
+def in_letters(problem: Problem, method: Callable[[Problem], Derivation]) -> Derivation:
+    model, definitions = _lettered(problem.model, problem.query)
+    if not definitions:
+        return method(problem)
+    values = {names_in(step.left)[0]: step.right for step in definitions if step.left}
+    try:
+        derivation = method(replace(problem, model=model, values={**problem.values, **values}))
+    except Refusal:
+        return method(problem)
+    if all(step.with_numbers for step in derivation.steps):
+        return method(problem)
+    return replace(derivation, items=(*definitions, *derivation.items))
+
+
+@lru_cache(maxsize=256)
+def _lettered(model: Model, query: Query) -> tuple[Model, tuple[Step, ...]]:
+    """Only for one prior and its data: in a larger model, more letters would not help a reader."""
+    variables = [model.variables[name] for name in relevant(model, query)]
+    parents = {parent for variable in variables for parent in variable.parents}
+    plain = all(isinstance(v.distribution, Dist) and v.distribution.family in FAMILIES for v in variables)
+    if len(parents) > 1 or not (plain and query.observed) or query.events or model.assumptions:
+        return model, ()
+    taken = {*model.variables, *model.symbols, *model.counts, *model.formulas, *names_in(query.ask)}
+    steps: list[Step] = []
+    changed = dict(model.variables)
+    for variable in variables:
+        if variable.name in query.observed or (variable.name in parents and query.kind in _WITH_THE_PRIOR):
+            changed[variable.name] = _with_letters(variable, variable.name in parents, taken, steps)
+    letters = names_in(*(step.left for step in steps if step.left))
+    return replace(model, variables=changed, symbols=(*model.symbols, *letters)), tuple(steps)
+
+
+_WITH_THE_PRIOR = ("posterior", "map", "E", "Var", "P", "odds", "log_odds", "interval", "evidence", "decide")
+
+
+def _with_letters(variable: Variable, is_prior: bool, taken: set[str], steps: list[Step]) -> Variable:
+    dist = variable.distribution
+    assert isinstance(dist, Dist)
+    if dist.family == "Uniform":
+        return variable
+
+    def lettered(role: str, value: Node) -> Node:
+        letter = _LETTERS.get(role, role)
+        letter += "_0" if (is_prior and letter in _OF_THE_PRIOR) or letter in taken else ""
+        if rational(value) is None or letter in taken or len(role) > 1 and role not in _LETTERS:
+            return value
+        taken.add(letter)
+        whose = "the prior" if is_prior else f"the distribution of {math(Name(variable.name))}"
+        why = f"from {whose}" if len(role) == 1 else f"the {role} of {whose}"
+        steps.append(Step(Name(letter), "=", value, why, Role.DEFINITION))
+        return Name(letter)
+
+    args = tuple(
+        replace(arg, value=lettered(arg.name, arg.value)) if isinstance(arg, Keyword) else lettered(role, arg)
+        for role, arg in zip(FAMILIES[dist.family].parameters, dist.written or dist.args, strict=True)
+    )
+    return replace(variable, distribution=standardized(Dist(dist.family, args), Name(variable.name)))

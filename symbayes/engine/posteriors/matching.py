@@ -1,0 +1,190 @@
+"""Recognizing a kernel: the family whose own log density has the same terms, solved for its parameters.
+
+No pair of prior and likelihood is named anywhere, so a new family brings its conjugate pairs with it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import permutations
+
+import sympy
+
+from symbayes.engine.bounds import Interval
+from symbayes.engine.folding import entries_of, spread
+from symbayes.engine.scope import Scope, Unevaluated
+from symbayes.engine.terms import GAMMA, Kernel, Terms, collected, solved_in_turn
+from symbayes.families.catalogue import FAMILIES
+from symbayes.families.domains import Domain
+from symbayes.families.family import Family
+from symbayes.notation.build import rational
+from symbayes.notation.symbolic import Expr
+from symbayes.notation.tree import Dist, Name, Node, Vector, names_in
+
+Equations = list[tuple[Expr, Expr]]
+
+
+@dataclass(frozen=True)
+class Match:
+    """`area` is the integral of the kernel, constant included. It is finite under the `conditions`."""
+
+    dist: Dist
+    area: Expr
+    conditions: tuple[Node, ...]
+    proper: bool
+
+
+@dataclass(frozen=True)
+class _Pattern:
+    points: tuple[Expr, ...]
+    parameters: tuple[tuple[Expr, ...], ...]
+    kernel: Kernel
+    ends: tuple[Expr, Expr]
+
+
+def match(
+    kernel: Kernel, interval: Interval | None, scope: Scope, preferred: str | None = None, whole: bool = False
+) -> Match | None:
+    """Several unknowns are a point of the simplex. With no interval, the family's support is taken."""
+    points = tuple(kernel.unknowns)
+    candidates = [
+        family
+        for family in sorted(FAMILIES.values(), key=lambda family: family.name != preferred)
+        if family.support.whole == whole
+        and (family.support.total is not None if points[1:] else not family.support.axes)
+        and all(domain.axes == family.support.axes for domain in family.parameters.values())
+    ]
+    monic = _monic(kernel)
+    found = (_fitted(family, monic, interval, scope) for family in candidates)
+    improper = None
+    for fit in filter(None, found):
+        if fit.proper:
+            return fit
+        improper = improper or fit
+    return improper
+
+
+@lru_cache(maxsize=256)
+def _pattern(family: Family, size: int) -> _Pattern:
+    names = ("x", *family.parameters)
+    vectors: dict[Node, Vector] = {Name(name): entries_of(Name(name), size) for name in names if size > 1}
+    domains = {"x": family.support, **family.parameters}
+    entries = {name: vectors[Name(name)].items if size > 1 else (Name(name),) for name in names}
+    symbols = {entry: _dummy(domains[name]) for name in names for entry in entries[name]}
+    convert, own = Unevaluated(symbols), [Name(name) for name in family.parameters]
+    points, *parameters = (tuple(symbols[entry] for entry in entries[name]) for name in names)
+    kernel = Kernel(points, {}).multiply(convert(spread(family.formula(family.density, own), vectors)))
+    return _Pattern(
+        points, tuple(parameters), _monic(kernel), (convert(family.support.low), convert(family.support.high))
+    )
+
+
+def _dummy(domain: Domain) -> Expr:
+    low = rational(domain.low)
+    return sympy.Dummy(positive=True) if low is not None and low >= 0 else sympy.Dummy(real=True)
+
+
+def _inside(basis: Expr, point: Expr) -> tuple[object, list[Expr]] | None:
+    """For log, |.| or log Γ of a polynomial: which of them, and its coefficients from the top down."""
+    wrapper, inner = basis.func, basis.args[0] if basis.args else basis
+    if wrapper is sympy.log and inner.func == GAMMA:
+        wrapper, inner = GAMMA, inner.args[0]
+    terms = collected(inner, [point])
+    if wrapper not in (sympy.log, sympy.Abs, GAMMA) or not terms.keys() <= {1, point, point**2}:
+        return None
+    powers = [point**2, point, sympy.S.One][point**2 not in terms :]
+    return wrapper, [terms.get(power, sympy.S.Zero) for power in powers]
+
+
+def _opened(expr: Expr) -> Expr:
+    return sympy.expand_mul(expr, deep=False)
+
+
+def _simplest(expr: Expr) -> Expr:
+    """Short formulas keep the shape that they were solved in, which shows where they come from."""
+    return min(expr, sympy.factor(expr), key=sympy.count_ops) if sympy.count_ops(expr) > 20 else expr
+
+
+def _monic(kernel: Kernel) -> Kernel:
+    """With a leading coefficient of 1 inside each log of a quadratic and each absolute value."""
+    result = Kernel(kernel.unknowns, kernel.typical, kernel.constant)
+    point = next(iter(kernel.unknowns))
+    for basis, size in kernel.terms.items():
+        match _inside(basis, point):
+            case (sympy.log, [lead, middle, last]):
+                result.constant *= lead**size
+                basis = sympy.log(
+                    point**2 + _opened(middle / lead) * point + _opened(last / lead), evaluate=False
+                )
+            case (sympy.Abs, [lead, last]):
+                basis, size = sympy.Abs(point + last / lead), size * abs(lead)
+        result.terms[basis] = result.terms.get(basis, 0) + size
+    return result
+
+
+def _pairings(pattern: _Pattern, terms: Terms, points: Sequence[Expr]) -> Iterator[Equations]:
+    """Each way to set the family's terms equal to the kernel's."""
+    renamed = dict(zip(pattern.points, points, strict=True))
+    own = {basis.xreplace(renamed): size for basis, size in pattern.kernel.terms.items()}
+    shifting = [basis for basis in own if basis.free_symbols - set(points)]
+    fixed = [(size, terms.get(basis, sympy.S.Zero)) for basis, size in own.items() if basis not in shifting]
+    spare = [basis for basis in terms if basis not in own]
+    for order in permutations(spare) if len(spare) == len(shifting) else ():
+        equations = list(fixed)
+        for theirs, ours in zip(shifting, order, strict=True):
+            left, right = _inside(theirs, points[0]), _inside(ours, points[0])
+            if not left or not right or left[0] != right[0] or len(left[1]) != len(right[1]):
+                break
+            sign = -1 if left[0] is sympy.Abs and left[1][0] != right[1][0] else 1
+            equations += [
+                (own[theirs], terms[ours]),
+                *((sign * a, b) for a, b in zip(left[1], right[1], strict=True)),
+            ]
+        else:
+            yield equations
+
+
+def _fitted(family: Family, kernel: Kernel, interval: Interval | None, scope: Scope) -> Match | None:
+    points = tuple(kernel.unknowns)
+    support = zip((family.support.low, family.support.high), interval, strict=True) if interval else ()
+    if any(not names_in(end) and end != stated for end, stated in support):
+        return None
+    pattern = _pattern(family, len(points))
+    unknown = {symbol for entries in pattern.parameters for symbol in entries}
+    ends = list(zip(pattern.ends, map(scope, interval), strict=True)) if interval else []
+    ends = [(end, stated) for end, stated in ends if end.free_symbols]
+    if any(stated.is_infinite for _, stated in ends):
+        return None
+    for equations in _pairings(pattern, kernel.terms, points):
+        found = solved_in_turn(ends + equations, unknown)
+        if len(found) < len(unknown) or any(
+            value.has(sympy.zoo, sympy.nan, sympy.I) for value in found.values()
+        ):
+            continue
+        if all(_agree(left.xreplace(found), right) for left, right in ends + equations):
+            return _as_match(family, pattern, found, kernel, scope)
+    return None
+
+
+def _agree(left: Expr, right: Expr) -> bool:
+    """At one arbitrary point, which is far quicker than simplifying. The oracle has the last word."""
+    gap = left - right
+    symbols = sorted(gap.free_symbols, key=str)
+    point = {symbol: sympy.Rational(17 + 5 * k, 41 + 3 * k * k) for k, symbol in enumerate(symbols)}
+    value = sympy.N(gap.xreplace(point), 30, chop=1e-20)
+    return bool(value == 0)
+
+
+def _as_match(
+    family: Family, pattern: _Pattern, found: dict[Expr, Expr], kernel: Kernel, scope: Scope
+) -> Match:
+    args: list[Node] = []
+    demands: list[Node] = []
+    for entries, domain in zip(pattern.parameters, family.parameters.values(), strict=True):
+        shown = tuple(scope.show(_simplest(found[symbol])) for symbol in entries)
+        args.append(Vector(shown) if domain.axes else shown[0])
+        demands += (bound for value in shown for bound in domain.bounds(value))
+    verdicts = {demand: scope.holds(demand) for demand in demands}
+    conditions = tuple(demand for demand, holds in verdicts.items() if holds is None)
+    area = kernel.constant / pattern.kernel.constant.xreplace(found)
+    return Match(Dist(family.name, tuple(args)), area, conditions, False not in verdicts.values())

@@ -1,0 +1,62 @@
+"""The closing sentence on what an answer says."""
+
+from symbayes.derivation import Answer
+from symbayes.engine.board import in_prose, rounded_node, words_for
+from symbayes.model.structure import Problem
+from symbayes.notation import tree
+from symbayes.notation.build import INFINITY, ONE, neg, relation
+from symbayes.notation.latex import math
+from symbayes.notation.numbers import approximation, percentage
+from symbayes.notation.tree import Dist, Name
+
+
+def meaning_of(problem: Problem, answer: Answer) -> str:
+    query = problem.query
+    subject = in_prose([words_for(problem, target) for target in query.targets] or ["the data"])
+    opening = "Given the data," if query.observed or query.events else "Before any data,"
+    match query.kind, answer.value:
+        case "posterior", _:
+            return _about_a_distribution(problem, answer, subject)
+        case "P", float(value):
+            return f"{opening} the probability is about {math(percentage(value))}."
+        case "E", float(value):
+            return f"{opening} {subject} is {math(approximation(value))} on average."
+        case "Var", float(value):
+            return (
+                f"{opening} {subject} has a standard deviation of about {math(approximation(value**0.5, 3))}."
+            )
+        case "interval", (low, high):
+            level = math(problem.query.options["level"]) if "level" in query.options else "95%"
+            ends = f"{math(rounded_node(low))} and {math(rounded_node(high))}"
+            return f"{opening} {subject} lies between {ends} with probability {level}."
+        case "decide", _:
+            return (
+                "Acting has the lower expected cost."
+                if answer.exact == ONE
+                else "Acting would cost more than it saves."
+            )
+        case "bayes_factor", float(value):
+            return f"The data multiply the odds by about {math(approximation(value, 3))}."
+        case "evidence", _:
+            return "This is how probable the data were before they were seen, on average over the prior."
+    return ""
+
+
+def _about_a_distribution(problem: Problem, answer: Answer, subject: str) -> str:
+    target = problem.query.targets[0]
+    variable = problem.model.variables.get(target.text) if isinstance(target, Name) else None
+    declared = variable.distribution if variable else None
+    if isinstance(answer.exact, Dist):
+        same = isinstance(declared, Dist) and declared.family == answer.exact.family
+        if same and variable and not variable.parents and problem.query.observed:
+            return f"The prior is conjugate: the data change its parameters, and {subject} stays {answer.exact.family}."
+        return f"This {answer.exact.family} distribution holds all that is known about {subject}."
+    if answer.support and answer.support != (neg(INFINITY), INFINITY):
+        low, high = answer.support
+        span = (
+            relation(target, ">=", low)
+            if high == INFINITY
+            else tree.Relation((low, target, high), ("<=", "<="))
+        )
+        return f"This holds for {math(span)}; elsewhere the density is 0."
+    return ""

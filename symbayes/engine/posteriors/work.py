@@ -1,0 +1,257 @@
+"""One attempt at a problem: in symbols, which serves every version, or with its numbers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from itertools import islice, permutations
+
+import sympy
+
+from symbayes.engine.board import Board, listing
+from symbayes.engine.bounds import Interval, interval_for
+from symbayes.engine.events import NeedsNumbers
+from symbayes.engine.folding import entries_of, pruned, truth, worked_out
+from symbayes.engine.joint import Joint, structural_values, vector_sizes
+from symbayes.engine.posteriors.integrating import Area, integrated, with_gammas_cancelled
+from symbayes.engine.posteriors.numeric import Curve
+from symbayes.engine.scope import Scope
+from symbayes.engine.statistics import Numbers
+from symbayes.errors import Refusal
+from symbayes.model.problems import relevant
+from symbayes.model.ranges import distributions_in
+from symbayes.model.structure import Model, Problem, Query
+from symbayes.notation import build, tree
+from symbayes.notation.arithmetic import Value
+from symbayes.notation.evaluate import Unknown, evaluate
+from symbayes.notation.latex import latex
+from symbayes.notation.symbolic import Expr
+from symbayes.notation.tree import Integral, Name, Node, Vector, names_in
+
+LONGEST_LINE = 400
+"""A formula whose LaTeX is longer is not worth a reader's time; its value is shown instead."""
+
+
+def in_symbols(problem: Problem) -> Problem:
+    """The problem with only the values that decide its form. Versions of one form share the object."""
+    structure = tuple(structural_values(problem).items())
+    return _in_symbols(problem.model, problem.query, structure, tuple(vector_sizes(problem).items()))
+
+
+@lru_cache(maxsize=256)
+def _in_symbols(
+    model: Model, query: Query, structure: tuple[tuple[str, Node], ...], sizes: tuple[tuple[str, int], ...]
+) -> Problem:
+    lists = {name: entries_of(Name(name), size) for name, size in sizes}
+    return Problem(model, query, dict(structure) | lists, {}, {})
+
+
+@dataclass(frozen=True)
+class Amount:
+    """A formula or, where there is none, a number."""
+
+    exact: Node | None
+    number: Value = None
+
+    @property
+    def value(self) -> Value:
+        """None while it holds symbols."""
+        try:
+            return self.number if self.exact is None else evaluate(self.exact)
+        except Unknown:
+            return None
+
+
+class Work:
+    def __init__(self, problem: Problem, with_numbers: bool) -> None:
+        self.problem, self.model, self.query = problem, problem.model, problem.query
+        self.with_numbers = with_numbers
+        self.board = Board(with_numbers=with_numbers)
+        self.conditions: dict[Node, None] = {}
+        self.fixed = {name: value for name, value in problem.values.items() if not isinstance(value, Vector)}
+        self.numbers = Numbers(problem)
+        self._intervals: set[Interval] = set()
+        sizes = vector_sizes(problem)
+        hidden = [name for name in relevant(self.model, self.query) if name not in self.query.observed]
+        self._entries = {name: entries_of(Name(name), sizes[name]).items for name in hidden if name in sizes}
+        self.scope = Scope(self.model, self.query, [entry for name in hidden for entry in self.entries(name)])
+
+    def entries(self, name: str) -> tuple[Node, ...]:
+        return self._entries.get(name, (Name(name),))
+
+    def require(self, conditions: Iterable[Node], always: bool = False) -> tuple[Node, ...]:
+        """Record what an area needs to be finite. Under proper priors, a probability's always is."""
+        own = any(dist.family == "Density" for dist in distributions_in(self.model))
+        unknowns = {self.scope.shown[symbol] for symbol in self.scope.unknowns}
+        kept = tuple(c for c in conditions if (always or own) and unknowns.isdisjoint(tree.walk(c)))
+        self.conditions |= dict.fromkeys(kept)
+        return kept
+
+    def joint(self, wanted: Sequence[str] = (), events: Sequence[Node] = ()) -> Joint:
+        return Joint(self.problem, self.fixed, wanted, events)
+
+    def filled(self, node: Node) -> Node:
+        return pruned(worked_out(self.numbers(node))) if self.with_numbers else node
+
+    def expr(self, node: Node) -> Expr:
+        """Sums over the data become statistics first, so that a long sample costs no more than a short one."""
+        expr = self.scope(node)
+        return self.scope(self.filled(self.scope.show(expr))) if self.with_numbers else expr
+
+    def tidied(self, expr: Expr) -> Node:
+        return worked_out(self.scope.show(with_gammas_cancelled(expr)))
+
+    def interval(self, name: str, limits: Iterable[Node]) -> Interval | None:
+        """None for a simplex."""
+        if name in self._entries:
+            if any(name in names_in(limit) and limit.at for limit in limits):
+                raise Refusal(
+                    f"a region of {name} cannot be integrated", f"Ask about one entry, such as {name}[1]."
+                )
+            return None
+        low, high = map(self.filled, interval_for(Name(name), limits, self.scope))
+        self._intervals.add((low, high))
+        return low, high
+
+    def has_room(self, numbers: Numbers) -> bool:
+        """Whether every interval that was taken to be one still is at these numbers."""
+        return all(
+            truth(numbers(build.relation(low, "<", high))) is not False for low, high in self._intervals
+        )
+
+    def finished(self, node: Node) -> Node:
+        """Simplified, unless the numbers have already come to fractions, as in most versions of a quiz."""
+        if isinstance(node, Vector | tree.Dist):
+            return tree.rebuilt(node, self.finished)
+        return (
+            node
+            if isinstance(node, Name) or isinstance(Amount(node).value, Fraction)
+            else self.simplified(node)
+        )
+
+    def simplified(self, node: Node) -> Node:
+        if isinstance(node, Vector | tree.Dist):
+            return tree.rebuilt(node, self.simplified)
+        simplest = self.tidied(self.scope(node))
+        rewrite = _factored if names_in(simplest) else _gathered
+        return min(simplest, self.scope.show(rewrite(self.scope(simplest))), key=size_of)
+
+    def region(self, over: Sequence[str], limits: Sequence[Node]) -> list[tuple[str, Interval | None]]:
+        """Innermost first. A limit that ties two unknowns falls to the inner one."""
+        found = []
+        for name in over:
+            found.append((name, self.interval(name, limits)))
+            limits = [limit for limit in limits if name not in names_in(limit)]
+        return found
+
+    def integral(self, integrand: Node, region: Sequence[tuple[str, Interval | None]]) -> Node:
+        for name, interval in region:
+            integrand = Integral(integrand, Name(name), *(interval or ()))
+        return integrand
+
+    def integrate(
+        self, integrand: Node, over: Sequence[str], limits: Sequence[Node]
+    ) -> tuple[Node, Amount, str]:
+        """The integral as it is written, what it comes to, and how."""
+        last = None
+        for order in islice(permutations(reversed(over)), 6):
+            region = self.region(order, limits)
+            written = self.integral(integrand, region)
+            if any(ends and truth(build.relation(ends[0], "<", ends[1])) is False for _, ends in region):
+                return build.ZERO, Amount(build.ZERO), "the region is empty"
+            area, left = self._exactly(self.expr(integrand), region)
+            if not left:
+                self.require(area.conditions, always=self.query.kind in ("E", "Var"))
+                return written, Amount(self.scope.show(area.value)), area.why
+            last = (written, area, left[0]) if len(left) == 1 else last
+        if last and self.with_numbers and (ends := last[2][1]):
+            written, area, (name, _) = last
+            formula = self.scope.show(area.value)
+            if set(names_in(formula, *ends)) <= {name}:
+                return (
+                    written,
+                    Amount(None, Curve(formula, name, ends).area),
+                    "no closed form: integrate numerically",
+                )
+        if last is None and self.with_numbers:
+            cause = f"the integral over {' and '.join(over)} has no closed form, and more than one dimension"
+            raise Refusal(cause, "Fix one of them, choose conjugate priors, or ask for map(...).")
+        raise NeedsNumbers("an integral here")
+
+    def _exactly(
+        self, expr: Expr, region: list[tuple[str, Interval | None]]
+    ) -> tuple[Area, list[tuple[str, Interval | None]]]:
+        """As far as the integrals go exactly, and those that are left."""
+        area = Area(expr, "")
+        for place, (name, interval) in enumerate(region):
+            try:
+                found = integrated(
+                    area.value, list(map(self.scope, self.entries(name))), interval, self.scope
+                )
+            except NeedsNumbers:
+                return area, region[place:]
+            why = found.why if area.why in ("", found.why) else f"{area.why}, then {found.why}"
+            area = Area(found.value, why, area.conditions + found.conditions)
+        return area, []
+
+    def write(self, amount: Amount, why: str) -> Amount:
+        """Continue the line with the amount, then in its simplest form, then as a number."""
+        if amount.exact is not None:
+            simplest = self.simplified(amount.exact)
+            value = amount.value
+            if value is None or size_of(amount.exact) <= LONGEST_LINE:
+                self.board.then("=", amount.exact, why)
+                why = ""
+            if value is None or (not isinstance(value, Fraction) and size_of(simplest) <= LONGEST_LINE):
+                self.board.then("=", simplest, why or "simplify")
+                why = ""
+            amount = Amount(build.number(value) if isinstance(value, Fraction) else simplest)
+        if amount.value is not None:
+            self.board.conclude(amount.value, why)
+        return amount
+
+
+def _factored(expr: Expr) -> Expr:
+    return sympy.factor(expr) if expr.is_rational_function() and sympy.count_ops(expr) < 60 else expr
+
+
+def _gathered(number: Expr) -> Expr:
+    """With small Γs evaluated, and logs of fractions in terms of logs of primes, so that they cancel."""
+
+    def is_small(part: Expr) -> bool:
+        return (
+            part.func.__name__ in ("gamma", "beta", "binomial", "factorial") and max(map(abs, part.args)) < 40
+        )
+
+    evaluated = number.replace(
+        is_small, lambda part: sympy.expand_func(getattr(sympy, part.func.__name__)(*part.args))
+    )
+    return min(
+        evaluated,
+        sympy.expand_log(evaluated, factor=True),
+        sympy.logcombine(evaluated),
+        key=lambda x: len(str(x)),
+    )
+
+
+def size_of(node: Node) -> int:
+    numbers = (part.value for part in tree.walk(node) if isinstance(part, tree.Num))
+    if any(max(value.numerator, value.denominator) > 10**14 for value in numbers):
+        return 10 * LONGEST_LINE
+    return len(latex(node))
+
+
+def put_numbers_in(board: Board, left: Node, formula: Node, numbers: Numbers, decimals: bool) -> Node:
+    """Write the formula again with the numbers, unsimplified, and return what it comes to."""
+    numbers.used.clear()
+    filled = numbers(formula)
+    stated: Mapping[Node, Node] = {
+        name: value for name, value in numbers.used.items() if latex(name) != latex(value)
+    }
+    board.with_numbers = board.with_numbers or bool(numbers.used)
+    if stated:
+        board.note(f"Here {listing(stated)}.")
+        board.start(
+            left, "=", filled if size_of(filled) <= 2 * LONGEST_LINE else formula, "put the numbers in"
+        )
+    return pruned(worked_out(filled, decimals))
