@@ -70,7 +70,7 @@ _MODEL = re.compile(
     re.VERBOSE,
 )
 _WRITTEN = re.compile(
-    rf"""(?P<space>(?:[^\S\n]|[\u200b\ufeff\u2061\u2062\ufe0f])+)
+    rf"""(?P<space>(?:[^\S\n]|[\u200b\ufeff\u2061\u2062\ufe0f▒])+)
     | (?P<newline>\n)
     | (?P<command>\\[A-Za-z]+|\\[\s\S])
     | (?P<number>(?:[0-9]+(?:\.[0-9]+)?|(?<![\w.)])\.[0-9]+)(?:[eE][-+−]?[0-9]+(?![.0-9]*[A-Za-z\\]))?)

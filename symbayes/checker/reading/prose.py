@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from symbayes.checker.reading.rows import OPERATORS, partners
 from symbayes.checker.reading.spoken import BETWEEN
-from symbayes.notation.names import LETTERS
+from symbayes.notation.names import ACCENTS, LETTERS
 from symbayes.notation.spelling import BRACKETLESS, FUNCTION_SPELLINGS, RELATIONS, words
 from symbayes.notation.tokens import NOTHING, Token
 from symbayes.notation.written.lexicon import INFINITIES, is_known
@@ -25,7 +25,7 @@ _WIDE = re.compile(r"\t|   ")
 def with_prose_marked(tokens: list[Token], text: str, vocabulary: Vocabulary) -> list[Token]:
     """A line of plain text, with each run of words as one `text` token and each wide space as a gap."""
     marked: list[Token] = []
-    for token in _Line(_with_braced_limits(tokens), text, vocabulary).classified():
+    for token in _Line(_regrouped(tokens), text, vocabulary).classified():
         if token.kind == "text" and marked and marked[-1].kind == "text":
             marked[-1] = marked[-1]._replace(end=token.end)
         else:
@@ -36,15 +36,25 @@ def with_prose_marked(tokens: list[Token], text: str, vocabulary: Vocabulary) ->
     ]
 
 
-def _with_braced_limits(tokens: list[Token]) -> list[Token]:
-    """The = of `sum_i=1^n` relates nothing."""
+def _regrouped(tokens: list[Token]) -> list[Token]:
+    """`sum_i=1^n` and `theta hat`, as LaTeX would group them."""
     braced: list[Token] = []
     for token in tokens:
         match [earlier.text for earlier in braced[-5:]]:
             case [operator, "_", _, "=", _] if operator in _BIG and token.is_sign("^"):
                 braced[-3:] = [braced[-3].as_("sign", "{"), *braced[-3:], braced[-1].as_("sign", "}")]
+            case [*_, letter, "-"] if token.text in ACCENTS and _is_letter(letter) and not token.spaced:
+                braced[-1] = braced[-1].as_("sign", "_")
+            case [*_, letter] if token.text in ACCENTS and token.kind == "word" and _is_letter(letter):
+                braced.append(token._replace(kind="sign", text="_", spaced=False))
+            case [*_, letter, "^"] if token.is_sign(*RELATIONS) and _is_letter(letter):
+                braced[-1:] = [braced[-1].as_("sign", "_"), braced[-1].as_("word", "hat")]
         braced.append(token)
     return braced
+
+
+def _is_letter(word: str) -> bool:
+    return word in LETTERS or (len(word) == 1 and word.isalpha() and word != "a")
 
 
 def _needs_operand(token: Token) -> bool:

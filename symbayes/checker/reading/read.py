@@ -6,7 +6,7 @@ from pathlib import Path
 
 from symbayes.checker.reading.document import Chain, Document, ModelComment, Reading, Side
 from symbayes.checker.reading.drafts import Draft, DraftSide, drafts_of
-from symbayes.checker.reading.regions import Region, regions_of
+from symbayes.checker.reading.regions import Page, Region, regions_of
 from symbayes.errors import InputError, Source, Span
 from symbayes.notation.parser import parse_model
 from symbayes.notation.tree import Index, Name, Range, Relation, Vector, names_in, walk
@@ -70,17 +70,18 @@ def _with_prose(drafts: list[Draft], vocabulary: Vocabulary) -> Iterator[Chain]:
         if id(draft) in neighbours:
             earlier, later = neighbours[id(draft)]
             chain = replace(
-                chain, before=_between(earlier, draft)[-_PROSE:], after=_between(draft, later)[:_PROSE]
+                chain,
+                before=_between(draft.sides[0].region.page, earlier, draft)[-_PROSE:],
+                after=_between(draft.sides[-1].region.page, draft, later)[:_PROSE],
             )
         yield chain
 
 
-def _between(earlier: Draft | None, later: Draft | None) -> str:
-    """The prose from one chain to the next, either of which may be an end of the document."""
+def _between(page: Page, earlier: Draft | None, later: Draft | None) -> str:
+    """The prose from one chain to the next, either of which may be missing or in another file."""
     left, right = earlier and earlier.sides[-1], later and later.sides[0]
-    page = (right or left).region.page  # type: ignore[union-attr]
-    start = _edge(left, -1) if left and left.region.page is page else 0
-    end = _edge(right, 0) if right else len(page.text)
+    start = _edge(left, -1) if left and left.region.page is page else page.body
+    end = _edge(right, 0) if right and right.region.page is page else len(page.text)
     lead = later.lead if later and not later.sides[0].region.plain else ""
     return " ".join(f"{page.text[start:end]} {lead}".split())
 

@@ -29,6 +29,12 @@ _OPENS_DISPLAY = re.compile(rf"\s*(?:\\begin\s*\{{(?:{_DISPLAYS})\*?\}}|\\\[|\$\
 _CLOSES_DISPLAY = re.compile(rf"\s*(?:\\end\s*\{{(?:{_DISPLAYS})\*?\}}|\\\])\s*")
 _DEFINITION = re.compile(DEFINERS)
 _PLAIN_LINES = re.compile(r"(?:^[^\n]*\S[^\n]*(?:\n|\Z))+", re.MULTILINE)
+_REST_OUTSIDE = re.compile(
+    r"""(?:[ ]*[=≈][ ]*(?:\$[^$\n]+\$ | [-(]*\d[\d./*+()\ -]{0,200}(?<=[\d)])(?:\\?%)?
+        (?=[ ]*(?:[=≈,;\n]|\.(?!\d)|\\\\|\Z|and\b|so\b))))+""",
+    re.VERBOSE,
+)
+"""The rest of `$P(A)$ = $1/2$ = 0.5`, whose relations stand outside the dollars."""
 _FILES = 200
 
 
@@ -38,6 +44,7 @@ class Page:
     def __init__(self, source: Source, tex: bool) -> None:
         self.source, self.tex = source, tex
         self.text = masks.masked_tex(source.text) if tex else masks.masked_markdown(source.text)
+        self.body = max(0, self.text.find("\\begin{document}"))
         self._line_ends = [match.start() for match in re.finditer("\n", source.text)]
 
     def line_of(self, position: int) -> int:
@@ -112,7 +119,7 @@ class _Finder:
         return [region for _, region in sorted(placed, key=lambda pair: pair[0])]
 
     def _delimited(self, page: Page) -> Iterator[tuple[int, Region | ModelComment]]:
-        position, body = 0, page.text.find("\\begin{document}")
+        position = 0
         while match := _LANDMARK.search(page.text, position):
             start, position = match.span()
             region = None
@@ -120,7 +127,7 @@ class _Finder:
                 position = self._define(page.text, start)
             elif match["input"] is not None and page.tex:
                 yield from ((start, region) for region in self._input(page, match))
-            elif start < body:
+            elif start < page.body:
                 continue
             elif match["opening"]:
                 region = self._formula(page, match, re.sub(r"\s", "", match["opening"]))
@@ -161,6 +168,9 @@ class _Finder:
             fault = InputError(f"this {delimiter} is never closed", "Close the formula.")
             return Region(page, *opening.span(), displayed, fault=fault)
         region = Region(page, opening.start(), closing.end(), displayed, one_formula="multline" in delimiter)
+        if delimiter == "$" and (rest := _REST_OUTSIDE.match(page.text, region.end)):
+            region.end = rest.end()
+            return self._with_tokens(region, opening.end(), region.end)
         start = argument_at(page.text, opening.end())[1] if "alignat" in delimiter else opening.end()
         return self._with_tokens(region, start, closing.start())
 
@@ -206,9 +216,8 @@ class _Finder:
         try:
             return self.regions(Page(self._included(match["input"].strip()), tex=True))
         except InputError as fault:
-            in_preamble = page.text.find("\\begin{document}", match.end()) >= 0
             # A missing preamble shows itself in the formulas that need its macros.
-            return [] if in_preamble else [Region(page, *match.span(), fault=fault)]
+            return [] if match.start() < page.body else [Region(page, *match.span(), fault=fault)]
 
     def _included(self, name: str) -> Source:
         remedy = "Put its text in the document, or the file in the document's folder."

@@ -10,7 +10,8 @@ BETWEEN = {
     **dict.fromkeys(["over", "divided by"], "/"),
     **dict.fromkeys(["propto", "proportional to", "is proportional to", "prop to"], "∝"),
     **dict.fromkeys(["approx", "approx."], "≈"),
-    "plus": "+", "minus": "-",
+    "plus": "+",
+    "minus": "-",
 }
 _POWERS = {"squared": "2", "cubed": "3"}
 _COUNTS = words("k x y s h X Y")

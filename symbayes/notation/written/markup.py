@@ -159,9 +159,11 @@ class _Markup(Stream):
         bare = text.strip()
         if bare == "T" and self.kept and self.kept[-1].text in ("^", "{", "-"):
             self._keep(whole.as_("sign", "⊤") if self._raised() else whole.as_("name", "T"))
-        elif not any(part.kind in ("word", "name") for part in inside) or (
-            upright and not (re.fullmatch(r"[\w .-]+", bare) and all(_is_wordy(part) for part in inside))
-        ) or re.fullmatch(r"\w+\(.*\)", text):
+        elif (
+            not any(part.kind in ("word", "name") for part in inside)
+            or (upright and not (re.fullmatch(r"[\w .-]+", bare) and all(_is_wordy(part) for part in inside)))
+            or re.fullmatch(r"\w+\(.*\)", text)
+        ):
             self.put_back(inside)
         elif (upright and " " not in bare) or re.fullmatch(r"[A-Za-z]|arg m(ax|in)", text):
             self._keep(whole.as_("name", bare.replace(" ", "").rstrip(".")))

@@ -1,6 +1,5 @@
 """∑ and ∏: their index, and how far they reach."""
 
-
 from symbayes.notation.tree import (
     Add,
     Big,
