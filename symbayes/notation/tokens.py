@@ -91,6 +91,8 @@ _WRITTEN_SIGNS = {
     "≡": ":=",
     "≪": "<",
     "≫": ">",
+    "〖": "{",
+    "〗": "}",
 }
 _OPERATOR_WORDS = frozenset(["if", "else", "and", "or", "not", "except"])
 _AWAITING_MORE = frozenset(["+", "-", "*", "/", "^", "~", "if", "else", "and", "or"])

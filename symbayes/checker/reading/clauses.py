@@ -1,5 +1,6 @@
 """A row as clauses: the formulas in it, without the words and punctuation between them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from symbayes.checker.reading.document import Link
@@ -51,7 +52,15 @@ def spelt(units: list[Unit]) -> str:
 
 def clauses_of(row: list[Token], plain: bool, vocabulary: Vocabulary) -> list[Clause]:
     """The last may hold only words."""
-    return _Splitter(units_of(row), plain, vocabulary).clauses()
+    return _Splitter(list(_without_idle_braces(units_of(row))), plain, vocabulary).clauses()
+
+
+def _without_idle_braces(units: list[Unit]) -> Iterator[Unit]:
+    """Braces around a whole equation, as in `{\\color{red} a = b}`, group nothing."""
+    for before, unit in zip([[NOTHING], *units], units, strict=False):
+        begins = before[0] is NOTHING or before[0].is_sign(*GAPS, "⇒", "⇔")
+        inside = units_of(unit[1:-1]) if begins and unit[0].is_sign("{") else []
+        yield from inside if any(part[0].is_sign(*RELATIONS) for part in inside) else [unit]
 
 
 class _Splitter:

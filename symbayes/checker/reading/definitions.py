@@ -2,6 +2,7 @@
 
 import re
 
+from symbayes.notation.written.commands import NAMES, SIGNS
 from symbayes.notation.written.macros import Macro
 
 DEFINERS = (
@@ -31,11 +32,18 @@ def define(text: str, start: int, macros: dict[str, Macro]) -> int:
     elif "Operator" in definer:
         macros[name] = Macro(0, rf"\operatorname{{{body}}}")
     elif definer == "\\let":
-        if body != "\\relax" and not name.startswith("old"):
+        if body != "\\relax" and not (name in NAMES and (body[1:] in NAMES or body[1:] in macros)):
             macros[name] = macros.get(body[1:], Macro(0, body))
-    elif not ("provide" in definer and name in macros) and name not in ("left", "right"):
+    elif not ("provide" in definer and name in macros) and not _restyles(name, body, macros):
         macros[name] = Macro(int(head["count"] or head["parameters"].count("#")), body, head["default"])
     return end
+
+
+def _restyles(name: str, body: str, macros: dict[str, Macro]) -> bool:
+    """After `\\let\\oldsum\\sum`, a new \\sum made from \\oldsum changes only its looks."""
+    return any(macros.get(used) == Macro(0, f"\\{name}") for used in re.findall(r"\\([A-Za-z]+)", body)) and (
+        name in NAMES or name in SIGNS or name in ("left", "right", "frac", "sqrt")
+    )
 
 
 def argument_at(text: str, start: int) -> tuple[str, int]:

@@ -15,6 +15,8 @@ from symbayes.notation.written.lexicon import CONSTANT_TERMS, TAGS, family_named
 
 _STUCK = sorted([*LETTERS, "log", "ln", "exp", "sqrt"], key=len, reverse=True)
 _PIECE = re.compile(rf"({'|'.join(_STUCK)}|[A-Za-z])(hat|bar|tilde)?")
+_ELEMENT = re.compile("[xyzXYwkt][ij]")
+"""Typed without its underscore, xi is far more often x_i than ξ."""
 _WORDS_IN_DISGUISE = words("that what chat")
 _LOGIC = {"no": "not", "given": "|"} | {
     form: word for word in ("and", "or", "not") for form in (word, word.upper())
@@ -39,7 +41,7 @@ def _pieces(run: str) -> list[tuple[str, str]] | None:
     pieces: list[tuple[str, str]] = _PIECE.findall(run)
     singles = sum(len(piece) == 1 for piece, _ in pieces)
     longest = max((len(piece + accent) for piece, accent in pieces), default=0)
-    too_many = singles > (1 if longest <= 3 else 2) and longest > 1
+    too_many = singles > (1 if longest <= 3 and run[1:].islower() else 2) and longest > 1
     return None if not run.isascii() or too_many or run in _WORDS_IN_DISGUISE else pieces
 
 
@@ -108,6 +110,9 @@ class Vocabulary:
 
     def _split(self, run: Token, before: Token, after: Token, plain: bool) -> Iterator[Token]:
         text = run.text
+        if plain and _ELEMENT.fullmatch(text) and not self.spelling(text) and not before.is_sign("_"):
+            yield from (run._replace(text=text[0]), run.as_("sign", "_"), run.as_("word", text[1]))
+            return
         tag = before.is_sign("_") and (text in TAGS or (plain and (text in ("ij", "ji") or len(text) > 2)))
         applied = after.is_sign("(") and not after.spaced and family_named(text) is not None
         seen = len(text) == 3 and self.letters.issuperset(text) and not before.is_sign("(", "|")
