@@ -120,6 +120,11 @@ y_i &= 2, \\quad i = 1, \\ldots, n
     assert (third.link, [source(condition) for condition in third.conditions]) == ("row", ["i ∈ (1..n)"])
 
 
+def test_a_model_says_which_names_have_elements():
+    (chain,) = chains_of("% symbayes: p ~ Dirichlet([1, 1]); x = [2, 3]\n$p_1 + x_2 = a_1$")
+    assert shown(chain) == "p[1] + x[2] = a_1"
+
+
 def test_model_comments_keep_their_place_and_lines():
     items = items_of("% symbayes: a = 1\n% symbayes: b = 2\n$a = 1$\n% symbayes: a = 3\n$a = 3$")
     assert [type(item) for item in items] == [ModelComment, Chain, ModelComment, Chain]

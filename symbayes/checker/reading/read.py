@@ -9,7 +9,7 @@ from symbayes.checker.reading.drafts import Draft, DraftSide, drafts_of
 from symbayes.checker.reading.regions import Page, Region, regions_of
 from symbayes.errors import InputError, Source, Span
 from symbayes.notation.parser import parse_model
-from symbayes.notation.tree import Index, Name, Range, Relation, Vector, names_in, walk
+from symbayes.notation.tree import Dist, Index, Name, Node, Range, Relation, Vector, names_in, walk
 from symbayes.notation.written.readings import readings
 from symbayes.notation.written.vocabulary import Vocabulary
 
@@ -43,8 +43,18 @@ def _declare(comment: ModelComment, vocabulary: Vocabulary) -> None:
     except InputError:
         # Whoever builds the model from this comment reports its fault.
         return
-    elements = [part.base for node in nodes for part in walk(node) if isinstance(part, Index)]
-    vocabulary.declare(names_in(*nodes), names_in(*elements))
+    vocabulary.declare(
+        names_in(*nodes), names_in(*(vector for node in nodes for vector in _vectors_in(node)))
+    )
+
+
+def _vectors_in(statement: Node) -> Iterator[Node]:
+    for part in walk(statement):
+        match part:
+            case Index(base) | Relation((Name() as base, Vector()), ("=",)):
+                yield base
+            case Relation((base, Dist("Dirichlet" | "Multinomial" | "MultivariateNormal")), ("~",)):
+                yield base
 
 
 def _learn(drafts: list[Draft], vocabulary: Vocabulary) -> None:

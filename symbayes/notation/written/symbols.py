@@ -74,7 +74,7 @@ class SymbolGrammar(ChoosingGrammar):
             case Name(text):
                 stem, *suffixes = text.split("_")
                 name = "_".join([stem, accent, *suffixes])
-                if accent != "bar" or self.vocabulary.spelling(name):
+                if accent != "bar" or (self.vocabulary.spelling(name) and self._bar_is_name(name, text)):
                     return Name(name)
             case Pow(Name() as base, exponent) if accent != "bar":
                 return Pow(self._with_accent(base, accent, first), exponent)
@@ -85,6 +85,10 @@ class SymbolGrammar(ChoosingGrammar):
                 f"a {accent} over a whole formula has no fixed meaning", "Give it a name.", first
             )
         return Call("mean", (self._declared(node),))
+
+    def _bar_is_name(self, name: str, under: str) -> bool:
+        said = (f"{name} is the model's name", f"the bar is the mean of {under}")
+        return under not in self.vocabulary.indexed or self.choose(name, True, *said)
 
     def _marked(self, node: Node) -> Node | None:
         """The symbol with its next subscript or mark, if it has one."""
