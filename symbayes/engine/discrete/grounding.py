@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
@@ -21,6 +22,7 @@ from symbayes.notation.plain import source
 from symbayes.notation.tree import Call, Index, Name, Node, names_in
 
 LONGEST_SHOWN_LIST = 6
+_MOST_LISTED_DRAWS = 3
 _STATISTICS = ("sum", "mean", "max", "min", "prod")
 _TRUTHS = tree.Relation | tree.And | tree.Or | tree.Not
 
@@ -72,6 +74,9 @@ class Grounder:
         for name in relevant(self.model, problem.query):
             if not self.model.variables[name].index:
                 self._draw(self.model.variables[name], None)
+        for names in (names_in(next(tree.children(table))) for table in self.model.tables):
+            if names[0] in self.sites:
+                self.grounded(tree.Vector(tuple(map(Name, names))))
 
     def conditions(self) -> Facts:
         problem, facts = self.problem, list[Fact]()
@@ -265,7 +270,9 @@ class Grounder:
         if (key := source(statistic)) not in self.sites:
             alone = variable.name not in self.problem.values and self._only_as(variable, {node})
             site = self._in_closed_form(statistic, variable) if alone else None
-            self.sites[key] = site or self._accumulated(statistic, variable)
+            if site is None and len(terms := self._terms(statistic, variable)) <= _MOST_LISTED_DRAWS:
+                return _combined(node, terms)
+            self.sites[key] = site or self._accumulated(statistic, terms)
         return tree.Div(Name(key), count) if as_sum else Name(key)
 
     def _in_closed_form(self, node: Call, variable: Variable) -> Site | None:
@@ -287,23 +294,29 @@ class Grounder:
             return self._site(Tally, variable, key, node, draw=draw, draws=draws, test=body)
         return None
 
-    def _accumulated(self, node: Call, variable: Variable) -> Site:
-        """Through a running total, so that the draws need not be kept apart."""
+    def _terms(self, node: Call, variable: Variable) -> list[Node]:
+        """What each draw contributes to a statistic."""
         if not variable.discrete and variable.name not in self.problem.values:
             cause = f"the distribution of {source(node)} has no closed form here"
             raise Refusal(cause, f"Give the values of {variable.name} instead.", node.at)
-        letter, variables = variable.index or "", self.model.variables
-        each: dict[Node, Node] = {
-            Name(v.name): Index(Name(v.name), (Name(letter),)) for v in variables.values() if v.index
-        }
-        body = tree.replace_parts(node.args[0], each | {entry: entry for entry in each.values()})
-        so_far: tuple[Node, ...] = ()
-        for position, _ in enumerate(self._draws(variable), 1):
-            terms = (*so_far, self.grounded(body, (letter, number(position))))
-            value = {"sum": add, "mean": add, "prod": mul}.get(node.name, lambda *xs: call(node.name, *xs))(
-                *terms
-            )
-            key = f"{source(node)} to {position}"
-            self.sites[key], so_far = Site(key, None, value, self.scope(value)), (Name(key),)
-        value = tree.Div(add(*so_far), self._count(variable)) if node.name == "mean" else add(*so_far)
+        letter = variable.index or ""
+        sequences = [Name(other.name) for other in self.model.variables.values() if other.index]
+        entries: dict[Node, Node] = {name: Index(name, (Name(letter),)) for name in sequences}
+        body = tree.replace_parts(node.args[0], entries | {entry: entry for entry in entries.values()})
+        return [self.grounded(body, (letter, number(k))) for k, _ in enumerate(self._draws(variable), 1)]
+
+    def _accumulated(self, node: Call, terms: list[Node]) -> Site:
+        """Through a running total, so that the draws need not be kept apart."""
+        so_far, running = terms[0], replace(node, name=node.name.replace("mean", "sum"))
+        for position, term in enumerate(terms[1:], 2):
+            key, value = f"{source(node)} to {position}", _combined(running, [so_far, term])
+            self.sites[key], so_far = Site(key, None, value, self.scope(value)), Name(key)
+        value = tree.Div(so_far, number(len(terms))) if node.name == "mean" else so_far
         return Site(source(node), node, value, self.scope(value))
+
+
+def _combined(statistic: Call, terms: list[Node]) -> Node:
+    if statistic.name in ("max", "min"):
+        return call(statistic.name, *terms)
+    whole = mul(*terms) if statistic.name == "prod" else add(*terms)
+    return tree.Div(whole, number(len(terms))) if statistic.name == "mean" else whole

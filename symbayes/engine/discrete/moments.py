@@ -10,6 +10,7 @@ from symbayes.engine.discrete.summaries import Quantity, Result, stated_law, tab
 from symbayes.engine.discrete.terms import Term, combined, difference, product, summed
 from symbayes.engine.discrete.weights import Weight, numeric
 from symbayes.engine.discrete.wording import amount
+from symbayes.engine.discrete.workings import Working
 from symbayes.errors import InputError
 from symbayes.families.catalogue import FAMILIES
 from symbayes.families.densities import plain_range
@@ -37,7 +38,7 @@ def _ask(quantity: Quantity, order: int, given: Facts) -> Ask:
     return Ask("E", (power(quantity.shown[0], number(order)),), written(given))
 
 
-def _stated(solver: Solver, quantity: Quantity, order: int, given: Facts) -> Term | None:
+def stated_moment(solver: Working, quantity: Quantity, order: int, given: Facts) -> Term | None:
     law = stated_law(solver, quantity.keys[0], given) if quantity.is_plain else None
     if not (formulas := law and _formulas(law)):
         return None
@@ -59,7 +60,7 @@ def _by_cases(solver: Solver, quantity: Quantity, order: int, given: Facts, fina
     ):
         return None
     cells = solver.cells(keys, given)
-    means = [_stated(solver, quantity, order, (*cell.facts, *given)) for cell in cells]
+    means = [stated_moment(solver, quantity, order, (*cell.facts, *given)) for cell in cells]
     known = [mean for mean in means if mean]
     if len(known) < len(means):
         return None
@@ -104,7 +105,7 @@ def _weighted_sum(solver: Solver, quantity: Quantity, order: int, given: Facts, 
 
 
 def moment(solver: Solver, quantity: Quantity, order: int, given: Facts, final: bool = False) -> Term:
-    if term := _stated(solver, quantity, order, given):
+    if term := stated_moment(solver, quantity, order, given):
         return solver.sheet.evaluate(
             _ask(quantity, order, given), term, "the mean of its distribution", final=final
         )

@@ -115,8 +115,7 @@ def odds(working: Working, event: Facts, given: Facts, final: bool = True) -> Te
     data = working.network.downstream(event, given)
     if (
         not data
-        or (working.method in ("formula", "table", "tree")
-        and working.has_likelihood(data))
+        or (working.method in ("formula", "table", "tree") and working.has_likelihood(data))
         or any(f.test and set(f.scope) & set(scope_of(event)) for f in data)
     ):
         return _prior(working, event, given, final)

@@ -28,7 +28,7 @@ def _times(working: Working, ask: Node, cells: list[Cell], whole: Weight) -> Ter
     total = working.numbers.total(weights)
     if len(cells) > 1 and len(set(weights)) == 1 and not (each := sheet.named(ask, weights[0])).rounded:
         return Term(ask, tree.Mul((number(len(cells)), each.filled), spaced=True), total)
-    if 1 < len(cells) <= _LONGEST_SUM:
+    if 1 < len(cells) <= _LONGEST_SUM and isinstance(total, Fraction):
         return replace(summed(*(sheet.named(ask, weight) for weight in weights)), rule=ask)
     return sheet.named(ask, total)
 

@@ -46,7 +46,20 @@ class Solver(Working):
         return term
 
     def _complement(self, event: Facts, given: Facts) -> Term | None:
-        other = self.known.get((self.network.opposite(event), given)) if len(event) == 1 else None
+        if event[1:] or not self.known:
+            return None
+        other, site = (
+            self.known.get((self.network.opposite(event), given)),
+            self.network.sites[event[0].scope[0]],
+        )
+        if (
+            other is None
+            and event[0].test is None
+            and site.is_pair
+            and len(cells := self.cells((site.key,), ())) == 2
+        ):
+            rest = [cell.facts for cell in cells if cell.facts != event]
+            other = None if rest[1:] else self.known.get((rest[0], given))
         return other and replace(difference(UNIT, other), rule=self.network.ask(event, given))
 
     def _derive(self, event: Facts, given: Facts, final: bool = False) -> Term:
@@ -69,30 +82,29 @@ class Solver(Working):
     def _by_rule(self, event: Facts, given: Facts, final: bool) -> Term:
         network, fixed, own = self.network, fixed_by(given), scope_of(event)
         data = network.downstream(event, given)
-        if any(len(fact.scope) > 1 for fact in (*event, *data)) or not set(own).isdisjoint(scope_of(data)):
-            return self._by_listing(event, given, data, final)
         if data:
-            return self.by_bayes(event, given, data, final)
-        settled = fixed.keys() | fixed_by(event).keys()
+            plain = all(len(fact.scope) == 1 for fact in (*event, *data)) and set(own).isdisjoint(
+                scope_of(data)
+            )
+            if plain or self._is_hypothesis(own, given, data):
+                return self.by_bayes(event, given, data, final)
+            return outcomes.listed(self, event, given, final)
+        settled = {*fixed, *own}
         causes = Counter(p for key in own for p in network.sites[key].parents if p not in settled)
-        if len(event) == 1 and not causes:
+        if len(event) == len(own) == 1 and not causes:
             return outcomes.one_site(self, event, given, final)
-        if shared := [key for key, uses in causes.items() if uses > 1 or len(event) == 1]:
+        if shared := [key for key, uses in causes.items() if uses > 1 or len(own) == 1]:
             return self.by_cases(event, given, self._partition(shared, given), final)
-        if len(own) < len(event):
-            return self._by_listing(event, given, data, final)
+        if len(own) < len(event) or any(fact.scope[1:] for fact in event):
+            return outcomes.listed(self, event, given, final)
         return self._by_product(event, given, final)
 
-    def _by_listing(self, event: Facts, given: Facts, data: Facts, final: bool) -> Term:
-        """A protocol's hidden cause is still worth a Bayes table; otherwise the outcomes are listed."""
-        sites, fixed = self.network.sites, fixed_by(given)
-        own = scope_of(event)
-        if data and len(own) == 1 and own[0] not in fixed and any(len(fact.scope) > 1 for fact in data):
-            if self.method in ("formula", "tree") or any(
-                own[0] in sites[key].parents for key in scope_of(data)
-            ):
-                return self.by_bayes(event, given, data, final)
-        return outcomes.listed(self, event, given, final)
+    def _is_hypothesis(self, own: tuple[str, ...], given: Facts, data: Facts) -> bool:
+        """Whether Bayes' rule reads better than a list of outcomes, where a condition spans several sites."""
+        if own[1:] or own[0] in fixed_by(given) or any(fact.scope == own for fact in data):
+            return False
+        causes = (parent for key in scope_of(data) for parent in self.network.sites[key].parents)
+        return self.method in ("formula", "tree") or own[0] in causes or own[0] not in scope_of(data)
 
     def _partition(self, keys: list[str], given: Facts) -> tuple[str, ...]:
         """The causes to sum over: all at once if that makes few cases, and otherwise the nearest."""

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from symbayes import limits
 from symbayes.derivation import Derivation
-from symbayes.engine.discrete import comparisons, moments, odds, summaries, tables, trees
+from symbayes.engine.discrete import comparisons, moments, odds, summaries, tables, trees, two_way
 from symbayes.engine.discrete.ceilings import set_ceilings
 from symbayes.engine.discrete.facts import Facts, scope_of, written
 from symbayes.engine.discrete.grounding import Grounder
@@ -208,6 +208,12 @@ class _Attempt:
     def _probability(self) -> Term:
         solver, event, given, method = self.solver, self.event, self.given, self.query.method
         data = solver.network.downstream(event, given)
+        if (
+            self.problem.model.tables
+            and method in (None, "table")
+            and (term := two_way.from_counts(solver, self.problem.model, event, given))
+        ):
+            return term
         if method == "tree":
             if term := trees.by_tree(solver, event, given):
                 return term

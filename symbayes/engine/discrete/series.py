@@ -1,4 +1,4 @@
-"""Sums over a site whose outcomes have no end, or end at a symbol. Those with no closed form go to decimals."""
+"""Sums over a site whose outcomes have no end, or end at a symbol."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from sympy.concrete.summations import eval_sum_hyper
 from symbayes.derivation import Answer
 from symbayes.engine.discrete import elimination, symbols
 from symbayes.engine.discrete.facts import Fact, Facts, fixed_by, written
+from symbayes.engine.discrete.moments import stated_moment
 from symbayes.engine.discrete.outcomes import spare_letter
 from symbayes.engine.discrete.sites import Endless, Site
 from symbayes.engine.discrete.summaries import Quantity, Result
@@ -73,7 +74,7 @@ class _Series:
         )
         if total is None or total.has(*unusable) or not symbols.is_elementary(total):
             return None
-        return sympy.gammasimp(total).rewrite(sympy.factorial) if total.has(sympy.gamma) else total
+        return symbols.tidied(sympy.gammasimp(total) if total.has(sympy.gamma) else total)
 
 
 def _series(working: Working, site: Site, facts: Facts) -> _Series:
@@ -158,10 +159,8 @@ def chance(working: Working, site: Site, event: Facts, given: Facts, final: bool
     )
 
 
-def _conditional(working: Working, site: Site, quantity: Quantity, given: Facts) -> _Series:
-    """The site's posterior. A quantity must be a formula in that site alone."""
-    if quantity.keys != (site.key,):
-        raise Endless(site)
+def _conditional(working: Working, site: Site, given: Facts) -> _Series:
+    """The site's posterior."""
     series = _series(working, site, given)
     if given:
         series.term = symbols.cancelled(series.term / _evidence(working, site, given).weight)
@@ -169,9 +168,16 @@ def _conditional(working: Working, site: Site, quantity: Quantity, given: Facts)
 
 
 def mean(working: Working, site: Site, quantity: Quantity, order: int, given: Facts, final: bool) -> Term:
-    series = _conditional(working, site, quantity, given)
-    value = Scene(working.numbers, {site.key: series.index}).filled(quantity.grounded[0])
-    series.term *= symbols.weight_of(value) ** order
+    series = _conditional(working, site, given)
+    if quantity.keys == (site.key,):
+        value = Scene(working.numbers, {site.key: series.index}).filled(quantity.grounded[0])
+        series.term *= symbols.weight_of(value) ** order
+    elif inner := stated_moment(
+        working, quantity, order, (Fact((site.key,), series.index, None, series.index), *given)
+    ):
+        series.term *= inner.weight
+    else:
+        raise Endless(site)
     ask = Ask("E", (power(quantity.shown[0], number(order)),), written(given))
     return _added(
         working, series, ask, f"weight each {'value' if order == 1 else 'square'} by its probability", final
@@ -179,9 +185,9 @@ def mean(working: Working, site: Site, quantity: Quantity, order: int, given: Fa
 
 
 def posterior(working: Working, site: Site, quantity: Quantity, given: Facts) -> Result:
-    if not quantity.is_plain or site.shown != Name(site.key):
+    if quantity.grounded != (Name(site.key),) or site.shown != Name(site.key):
         raise Endless(site)
-    series = _conditional(working, site, quantity, given)
+    series = _conditional(working, site, given)
     own = series.term.subs(sympy.Symbol(series.index.text), sympy.Symbol(site.key))
     formula = symbols.tree_of(own, decimals=working.numbers.decimals)
     low, high = symbols.tree_of(series.low), symbols.tree_of(series.high)

@@ -54,6 +54,13 @@ class Site:
         """Its chances are known only up to a common factor."""
         return isinstance(self.distribution, Dist) and self.distribution.family == "Evidence"
 
+    @property
+    def is_pair(self) -> bool:
+        """Whether it is a plain choice between two outcomes."""
+        law = self.distribution
+        listed = isinstance(law, Dist) and law.family == "Choice" and len(law.args) == 2
+        return listed and not self.parents and not any(isinstance(x, tree.Range) for x in tree.walk(law))
+
     def law(self, scene: Scene) -> Node:
         """The distribution or plain value that applies, given the parents' outcomes."""
         law = scene.chosen(self.distribution)
@@ -103,6 +110,12 @@ class Site:
             if isinstance(outcome, Node) and outcome not in listed_chances(law, scene):
                 raise Unknown(outcome)
             return listed_chances(law, scene).get(outcome, ZERO)
+        if (
+            law.family == "Binomial"
+            and isinstance(scene.outcome(support.high), Node)
+            and not set(tree.names_in(support.high)) & set(self.parents)
+        ):
+            support = replace(support, high=INFINITY)  # the formula itself is 0 past n
         inside = self._inside(support, outcome, scene)
         return ZERO if inside == ZERO else mul(densities.density_of(law, point) or ONE, inside)
 
@@ -122,7 +135,11 @@ class Site:
             except Unknown:
                 if set(tree.names_in(bound.operands[1])) & set(self.parents):
                     indicators.append(call("indicator", bound))
-                elif tree.names_in(limit := scene.filled(bound.operands[1])):
+                elif (
+                    tree.names_in(limit := scene.filled(bound.operands[1]))
+                    and outcome != 0
+                    and not isinstance(outcome, Node)
+                ):
                     scene.numbers.conditions[replace(bound, operands=(bound.operands[0], limit))] = None
         return mul(*indicators)
 

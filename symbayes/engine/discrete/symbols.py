@@ -45,7 +45,11 @@ def factored(expr: Expr) -> Expr:
 
 def _forms(expr: Expr) -> Iterator[Expr]:
     if sympy.count_ops(expr) < _WORTH_FACTORING:
-        yield sympy.powsimp(factored(expr), combine="exp")
+        yield (
+            tidied(factored(expr))
+            if expr.has(sympy.factorial, sympy.exp)
+            else sympy.powsimp(factored(expr), combine="exp")
+        )
         if not expr.free_symbols:
             yield sympy.expand(expr)
             yield 1 / sympy.expand_mul(1 / expr)
@@ -82,7 +86,13 @@ def without_indicators(expr: Expr) -> tuple[Expr, list[Node]]:
 
 
 def cancelled(expr: Expr) -> Expr:
-    return sympy.powsimp(sympy.combsimp(expr.rewrite(sympy.factorial)), combine="exp")
+    return tidied(sympy.combsimp(expr.rewrite(sympy.factorial)))
+
+
+def tidied(expr: Expr) -> Expr:
+    """With one exponential, and factorials in place of the gamma function."""
+    expr = sympy.powsimp(expr, combine="exp").replace(sympy.exp, lambda x: sympy.exp(sympy.factor(x)))
+    return expr.replace(sympy.gamma, lambda x: sympy.factorial(x - 1))
 
 
 def is_elementary(expr: Expr) -> bool:

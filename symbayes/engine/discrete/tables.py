@@ -179,5 +179,5 @@ def posterior_of(
     else:
         weight = working.numbers.total(paths(working, data, context, chosen))
         top = sheet.named(ask((*data, *event), context), weight)
-        why = f"add the products in the rows where {working.wording.notation(event)}"
+        why = f"add the products in the rows where {working.wording.holds(event)}"
     return sheet.work(ask(event, given), quotient(top, working.known[data, context]), why, final=final)

@@ -99,7 +99,7 @@ class _Tree:
             wording.cases if self.population else "all cases", self._amount(Fraction(1)), branches=branches
         )
         return TreeFigure(
-            f"{kind}. The highlighted ends are where {wording.clause(data) or wording.notation(data) + ' holds'}.",
+            f"{kind}. The highlighted ends are where {wording.holds(data)}.",
             root,
         )
 
@@ -140,7 +140,7 @@ def by_tree(working: Working, event: Facts, given: Facts) -> Term | None:
     drawn, ask = _Tree(working, cells, data, context), network.ask(event, given)
     everything = drawn.total(list(range(len(cells))))
     if drawn.population:
-        among = f" in which {working.wording.notation(context)} holds" if context else ""
+        among = f" where {working.wording.holds(context)}" if context else ""
         sheet.note(
             f"Imagine {whole(drawn.population)} {working.wording.cases}{among}, and follow them down the tree."
         )

@@ -10,7 +10,7 @@ from symbayes.engine.discrete.weights import Weight, numeric
 from symbayes.notation import tree
 from symbayes.notation.build import number
 from symbayes.notation.latex import math
-from symbayes.notation.numbers import approximation, decimal, places_needed
+from symbayes.notation.numbers import approximation, as_fraction, decimal, places_needed
 from symbayes.notation.plain import source
 from symbayes.notation.tree import Node
 
@@ -65,12 +65,22 @@ class Wording:
         nodes = written(event)
         return "the evidence" if len(nodes) > _LONGEST_LIST else in_prose(map(math, nodes))
 
+    def holds(self, event: Facts) -> str:
+        """What follows "where"."""
+        nodes = written(event)
+        if all(isinstance(node, tree.Relation) for node in nodes) and len(nodes) <= _LONGEST_LIST:
+            return self.clause(event) or self.notation(event)
+        return (
+            self.clause(event)
+            or f"{self.notation(event)} {'hold' if 1 < len(nodes) <= _LONGEST_LIST else 'holds'}"
+        )
+
     def that(self, event: Facts, again: bool = False) -> str:
         """What follows "the probability"."""
         if clause := self.clause(event, again):
             return f"that {clause}"
-        is_statement = all(isinstance(node, tree.Relation) for node in written(event))
-        return f"{'that' if is_statement and len(written(event)) <= _LONGEST_LIST else 'of'} {self.notation(event)}"
+        said = self.notation(event)
+        return f"{'that' if self.holds(event) == said else 'of'} {said}"
 
     def sentence(self, given: Facts, claim: str) -> str:
         """The claim, which starts in lower case, after what it is conditional on."""
@@ -80,20 +90,24 @@ class Wording:
         return f"Given {f'that {clause}' if clause else self.notation(given)}, {claim}."
 
 
+def _fraction(weight: Weight) -> Fraction:
+    return as_fraction(numeric(weight))
+
+
 def _about(value: Fraction, digits: int) -> tuple[str, Node]:
-    places = places_needed(value) if isinstance(value, Fraction) else None
+    places = places_needed(value)
     if places is not None and abs(value) * 10**places < 10 ** (digits + 1):
         return "", decimal(value)
     return "about ", approximation(value, digits)
 
 
 def amount(weight: Weight) -> str:
-    hedge, node = _about(numeric(weight), 3)
+    hedge, node = _about(_fraction(weight), 3)
     return hedge + math(node)
 
 
 def percentage(weight: Weight) -> str:
-    value = numeric(weight)
+    value = _fraction(weight)
     if 0 < value < Fraction(1, 100_000):
         return amount(value)
     if 0 < 1 - value < Fraction(1, 1000):
@@ -103,8 +117,8 @@ def percentage(weight: Weight) -> str:
 
 
 def odds_in_words(weight: Weight) -> str:
-    value = numeric(weight)
-    if isinstance(value, Fraction) and max(value.numerator, value.denominator) < 100:
+    value = _fraction(weight)
+    if max(value.numerator, value.denominator) < 100:
         return f"{value.numerator} to {value.denominator}"
     if value >= 1 or not value:
         return f"{amount(value)} to 1"

@@ -1,0 +1,16 @@
+"""An identity derived by the engine and confirmed by the oracle. Nothing else may be shown."""
+
+from functools import cache
+
+from symbayes.derivation import Derivation
+from symbayes.engine.identities import identity
+from symbayes.model.structure import Problem
+from symbayes.oracle.confirm import confirm_working
+
+
+@cache
+def proved(name: str) -> tuple[Problem, Derivation]:
+    """With the problem that it was tested in, by which `check` can verify it again."""
+    problem, derivation = identity(name)
+    confirm_working(problem, derivation.items)
+    return problem, derivation
