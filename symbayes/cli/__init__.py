@@ -1,6 +1,7 @@
 """The `symbayes` command. Each subcommand is the function `command` in the module of its name."""
 
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -11,7 +12,7 @@ from symbayes.errors import SymbayesError
 COMMANDS = ("quiz", "derive", "check", "handout", "classify", "grade", "list", "new", "stress")
 
 
-def application() -> typer.Typer:
+def application(commands: Sequence[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         help="Quizzes, handouts and checked derivations for Bayes, MLE and MAP. Start with: symbayes quiz",
         no_args_is_help=True,
@@ -21,7 +22,7 @@ def application() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(lambda: None)
-    for name in COMMANDS:
+    for name in commands:
         if find_spec(f"symbayes.cli.{name}"):
             app.command(name)(import_module(f"symbayes.cli.{name}").command)
     return app
@@ -29,7 +30,8 @@ def application() -> typer.Typer:
 
 def main() -> None:
     try:
-        application()(prog_name="symbayes")
+        # Building a command's options takes a while, so only the one that was asked for is built.
+        application([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)(prog_name="symbayes")
     except SymbayesError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

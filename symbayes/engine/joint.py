@@ -53,7 +53,7 @@ class Case:
     assignment: Mapping[str, Node]
     factors: tuple[Factor, ...]
     limits: tuple[Node, ...]
-    unknowns: tuple[str, ...]
+    unknowns: tuple[str, ...] = ()
 
     @property
     def formula(self) -> Node:

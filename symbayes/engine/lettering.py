@@ -67,7 +67,7 @@ def _with_letters(variable: Variable, is_prior: bool, taken: set[str], steps: li
     def lettered(role: str, value: Node) -> Node:
         letter = _LETTERS.get(role, role)
         letter += "_0" if (is_prior and letter in _OF_THE_PRIOR) or letter in taken else ""
-        if rational(value) is None or letter in taken or len(role) > 1 and role not in _LETTERS:
+        if rational(value) is None or letter in taken or (len(role) > 1 and role not in _LETTERS):
             return value
         taken.add(letter)
         whose = "the prior" if is_prior else f"the distribution of {math(Name(variable.name))}"

@@ -70,6 +70,9 @@ def _declaration(node: Node) -> Node:
             return node
         case Relation((Vector(names), _), ("~",)) if all(isinstance(name, Name) for name in names):
             return node
+        case Relation((tree.Pow() | tree.Call() as left, _), ("~",)):
+            remedy = f"Give {as_source(left)} a name, such as v, and use that name wherever it stands."
+            raise InputError("only a name can be given a distribution", remedy, left.at)
         case Relation((Ask(), _), ("=",)):
             remedy = (
                 "Declare the event instead: sick ~ Bernoulli(1%), positive ~ Bernoulli(90% if sick else 9%)."

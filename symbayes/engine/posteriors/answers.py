@@ -12,7 +12,7 @@ from symbayes.engine.folding import pruned, spread
 from symbayes.engine.posteriors.beliefs import Belief, combined, summed
 from symbayes.engine.posteriors.distributions import Unnamed, distribution_of, one_share
 from symbayes.engine.posteriors.integrating import Diverges
-from symbayes.engine.posteriors.numeric import Curve
+from symbayes.engine.posteriors.numeric import Profile
 from symbayes.engine.posteriors.updating import Improper, Named
 from symbayes.engine.posteriors.work import Amount, Work
 from symbayes.errors import Refusal
@@ -360,7 +360,7 @@ def interval(belief: Belief) -> Result:
     level = rational(work.filled(work.query.options.get("level", decimal(Fraction(19, 20)))))
     if level is None:
         raise NeedsNumbers("an interval")
-    curve, tail = Curve(formula, name, ends), (1 - level) / 2
+    curve, tail = Profile(formula, name, ends), (1 - level) / 2
     points = [curve.quantile(float(share)) for share in (tail, 1 - tail)]
     for point, sign, side in zip(points, "<>", ("below", "above"), strict=True):
         bound = _close_enough(curve, point, float(tail if sign == "<" else 1 - tail), float(tail))
@@ -377,7 +377,7 @@ def _curve(found: Named | Unnamed, name: str) -> tuple[Node, Interval | None]:
     return formula, None if support.axes else (support.low, support.high)
 
 
-def _close_enough(curve: Curve, point: float, share: float, tail: float) -> Node:
+def _close_enough(curve: Profile, point: float, share: float, tail: float) -> Node:
     """With as many digits as it takes for the tail to be right as printed."""
     candidates = (approximation(point, digits) for digits in range(4, 14))
     return next(

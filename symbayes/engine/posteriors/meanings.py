@@ -49,7 +49,9 @@ def _about_a_distribution(problem: Problem, answer: Answer, subject: str) -> str
     if isinstance(answer.exact, Dist):
         same = isinstance(declared, Dist) and declared.family == answer.exact.family
         if same and variable and not variable.parents and problem.query.observed:
-            return f"The prior is conjugate: the data change its parameters, and {subject} stays {answer.exact.family}."
+            return (
+                f"The prior is conjugate: the posterior is again {answer.exact.family}, with new parameters."
+            )
         return f"This {answer.exact.family} distribution holds all that is known about {subject}."
     if answer.support and answer.support != (neg(INFINITY), INFINITY):
         low, high = answer.support

@@ -16,7 +16,7 @@ _GRID = 60
 _RELATIVE_ERROR = 1e-11
 
 
-def _as_function(formula: Node, unknown: str) -> Callable[[Value], Value]:
+def as_function(formula: Node, unknown: str) -> Callable[[Value], Value]:
     """The parts that do not hold the unknown are worked out once."""
     values: dict[str, Value] = {}
 
@@ -39,11 +39,11 @@ def _as_function(formula: Node, unknown: str) -> Callable[[Value], Value]:
     return function
 
 
-class Curve:
+class Profile:
     """Heights are held at any magnitude and divided by the peak's, so that nothing underflows."""
 
     def __init__(self, formula: Node, unknown: str, interval: Interval) -> None:
-        self.height = _as_function(formula, unknown)
+        self.height = as_function(formula, unknown)
         self.low, self.high = (float(real(evaluate(end))) for end in interval)
         peak = self._peak()
         self.scale = abs(self.height(peak)) or mp.one
@@ -52,7 +52,7 @@ class Curve:
         self.pieces = [self._between(a, b) for a, b in pairwise(self.cuts)]
 
     @property
-    def area(self) -> Value:
+    def total(self) -> Value:
         return math.fsum(self.pieces) * self.scale
 
     def _place(self, t: float) -> float:

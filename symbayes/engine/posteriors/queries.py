@@ -9,7 +9,7 @@ from symbayes.derivation import Answer, Derivation, Item
 from symbayes.engine.board import Board, answer_of, numeric_answer
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import truth, worked_out
-from symbayes.engine.posteriors import answers
+from symbayes.engine.posteriors import answers, categories
 from symbayes.engine.posteriors.answers import Result
 from symbayes.engine.posteriors.beliefs import Belief
 from symbayes.engine.posteriors.meanings import meaning_of
@@ -56,6 +56,8 @@ def _worked(work: Work) -> Result:
     kind = work.query.kind
     if kind == "evidence":
         return answers.evidence(work)
+    if categories.is_open_ended(work):
+        return categories.for_any_number(work)
     if kind not in _ANSWERS:
         remedy = "Ask for the posterior, or for the probabilities that you want to compare."
         raise Refusal(f"{kind} cannot be derived while a continuous variable is unknown", remedy)

@@ -14,9 +14,10 @@ from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import entries_of, pruned, truth, worked_out
 from symbayes.engine.joint import Joint, structural_values, vector_sizes
 from symbayes.engine.posteriors.integrating import Area, integrated, with_gammas_cancelled
-from symbayes.engine.posteriors.numeric import Curve
+from symbayes.engine.posteriors.numeric import Profile
 from symbayes.engine.scope import Scope
 from symbayes.engine.statistics import Numbers
+from symbayes.engine.terms import Kernel
 from symbayes.errors import Refusal
 from symbayes.model.problems import relevant
 from symbayes.model.ranges import distributions_in
@@ -63,7 +64,8 @@ class Amount:
 
 
 class Work:
-    def __init__(self, problem: Problem, with_numbers: bool) -> None:
+    def __init__(self, problem: Problem, with_numbers: bool, unknowns: Sequence[str] = ()) -> None:
+        """`unknowns` are those without a prior; the hidden random variables need not be listed."""
         self.problem, self.model, self.query = problem, problem.model, problem.query
         self.with_numbers = with_numbers
         self.board = Board(with_numbers=with_numbers)
@@ -74,7 +76,11 @@ class Work:
         sizes = vector_sizes(problem)
         hidden = [name for name in relevant(self.model, self.query) if name not in self.query.observed]
         self._entries = {name: entries_of(Name(name), sizes[name]).items for name in hidden if name in sizes}
-        self.scope = Scope(self.model, self.query, [entry for name in hidden for entry in self.entries(name)])
+        self.scope = Scope(
+            self.model,
+            self.query,
+            [entry for name in dict.fromkeys([*hidden, *unknowns]) for entry in self.entries(name)],
+        )
 
     def entries(self, name: str) -> tuple[Node, ...]:
         return self._entries.get(name, (Name(name),))
@@ -94,9 +100,15 @@ class Work:
         return pruned(worked_out(self.numbers(node))) if self.with_numbers else node
 
     def expr(self, node: Node) -> Expr:
-        """Sums over the data become statistics first, so that a long sample costs no more than a short one."""
+        """Sums over the data become statistics first, so a long sample costs no more than a short one."""
         expr = self.scope(node)
         return self.scope(self.filled(self.scope.show(expr))) if self.with_numbers else expr
+
+    def shape_of(self, formula: Node, name: str) -> Node:
+        """Without the factors that are free of the name."""
+        return self.scope.show(
+            Kernel([self.scope(Name(name))], self.scope.typical).multiply(self.expr(formula)).shape()
+        )
 
     def tidied(self, expr: Expr) -> Node:
         return worked_out(self.scope.show(with_gammas_cancelled(expr)))
@@ -170,7 +182,7 @@ class Work:
             if set(names_in(formula, *ends)) <= {name}:
                 return (
                     written,
-                    Amount(None, Curve(formula, name, ends).area),
+                    Amount(None, Profile(formula, name, ends).area),
                     "no closed form: integrate numerically",
                 )
         if last is None and self.with_numbers:

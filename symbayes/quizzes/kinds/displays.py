@@ -34,7 +34,7 @@ def working(cue: Cue, query: str, *, symbols: Symbols = False) -> Sequence[Item]
 
 
 def figure(cue: Cue, query: str) -> Sequence[Item]:
-    from symbayes.engine.illustrations import illustrate
+    from symbayes.illustrations import illustrate
 
     worked = cue.worked(query)
     if (found := illustrate(worked.problem, worked.derivation)) is None:

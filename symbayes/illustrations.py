@@ -1,0 +1,230 @@
+"""The figure that fits a problem, drawn from its own numbers."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from symbayes.derivation import Derivation, Numeric
+from symbayes.engine.joint import Factor
+from symbayes.engine.posteriors.numeric import Profile, as_function
+from symbayes.engine.posteriors.work import Work
+from symbayes.errors import Refusal
+from symbayes.families.densities import density_of, support_of
+from symbayes.figures import Curve, Figure, Mark, Plot
+from symbayes.model.problems import pose, relevant
+from symbayes.model.structure import Problem
+from symbayes.notation import build, tree
+from symbayes.notation.arithmetic import Undefined, Value
+from symbayes.notation.evaluate import Unknown, evaluate
+from symbayes.notation.latex import math as in_prose
+from symbayes.notation.numbers import approximation
+from symbayes.notation.plain import unicode
+from symbayes.notation.tree import Dist, Name, Node, names_in
+from symbayes.solving import solve, with_estimates
+
+_POINTS = 120
+_TAIL = 0.002
+_WORKINGS = {"P": "tree", "posterior": "tree", "odds": "odds", "log_odds": "odds", "bayes_factor": "odds"}
+
+
+def illustrate(problem: Problem, derivation: Derivation) -> Figure | None:
+    """None if no figure fits, as when the problem still holds symbols."""
+    problem = with_estimates(problem)
+    for draw in (_already_there, _approach, _shrinkage, _curves, _by_another_working):
+        try:
+            if figure := draw(problem, derivation):
+                return figure
+        except (Refusal, Unknown, Undefined):
+            continue
+    return None
+
+
+def _already_there(problem: Problem, derivation: Derivation) -> Figure | None:
+    return next((item for item in derivation.items if isinstance(item, Figure)), None)
+
+
+def _by_another_working(problem: Problem, derivation: Derivation) -> Figure | None:
+    """The frequency tree of a probability, or the log-odds line of some odds."""
+    if problem.query.kind not in _WORKINGS:
+        return None
+    query = replace(problem.query, method=_WORKINGS[problem.query.kind])
+    return _already_there(problem, solve(replace(problem, query=query)))
+
+
+def _curves(problem: Problem, derivation: Derivation) -> Figure | None:
+    """Prior, likelihood and posterior; or the likelihood alone, with its maximum."""
+    model, query = problem.model, problem.query
+    names = [name for name in names_in(*query.targets) if name not in problem.values]
+    if len(names) != 1 or query.inner or (names[0] in model.variables and model.variables[names[0]].discrete):
+        return None
+    name, work = names[0], Work(problem, with_numbers=True, unknowns=names)
+    joint = work.joint([name])
+    (case, *others), interval = joint.cases, work.interval(name, joint.cases[0].limits)
+    if others or interval is None or set(joint.unknowns) - {name}:
+        return None
+
+    def product(factors: Iterable[Factor]) -> Node:
+        return work.shape_of(build.mul(*(factor.formula for factor in factors)), name)
+
+    data = [factor for factor in case.factors if not factor.is_prior]
+    priors = [factor for factor in case.factors if factor.is_prior]
+    if query.kind in ("mle", "likelihood", "log_likelihood") or not priors:
+        return _likelihood(name, product(data), interval, problem)
+    posterior = Profile(product(case.factors), name, interval)
+    own = model.variables[name].distribution
+    support = support_of(own) if isinstance(own, Dist) else None
+    ends = (work.filled(support.low), work.filled(support.high)) if support else interval
+    prior = _proper(product(priors), name, ends)
+    grid = _grid([posterior, *([prior] if prior else [])])
+    curves = [_density("prior", prior, grid)] if prior and data else []
+    top = _density("posterior" if data else "density", posterior, grid)
+    if data:
+        height = _within(as_function(product(data), name), posterior)
+        curves.append(_scaled("likelihood (rescaled)", height, grid, 0.8 * max(y for _, y in top.points)))
+    value, label = derivation.answer.value, {"map": "MAP", "E": "mean"}.get(query.kind)
+    marks = (
+        (Mark(label, value),) if label and isinstance(value, float) and query.targets == (Name(name),) else ()
+    )
+    shown = "Prior, likelihood and posterior" if data else "The density"
+    return Plot(f"{shown} of {unicode(Name(name))}.", in_prose(Name(name)), "density", (*curves, top), marks)
+
+
+def _proper(formula: Node, name: str, ends: tuple[Node, Node]) -> Profile | None:
+    try:
+        return Profile(formula, name, ends)
+    except Refusal:
+        return None
+
+
+def _likelihood(name: str, formula: Node, interval: tuple[Node, Node], problem: Problem) -> Figure:
+    query = replace(problem.query, kind="mle", targets=(Name(name),))
+    best = solve(replace(problem, query=query)).answer.value
+    if not isinstance(best, float) or math.isinf(best):
+        raise Refusal("the likelihood has no peak to show")
+    area = _proper(formula, name, interval)
+    low, high = (float(evaluate(end)) for end in interval)
+    reach = 3 * max(abs(best), 1)
+    grid = _grid([area]) if area else _spaced(max(low, best - reach), min(high, best + reach))
+    height = as_function(formula, name)
+    curve = _scaled("likelihood", _within(height, area) if area else height, sorted([*grid, best]), 1)
+    shown = approximation(best, 3)
+    description = f"The likelihood of {unicode(Name(name))}, which is greatest at {unicode(shown)}."
+    mark = Mark(f"MLE = {in_prose(shown)}", best, 1)
+    return Plot(description, in_prose(Name(name)), "likelihood, relative to its peak", (curve,), (mark,))
+
+
+def _spaced(low: float, high: float) -> list[float]:
+    return [low + (high - low) * k / _POINTS for k in range(_POINTS + 1)]
+
+
+def _grid(areas: Sequence[Profile]) -> list[float]:
+    """Wide enough for all of them, but not so wide that the first becomes a spike."""
+    spans = [(area.quantile(_TAIL), area.quantile(1 - 5 * _TAIL)) for area in areas]
+    (start, end), floor, ceiling = spans[0], min(a.low for a in areas), max(a.high for a in areas)
+    width = end - start
+    low = max(min(span[0] for span in spans), start - 3 * width)
+    high = min(max(span[1] for span in spans), end + 3 * width)
+    margin = 0.6 * (high - low)
+    low, high = (
+        floor if low - floor < margin else low,
+        ceiling if ceiling - high < margin else high + width / 8,
+    )
+    edges = (edge + side * 1e-9 * width for edge in (areas[0].low, areas[0].high) for side in (-1, 1))
+    return sorted([*_spaced(low, high), *(x for x in edges if low + 1e-6 * width < x < high - 1e-6 * width)])
+
+
+def _within(height: Callable[[Value], Value], area: Profile) -> Callable[[Value], Value]:
+    return lambda x: height(x) if area.low <= x <= area.high else 0
+
+
+def _sampled(height: Callable[[Value], Value], grid: Sequence[float]) -> list[tuple[float, Value]]:
+    """The ends are taken from just inside, where a density may be infinite."""
+    inset = (grid[-1] - grid[0]) / (4 * _POINTS)
+    return [(x, height(min(max(x, grid[0] + inset), grid[-1] - inset))) for x in grid]
+
+
+def _density(label: str, area: Profile, grid: Sequence[float]) -> Curve:
+    return Curve(
+        label, tuple((x, float(y / area.total)) for x, y in _sampled(_within(area.height, area), grid))
+    )
+
+
+def _scaled(label: str, height: Callable[[Value], Value], grid: Sequence[float], top: float) -> Curve:
+    points = _sampled(height, grid)
+    peak = max(y for _, y in points) or 1
+    return Curve(label, tuple((x, top * float(y / peak)) for x, y in points))
+
+
+def density_curves(dists: Sequence[Dist]) -> list[Curve]:
+    """Named distributions with numbers for arguments, over one range."""
+    areas = []
+    for dist in dists:
+        formula, support = density_of(dist, Name("x")), support_of(dist)
+        if formula is None or support is None or support.whole or support.axes:
+            raise Refusal(f"a {dist.family} distribution has no curve to draw")
+        areas.append(Profile(formula, "x", (support.low, support.high)))
+    grid = _grid(areas)
+    return [_density("", area, grid) for area in areas]
+
+
+def _approach(problem: Problem, derivation: Derivation) -> Figure | None:
+    """An estimate nearing its limit as the sample grows."""
+    inner, limit = problem.query.inner, derivation.answer.value
+    if problem.query.kind != "limit" or inner is None or not isinstance(limit, float):
+        return None
+    (count,) = names_in(*problem.query.targets)
+    numbers = {name: value for name, value in problem.values.items() if name != count}
+    formula = solve(pose(problem.model, inner, numbers)).answer.exact
+    if formula is None:
+        return None
+    sizes = [10 ** (3 * k / 40) for k in range(41)]
+    label = {"map": "MAP", "E": "posterior mean"}.get(inner.kind, inner.kind)
+    estimate = Curve(label, tuple((n, float(evaluate(formula, {count: Fraction(n)}))) for n in sizes))
+    level = Curve("MLE" if inner.kind in ("map", "E") else "limit", ((sizes[0], limit), (sizes[-1], limit)))
+    description = f"The {label} nears {unicode(approximation(limit, 3))} as {count} grows."
+    return Plot(description, in_prose(Name(count)), "estimate", (estimate, level), log_x=True)
+
+
+def _shrinkage(problem: Problem, derivation: Derivation) -> Figure | None:
+    """Regression weights as their prior is narrowed."""
+    model, query = problem.model, problem.query
+    hidden = [model.variables[name] for name in relevant(model, query) if name not in query.observed]
+    if query.kind != "map" or len(hidden) != 1 or derivation.answer.value is None:
+        return None
+    (weights,), prior = hidden, hidden[0].distribution
+    if not (
+        isinstance(prior, Dist) and prior.family in ("Normal", "Laplace") and prior.args[0] == build.ZERO
+    ):
+        return None
+    if not weights.index and prior.family == "Normal":
+        return None
+    asked = replace(query, kind="penalty", targets=(Name(weights.name),))
+    strength = solve(replace(problem, query=asked)).answer.value
+    if not isinstance(strength, float):
+        return None
+
+    def estimates(factor: Fraction) -> tuple[float, ...]:
+        narrowed = Dist(prior.family, (prior.args[0], tree.Div(prior.args[1], build.number(factor))))
+        changed = replace(
+            model, variables={**model.variables, weights.name: replace(weights, distribution=narrowed)}
+        )
+        return _flat(solve(replace(problem, model=changed)).answer.value or 0.0)
+
+    factors = [Fraction(10 ** (k / 5)).limit_denominator(200) for k in range(-8, 13)]
+    rows = [(strength * float(factor), estimates(factor)) for factor in factors]
+    count = int(evaluate(problem.values[model.counts[weights.index]])) if weights.index else 1
+    labels = [tree.Index(Name(weights.name), (build.number(k + 1),)) for k in range(count)]
+    curves = (
+        Curve(in_prose(label if weights.index else label.base), tuple((alpha, row[k]) for alpha, row in rows))
+        for k, label in enumerate(labels[:5])
+    )
+    fate = "shrink towards 0" if prior.family == "Normal" else "shrink, and reach exactly 0,"
+    description = f"The weights {fate} as the penalty α grows."
+    return Plot(
+        description, r"penalty $\alpha$", "weight", tuple(curves), (Mark("this prior", strength),), True
+    )
+
+
+def _flat(value: Numeric) -> tuple[float, ...]:
+    return tuple(x for part in value for x in _flat(part)) if isinstance(value, tuple) else (value,)
