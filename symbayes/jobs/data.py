@@ -18,7 +18,7 @@ from symbayes.notation.tree import Index, Label, Name, Neg, Node, Num, Vector
 Data = str | Path | Mapping[str, Iterable[Any]]
 """A CSV file, or columns by their names, as in a dict or a pandas DataFrame."""
 
-_ROW_NUMBERS = ("", "id", "index", "row", "unnamed0")
+ROW_NUMBERS = ("", "id", "index", "row", "unnamed0")
 _YES_NO = dict.fromkeys(["yes", "y", "true", "1"], ONE) | dict.fromkeys(["no", "n", "false", "0"], ZERO)
 _VECTOR_FAMILIES = ("Multinomial", "Dirichlet", "MultivariateNormal")
 
@@ -37,9 +37,10 @@ def columns_for(model: Model, data: Data) -> Columns:
     design = _design_matrix(model)
     names = [name for name in (*model.variables, *model.symbols) if name != design]
     names = [name for name in names if name not in model.constants and name not in model.estimates]
-    sheet = read_table(Path(data), names) if isinstance(data, str | Path) else _sheet_of(data)
+    sheet = read_table(Path(data), names) if isinstance(data, str | Path) else sheet_of(data)
     found = dict(_matched(sheet, names))
-    observed = {name for query in model.queries for name in (query.inner or query).observed}
+    asked = [query.inner or query for query in (*model.queries, *model.estimates.values())]
+    observed = {name for query in asked for name in query.observed if name not in query.values}
     if not found and len(observed) == 1 and len(sheet.header) == 1 and sheet.header[0][:1].isalpha():
         found = dict.fromkeys(observed, 0)
     _check_use(model, sheet, found, observed)
@@ -52,7 +53,7 @@ def columns_for(model: Model, data: Data) -> Columns:
     return Columns(sheet.name, values, titles)
 
 
-def _sheet_of(columns: Mapping[str, Iterable[Any]]) -> Sheet:
+def sheet_of(columns: Mapping[str, Iterable[Any]]) -> Sheet:
     if not hasattr(columns, "items"):
         raise InputError("data is neither a CSV file nor named columns", 'Write data={"x": [3, 5, 2]}.')
     cells = {
@@ -94,7 +95,7 @@ def _check_use(model: Model, sheet: Sheet, found: Mapping[str, int], observed: s
     if not sheet.rows:
         raise InputError("has no rows of data", "Put them under the column titles.", sheet.name)
     given = [name for name in found if name in model.variables]
-    if not found or (observed and not given and not any(query.values for query in model.queries)):
+    if not found or (observed and not given and any(model.variables[name].index for name in observed)):
         wanted = " or ".join(sorted(observed) or list(model.variables)[-1:])
         remedy = f"Its columns are {', '.join(sheet.header[:20])}. Rename one, or the variable in the model."
         raise InputError(f"has no column called {wanted}", remedy, sheet.name)
@@ -109,7 +110,7 @@ def _features(sheet: Sheet, taken: Iterable[int]) -> list[int]:
     return [
         column
         for column in sorted(spare)
-        if heading(sheet.header[column]) not in _ROW_NUMBERS
+        if heading(sheet.header[column]) not in ROW_NUMBERS
         and any(row.cells[column].lstrip("+-−.")[:1].isdigit() for row in sheet.rows)
     ]
 

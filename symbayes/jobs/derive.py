@@ -22,7 +22,8 @@ from symbayes.render.prose import escaped
 from symbayes.render.report import Section
 from symbayes.solving import solve
 
-_MODEL_TEXT = re.compile(r"[~=\n]|\bfind\s|\w\(.*\)$")
+_MODEL_TEXT = re.compile(r"[~=\n]|\bfind\s|\w\(.*\)$|^\s*$")
+_FILE_NAME = re.compile(r"~[/\\].*|[^\n#]*[^.]\.[A-Za-z]{2,8}")
 
 
 def derive(model: str | Path, data: Data | None = None) -> Results:
@@ -60,7 +61,7 @@ def _source(model: str | Path) -> Source:
     # Unlike Path's, these tests do not fail on a model too long to be a file name.
     if os.path.exists(model):  # noqa: PTH110
         return read_source(Path(model))
-    if isinstance(model, str) and (_MODEL_TEXT.search(model.removeprefix("~/")) or not model.strip()):
+    if isinstance(model, str) and _MODEL_TEXT.search(model) and not _FILE_NAME.fullmatch(model):
         return Source("model", model)
     folder = Path(model).parent
     beside = [str(path) for path in folder.iterdir()] if os.path.isdir(folder) else []  # noqa: PTH112

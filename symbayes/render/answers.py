@@ -11,6 +11,7 @@ from symbayes.notation.numbers import approximation, decimal, is_readable, place
 from symbayes.notation.tree import Node, Vector
 
 _LONGEST_LIST = 12
+_LONGEST_DISPLAY = 150
 _KEPT = 4
 _DOTS = tree.Label("…")
 
@@ -57,14 +58,19 @@ def _stated(answer: Answer, targets: Sequence[Node]) -> str:
         return _listed([f"{math(chance)} for {math(outcome)}" for outcome, chance in pairs], "and")
     if exact is None or not _is_short(exact):
         return "" if value is None else f"about {math(shortened(_rounded(value)))}"
-    if answer.support:
-        return f"{math(exact)}, between {math(answer.support[0])} and {math(answer.support[1])}"
     forms, fraction = [latex(shortened(exact))], rational(exact)
     if fraction is not None and places_needed(fraction, 4) is not None:
-        return "$" + " = ".join(dict.fromkeys([*forms, latex(decimal(fraction))])) + "$"
+        return _chained([*forms, latex(decimal(fraction))], "=")
     if value is not None and not isinstance(exact, tree.Dist) and not _is_whole(value):
         forms.append(latex(shortened(_rounded(value))))
-    return "$" + r" \approx ".join(dict.fromkeys(forms)) + "$"
+    return _chained(forms, r"\approx")
+
+
+def _chained(forms: Sequence[str], sign: str) -> str:
+    chain = f" {sign} ".join(dict.fromkeys(forms))
+    return (
+        rf"$\displaystyle {chain}$" if r"\frac" in chain and len(chain) < _LONGEST_DISPLAY else f"${chain}$"
+    )
 
 
 def _is_short(node: Node) -> bool:

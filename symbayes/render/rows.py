@@ -11,12 +11,14 @@ from symbayes.notation.latex import latex, latex_relation
 from symbayes.render.math.breaking import broken, fits, width
 from symbayes.render.prose import phrase_width, wrapped
 
+_CHAINED = ("=", r"\approx", r"\propto")
 _INDENT = 2.0
 _WIDEST_LEFT = 0.3
 """The share of a line that a left side may take before it gets a line of its own."""
 _RAGGED = 5.0
 """How far left sides may differ in width, in ems, and still be aligned with each other."""
 _REASON_SHARE = 0.35
+_LEAST_SHARE = 0.22
 _LONG_REASON_SHARE = 0.85
 _REASON_COLUMN = 15.0
 """The usual room for a reason, in ems of its own smaller type."""
@@ -119,18 +121,19 @@ def _goes_in(reason: str, room: float, lines: int) -> bool:
 
 
 def _with_room_for_reasons(block: Sequence[Row], left: float, room: float) -> list[Row]:
-    """A reason takes less than its column if that keeps it beside a wide step."""
+    """The column of reasons narrows if that keeps one beside a wide step."""
 
-    def share(row: Row) -> float:
-        if is_long(row.why):
-            return _LONG_REASON_SHARE
-        spare = round(1 - (left + _INDENT * row.continues + width(row.right)) / room, 2)
-        squeezes = spare < _REASON_SHARE and _goes_in(
-            row.why, _REASON_COLUMN * spare / _REASON_SHARE, lines=2
-        )
-        return spare if squeezes else _REASON_SHARE
+    def suits(reason: str, share: float) -> bool:
+        return _goes_in(reason, _REASON_COLUMN * share / _REASON_SHARE, lines=2)
 
-    return [replace(row, why_share=share(row)) if row.why else row for row in block]
+    spares = ((row.why, 1 - (left + row.continues + width(row.right)) / room) for row in block if row.why)
+    squeezed = [spare for why, spare in spares if _LEAST_SHARE <= spare < _REASON_SHARE and suits(why, spare)]
+    column = round(min(squeezed, default=_REASON_SHARE), 2)
+
+    def share(reason: str) -> float:
+        return _LONG_REASON_SHARE if is_long(reason) else column if suits(reason, column) else _REASON_SHARE
+
+    return [replace(row, why_share=share(row.why)) if row.why else row for row in block]
 
 
 def _can_share(rows: Sequence[Row], lefts: Sequence[float], room: float) -> bool:
@@ -157,7 +160,7 @@ def _rows(chain: Sequence[Line], room: float, blanks: bool) -> list[Row]:
                     left,
                     part,
                     why,
-                    hangs or at > 0,
+                    hangs or (at > 0 and not part.startswith(_CHAINED)),
                     is_blank(line, blanks),
                     shrink_to=_share(part, spare, room),
                 )

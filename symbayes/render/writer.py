@@ -45,7 +45,7 @@ class Writer(ABC):
     """Where in templates/ to look."""
     suffix: ClassVar[str]
     figure_template: ClassVar[str]
-    room: ClassVar[float] = 39.0
+    room: ClassVar[float] = 41.0
     """The width of a line, in ems."""
 
     def __init__(self, template_folders: Sequence[Path] = ()) -> None:

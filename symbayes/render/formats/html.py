@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import ClassVar
 
 from markupsafe import Markup, escape
 
@@ -19,7 +20,7 @@ _PHONE = 15.0
 
 
 class Html(Writer):
-    folders = ("html", "svg")
+    folders: ClassVar[tuple[str, ...]] = ("html", "svg")
     suffix = ".html"
     figure_template = "figure.svg"
     room = 42.0

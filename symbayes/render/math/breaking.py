@@ -14,7 +14,6 @@ _TOKEN = re.compile(
     r"|\\(?:begin|end)\{[^{}]*\}|\\not\s*(?:\\[A-Za-z]+|.)|\\[A-Za-z]+|\\.|\d{2,20}|:=|.",
     re.DOTALL,
 )
-_WIDEST_TOKEN = 1.4
 _LETTER_WIDTHS = (
     dict.fromkeys(" \xa0iljft.,;:'()", 0.33)
     | dict.fromkeys("ABCDEFGHKLNOPQRTUVXYZmw+−=×", 0.78)
@@ -40,7 +39,7 @@ def width(latex: str) -> float:
 
 def fits(latex: str, room: float) -> bool:
     # Most formulas are too short to need measuring.
-    return len(latex) * _WIDEST_TOKEN / 2 <= room or width(latex) <= room
+    return len(latex) <= room or width(latex) <= room
 
 
 def _width(element: Element) -> float:
