@@ -1,1 +1,48 @@
-"""Quizzes, handouts and derivation checking for Bayes' rule, MLE and MAP."""
+"""Quizzes, handouts and derivation checking for Bayes' rule, MLE and MAP.
+
+The names in `__all__` are the whole public surface. Each is imported when it is first used, so that
+the command starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from symbayes.errors import Disagreement, InputError, Refusal, SymbayesError
+
+if TYPE_CHECKING:
+    from symbayes.jobs.check import check
+    from symbayes.jobs.classify import classify
+    from symbayes.jobs.derive import derive
+    from symbayes.jobs.grade import grade
+    from symbayes.jobs.handout import handout
+    from symbayes.jobs.list_exercises import list_exercises
+    from symbayes.jobs.new_exercise import new_exercise
+    from symbayes.jobs.quiz import quiz
+    from symbayes.jobs.stress import stress
+
+__all__ = [
+    "Disagreement",
+    "InputError",
+    "Refusal",
+    "SymbayesError",
+    "check",
+    "classify",
+    "derive",
+    "grade",
+    "handout",
+    "list_exercises",
+    "new_exercise",
+    "quiz",
+    "stress",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in __all__:
+            raise AttributeError(f"module 'symbayes' has no attribute {name!r}")
+        return getattr(import_module(f"symbayes.jobs.{name}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -179,7 +179,7 @@ class Joint:
         return found
 
     def _distribution(self, variable: Variable, assignment: Mapping[str, Node]) -> Node:
-        entries = {
+        entries: dict[Node, Node] = {
             Index(Name(v.name), (Name(v.index or ""),)): assignment[v.name]
             for v in self._per_draw
             if v.name in assignment
@@ -281,5 +281,5 @@ def _listed_chance(dist: Dist, point: Node) -> Node:
     except Unknown:
         weights = {item.outcome: item.weight for item in dist.args if isinstance(item, tree.Weighted)}
         weights = weights or dict.fromkeys(dist.args, build.number(Fraction(1, len(dist.args))))
-    tests = {relation(point, "=", outcome): weight for outcome, weight in weights.items()}
+    tests: dict[Node, Node] = {relation(point, "=", outcome): weight for outcome, weight in weights.items()}
     return ZERO if all(truth(test) is False for test in tests) else selected(tests)

@@ -48,8 +48,8 @@ class Scope(Unevaluated):
         self.shown: dict[Expr, Node] = {}
         self.typical: dict[Expr, Expr] = {}
         super().__init__(self.symbols)
-        data = [name for name in reversed(model.variables) if name not in names_in(*unknowns)]
-        used = (names_in(model.variables[name].distribution) for name in reversed(model.variables))
+        data = [name for name in reversed(list(model.variables)) if name not in names_in(*unknowns)]
+        used = (names_in(model.variables[name].distribution) for name in reversed(list(model.variables)))
         self._order = list(
             dict.fromkeys([*model.counts.values(), *data, *(n for names in used for n in names)])
         )

@@ -160,6 +160,6 @@ def solved_in_turn(equations: list[tuple[Expr, Expr]], unknowns: Collection[Expr
     for _ in unknowns:
         for left, right in equations:
             waiting = (left.free_symbols & set(unknowns)) - found.keys()
-            if len(waiting) == 1 and (value := isolated(left, *waiting, right)) is not None:
+            if len(waiting) == 1 and (value := isolated(left, next(iter(waiting)), right)) is not None:
                 found[waiting.pop()] = value.xreplace(found)
     return found

@@ -38,7 +38,7 @@ def support_of(dist: Dist) -> Domain | None:
     if dist.family == "Evidence":
         return Domain(ZERO, ONE, True, True, whole=True)
     span = plain_range(dist)
-    return span and Domain(span.low, span.high, True, True, whole=True)
+    return None if span is None else Domain(span.low, span.high, True, True, whole=True)
 
 
 def density_of(dist: Dist, point: Node) -> Node | None:

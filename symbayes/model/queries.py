@@ -40,7 +40,9 @@ def query_from(model: Model, statement: Statement) -> Query:
     if by is not None and by.text not in METHODS:
         remedy = did_you_mean(by.text, METHODS, f"Choose from {', '.join(METHODS)}.")
         raise InputError(f"there is no working called {by.text}", remedy, by.at)
-    query = Query(ask, ask.at.text if ask.at else as_source(ask), ask.head, (), method=by and by.text)
+    query = Query(
+        ask, ask.at.text if ask.at else as_source(ask), ask.head, (), method=by.text if by else None
+    )
     if ask.head in ("limit", "derivative"):
         return _about_a_query(model, query)
     targets, conditions = _targets_and_conditions(model, ask)

@@ -38,7 +38,7 @@ def demands(dist: Dist) -> Iterator[tuple[str, Node, Domain]]:
 
 def requirements(model: Model) -> tuple[Node, ...]:
     """Every inequality that the families' arguments and the `assume` lines impose."""
-    found = [
+    found: list[Node] = [
         bound
         for dist in distributions_in(model)
         for _, node, domain in demands(dist)

@@ -117,7 +117,7 @@ def _power(base: Value, exponent: Value) -> Value:
         raise Refusal("a power here is too large to work with", "The limit on an exponent is 10^12.")
     if isinstance(base, Fraction | int) and isinstance(exponent, Fraction | int):
         bits = max(base.numerator.bit_length(), base.denominator.bit_length())
-        if exponent.denominator == 1 and bits * abs(exponent) <= _EXACT_BITS:
+        if exponent.denominator == 1 and bits * abs(exponent.numerator) <= _EXACT_BITS:
             return Fraction(base) ** int(exponent)
         if exponent.denominator == 2 and base >= 0:
             root = Fraction(math.isqrt(base.numerator), math.isqrt(base.denominator))
@@ -238,7 +238,9 @@ def close(left: Value, right: Value, tolerance: float = 1e-30) -> bool:
     if isinstance(left, str) or isinstance(right, str):
         return isinstance(left, str) and isinstance(right, str) and left == right
     if isinstance(left, Fraction | int) and isinstance(right, Fraction | int):
-        return left == right or abs(left - right) <= Fraction(tolerance) * max(abs(left), abs(right))
+        return left == right or abs(Fraction(left - right)) <= Fraction(tolerance) * max(
+            -left, left, -right, right
+        )
     left, right = real(left), real(right)
     if mp.isinf(left) or mp.isinf(right):
         return bool(left == right)

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
-from functools import cache
 from typing import Any
 
 from symbayes.errors import Span
@@ -268,13 +267,19 @@ class Statement:
     by: Name | None = None
 
 
-@cache
-def _child_fields(kind: type[Node]) -> tuple[str, ...]:
-    return tuple(f.name for f in fields(kind) if "Node" in str(f.type) or "Name" in str(f.type))
+class _Layouts(dict[type[Node], tuple[str, ...]]):
+    """The fields of each kind of node that hold its children."""
+
+    def __missing__(self, kind: type[Node]) -> tuple[str, ...]:
+        self[kind] = tuple(f.name for f in fields(kind) if "Node" in str(f.type) or "Name" in str(f.type))
+        return self[kind]
+
+
+_CHILD_FIELDS = _Layouts()
 
 
 def children(node: Node) -> Iterator[Node]:
-    for name in _child_fields(type(node)):
+    for name in _CHILD_FIELDS[type(node)]:
         child = getattr(node, name)
         if isinstance(child, tuple):
             yield from child
@@ -288,14 +293,14 @@ def walk(node: Node) -> Iterator[Node]:
     while waiting:
         node = waiting.pop()
         yield node
-        if _child_fields(type(node)):
+        if _CHILD_FIELDS[type(node)]:
             waiting.extend(reversed(list(children(node))))
 
 
 def rebuilt(node: Node, change: Callable[[Node], Node]) -> Node:
     """The same node with each child changed."""
     changed: dict[str, Any] = {}
-    for name in _child_fields(type(node)):
+    for name in _CHILD_FIELDS[type(node)]:
         child = getattr(node, name)
         if isinstance(child, tuple):
             changed[name] = tuple(map(change, child))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import entries_of
-from symbayes.engine.posteriors.answers import Result
+from symbayes.engine.posteriors.results import Result
 from symbayes.engine.posteriors.updating import named_posterior
 from symbayes.engine.posteriors.work import Amount, Work
 from symbayes.families.catalogue import FAMILIES

@@ -57,7 +57,11 @@ def _recognized(kernel: Kernel, interval: Interval | None, scope: Scope) -> Area
     found = match(kernel, interval, scope) if kernel.terms else None
     if found and not found.proper:
         raise Diverges
-    return found and Area(found.area, f"the area under a {found.dist.family} kernel", found.conditions)
+    return (
+        Area(found.area, f"the area under the {found.dist.family} kernel", found.conditions)
+        if found
+        else None
+    )
 
 
 def _between(antiderivative: Expr, point: Expr, interval: Interval | None, scope: Scope) -> Expr:

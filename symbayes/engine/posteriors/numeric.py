@@ -76,7 +76,8 @@ class Profile:
 
     def _spreading(self, peak: float, direction: int) -> list[float]:
         """Cuts ever further from the peak, from where the curve starts to fall until nothing is left."""
-        cuts, step = [], 1e-8 * (abs(peak) or 1)
+        cuts: list[float] = []
+        step = 1e-8 * (abs(peak) or 1)
         while self.low < (x := peak + direction * step) < self.high and step < 1e12 * (abs(peak) + 1):
             share = abs(self.height(x)) / self.scale
             cuts += [x] if not 0.7 < share < 1.4 or cuts else []

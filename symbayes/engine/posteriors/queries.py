@@ -9,10 +9,10 @@ from symbayes.derivation import Answer, Derivation, Item
 from symbayes.engine.board import Board, answer_of, numeric_answer
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import truth, worked_out
-from symbayes.engine.posteriors import answers, categories
-from symbayes.engine.posteriors.answers import Result
+from symbayes.engine.posteriors import answers, categories, chances, moments
 from symbayes.engine.posteriors.beliefs import Belief
 from symbayes.engine.posteriors.meanings import meaning_of
+from symbayes.engine.posteriors.results import Result
 from symbayes.engine.posteriors.work import LONGEST_LINE, Amount, Work, in_symbols, put_numbers_in, size_of
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Refusal
@@ -22,15 +22,15 @@ from symbayes.notation.tree import Dist, Node
 
 _ANSWERS: Mapping[str, Callable[[Belief], Result]] = {
     "posterior": answers.posterior,
-    "P": lambda belief: answers.probability(belief, belief.work.query.targets),
-    "odds": answers.odds,
-    "log_odds": answers.log_odds,
-    "bayes_factor": answers.bayes_factor,
-    "decide": answers.decide,
-    "E": answers.moments,
-    "Var": answers.moments,
+    "P": lambda belief: chances.probability(belief, belief.work.query.targets),
+    "odds": chances.odds,
+    "log_odds": chances.log_odds,
+    "bayes_factor": chances.bayes_factor,
+    "decide": chances.decide,
+    "E": moments.moments,
+    "Var": moments.moments,
     "interval": answers.interval,
-    "independent": answers.independent,
+    "independent": chances.independent,
 }
 
 
@@ -44,7 +44,7 @@ class _General:
 
 def derive(problem: Problem) -> Derivation:
     general = _in_general(in_symbols(problem))
-    derivation = general and _with_numbers(general, problem)
+    derivation = _with_numbers(general, problem) if general else None
     if derivation is None:
         work = Work(problem, with_numbers=True)
         result = _worked(work)
@@ -55,7 +55,7 @@ def derive(problem: Problem) -> Derivation:
 def _worked(work: Work) -> Result:
     kind = work.query.kind
     if kind == "evidence":
-        return answers.evidence(work)
+        return chances.evidence(work)
     if categories.is_open_ended(work):
         return categories.for_any_number(work)
     if kind not in _ANSWERS:

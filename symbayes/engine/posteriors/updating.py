@@ -97,7 +97,7 @@ def _in_general(problem: Problem) -> tuple[tuple[Item, ...], Named] | None:
         named = named_posterior(work, work.joint())
     except NeedsNumbers:
         return None
-    return named and (tuple(work.board.items), named)
+    return (tuple(work.board.items), named) if named else None
 
 
 def _updated(work: Work, base: Joint) -> Named | None:

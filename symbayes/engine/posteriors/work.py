@@ -182,7 +182,7 @@ class Work:
             if set(names_in(formula, *ends)) <= {name}:
                 return (
                     written,
-                    Amount(None, Profile(formula, name, ends).area),
+                    Amount(None, Profile(formula, name, ends).total),
                     "no closed form: integrate numerically",
                 )
         if last is None and self.with_numbers:

@@ -1,0 +1,197 @@
+"""Probabilities of events, and what is built from them: odds, decisions, the evidence."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbayes.engine import events
+from symbayes.engine.events import NeedsNumbers
+from symbayes.engine.posteriors.beliefs import Belief, combined, summed
+from symbayes.engine.posteriors.distributions import distribution_of, one_share
+from symbayes.engine.posteriors.integrating import Diverges
+from symbayes.engine.posteriors.results import Result, random_in
+from symbayes.engine.posteriors.updating import Named
+from symbayes.engine.posteriors.work import Amount, Work
+from symbayes.errors import Refusal
+from symbayes.notation import build, tree
+from symbayes.notation.arithmetic import close, less
+from symbayes.notation.build import ONE, relation
+from symbayes.notation.numbers import approximation
+from symbayes.notation.plain import unicode
+from symbayes.notation.tree import Ask, Name, Node, names_in
+
+
+def probability(belief: Belief, targets: Sequence[Node]) -> Result:
+    work = belief.work
+    left = Ask("P", tuple(targets), belief.given)
+    asked = [_as_event(work, target) for target in targets]
+    entries = {part for event in asked for part in tree.walk(event) if isinstance(part, tree.Index)}
+    if len(entries) == 1 and len(random_in(work, *asked)) == 1 and (share := one_share(belief, *entries)):
+        return Result(left, _share_in(work, left, share, entries.pop(), asked))
+    names = random_in(work, *asked)
+    is_tail = (
+        len(names) == 1
+        and not work.model.variables[names[0]].discrete
+        and not entries
+        and all(map(_is_simple, asked))
+    )
+    if is_tail and (direct := _by_distribution(belief, left, names[0], asked)) is not None:
+        return Result(left, direct)
+    hidden = work.model.variables.keys() - {*names} - {*work.query.observed}
+    averaged = any(parent in hidden for name in names for parent in work.model.variables[name].parents)
+    why = "average its probability over what is unknown" if averaged else "the area over the event"
+    return Result(left, belief.average(left, ONE, (), asked, why))
+
+
+def _is_simple(event: Node) -> bool:
+    return isinstance(event, tree.Relation) and not {"=", "!="} & {*event.operators}
+
+
+def _by_distribution(belief: Belief, left: Node, name: str, asked: Sequence[Node]) -> Amount | None:
+    """The tail of a prediction, from the predictive distribution, where that is a named one."""
+    work, joint = belief.work, belief.work.joint([name])
+    if name in belief.base.variables or not joint.unknowns[1:] or len(joint.cases) > 1:
+        return None
+    before = len(work.board.items)
+    try:
+        found = distribution_of(belief, [name])
+    except Refusal:
+        found = None
+    if not isinstance(found, Named):
+        del work.board.items[before:]
+        return None
+    limits = [
+        *found.limits,
+        *(joint.settled(part, {}) for event in asked for part in events.comparisons(event)),
+    ]
+    written, amount, how = work.integrate(found.density(joint), [name], limits)
+    work.board.start(left, "=", written, "the area over the event")
+    return work.write(amount, how)
+
+
+def _share_in(work: Work, left: Node, share: Named, entry: Node, asked: Sequence[Node]) -> Amount:
+    name = "t" if "t" not in (*work.model.symbols, *work.model.variables) else "t_prime"
+    named = replace(share, name=name)
+    limits = [
+        part for event in asked for part in events.comparisons(tree.replace_parts(event, {entry: Name(name)}))
+    ]
+    written, amount, how = work.integrate(named.density(work.joint()), [name], [*named.limits, *limits])
+    work.board.start(left, "=", written, "the area over the event")
+    return work.write(amount, how)
+
+
+def _as_event(work: Work, target: Node) -> Node:
+    """A bare yes/no variable is the event that it is 1."""
+    match target:
+        case Name() | tree.Index():
+            if not all(work.model.variables[name].yes_no for name in random_in(work, target)):
+                remedy = f"Write P({unicode(target)} > ...), or ask for posterior({unicode(target)})."
+                raise Refusal(f"{unicode(target)} is not an event", remedy, target.at)
+            return relation(target, "=", ONE)
+        case tree.Not(Name() | tree.Index() as variable):
+            return relation(variable, "=", build.ZERO)
+        case tree.And(operands):
+            return tree.And(tuple(_as_event(work, operand) for operand in operands))
+    return target
+
+
+def odds(belief: Belief) -> Result:
+    work, targets = belief.work, belief.work.query.targets
+    chance = probability(belief, targets)
+    left = Ask("odds", targets, belief.given)
+    if chance.amount.value == 1:
+        raise Refusal("the event is certain, so its odds are infinite", "Ask for its probability.")
+    work.board.start(left, "=", _odds(chance.left), "for over against")
+    return Result(left, work.write(combined(_odds, chance.amount), ""))
+
+
+def _odds(chance: Node) -> Node:
+    return tree.Div(chance, tree.Add((ONE, tree.Neg(chance))))
+
+
+def log_odds(belief: Belief) -> Result:
+    ratio, left = odds(belief), Ask("log_odds", belief.work.query.targets, belief.given)
+    amount = combined(lambda x: build.call("log", x), ratio.amount)
+    belief.work.board.start(
+        left, "=" if amount.exact else "≈", amount.exact or approximation(amount.value), "the natural log"
+    )
+    return Result(left, belief.work.write(amount, ""))
+
+
+def bayes_factor(belief: Belief) -> Result:
+    work, after = belief.work, odds(belief)
+    unseen = replace(work.query, observed=(), events=(), summaries={})
+    symbols = {name: value for name, value in work.problem.values.items() if name not in work.model.variables}
+    earlier = Work(replace(work.problem, query=unseen, values=symbols, summaries={}), work.with_numbers)
+    earlier.board = work.board
+    before, left = odds(Belief(earlier)), Ask("bayes_factor", work.query.targets, belief.given)
+    work.board.start(left, "=", tree.Div(after.left, before.left), "posterior odds over prior odds")
+    return Result(left, work.write(combined(tree.Div, after.amount, before.amount), ""))
+
+
+def decide(belief: Belief) -> Result:
+    work = belief.work
+    if not work.with_numbers:
+        raise NeedsNumbers("a decision")
+    chance = probability(belief, work.query.targets)
+    false_alarm, miss = (
+        work.numbers(work.query.options[name]) for name in ("false_positive", "false_negative")
+    )
+    threshold = tree.Div(false_alarm, tree.Add((false_alarm, miss)))
+    value, needed = chance.amount.value, Amount(threshold).value
+    if value is None or needed is None:
+        raise NeedsNumbers("a decision")
+    acts = less(needed, value)
+    work.board.start(
+        chance.left, ">" if acts else "<=", threshold, "against the threshold that the costs set"
+    )
+    return Result(work.query.ask, Amount(ONE if acts else build.ZERO))
+
+
+def independent(belief: Belief) -> Result:
+    work, targets = belief.work, belief.work.query.targets
+    if not work.with_numbers:
+        raise NeedsNumbers("independence")
+    both, first, second = (probability(belief, events) for events in (targets, targets[:1], targets[1:]))
+    product = combined(build.mul, first.amount, second.amount)
+    if both.amount.value is None or product.value is None:
+        raise NeedsNumbers("independence")
+    equal = close(both.amount.value, product.value, 1e-9)
+    work.board.start(
+        both.left, "=" if equal else "!=", tree.Mul((first.left, second.left)), "compare with the product"
+    )
+    return Result(work.query.ask, Amount(ONE if equal else build.ZERO))
+
+
+def evidence(work: Work) -> Result:
+    if work.query.summaries:
+        remedy = "Give the data as a list, or declare the total as a variable of its own."
+        raise Refusal("the evidence is that of the data themselves, which a summary does not fix", remedy)
+    joint = work.joint()
+    left = Ask("p", joint.given)
+    found = [work.integrate(case.formula, case.unknowns, case.limits) for case in joint.cases]
+    written, amount = build.add(*(line for line, _, _ in found)), summed([amount for _, amount, _ in found])
+    truncated = names_in(*work.model.assumptions)
+    loose = [
+        f.variable
+        for f in joint.cases[0].factors
+        if f.is_prior and (f.family == "Density" or f.variable in truncated)
+    ]
+    if loose:
+        unseen = Work(
+            replace(
+                work.problem,
+                query=replace(work.query, observed=(), events=(), targets=tuple(map(Name, loose))),
+            ),
+            work.with_numbers,
+        )
+        prior = unseen.joint(loose)
+        try:
+            areas = [unseen.integrate(case.formula, case.unknowns, case.limits) for case in prior.cases]
+        except Diverges:
+            raise Refusal(
+                "the prior is improper, so the evidence is not defined", "Use a proper prior."
+            ) from None
+        written = tree.Div(written, build.add(*(line for line, _, _ in areas)))
+        amount = combined(tree.Div, amount, summed([area for _, area, _ in areas]))
+    work.board.start(left, "=", written, "average the likelihood over the prior")
+    return Result(left, work.write(amount, found[0][2]))
