@@ -16,7 +16,7 @@ from symbayes.quizzes.values import Value, in_model
 
 MOST_DRAWS = 10_000
 MOST_SECONDS = 15
-_MOST_REFUSALS = 25
+_MOST_REFUSALS = 60
 _PROBES_OF_A_SHAPE = 40
 _PROBES = 200
 

@@ -15,7 +15,7 @@ from symbayes.quizzes.authoring.exercise import Exercise
 from symbayes.quizzes.authoring.template import Rendering
 from symbayes.quizzes.kinds import displays
 from symbayes.quizzes.kinds.brief import Brief, Cue
-from symbayes.quizzes.kinds.catalogue import DISPLAYS, PARTS
+from symbayes.quizzes.kinds.catalogue import DISPLAYS, PARTS, WITH_OWN_ANSWER
 from symbayes.quizzes.paper import Kind, Part, Question
 from symbayes.quizzes.scene import Scene, Worked
 from symbayes.quizzes.stream import Stream
@@ -93,11 +93,9 @@ def draft(exercise: Exercise, values: Mapping[str, Value], number: int, stream: 
         remedy = 'End each part with a question, such as {{ ask("P(sick | positive)") }}.'
         raise InputError("asks nothing", remedy, str(exercise.path))
     story, wordings = layout.split(text, [request.at for request in script.requests])
-    briefs: list[Brief] = []
-    parts: list[Part] = []
-    for letter, request, wording, points in zip(
-        ascii_lowercase, requests, wordings, _points(requests, exercise.points), strict=False
-    ):
+    built: list[tuple[Brief, Part]] = []
+    shares = _points(requests, exercise.points)
+    for letter, request, wording, points in zip(ascii_lowercase, requests, wordings, shares, strict=False):
         shown = letter if len(requests) > 1 else ""
         prompt, table = layout.take_table(wording.prompt)
         outline = Part(
@@ -105,23 +103,26 @@ def draft(exercise: Exercise, values: Mapping[str, Value], number: int, stream: 
             hints=wording.hints, model_answer=layout.without_marks(wording.answer),
         )  # fmt: skip
         rows = [[script.blanks[cell] if isinstance(cell, int) else cell for cell in row] for row in table]
-        brief = Brief(
-            scene, request.at, outline, stream / letter, rows, tuple(zip(briefs, parts, strict=True))
-        )
-        parts.append(_built(request, brief, f"{wording.answer}\n\n{wording.solution}", script.shown))
-        briefs.append(brief)
+        brief = Brief(scene, request.at, outline, stream / letter, rows, tuple(built))
+        built.append((brief, _built(request, brief, f"{wording.answer}\n\n{wording.solution}", script.shown)))
     for condition in exercise.conditions:
         if condition.on_answers:
-            condition.insist(values, [brief.numbers for brief in briefs])
-    model, queries = scene.stated([brief.asked for brief in briefs])
-    question = Question(
-        number, exercise.name, exercise.title, layout.items_of(story, script.shown),
-        tuple(replace(part, query=query) for part, query in zip(parts, queries, strict=True)), model,
-    )  # fmt: skip
-    flaws = {
-        f"({c}) {flaw}" for c, brief in zip(ascii_lowercase, briefs, strict=False) for flaw in brief.flaws
-    }
-    return Draft(question, frozenset(flaws), scene.shape([brief.asked for brief in briefs]))
+            condition.insist(values, [brief.numbers for brief, _ in built])
+    return _finished(scene, number, layout.items_of(story, script.shown), built)
+
+
+def _finished(
+    scene: Scene, number: int, story: tuple[Item, ...], built: Sequence[tuple[Brief, Part]]
+) -> Draft:
+    asked = [brief.asked for brief, _ in built]
+    shared, queries = scene.stated(asked)
+    model = "\n".join(filter(None, [shared, *(brief.own_model for brief, _ in built)]))
+    parts = (
+        replace(part, query=query or part.query) for (_, part), query in zip(built, queries, strict=True)
+    )
+    question = Question(number, scene.exercise.name, scene.exercise.title, story, tuple(parts), model)
+    flaws = (f"({part.letter or 'a'}) {flaw}" for brief, part in built for flaw in brief.flaws)
+    return Draft(question, frozenset(flaws), scene.shape(asked))
 
 
 def _built(request: _Request, brief: Brief, remarks: str, shown: Sequence[Sequence[Item]]) -> Part:
@@ -129,6 +130,10 @@ def _built(request: _Request, brief: Brief, remarks: str, shown: Sequence[Sequen
         part = request.build(brief, **request.arguments)
         if brief.rows and part.table is None:
             raise InputError("this part has blanks but does not ask for them", "Write {{ fill_in() }}.")
+        if part.model_answer and request.build not in WITH_OWN_ANSWER:
+            raise InputError(
+                "this answer is derived, so it is not typed", "For a remark, write Solution: instead."
+            )
     except SymbayesError as error:
         error.at = error.at or request.at
         raise

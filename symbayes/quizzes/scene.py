@@ -12,14 +12,16 @@ from symbayes.model.queries import read_query
 from symbayes.model.reading import read_model
 from symbayes.model.structure import Model, Problem, Query
 from symbayes.notation.build import relation
+from symbayes.notation.parser import parse_expression
 from symbayes.notation.plain import source
-from symbayes.notation.tree import Name, Node, Relation, names_in, substitute
+from symbayes.notation.tree import Ask, Name, Node, Relation, names_in, substitute
 from symbayes.quizzes.authoring.exercise import Exercise
 from symbayes.quizzes.authoring.template import template
 from symbayes.quizzes.values import Value, is_numeric, node_of
 from symbayes.solving import solve
 
 _OF_AN_UNKNOWN = ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty", "limit", "derivative")
+_NOT_NOTATION = ("subject", "cases")
 _ITSELF = re.compile(r"(?<=[|,(])\s*(\w+)\s*==?\s*\1(?=\s*[,)])")
 
 
@@ -36,7 +38,6 @@ class Scene:
     def __init__(self, exercise: Exercise, values: Mapping[str, Value]) -> None:
         self.exercise, self.values = exercise, values
         self._numbers = {name: node_of(value) for name, value in values.items() if is_numeric(value)}
-        self._words = {key: words.render(values).strip() for key, words in exercise.words.items()}
         self._worked: dict[tuple[Query, frozenset[str]], Worked] = {}
 
     @cached_property
@@ -55,6 +56,13 @@ class Scene:
                 remedy = f"A range is written 1..9. To put words into the model, write {{{{ {name} }}}}."
                 raise InputError(cause, remedy, text.name)
         return model
+
+    @cached_property
+    def _words(self) -> dict[str, str]:
+        return {
+            _notation(self.model, self.filled(key, at, model=True), at): words.render(self.values).strip()
+            for key, (words, at) in self.exercise.words.items()
+        }
 
     def filled(self, text: str, at: Span | None, model: bool = False) -> str:
         """Text in quotes may hold placeholders of its own."""
@@ -80,6 +88,12 @@ class Scene:
             problem = pose(self.model, query, numbers, self._words)
             self._worked[query, kept] = Worked(problem, solve(problem), numbers)
         return self._worked[query, kept]
+
+    def related(self, worked: Worked, ask: Ask) -> Derivation:
+        """A quantity that turns up in a working, with the same values for the symbols."""
+        known = worked.problem.values
+        numbers = {name: known[name] for name in known if name not in self.model.counts.values()}
+        return solve(pose(self.model, _query(self.model, Source("query", source(ask))), numbers))
 
     def refuse_misspelt(self, answer: Answer) -> None:
         """A misspelt draw would leave a symbol in the answer, and turn the question into another."""
@@ -145,6 +159,24 @@ def _model(text: Source, drawn: tuple[str, ...]) -> Model:
         remedy = 'Ask in the text below instead: {{ ask("P(sick | positive)") }}.'
         raise InputError("an exercise's model has no `find`", remedy, Span(text, *found.span(2)))
     return read_model(text, drawn)
+
+
+@lru_cache(maxsize=1024)
+def _notation(model: Model, key: str, at: Span | None) -> str:
+    """A key of `words:`, spelt as the engine looks it up."""
+    notation, colon, form = key.partition(":")
+    if notation in _NOT_NOTATION:
+        return key
+    known = (*model.variables, *model.symbols, *model.formulas, *model.labels)
+    try:
+        node = parse_expression(notation, known)
+    except InputError as error:
+        raise InputError(error.cause, "Name an event or quantity, as in `not sick`.", at) from None
+    for name in names_in(node)[:1]:
+        if name not in (*known, *model.counts):
+            remedy = did_you_mean(name, (*known, *_NOT_NOTATION), "Give words only for the model's names.")
+            raise InputError(f"{name} is not in the model", remedy, at)
+    return source(node) + colon + form
 
 
 @lru_cache(maxsize=1024)

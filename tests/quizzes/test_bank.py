@@ -11,11 +11,6 @@ from symbayes.jobs.new_exercise import new_exercise
 from symbayes.quizzes.authoring.plan import read_plan
 
 
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def write(name, text, encoding="utf-8"):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_bytes(text.encode(encoding))
@@ -36,7 +31,7 @@ def test_list_filters_by_topic_and_difficulty():
 
 def test_list_imports_nothing_heavy():
     code = (
-        "import sys; from symbayes.cli import application; application()(['list', '--json'], standalone_mode=False);"
+        "import sys, symbayes.cli.list; symbayes.cli.list.command(as_json=True);"
         "assert not {'sympy', 'numpy', 'pydantic', 'jinja2', 'rich'} & set(sys.modules)"
     )
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
@@ -60,7 +55,8 @@ def test_new_never_overwrites():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_quiz_file_is_read_as_typed(encoding):
-    text = "---\r\nTitle: Contrôle #1\r\ncourse: no\r\nseed: 010\r\npaper: Letter\r\nexercises: beta-map, coin-mle\r\n"
+    text = "---\r\nTitle: Contrôle #1\r\ncourse: no\r\nseed: 010\r\npaper: Letter\r\n"
+    text += "exercises: beta-map, coin-mle\r\n"
     plan = read_plan([write("quiz.yaml", text, encoding)], None)
     assert (plan.quiz.title, plan.quiz.course, plan.quiz.seed) == ("Contrôle #1", "no", "010")
     assert (plan.quiz.paper, names(plan)) == ("letter", ["beta-map", "coin-mle"])

@@ -181,9 +181,15 @@ class _Range:
             if not (self.low.names or self.high.names):
                 raise InputError("this range is empty", "Put its lower end first.")
             raise Unfit(f"`{self.text}` is empty")
-        value = first + step * stream.below((high.value - first) // step + 1)
-        if any(formula.number(values).value == value for formula in self.without):
-            raise Unfit(f"`{self.text}` drew an exception")
+        count = (high.value - first) // step + 1
+        barred = {(formula.number(values).value - first) / step for formula in self.without}
+        skipped = sorted(place for place in barred if place.denominator == 1 and 0 <= place < count)
+        if len(skipped) == count:
+            raise Unfit(f"`{self.text}` is empty")
+        place = stream.below(count - len(skipped))
+        for exception in skipped:
+            place += place >= exception
+        value = first + step * place
         if places and not low.is_percent and not high.is_percent and (value * 10**places).denominator == 1:
             return Number.rounded(value, places)
         return Number.spelt(value, [low, *steps], low.is_percent or high.is_percent)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from symbayes.errors import InputError, did_you_mean
+from symbayes.errors import InputError, Span, did_you_mean
 from symbayes.quizzes.authoring.conditions import Condition, read_condition
 from symbayes.quizzes.authoring.draws import Draws, read_draws
 from symbayes.quizzes.authoring.plan import Setting
@@ -23,7 +23,7 @@ class Exercise:
     conditions: tuple[Condition, ...]
     model: Template | None
     model_line: int
-    words: Mapping[str, Template]
+    words: Mapping[str, tuple[Template, Span | None]]
     body: Template
 
 
@@ -49,6 +49,6 @@ def read_exercise(setting: Setting, functions: Collection[str]) -> Exercise:
         conditions=tuple(read_condition(entry, draws.names) for entry in required),
         model=Template(model, draws.names, model=True) if model else None,
         model_line=model.first_line if model else 1,
-        words={notation: Template(entry.source(), draws.names) for notation, entry in words.items()},
+        words={key: (Template(entry.source(), draws.names), entry.key_at) for key, entry in words.items()},
         body=Template(setting.file.body, (*draws.names, *functions)),
     )

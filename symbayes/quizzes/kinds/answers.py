@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from symbayes.derivation import Answer
-from symbayes.errors import InputError
+from symbayes.errors import InputError, Refusal
 from symbayes.families.catalogue import FAMILIES
 from symbayes.mistakes.answers import Wrong, wrong_answers
 from symbayes.model.structure import Query
 from symbayes.notation.latex import math
 from symbayes.notation.tree import Dist, Name
-from symbayes.quizzes.authoring.formulas import Unfit
 from symbayes.quizzes.following import follow_through
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.options import yes_or_no
@@ -72,10 +71,10 @@ def settle(brief: Brief, worked: Worked, decimals: int | None, redraw: bool = Tr
     """Also notes the answer's numbers, and this draw's flaws, in the brief."""
     answer = worked.derivation.answer
     if answer.kind in ("tied", "flat", "unbounded"):
-        raise Unfit(f"the maximum is {answer.kind}, which only derive or explain can ask about")
+        raise Refusal(f"the maximum is {answer.kind}", "Ask about it with derive or explain.")
     numbers = numbers_of(answer)
     if not numbers and (answer.exact is None or answer.value is not None):
-        raise Unfit("the answer is neither a finite number nor a formula")
+        raise Refusal("the answer is neither a finite number nor a formula", "Ask for it with derive.")
     if len(numbers) > _MOST_BLANKS:
         raise InputError(f"the answer has more than {_MOST_BLANKS} numbers", "Ask for one of them.")
     mistakes = wrong_answers(worked.problem, worked.derivation, keep_equal=True)

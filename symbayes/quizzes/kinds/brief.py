@@ -34,6 +34,7 @@ class Brief(Cue):
     """For one part: its `outline` with the author's wording, the `rows` of its blanks, and `earlier` parts.
 
     A kind adds the queries that it `asked`, the `numbers` of its answer, and any `flaws` of this draw.
+    One that does without the exercise's model states its `own_model` for the key.
     """
 
     outline: Part
@@ -43,6 +44,7 @@ class Brief(Cue):
     asked: list[Worked] = field(default_factory=list)
     numbers: tuple[Blank, ...] = ()
     flaws: set[str] = field(default_factory=set)
+    own_model: str = ""
 
     def ask(self, query: str, symbols: Symbols = False) -> Worked:
         worked = self.worked(query, symbols)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from symbayes.derivation import Item
 from symbayes.quizzes.kinds.answers import ask
 from symbayes.quizzes.kinds.choices import choose
+from symbayes.quizzes.kinds.classification import classify
 from symbayes.quizzes.kinds.displays import figure, table, working
 from symbayes.quizzes.kinds.messages import build_message
 from symbayes.quizzes.kinds.options import true_or_false
@@ -25,6 +26,7 @@ _PARTS: Sequence[Callable[..., Part]] = (
     fill_in,
     wrong_step,
     build_message,
+    classify,
 )
 _DISPLAYS: Sequence[Callable[..., Sequence[Item]]] = (figure, table, working)
 
@@ -32,3 +34,4 @@ PARTS: Mapping[str, Callable[..., Part]] = {function.__name__: function for func
 DISPLAYS: Mapping[str, Callable[..., Sequence[Item]]] = {
     function.__name__: function for function in _DISPLAYS
 }
+WITH_OWN_ANSWER = (explain, true_or_false)

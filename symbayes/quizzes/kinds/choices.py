@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from symbayes.derivation import Answer
+from symbayes.errors import Refusal
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import decimal_text
 from symbayes.notation.tree import Dist
-from symbayes.quizzes.authoring.formulas import Unfit
 from symbayes.quizzes.kinds.answers import YES_OR_NO, Settled, settle, wrong_values
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.options import check_count, shuffled, with_choices, yes_or_no
@@ -23,7 +23,7 @@ def choose(
         return yes_or_no(brief, worked)
     settled = settle(brief, worked, decimals)
     if not settled.wrong:
-        raise Unfit("no known mistake gives a wrong option here, so use ask instead of choose")
+        raise Refusal("no known mistake gives a wrong option here", "Use ask instead of choose.")
     right = Choice("", _text(worked.derivation.answer, settled.numbers, settled), True)
     wrong: dict[str, Choice] = {}
     # The commonest mistakes come first. One more than is needed leaves room for variety.

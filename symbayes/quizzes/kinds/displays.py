@@ -54,7 +54,7 @@ def table(
         raise InputError("a table takes its header, then either its columns or rows=")
     missing = object()
     given = rows or list(zip_longest(*(_listed(column) for column in columns or ()), fillvalue=missing))
-    lines = [_spread(line) for line in (header, *given)]
+    lines = [spread(line) for line in (header, *given)]
     if any(len(line) != len(lines[0]) or missing in line for line in lines):
         raise InputError("this table is ragged", "Give every column a title and the same number of values.")
     top, *body = (tuple(cue.scene.filled(in_prose(cell), cue.at) for cell in line) for line in lines)
@@ -65,5 +65,5 @@ def _listed(given: Any) -> Sequence[Any]:
     return given if isinstance(given, tuple) else (given,)
 
 
-def _spread(line: Any) -> list[Any]:
+def spread(line: Any) -> list[Any]:
     return [cell for item in _listed(line) for cell in _listed(item)]

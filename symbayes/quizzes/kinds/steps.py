@@ -12,7 +12,6 @@ from symbayes.mistakes.mistake import Mistake
 from symbayes.notation.latex import latex, latex_relation
 from symbayes.notation.tree import Node, names_in, walk
 from symbayes.oracle.confirm import confirm
-from symbayes.quizzes.authoring.formulas import Unfit
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.options import check_count, lettered, with_choices
 from symbayes.quizzes.paper import Choice, Part
@@ -48,7 +47,7 @@ def wrong_step(brief: Brief, query: str, *, options: int = 4, symbols: Symbols =
     faults.sort(key=lambda fault: not place <= fault[0] <= len(lines) - (options - place) - 1)
     found = next((fault for fault in faults if _is_false(worked, lines[fault[0]].step, fault[2])), None)
     if found is None or options < 2:
-        raise Unfit("no known mistake can be planted in this working")
+        raise Refusal("no known mistake can be planted in this working", "Try another query.")
     at, mistake, faulty = found
     shown = _around(lines, at, place, options - 1)
     choices = [Choice("", line.text(), False, feedback="This line is right.") for line in shown]

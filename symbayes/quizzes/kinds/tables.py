@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbayes.derivation import Answer, Cell, Item, Note, Table
-from symbayes.engine.board import answer_of
 from symbayes.errors import InputError
+from symbayes.notation.build import rational
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import fixed
-from symbayes.notation.tree import Node, Vector
+from symbayes.notation.tree import Ask, Vector
 from symbayes.quizzes.kinds.answers import settle
 from symbayes.quizzes.kinds.brief import Brief
 from symbayes.quizzes.kinds.precision import Quantity, fitting_decimals, numbers_of, untied
 from symbayes.quizzes.paper import Blank, Kind, Part
 from symbayes.quizzes.scene import Worked
+
+_OWN_TABLE = 'Write a table of your own, with {{ blank("QUERY") }} alone in some cells.'
 
 Row = tuple[str | Quantity, ...]
 
@@ -31,25 +33,26 @@ def fill_in(brief: Brief, query: str | None = None, *, columns: int = 2, decimal
         raise InputError("the working of this query has no whole table", "End the query with `by table`.")
     places = settle(brief, worked, decimals).decimals
     first = len(table.header) - max(1, columns)
-    rows = [tuple(_cell(cell, place >= first) for place, cell in enumerate(row)) for row in table.rows]
+    rows = [
+        tuple(_cell(brief, worked, cell, place >= first) for place, cell in enumerate(row))
+        for row in table.rows
+    ]
     part = _with_table(brief, table.header, rows, decimals, places or 0, worked.derivation.items)
     return replace(part, answer=worked.derivation.answer, meaning=worked.derivation.meaning)
 
 
-def _cell(cell: str | Cell, is_blank: bool) -> str | Quantity:
+def _cell(brief: Brief, worked: Worked, cell: str | Cell, is_blank: bool) -> str | Quantity:
+    """A cell may show a rounded number, so each is derived afresh from what it stands for."""
     if isinstance(cell, str):
         return cell
-    if not is_blank:
-        return math(cell.shown)
-    numbers = numbers_of(answer_of(cell.shown))
-    if len(numbers) != 1 or _is_rounded(cell.shown):
-        remedy = 'Write a table of your own, with {{ blank("QUERY") }} in its cells.'
-        raise InputError("this table holds symbols or rounded numbers", remedy)
-    return numbers[0]
-
-
-def _is_rounded(node: Node) -> bool:
-    return False
+    if not isinstance(cell.stands_for, Ask):
+        raise InputError("this table cannot be filled in", _OWN_TABLE)
+    answer = brief.scene.related(worked, cell.stands_for).answer
+    if len(numbers := numbers_of(answer)) != 1 or not (is_blank or answer.exact):
+        raise InputError("this table does not hold exact numbers", _OWN_TABLE)
+    if is_blank:
+        return numbers[0]
+    return math(cell.shown if rational(cell.shown) == numbers[0].value else answer.exact or cell.shown)
 
 
 def _own_table(brief: Brief, decimals: int | None) -> Part:

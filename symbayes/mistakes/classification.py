@@ -1,0 +1,41 @@
+"""The posteriors that the known mistakes give to a naive Bayes classification."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from symbayes.engine.board import numeric_answer
+from symbayes.engine.naive_bayes.examples import Point
+from symbayes.engine.naive_bayes.fitting import Classifier, Factor
+from symbayes.engine.naive_bayes.scores import likelihood
+from symbayes.mistakes.answers import Wrong
+from symbayes.mistakes.catalogue import MISTAKES
+from symbayes.notation.arithmetic import Value, divide, times, total
+from symbayes.notation.tree import Not
+
+
+def wrong_posteriors(classifier: Classifier, point: Point, label: str) -> Iterator[Wrong]:
+    """A mistake that happens to give the right answer is included."""
+    for name, value in _values(classifier, classifier.factors(point), label):
+        if value is not None:
+            yield Wrong(MISTAKES[name], numeric_answer(value))
+
+
+def _values(classifier: Classifier, factors: Sequence[Factor], label: str) -> Iterator[tuple[str, Value]]:
+    prior = classifier.prior
+
+    def posterior(factors: Sequence[Factor], prior: Mapping[str, Value] = prior) -> Value:
+        scores = {name: times(prior[name], likelihood(list(factors), name)) for name in prior}
+        return divide(scores[label], total(scores.values())) if any(scores.values()) else None
+
+    if len(set(prior.values())) > 1:
+        yield "base rate ignored", posterior(factors, dict.fromkeys(prior, 1))
+    yield "joint not normalized", times(prior[label], likelihood(list(factors), label))
+    yield "prior unchanged", prior[label]
+    if classifier.kind == "bernoulli":
+        yield "absent words ignored", posterior([f for f in factors if not isinstance(f.event, Not)])
+    elif classifier.alpha and classifier.kind != "gaussian":
+        once = {
+            event: {name: replace(share, kinds=1).value for name, share in shares.items()}
+            for event, shares in classifier.estimates()
+        }
+        yield "N + α for N + αV", posterior([replace(f, chances=once[f.event]) for f in factors])
