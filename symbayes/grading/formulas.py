@@ -31,6 +31,7 @@ UP_TO_A_CONSTANT = {"likelihood": divide, "posterior": divide, "log_likelihood":
 _TRIES = 400
 _FUNCTIONS_TOO = ("exp(", "binomial(")
 _OF_LISTS = ("sum", "prod", "mean", "median", "count")
+_OF_MATRICES = ("transpose", "dot", "norm", "norm1", "det", "trace")
 _FAILURES = (SymbayesError, Unknown, Undefined, OverflowError)
 
 
@@ -52,6 +53,12 @@ def read_formula(text: str, names: Iterable[str] = ()) -> Node:
     return parse_expression(text, tuple(names))
 
 
+def _readable(texts: Iterable[str | None]) -> Iterator[Node]:
+    for text in filter(None, texts):
+        with suppress(SymbayesError):
+            yield read_formula(text)
+
+
 def entries_at(node: Node, point: Point) -> list[Value] | None:
     """The numbers in a formula, a list or a distribution's arguments; None where it is undefined."""
     with suppress(*_FAILURES):
@@ -62,13 +69,18 @@ def entries_at(node: Node, point: Point) -> list[Value] | None:
 
 @lru_cache(maxsize=256)
 def trial_for(part: Part, model: str) -> Trial:
-    right, rng = read_formula(part.answer or ""), Random(0)
-    conditions = [parse_expression(condition, names_in(right)) for condition in part.conditions]
-    others = [read_formula(mistake.answer) for mistake in part.mistakes if mistake.answer]
+    """It has no points if the key's formula is in matrices, or has no value."""
+    right, rng = next(_readable([part.answer]), None), Random(0)
+    if right is None or any(isinstance(n, Call) and n.name in _OF_MATRICES for n in tree.walk(right)):
+        return Trial((), ())
+    conditions = list(_readable(part.conditions))
+    others = list(_readable(mistake.answer for mistake in part.mistakes))
     names, counts, fixed = _symbols_of(model)
     fixed = {name: value for name, value in fixed.items() if name not in names_in(right)}
-    lists = {*_lists_in(right, *others), *counts}
-    free = [name for name in dict.fromkeys([*names_in(right, *others), *names]) if name not in fixed]
+    lists = {*_lists_in(right, *others, *conditions), *counts}
+    free = [
+        name for name in dict.fromkeys([*names_in(right, *others, *conditions), *names]) if name not in fixed
+    ]
     points: list[Point] = []
     for _ in range(_TRIES):
         size = rng.randint(3, 5)
@@ -84,6 +96,8 @@ def trial_for(part: Part, model: str) -> Trial:
             break
     unknowns = [name for name in re.findall(r"\w+", (part.query or "").split("|")[0])[1:] if name in free]
     moved = ({**point, **{name: point[name] * Fraction(9, 10) for name in unknowns}} for point in points)
+    if len(points) < FEWEST_POINTS:
+        return Trial((), ())
     return Trial(tuple(points), tuple(moved) if unknowns and part.quantity in UP_TO_A_CONSTANT else ())
 
 
@@ -145,29 +159,25 @@ def _differs_by_constant(part: Part, answer: Node, right: Node, trial: Trial) ->
 
 
 def judge_formula(part: Part, text: str, model: str) -> Verdict:
-    trial, right = trial_for(part, model), read_formula(part.answer or "")
-    known = trial.points[0] if trial.points else dict.fromkeys(names_in(right))
+    trial = trial_for(part, model)
+    if not trial.points:
+        return review("no comparison")
+    right, known = read_formula(part.answer or ""), trial.points[0]
     for spelling in typed.spellings(re.sub(r"[Σ∑] ?(\w+)", r"sum(\1)", typed.sides(text)[-1])):
         with suppress(SymbayesError):
             answer = _in_known_names(read_formula(spelling, known), known)
             if isinstance(answer, Dist) == isinstance(right, Dist):
-                return _compared(part, answer, right, trial) if answer != right else RIGHT
+                return _compared(part, answer, right, trial)
     return review("no family" if isinstance(right, Dist) else "unreadable")
 
 
-def holds_matrices(formula: Node) -> bool:
-    return any(isinstance(n, Call) and n.name in ("transpose", "dot", "norm") for n in tree.walk(formula))
-
-
 def _compared(part: Part, answer: Node, right: Node, trial: Trial) -> Verdict:
-    if holds_matrices(right):
-        return review("matrices")
-    if trial.points and not set(names_in(answer)) <= trial.points[0].keys():
+    if not set(names_in(answer)) <= trial.points[0].keys():
         return review("symbols")
     if _is_same(answer, right, trial.points):
         return RIGHT
     for mistake in part.mistakes:
-        if mistake.answer and _is_same(answer, read_formula(mistake.answer), trial.points):
+        if any(_is_same(answer, known, trial.points) for known in _readable([mistake.answer])):
             return Verdict(Status.WRONG, mistake.feedback, mistake.mistake)
     rough = _agreement(answer, right, trial.points, NEARLY)
     if not rough:

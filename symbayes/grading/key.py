@@ -1,15 +1,26 @@
 """key.json as marking reads it. A key of format 1 must open in every later release."""
 
+import re
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from symbayes.errors import InputError
 
 _LARGEST_KEY = 1_000_000_000
 _Amount = Annotated[float, Field(ge=0)]
+
+
+def _over_lists(formula: str) -> str:
+    """A key writes `Sum(x[i], (i, 1, n))` for what a student types as `sum(x)`."""
+    if "[i]" not in formula:
+        return formula
+    return re.sub(r", \(i, 1, \w+\)|\[i\]", "", formula).replace("Sum(", "sum(").replace("Product(", "prod(")
+
+
+_Formula = Annotated[str, AfterValidator(_over_lists)]
 
 
 class _Entry(BaseModel):
@@ -32,7 +43,7 @@ class Choice(_Entry):
 class KnownMistake(_Entry):
     mistake: str
     feedback: str
-    answer: str | None = None
+    answer: _Formula | None = None
     values: tuple[float, ...] = ()
 
 
@@ -57,8 +68,8 @@ class Part(_Entry):
     points: _Amount
     query: str | None = None
     quantity: str | None = None
-    answer: str | None = None
-    conditions: tuple[str, ...] = ()
+    answer: _Formula | None = None
+    conditions: tuple[_Formula, ...] = ()
     blanks: tuple[Blank, ...] = ()
     decimals: Annotated[int, Field(ge=0, le=300)] | None = None
     tolerance: _Amount | None = None

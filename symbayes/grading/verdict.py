@@ -23,7 +23,7 @@ NOTES = {
     "symbols": "This uses a symbol that the question does not.",
     "almost": "This agrees with the key only roughly, or only for some values.",
     "constant": "This differs from the key only by a constant.",
-    "matrices": "A formula in matrices cannot be compared by numbers.",
+    "no comparison": "This cannot be compared with the key by putting in numbers.",
     "words": "This holds a word that is not in the table.",
     "length": "The message must have as many different words as the question asks for.",
     "weak": "The likelihood ratios of these words do not multiply to what the question asks for.",

@@ -5,9 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from symbayes.derivation import Step
-
-# Importing a module of rules registers them, and the order here is the order in which they are tried.
-from symbayes.mistakes import algebra, estimates, probabilities  # noqa: F401
+from symbayes.mistakes import algebra, estimates, maxima, probabilities  # noqa: F401 (they register rules)
 from symbayes.mistakes.asked import Asked
 from symbayes.mistakes.mistake import FORMULA_RULES, QUANTITY_RULES, FormulaRule, Line, Mistake
 from symbayes.notation.tree import Ask, Derivative, Node, children, names_in, rebuilt, replace_parts, walk

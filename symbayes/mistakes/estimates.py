@@ -1,16 +1,15 @@
-"""Mistakes with posteriors, their summaries, maxima and penalties."""
+"""Mistakes with posteriors and their summaries."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from symbayes.families.catalogue import FAMILIES
 from symbayes.mistakes.asked import Asked, observation
+from symbayes.mistakes.maxima import CHANCES, changed
 from symbayes.mistakes.mistake import of_quantity
 from symbayes.notation.build import ONE, TWO, add, call, div, mul, number, power, rational, relation, sub
 from symbayes.notation.tree import (
     Ask,
-    Call,
     Dist,
-    Index,
     Name,
     Node,
     Vector,
@@ -28,8 +27,6 @@ _MODES = {
     "Normal": "mean",
     "Dirichlet": "(a - 1) / (sum(a) - count(a))",
 }
-_CHANCES = (("Bernoulli", 0), ("Binomial", 1), ("Geometric", 0), ("NegativeBinomial", 1))
-_VARIANCES = (("Normal", 1), ("LogNormal", 1))
 
 
 def _family(asked: Asked) -> str:
@@ -49,18 +46,6 @@ def _from_posterior(asked: Asked, *arguments: Node) -> Nodes:
 def _counts(asked: Asked) -> list[Node]:
     """What the data adds to each of the prior's arguments."""
     return list(map(sub, asked.posterior_arguments(), asked.prior.args if asked.prior else ()))
-
-
-def _changed(asked: Asked, roles: tuple[tuple[str, int], ...], change: Callable[[Node], Node]) -> Nodes:
-    """The estimate, with the change made to each plain parameter that has one of these roles."""
-    targets = asked.ask.targets
-    chosen = [isinstance(target, Name) and asked.role(target) in roles for target in targets]
-    if any(chosen):
-        parts = (
-            [Index(asked.ask, (number(i + 1),)) for i in range(len(targets))] if targets[1:] else [asked.ask]
-        )
-        entries = [change(part) if is_chosen else part for part, is_chosen in zip(parts, chosen, strict=True)]
-        yield Vector(tuple(entries)) if targets[1:] else entries[0]
 
 
 def _is_of_parameter(asked: Asked) -> bool:
@@ -121,42 +106,13 @@ def root_for_variance(asked: Asked) -> Nodes:
 
 
 @of_quantity(
-    "mle",
-    "n − 1 in a variance MLE",
-    "Dividing by n − 1 gives the unbiased estimate. The maximum of the likelihood divides by n.",
-)
-def unbiased_variance(asked: Asked) -> Nodes:
-    if n := asked.sample_size:
-        factor = div(n, sub(n, ONE))
-        factor = call("sqrt", factor) if _estimates_sd(asked) else factor
-        yield from _changed(asked, _VARIANCES, lambda estimate: mul(factor, estimate))
-
-
-def _estimates_sd(asked: Asked) -> bool:
-    """Whether a target is squared to make a variance."""
-    dists = [variable.distribution for variable in asked.variables_in(*asked.data)]
-    squares = [power(target, TWO) for target in asked.ask.targets]
-    return any(isinstance(dist, Dist) and dist.args[-1] in squares for dist in dists)
-
-
-@of_quantity(
-    "mle map",
-    "variance and sd confused",
-    "The variance is the square of the standard deviation. Check which of the two is asked for.",
-)
-def variance_and_sd_confused(asked: Asked) -> Nodes:
-    is_sd = _estimates_sd(asked)
-    yield from _changed(asked, _VARIANCES, lambda value: power(value, TWO) if is_sd else call("sqrt", value))
-
-
-@of_quantity(
     "posterior map E Var mle",
     "failures counted as n",
     "This counts every trial as a failure. With k successes in n trials there are n − k failures.",
 )
 def failures_counted_as_n(asked: Asked) -> Nodes:
     if asked.head == "mle":
-        yield from _changed(asked, _CHANCES, lambda estimate: div(estimate, add(ONE, estimate)))
+        yield from changed(asked, CHANCES, lambda estimate: div(estimate, add(ONE, estimate)))
     elif _family(asked) == "Beta":
         a, b = asked.posterior_arguments()
         yield from _from_posterior(asked, a, add(b, _counts(asked)[0]))
@@ -195,7 +151,7 @@ def exponents_for_parameters(asked: Asked) -> Nodes:
 )
 def counts_swapped(asked: Asked) -> Nodes:
     if asked.head == "mle":
-        yield from _changed(asked, _CHANCES, lambda estimate: sub(ONE, estimate))
+        yield from changed(asked, CHANCES, lambda estimate: sub(ONE, estimate))
     elif _family(asked) in ("Beta", "Gamma") and asked.prior:
         yield from _from_posterior(asked, *map(add, asked.prior.args, reversed(_counts(asked))))
 
@@ -263,83 +219,6 @@ def second_moment(asked: Asked) -> Nodes:
 
 
 @of_quantity(
-    "mle map E",
-    "transformation forgotten",
-    "This is for the parameter itself. The question asks about a function of it.",
-)
-def transformation_forgotten(asked: Asked) -> Nodes:
-    if parameter := asked.transformed:
-        yield asked.instead(asked.head, parameter)
-
-
-@of_quantity(
-    "mle",
-    "estimate upside down",
-    "This is one over the estimate. Check which of the total and the count goes on top.",
-)
-def estimate_upside_down(asked: Asked) -> Nodes:
-    roles = (("Poisson", 0), ("Exponential", 0), ("Gamma", 1), ("Pareto", 1), ("Geometric", 0))
-    yield from _changed(asked, roles, lambda estimate: div(ONE, estimate))
-
-
-@of_quantity(
-    "mle",
-    "successes over failures",
-    "This divides the successes by the failures, which gives odds. Divide by all the trials.",
-)
-def successes_over_failures(asked: Asked) -> Nodes:
-    yield from _changed(asked, _CHANCES, lambda estimate: div(estimate, sub(ONE, estimate)))
-
-
-@of_quantity("mle", "sample size left out", "This uses the total, and leaves out the number of observations.")
-def sample_size_left_out(asked: Asked) -> Nodes:
-    if n := asked.sample_size:
-        factor = call("sqrt", n) if _estimates_sd(asked) else n
-        yield from _changed(asked, (*_VARIANCES, ("Laplace", 1)), lambda estimate: mul(factor, estimate))
-        yield from _changed(asked, (("Poisson", 0), ("Normal", 0)), lambda estimate: mul(n, estimate))
-        yield from _changed(asked, (("Exponential", 0), ("Geometric", 0)), lambda estimate: div(estimate, n))
-
-
-@of_quantity(
-    "mle",
-    "n − 1 for n",
-    "Setting the derivative to zero gives the number of observations itself, not one fewer.",
-)
-def one_observation_fewer(asked: Asked) -> Nodes:
-    if n := asked.sample_size:
-        factor = div(n, sub(n, ONE))
-        yield from _changed(asked, (("Poisson", 0), ("Normal", 0)), lambda estimate: mul(factor, estimate))
-        yield from _changed(asked, (("Exponential", 0),), lambda estimate: div(estimate, factor))
-
-
-@of_quantity(
-    "mle",
-    "wrong statistic",
-    "This is another summary of the data. Find where this model's own likelihood is largest.",
-)
-def wrong_statistic(asked: Asked) -> Nodes:
-    for variable in asked.variables_in(*asked.data)[:1] if isinstance(asked.target, Name) else ():
-        mean, median, least = (Call(name, (Name(variable.name),)) for name in ("mean", "median", "min"))
-        match variable.index and not asked.ask.targets[1:] and asked.role(asked.target):
-            case "Uniform", 1:
-                yield from (mul(TWO, mean), mean, least)
-            case ("Laplace" | "Pareto", 0) | ("Uniform", 0):
-                yield mean
-            case "Normal" | "Poisson", 0:
-                yield median
-
-
-@of_quantity(
-    "mle",
-    "MAP for the MLE",
-    "This brings in the prior. The MLE maximizes the likelihood alone.",
-)
-def map_for_mle(asked: Asked) -> Nodes:
-    if asked.prior:
-        yield asked.instead("map")
-
-
-@of_quantity(
     "interval",
     "remainder not halved",
     "This leaves the whole remainder in each tail. A central interval leaves half of it on either side.",
@@ -361,33 +240,3 @@ def one_sd_either_side(asked: Asked) -> Nodes:
     given = tuple(condition for condition in asked.ask.given if "level" not in names_in(condition))
     mean, sd = Ask("E", asked.ask.targets, given), call("sqrt", Ask("Var", asked.ask.targets, given))
     yield Vector((sub(mean, sd), add(mean, sd)))
-
-
-@of_quantity(
-    "penalty",
-    "α upside down",
-    "A tighter prior or noisier data should mean a larger penalty, so the noise variance goes on top.",
-)
-def penalty_upside_down(asked: Asked) -> Nodes:
-    yield div(ONE, asked.ask)
-
-
-@of_quantity(
-    "penalty",
-    "factor of 2 lost",
-    "Multiply the whole negative log-posterior by twice the noise variance, and watch which halves cancel.",
-)
-def factor_of_two_lost(asked: Asked) -> Nodes:
-    yield from (div(asked.ask, TWO), mul(TWO, asked.ask))
-
-
-@of_quantity(
-    "penalty",
-    "noise variance left out",
-    "This comes from the prior alone. The variance of the noise belongs in the penalty too.",
-)
-def noise_left_out(asked: Asked) -> Nodes:
-    for variable in asked.variables_in(*asked.data):
-        match variable.distribution:
-            case Dist("Normal", (_, variance)):
-                yield div(asked.ask, variance)

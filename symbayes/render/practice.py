@@ -54,7 +54,6 @@ def _marking(part: key.Part, model: str) -> dict[str, Any]:
         trial = formulas.trial_for(part, model)
         for name, points in (("points", trial.points), ("moved", trial.moved)):
             entry[name] = [{symbol: as_floats(value) for symbol, value in p.items()} for p in points]
-        entry["matrices"] = formulas.holds_matrices(formulas.read_formula(part.answer or ""))
     return entry
 
 

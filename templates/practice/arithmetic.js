@@ -84,7 +84,7 @@ function lookUp(name, point) {
   const [, stem, suffix] = name.match(/^(\w+?)_?(bar|i)$/) ?? [];
   if (Array.isArray(own(point, stem))) return suffix === "i" ? point[stem] : LIST_FUNCTIONS.mean(point[stem]);
   if ([...name].every((letter) => Object.hasOwn(point, letter))) {
-    return [...name].map((letter) => point[letter]).reduce(entrywise(OPERATORS["*"]));
+    return [...name].map((letter) => point[letter]).reduce((a, b) => entrywise(OPERATORS["*"])(a, b));
   }
   throw new UnknownName();
 }

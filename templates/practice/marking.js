@@ -123,8 +123,8 @@ function differsByConstant(part, answer) {
 }
 
 function judgeFormula(part, text) {
-  if (part.matrices) return review("matrices");
-  const [point = {}] = part.points;
+  const [point] = part.points;
+  if (!point) return review("no comparison");
   const wantsFamily = part.kind === "distribution";
   const last = (sides(text).pop() ?? "").replace(/[Σ∑] ?(\w+)/g, "sum($1)");
   const answer = spellings(last).find((one) => attempt(() => Boolean(read(one, point).family)) === wantsFamily);
