@@ -90,7 +90,10 @@ def exposed(expr: Expr, *symbols: Expr) -> Expr:
             return sympy.Sum(body, limits)
         return sympy.Add(*(_summed(term, limits) for term in sympy.Add.make_args(expanded(body))))
 
-    return _in_each_sum(expr, multiplied_out)
+    if expr.is_Add or expr.is_Mul:
+        return expr.func(*(exposed(part, *symbols) for part in expr.args))
+    # A denominator is left whole, since its sign is plain only that way.
+    return expr if expr.is_Pow and expr.exp.is_negative else _in_each_sum(expr, multiplied_out)
 
 
 def slope_of(expr: Expr, symbol: Expr) -> Expr:

@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from symbayes.derivation import Item
 from symbayes.engine.board import in_prose
+from symbayes.engine.bounds import interval_for
+from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.joint import Case, Factor, Joint
+from symbayes.engine.scope import Scope
 from symbayes.errors import Refusal
 from symbayes.model.structure import Model, Problem
 from symbayes.notation import tree
@@ -18,7 +20,7 @@ from symbayes.notation.tree import Ask, Name, Node, Vector, names_in
 class Density:
     """`name` is what it is called, p(k | θ) p(θ), and `why` says where its `formula` comes from.
 
-    `items` are any steps that come before. Unless `is_exact`, the formula lacks a constant factor.
+    Unless `is_exact`, the formula lacks a constant factor.
     """
 
     unknowns: tuple[str, ...]
@@ -28,7 +30,6 @@ class Density:
     limits: tuple[Node, ...]
     given: tuple[Node, ...]
     vectors: Mapping[Node, Vector]
-    items: tuple[Item, ...] = ()
     is_exact: bool = True
 
     def entries(self, name: str) -> tuple[Node, ...]:
@@ -57,9 +58,6 @@ def density_of(problem: Problem, fixed: Mapping[str, Node], unknowns: tuple[str,
     if listed := [name for name in unknowns if name in first.assignment]:
         cause = f"{listed[0]} is discrete, and cannot be maximized together with a continuous unknown"
         raise Refusal(cause, f"Ask about {listed[0]} alone, or give it a value.")
-    if hidden := [name for name in joint.unknowns if name in kept and name not in unknowns]:
-        cause = f"{hidden[0]} cannot be integrated out in closed form"
-        raise Refusal(cause, f"List {hidden[0]} among the targets, or give it a value.")
     limits = tuple(limit for limit in first.limits if all(limit in case.limits for case in others))
     if any(len(case.limits) != len(limits) for case in (first, *others)):
         raise Refusal("the parts of this mixture have different ranges", "Ask for the posterior instead.")
@@ -78,7 +76,32 @@ def density_of(problem: Problem, fixed: Mapping[str, Node], unknowns: tuple[str,
     is_exact = not assumed and not any(
         factor.is_prior and factor.family == "Density" for factor in first.factors
     )
-    return Density(unknowns, name, formula, why, limits, joint.given, joint.vectors, is_exact=is_exact)
+    density = Density(unknowns, name, formula, why, limits, joint.given, joint.vectors, is_exact=is_exact)
+    for nuisance in (name for name in reversed(joint.unknowns) if name in kept and name not in unknowns):
+        density = _without(problem, density, Name(nuisance))
+    return density
+
+
+def _without(problem: Problem, density: Density, nuisance: Name) -> Density:
+    """With an unknown that has a prior integrated out."""
+    from symbayes.engine.posteriors.integrating import Diverges, integrated
+
+    scope = Scope(problem.model, problem.query, [nuisance])
+    try:
+        interval = interval_for(nuisance, density.limits, scope)
+        area = integrated(scope(density.formula), scope.unknowns, interval, scope)
+    except Diverges:
+        raise Refusal(f"the posterior is improper: its integral over {nuisance.text} is infinite") from None
+    except NeedsNumbers:
+        cause = f"{nuisance.text} cannot be integrated out in closed form"
+        raise Refusal(cause, f"List {nuisance.text} among the targets, or give it a value.") from None
+    return replace(
+        density,
+        name=tree.Integral(density.name, nuisance, *interval),
+        formula=scope.show(area.value),
+        why=f"integrate {math(nuisance)} out: {area.why}",
+        limits=tuple(limit for limit in density.limits if nuisance.text not in names_in(limit)),
+    )
 
 
 def _named(factor: Factor, unknowns: Sequence[str]) -> Node:

@@ -12,7 +12,7 @@ from symbayes.notation.tree import Node
 
 @dataclass(frozen=True)
 class Term:
-    """A number times some factors, over others."""
+    """A number times some factors, over others. A product of matrices is one factor."""
 
     scale: Fraction = Fraction(1)
     above: tuple[Node, ...] = ()
@@ -54,6 +54,8 @@ class Term:
 
 
 def _stands_apart(factor: Node) -> bool:
+    if isinstance(factor, tree.Mul):
+        return True
     base = factor.base if isinstance(factor, tree.Pow) else factor
     return isinstance(base, tree.Big) or (
         isinstance(base, tree.Call) and base.name in ("log", "norm", "norm1")
@@ -68,6 +70,8 @@ def term_of(node: Node) -> Term:
             return -term_of(operand)
         case tree.Div(numerator, denominator):
             return term_of(numerator) * term_of(denominator).inverse()
+        case tree.Mul((tree.Call("transpose"), *_)):
+            return Term(above=(node,))
         case tree.Mul(factors):
             return term_of(factors[0]) * term_of(mul(*factors[1:]))
     return Term(above=(node,))

@@ -198,21 +198,23 @@ def _explanation(terrain: Terrain, summits: Sequence[Summit], lower: Sequence[Su
     return " ".join(sentences)
 
 
-def by_search(board: Board, objective: Objective, climb: Climb | None, data: Data) -> Maximum:
-    """The unknowns that `climb` left, or all of them."""
+def by_search(
+    board: Board, objective: Objective, climb: Climb | None, data: Data, *, working: bool = True
+) -> Maximum:
+    """The unknowns that `climb` left, or all of them. With `working`, each equation and result is shown."""
     free, best = (climb.left, climb.best) if climb else (objective.unknowns, {})
     with np.errstate(all="ignore"):
         terrain = Terrain(objective, data, free, best)
         points, lower = _highest(terrain)
     kind = _kind(terrain, points)
     for axis, unknown in enumerate(free):
-        if unknown not in objective.whole:
+        if working and unknown not in objective.whole:
             objective.differentiate(board, unknown)
             if all(point[axis].place is Place.SMOOTH for point in points) and kind != "unbounded":
                 set_to_zero(board)
     first, *rivals = ({objective.show(u): b for u, b in terrain.best_at(point).items()} for point in points)
     board.note(_explanation(terrain, points[0], lower, all(best.exact for best in first.values())))
-    for unknown, found in first.items() if kind in ("interior", "boundary") else ():
+    for unknown, found in first.items() if working and kind in ("interior", "boundary") else ():
         sign, shown = ("=", found.exact) if found.exact else ("≈", rounded_node(found.value, 6))
         board.start(hat_of(unknown), sign, shown, "from the data", Role.AT_ANSWER)
     maximum = Maximum(first, kind, rivals=rivals)

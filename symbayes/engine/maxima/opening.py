@@ -35,7 +35,7 @@ class Opening:
 
 
 def opening(model: Model, query: Query, density: Density) -> Opening:
-    names, board = density.unknowns, Board(density.items)
+    names, board = density.unknowns, Board()
     symbols = Symbols(model, query, names)
     entries = [entry for name in names for entry in density.entries(name)]
     plain = [symbols(entry) for entry in entries]

@@ -31,10 +31,10 @@ def derive(problem: Problem) -> Derivation:
         from symbayes.engine.maxima.simplex import on_the_simplex
 
         return on_the_simplex(problem, unknowns)
-    return maximized(problem, plan_for(problem, unknowns))
+    return _maximized(problem, plan_for(problem, unknowns))
 
 
-def maximized(problem: Problem, plan: Plan) -> Derivation:
+def _maximized(problem: Problem, plan: Plan) -> Derivation:
     board, data = Board(plan.opening.items, with_numbers=True), Data(problem, plan.density.unknowns)
     failed = None if plan.climb.left else failed_condition(plan.climb, data)
     if plan.climb.left or failed:

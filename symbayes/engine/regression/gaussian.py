@@ -1,18 +1,20 @@
 """A model of Normal variables with linear means, once its numbers are known: one quadratic, held exactly."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from symbayes.engine.regression.matrices import identity, solve
+from symbayes.engine.folding import entries_of
+from symbayes.engine.regression.matrices import determinant, identity, solve
 from symbayes.errors import Refusal
+from symbayes.model.shapes import WIDTH, axes_of, highest_entry, stated_width
 from symbayes.model.structure import Model, Variable
 from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, array, close, divide, entrywise, is_array, minus, plus, times
+from symbayes.notation.arithmetic import Value, array, close, entrywise, is_array, minus, plus
 from symbayes.notation.build import sub
-from symbayes.notation.evaluate import Evaluator
+from symbayes.notation.evaluate import Evaluator, Unknown
 from symbayes.notation.numbers import as_fraction
 from symbayes.notation.tree import Dist, Name, Node, names_in
 
@@ -40,6 +42,14 @@ class Layout:
     def length(self) -> int:
         return sum(size or 1 for size in self.sizes.values())
 
+    @property
+    def entries(self) -> list[Node]:
+        return [part for name in self.sizes for part in self.entries_of(Name(name))]
+
+    def entries_of(self, node: Node) -> tuple[Node, ...]:
+        size = self.sizes.get(node.text) if isinstance(node, Name) else None
+        return entries_of(node, size).items if size else (node,)
+
     def named(self, vector: Value) -> dict[str, Value]:
         values, start = {}, 0
         for name, size in self.sizes.items():
@@ -57,13 +67,9 @@ class Layout:
         offset = at(0 * units[0])
         matrix = np.column_stack([minus(at(unit), offset) for unit in units])
         probe = array(Fraction((-1) ** k * (3 + k * k), 7) for k in range(self.length))
-        if not close(at(probe), plus(array(map(_dot(probe), matrix)), offset), 1e-25):
+        if not close(at(probe), plus(_exactly(matrix) @ probe, offset), 1e-25):
             raise NotLinear
         return _exactly(matrix), _exactly(offset)
-
-
-def _dot(vector: Value) -> Value:
-    return lambda row: times(row.reshape(1, -1), vector)
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,9 @@ class Quadratic:
 
     precision: Value
     shift: Value
+    constant: Value
+    spreads: Value
+    """The product of the determinants of the covariances."""
 
     @property
     def peak(self) -> Value:
@@ -82,14 +91,10 @@ class Quadratic:
         return solve(self.precision, identity(len(self.shift)))
 
 
-def is_normal(variable: Variable, unknowns: Mapping[str, object]) -> bool:
+def is_normal(variable: Variable, unknowns: Set[str]) -> bool:
     """Normal, with a spread that is known."""
     dist = variable.distribution
-    return (
-        isinstance(dist, Dist)
-        and dist.family in NORMALS
-        and not unknowns.keys() & set(names_in(dist.args[1]))
-    )
+    return isinstance(dist, Dist) and dist.family in NORMALS and not unknowns & set(names_in(dist.args[1]))
 
 
 def draw_of(variable: Variable) -> Node:
@@ -106,6 +111,7 @@ def _draws(model: Model, variable: Variable, evaluate: Evaluator) -> Iterator[Ev
 
 def quadratic(model: Model, variables: list[Variable], layout: Layout, evaluate: Evaluator) -> Quadratic:
     precision, shift = 0 * identity(layout.length), 0 * identity(layout.length)[0]
+    constant, spreads = Fraction(0), Fraction(1)
     for variable in variables:
         mean, spread = next(
             leaf for leaf in tree.leaves(variable.distribution) if isinstance(leaf, Dist)
@@ -113,6 +119,24 @@ def quadratic(model: Model, variables: list[Variable], layout: Layout, evaluate:
         for at_draw in _draws(model, variable, evaluate):
             matrix, offset = layout.linear(sub(draw_of(variable), mean), at_draw)
             covariance = _exactly(at_draw(spread))
-            weighted = solve(covariance, matrix) if is_array(covariance) else divide(matrix, covariance)
-            precision, shift = precision + weighted.T @ matrix, shift - weighted.T @ offset
-    return Quadratic(precision, shift)
+            covariance = covariance if is_array(covariance) else covariance * identity(len(offset))
+            weighted = solve(covariance, np.column_stack([matrix, offset])).T
+            precision, shift = precision + weighted[:-1] @ matrix, shift - weighted[:-1] @ offset
+            constant, spreads = constant + weighted[-1] @ offset, spreads * determinant(covariance)
+    return Quadratic(precision, shift, constant, spreads)
+
+
+def layout_of(model: Model, names: Iterable[str], values: Mapping[str, Value]) -> Layout:
+    """Raises `Unknown` while the length of one of them is."""
+    sizes: dict[str, int | None] = {}
+    for name in names:
+        axes = axes_of(model).get(name, ())
+        if len(axes) > 1:
+            raise Refusal(f"{name} is a matrix, which cannot be worked out here", f"Give {name} a value.")
+        size = None if not axes else stated_width(model, values) if axes[0] == WIDTH else values.get(axes[0])
+        if axes and size is None:
+            size = highest_entry(name, *(variable.distribution for variable in model.variables.values()))
+            if not size:
+                raise Unknown(Name(name))
+        sizes[name] = size and int(size)
+    return Layout(sizes)

@@ -13,7 +13,7 @@ from symbayes.engine.regression.gaussian import draw_of
 from symbayes.engine.regression.matrices import squared_norm
 from symbayes.errors import Refusal
 from symbayes.families.densities import density_of
-from symbayes.model.problems import relevant
+from symbayes.model.problems import ancestors
 from symbayes.model.structure import Model, Query, Variable
 from symbayes.notation import tree
 from symbayes.notation.build import ONE, TWO, add, call, mul, neg
@@ -22,11 +22,12 @@ from symbayes.notation.tree import Ask, Big, Call, Dist, Index, Name, Node, name
 
 @dataclass(frozen=True)
 class Part:
-    """One variable's share of the loss."""
+    """One variable's share of the loss: its `terms`, which sum the terms for `each` draw."""
 
     variable: Variable
     dist: Dist
     terms: tuple[Term, ...]
+    each: tuple[Term, ...]
     is_prior: bool
 
 
@@ -48,8 +49,9 @@ def negative_log(node: Node) -> Node:
 
 
 @lru_cache(maxsize=256)
-def loss_of(model: Model, query: Query, unknowns: tuple[str, ...], with_prior: bool) -> Loss:
-    variables = [model.variables[name] for name in reversed(relevant(model, query))]
+def loss_of(model: Model, query: Query, unknowns: tuple[str, ...]) -> Loss:
+    """For `mle`, the unknowns' priors are left out."""
+    variables = [model.variables[name] for name in reversed(ancestors(model, (*query.observed, *unknowns)))]
     if hidden := [v.name for v in variables if v.name not in (*query.observed, *unknowns)]:
         remedy = f"List {hidden[0]} among the targets, or give it a value."
         raise Refusal(f"{hidden[0]} would have to be integrated out, which leaves no simple loss", remedy)
@@ -57,6 +59,7 @@ def loss_of(model: Model, query: Query, unknowns: tuple[str, ...], with_prior: b
         raise Refusal(
             "a loss needs observed values, not an event", "Write the data after the bar.", query.events[0].at
         )
+    with_prior = query.kind != "mle"
     board = Board()
     bearing = (v for v in variables if {v.name, *names_in(v.distribution)} & set(unknowns))
     kept = sorted(
@@ -115,7 +118,7 @@ def _part(board: Board, model: Model, variable: Variable, unknowns: Sequence[str
             add(_summed(kept, variable, model), *[CONST] * (len(kept) < len(apart))),
             "in terms of the logits",
         )
-    return Part(variable, dist, tuple(_pulled(kept, variable, model)), is_prior)
+    return Part(variable, dist, tuple(_pulled(kept, variable, model)), tuple(kept), is_prior)
 
 
 def _with_entries(node: Node, model: Model) -> Node:

@@ -58,7 +58,7 @@ def usual_name(part: Part, unknowns: Sequence[str]) -> str:
 
 
 def loss(problem: Problem, unknowns: tuple[str, ...]) -> Derivation:
-    found = loss_of(problem.model, problem.query, unknowns, with_prior=True)
+    found = loss_of(problem.model, problem.query, unknowns)
     board, data = Board(found.items, with_numbers=True), Data(problem, unknowns)
     formula, (filled, _) = found.formula, data.filled(found.formula)
     if data.used and sum(1 for _ in tree.walk(filled)) < 400:
@@ -85,7 +85,7 @@ def _scale_and_shape(part: Part, unknowns: Sequence[str]) -> tuple[Term, Node] |
 @lru_cache(maxsize=256)
 def penalized(model: Model, query: Query, unknowns: tuple[str, ...]) -> Penalized | None:
     """None unless the noise is Normal and one prior is Normal or Laplace, each with a known spread."""
-    found = loss_of(model, query, unknowns, with_prior=True)
+    found = loss_of(model, query, unknowns)
     noise, *priors = found.parts
     if (
         noise.dist.family != "Normal"
@@ -132,11 +132,9 @@ def put_in(board: Board, left: Node, formula: Node, data: Data) -> Node:
     filled = data.filled(formula)[0]
     if data.used:
         board.start(left, "=", filled, f"with {data.listing()}")
-    elif names_in(formula):
-        return formula
-    if (value := data.value(formula)) is not None:
-        board.conclude(value)
-    return simplest(filled)
+        if (value := data.value(formula)) is not None:
+            board.conclude(value)
+    return simplest(filled) if data.used else formula
 
 
 def _in_practice(model: Model, found: Penalized, data: Data) -> str:

@@ -1,14 +1,44 @@
 """Which working a question about weights needs."""
 
+from contextlib import suppress
+
 from symbayes.derivation import Derivation
+from symbayes.engine.maxima import queries as maxima
 from symbayes.engine.maxima.plans import unknowns_of
-from symbayes.engine.regression import penalties
+from symbayes.engine.regression import penalties, posteriors, ridge
+from symbayes.engine.regression.gaussian import NotLinear, is_normal
 from symbayes.errors import Refusal
+from symbayes.model.problems import relevant
 from symbayes.model.structure import Problem
+from symbayes.notation.tree import names_in
 
 
 def derive(problem: Problem) -> Derivation:
-    kind = problem.query.kind
-    if kind in ("loss", "penalty"):
-        return (penalties.loss if kind == "loss" else penalties.penalty)(problem, unknowns_of(problem))
-    raise Refusal("this question about weights cannot be derived")
+    model, query = problem.model, problem.query
+    if query.kind in ("likelihood", "log_likelihood"):
+        return maxima.derive(problem)
+    if query.kind in ("loss", "penalty"):
+        return (penalties.loss if query.kind == "loss" else penalties.penalty)(problem, unknowns_of(problem))
+    estimated = unknowns_of(problem) if query.kind in ("mle", "map") else ()
+    if estimated and (fit := ridge.fit_of(model, query, estimated)):
+        return ridge.fitted(problem, fit, estimated)
+    if query.kind in posteriors.KINDS and _is_all_normal(problem, estimated):
+        with suppress(NotLinear):
+            return posteriors.answered(problem, estimated)
+    if estimated:
+        from symbayes.engine.regression.descent import searched
+
+        return searched(problem, estimated)
+    raise Refusal(
+        f"{query.kind} is derived for a list of unknowns only if all is Normal, linear and of known spread",
+        "Ask for map(...), which needs no integral.",
+    )
+
+
+def _is_all_normal(problem: Problem, estimated: tuple[str, ...]) -> bool:
+    model, query = problem.model, problem.query
+    variables = [model.variables[name] for name in relevant(model, query)]
+    unknowns = {*estimated, *(variable.name for variable in variables if variable.name not in query.observed)}
+    counted = (v for v in variables if query.kind != "mle" or v.name not in estimated)
+    is_narrowed = query.events or not unknowns.isdisjoint(names_in(*model.assumptions))
+    return not is_narrowed and all(is_normal(variable, unknowns) for variable in counted)
