@@ -19,7 +19,7 @@ _DOTS = tree.Label("…")
 def worked(derivation: Derivation, targets: Sequence[Node] = ()) -> tuple[Item, ...]:
     """The working, then the answer on a line of its own, then the closing words.
 
-    The `targets` of the query name the outcomes of an answer that is a table.
+    The `targets` of the query name the parts of an answer that is a table or a list.
     """
     stated = _stated(derivation.answer, targets)
     return (*derivation.items, *([Note(f"**Answer:** {stated}")] if stated else []), *closing(derivation))
@@ -56,6 +56,9 @@ def _stated(answer: Answer, targets: Sequence[Node]) -> str:
         outcomes = [relation(subject, "=", outcome) if targets else outcome for outcome in answer.outcomes]
         pairs = zip(outcomes, exact.items, strict=True)
         return _listed([f"{math(chance)} for {math(outcome)}" for outcome, chance in pairs], "and")
+    if len(targets) > 1 and (parts := _parts(answer, len(targets))):
+        named = zip(parts, targets, strict=True)
+        return _listed([f"{_stated(part, ())} for {math(target)}" for part, target in named], "and")
     if exact is None or not _is_short(exact):
         return "" if value is None else f"about {math(shortened(_rounded(value)))}"
     forms, fraction = [latex(shortened(exact))], rational(exact)
@@ -64,6 +67,14 @@ def _stated(answer: Answer, targets: Sequence[Node]) -> str:
     if value is not None and not isinstance(exact, tree.Dist) and not _is_whole(value):
         forms.append(latex(shortened(_rounded(value))))
     return _chained(forms, r"\approx")
+
+
+def _parts(answer: Answer, count: int) -> list[Answer]:
+    """The answer for each of several targets, if it is a list of so many."""
+    exacts = answer.exact.items if isinstance(answer.exact, Vector) else (None,) * count
+    values = answer.value if isinstance(answer.value, tuple) else (None,) * count
+    is_list = isinstance(answer.exact, Vector) or isinstance(answer.value, tuple)
+    return list(map(Answer, exacts, values)) if is_list and len(exacts) == len(values) == count else []
 
 
 def _chained(forms: Sequence[str], sign: str) -> str:

@@ -13,6 +13,7 @@ from symbayes.render.prose import phrase_width, wrapped
 
 _CHAINED = ("=", r"\approx", r"\propto")
 _INDENT = 2.0
+_LONGEST_BLOCK = 40
 _WIDEST_LEFT = 0.3
 """The share of a line that a left side may take before it gets a line of its own."""
 _RAGGED = 5.0
@@ -95,18 +96,17 @@ def _right(line: Line, blanks: bool) -> str:
     return " ".join(f"{relation} {right}" for _, relation, right in map(_sides, line))
 
 
-def aligned(lines: Sequence[Line], room: float, blanks: bool = False) -> Iterator[list[Row]]:
+def aligned(lines: Sequence[Line], room: float, blanks: bool = False) -> list[list[Row]]:
     """Blocks of rows that share an alignment, none wider than `room` ems."""
-    block: list[Row] = []
-    lefts: list[float] = []
+    blocks: list[list[Row]] = []
     for chain in chains(lines):
         rows = _rows(chain, room, blanks)
-        together = [*lefts, width(rows[0].left)]
-        if block and not _can_share(block + rows, together, room):
-            yield _with_room_for_reasons(block, max(lefts), room)
-            block, together = [], together[-1:]
-        block, lefts = block + rows, together
-    yield _with_room_for_reasons(block, max(lefts), room)
+        if blocks and _can_share(blocks[-1], rows, room):
+            blocks[-1] += rows
+        else:
+            blocks.append(rows)
+    column = _reason_column(blocks, room)
+    return [[_with_share(row, column) if row.why else row for row in block] for block in blocks]
 
 
 @lru_cache(maxsize=4096)
@@ -115,31 +115,38 @@ def is_long(reason: str) -> bool:
     return not _goes_in(reason, _REASON_COLUMN, lines=3)
 
 
+@lru_cache(maxsize=4096)
 def _goes_in(reason: str, room: float, lines: int) -> bool:
     parts = wrapped(reason, room)
     return len(parts) <= lines and all(phrase_width(part) <= room for part in parts)
 
 
-def _with_room_for_reasons(block: Sequence[Row], left: float, room: float) -> list[Row]:
-    """The column of reasons narrows if that keeps one beside a wide step."""
-
-    def suits(reason: str, share: float) -> bool:
-        return _goes_in(reason, _REASON_COLUMN * share / _REASON_SHARE, lines=2)
-
-    spares = ((row.why, 1 - (left + row.continues + width(row.right)) / room) for row in block if row.why)
-    squeezed = [spare for why, spare in spares if _LEAST_SHARE <= spare < _REASON_SHARE and suits(why, spare)]
-    column = round(min(squeezed, default=_REASON_SHARE), 2)
-
-    def share(reason: str) -> float:
-        return _LONG_REASON_SHARE if is_long(reason) else column if suits(reason, column) else _REASON_SHARE
-
-    return [replace(row, why_share=share(row.why)) if row.why else row for row in block]
+def _suits(reason: str, share: float) -> bool:
+    return _goes_in(reason, _REASON_COLUMN * share / _REASON_SHARE, lines=2)
 
 
-def _can_share(rows: Sequence[Row], lefts: Sequence[float], room: float) -> bool:
-    if max(lefts) - min(lefts) > _RAGGED:
+def _reason_column(blocks: Sequence[Sequence[Row]], room: float) -> float:
+    """The share of a line for reasons: less than usual, if that keeps one beside a wide step."""
+    column = _REASON_SHARE
+    for block in blocks:
+        left = max(width(row.left) for row in block)
+        for row in block:
+            spare = 1 - (left + row.continues + width(row.right)) / room
+            if row.why and _LEAST_SHARE <= spare < column and _suits(row.why, spare):
+                column = spare
+    return round(column, 2)
+
+
+def _with_share(row: Row, column: float) -> Row:
+    usual = column if _suits(row.why, column) else _REASON_SHARE
+    return replace(row, why_share=_LONG_REASON_SHARE if is_long(row.why) else usual)
+
+
+def _can_share(block: Sequence[Row], rows: Sequence[Row], room: float) -> bool:
+    lefts = [width(row.left) for row in (block[0], rows[0], *(row for row in block if row.left))]
+    if max(lefts) - min(lefts) > _RAGGED or len(block) > _LONGEST_BLOCK:
         return False
-    return all(max(lefts) + _INDENT * row.continues + width(row.right) <= room for row in rows)
+    return all(max(lefts) + _INDENT * row.continues + width(row.right) <= room for row in (*block, *rows))
 
 
 def _rows(chain: Sequence[Line], room: float, blanks: bool) -> list[Row]:

@@ -6,6 +6,7 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from symbayes.derivation import Cell, Item, Note, Table
@@ -22,7 +23,7 @@ _GAP = 3
 _NARROWEST_COLUMN = 14
 _NARROWEST_REASON = 20
 _TRIED_COLUMNS = 8
-_BEFORE_OPERATOR = re.compile(r" (?=[-+−=≈∝×·<>≤≥] )|(?<=,) |(?<=\)) ")
+_SIGN = re.compile("[+−=≈∝<>≤≥] ")
 
 
 def markdown(text: str, width: int) -> str:
@@ -88,17 +89,25 @@ def _padded(text: str, width: int) -> str:
 
 
 def _broken(formula: str, width: int) -> list[str]:
-    """Break before an operator where there is one, and indent what follows."""
-    if columns(formula) <= width:
-        return [formula]
+    """Lines of a formula, indented after the first."""
     lines: list[str] = []
-    for part in _BEFORE_OPERATOR.split(formula):
-        for piece in textwrap.wrap(part, max(width - 4, 8), break_on_hyphens=False):
-            if lines and columns(f"{lines[-1]} {piece}") <= width:
-                lines[-1] += f" {piece}"
-            else:
-                lines.append("    " * bool(lines) + piece)
-    return lines
+    room = max(width, 12)
+    while columns(formula[: 2 * room]) > room:
+        cut = _best_break(formula[: room + 1])
+        lines.append(formula[:cut])
+        formula = "    " + formula[cut:].lstrip()
+    return [*lines, formula]
+
+
+def _best_break(text: str) -> int:
+    """The last of the spaces past the middle that are outside most brackets, and before a sign if any is."""
+    depths = list(accumulate((c in "([") - (c in ")]") for c in text))
+    spaces = [at for at in range(len(text) // 2, len(text)) if text[at] == " "]
+
+    def badness(at: int) -> tuple[int, bool, int]:
+        return depths[at], not (_SIGN.match(text, at + 1) or text[at - 1] == ","), -at
+
+    return min(spaces, key=badness, default=len(text) - 1)
 
 
 def _steps(lines: Sequence[rows.Line], width: int) -> list[str]:

@@ -120,6 +120,8 @@ def test_text_in_a_formula_cannot_become_typst_code():
         (r"e^{ab}", "e^(ab)"),
         (r"P(\text{sick} \mid T) \le 0.5", "P(sick | T) ≤ 0.5"),
         (r"\text{5\% of all}", "5% of all"),
+        (r"\frac{1}{(a)(b)}", "1/((a)(b))"),
+        (r"\frac{\exp\left(-(x)\right)}{\sqrt{n}}", "exp(−(x))/√n"),
         (r"\binom{n}{k}", "C(n, k)"),
         (r"\sqrt{n + 1}", "√(n + 1)"),
         (r"\hat\theta_{\mathrm{MAP}}", "θ̂_MAP"),

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import accumulate
 from xml.etree.ElementTree import Element
 
 from symbayes.render.math.mathml import APPLY, NO_FENCE, ems, parsed
@@ -20,7 +21,7 @@ _COMBINING = {
 }
 _TIGHT = "()[]{}⟨⟩⌊⌋⌈⌉|‖/!.′″¬∂∇∑∏∫"
 _ATOM = re.compile(r"[\w.\u0300-\u036f]+|.")
-_CALL = re.compile(r"(?:[^\W\d]\w*)?\([^()]*\)[⁰-⁹²³]*|\w!")
+_CALL = re.compile(r"(?:[^\W\d]\w*)?\((.*)\)[⁰-⁹²³]*|\w!")
 
 
 @lru_cache(maxsize=4096)
@@ -33,6 +34,8 @@ def _row(element: Element) -> str:
         return "C({}, {})".format(*map(_convert, element[1]))
     parts = [_convert(child) for child in element]
     for at, child in enumerate(element[:-1]):
+        if child.text == APPLY and parts[at + 1].startswith("("):
+            parts[at] = ""
         if child.tag == "mfrac" and (element[at + 1].tag != "mo" or element[at + 1].text == "("):
             parts[at] = f"({parts[at]})"
     return "".join(parts)
@@ -97,5 +100,13 @@ def _script(sign: str, script: Element) -> str:
 def _grouped(element: Element) -> str:
     """In brackets, unless it is one symbol, word, number or function's value."""
     text = _convert(element).strip()
+    if element.tag == "mrow" and len(element) == 1:
+        return _grouped(element[0])
     is_product = element.tag == "mrow" and sum(child.tag != "mspace" for child in element) > 1
-    return text if _CALL.fullmatch(text) or (_ATOM.fullmatch(text) and not is_product) else f"({text})"
+    is_atom = (_ATOM.fullmatch(text) and not is_product) or element.tag == "msqrt"
+    return text if is_atom or _is_call(text) else f"({text})"
+
+
+def _is_call(text: str) -> bool:
+    found = _CALL.fullmatch(text)
+    return found is not None and min(accumulate((c == "(") - (c == ")") for c in found[1] or " ")) >= 0
