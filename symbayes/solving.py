@@ -36,14 +36,15 @@ def solve(problem: Problem) -> Derivation:
 
 
 def _confirmed(problem: Problem) -> Derivation:
-    inner = problem.query.inner
-    if inner is None:
+    inner = None
+    if problem.query.inner is None:
         derivation = dispatch.derive(problem)
     else:
         from symbayes.engine import calculus
 
-        derivation = calculus.derive(problem, _confirmed(_asked_instead(problem, inner)))
-    confirm(problem, derivation)
+        inner = _confirmed(_asked_instead(problem, problem.query.inner))
+        derivation = calculus.derive(problem, inner)
+    confirm(problem, derivation, inner)
     return derivation
 
 

@@ -36,14 +36,16 @@ def random_point(
     summaries: Mapping[Call, Node] | None = None,
     conditions: Iterable[Node] = (),
     names: Iterable[str] = (),
+    kept: Mapping[str, Value] | None = None,
 ) -> dict[str, Value]:
     """A value for every symbol, count and random variable, and for any further `names`.
 
     Constants and `values` are kept; they and the `summaries` may be formulas, whose names get values
     too. The `conditions` and the model's `assume` lines hold. Raises Refusal if no such point is found.
+    A caller that has some of the values already passes them as `kept`.
     """
     formulas, conditions = {**model.constants, **(values or {})}, tuple(conditions)
-    known = known_values(formulas)
+    known = known_values(formulas) if kept is None else kept
     wanted = (*model.variables, *model.symbols, *formulas, *names_in(*(summaries or {}).values()), *names)
     for attempt in range(_ATTEMPTS):
         draft = _Draft(model, rng, formulas, summaries or {}, conditions, attempt)

@@ -1,0 +1,131 @@
+"""Tests of a claimed maximum, loss or penalty."""
+
+from collections.abc import Callable
+from functools import reduce
+from operator import add
+
+import numpy as np
+
+from symbayes.derivation import Answer
+from symbayes.errors import Disagreement, Refusal
+from symbayes.notation import tree
+from symbayes.notation.arithmetic import Value, real
+from symbayes.notation.tree import Dist, Index, Name, Node
+from symbayes.oracle.agreement import flattened, require_same, shown
+from symbayes.oracle.cases import Case
+from symbayes.oracle.distributions import Formula, telling_points
+from symbayes.oracle.floats.batches import Array, lifted, spread
+from symbayes.oracle.floats.closures import compiled
+from symbayes.oracle.maxima import search, summits
+from symbayes.oracle.maxima.landscape import Landscape, Objective
+
+Evaluate = Callable[[Node], Value]
+
+
+def landscape_of(case: Case, objective: Objective | None = None, as_events: bool = False) -> Landscape:
+    """The query's own objective, unless another is named."""
+    posterior = case.posterior(as_events=as_events)
+    objective = objective or ("mle" if case.query.kind == "mle" else "posterior")
+    return Landscape(posterior.facts, posterior.targets, objective)
+
+
+def as_point(value: Value) -> Array:
+    return np.array([lifted(entry) for entry in flattened(value)])
+
+
+def confirm_maximum(landscape: Landscape, answer: Answer, evaluate: Evaluate, in_symbols: bool) -> None:
+    """In symbols, a formula may reach the boundary or tie for some values, so its kind is not held to."""
+    stated = answer.value if answer.exact is None else evaluate(answer.exact)
+    point = None if stated is None else as_point(stated)
+    kind = None if in_symbols and answer.kind in ("interior", "boundary") else answer.kind or "single"
+    if not landscape.is_plain and point is not None:
+        _confirm_image(landscape, [point, *(as_point(evaluate(tie)) for tie in answer.ties)], kind)
+        return
+    if point is not None and len(point) != len(landscape.axes):
+        raise Disagreement(
+            f"the answer has {len(point)} entries, but there are {len(landscape.axes)} unknowns"
+        )
+    if kind == "flat" and answer.support and len(landscape.axes) == 1:
+        summits.confirm_plateau(landscape, *(float(real(evaluate(end))) for end in answer.support))
+        if point is not None:
+            summits.confirm_highest(landscape, [point], kind)
+    elif point is None or kind == "flat":
+        summits.confirm_undetermined(landscape, point, kind)
+    else:
+        summits.confirm_highest(landscape, [point, *(as_point(evaluate(tie)) for tie in answer.ties)], kind)
+
+
+def _confirm_image(landscape: Landscape, claims: list[Array], kind: str | None) -> None:
+    """The targets are functions of the unknowns, so the unknowns' own maximum has to be found."""
+    found = search.peaks(landscape)
+    if not found:
+        raise Refusal("no point could be found at which the data is possible", "Check the data.")
+    tops = [peak for peak in found if peak.height >= found[0].height - 100 * search.noise(found[0].height)]
+    images = landscape.shown(np.array([peak.point for peak in tops]).T).T
+    for claim in claims:
+        if kind == "flat":
+            summits.confirm_undetermined(landscape, None, kind)
+            return
+        image = images[np.nan_to_num(abs(images - claim)).sum(1).argmin()]
+        runs_off = np.isinf(claim) & (np.sign(claim) * image > 15)
+        require_same("the maximum", list(claim), list(np.where(runs_off, claim, image)), 1e-8 * (claim == 0))
+
+
+def _unknown_points(landscape: Landscape) -> tuple[Array, Array]:
+    points = search.scattered(landscape, 60, np.random.default_rng(0))
+    logs = landscape.log_density(points)
+    if np.isfinite(logs).sum() < 6:
+        return telling_points(landscape)
+    chosen = np.flatnonzero(np.isfinite(logs))[:7]
+    return points[:, chosen], logs[chosen]
+
+
+def _rate(rises: Array, runs: Array) -> float | None:
+    """The slope, if the one is a linear function of the other."""
+    rises, runs = rises - rises.mean(), runs - runs.mean()
+    if len(runs) < 3 or not runs.any():
+        raise Refusal(
+            "too few points could be found at which to test the answer", "Give numbers for the symbols."
+        )
+    slope = float(rises @ runs / (runs @ runs))
+    return slope if np.all(abs(rises - slope * runs) <= 1e-9 * abs(rises).max() + 1e-12) else None
+
+
+def confirm_loss(landscape: Landscape, formula: Formula) -> None:
+    points, logs = _unknown_points(landscape)
+    losses = np.array([float(real(formula(landscape.values_at(point)))) for point in points.T])
+    slope = _rate(losses, -logs)
+    if slope is None or slope <= 0:
+        raise Disagreement("the loss is not the negative log posterior, whatever constants are dropped")
+
+
+def penalty(case: Case) -> float:
+    """How much of the prior's norm costs as much as one unit of squared error, or else of log loss."""
+    whole, data = landscape_of(case, "posterior"), landscape_of(case, "likelihood")
+    points, logs = _unknown_points(whole)
+    fit = data.log_density(points)
+    weights = points[[axis.slot[0] in case.model.variables for axis in whole.axes]]
+    if not len(weights):
+        return 0.0
+    rates = (_rate(fit - logs, norm) for norm in ((weights**2).sum(0), abs(weights).sum(0)))
+    rate, errors = next((r for r in rates if r is not None), None), _squared_errors(case, whole, points)
+    unit = 1.0 if errors is None else _rate(-fit, errors)
+    if rate is None or not unit:
+        raise Disagreement(
+            f"the log posterior is not a penalized loss, as {shown(points[:, 0])} and others show"
+        )
+    return rate / unit
+
+
+def _squared_errors(case: Case, landscape: Landscape, points: Array) -> Array | None:
+    env, errors = landscape.env_at(points), []
+    for variable in (case.model.variables[name] for name in case.query.observed):
+        dist, name = variable.distribution, Name(variable.name)
+        if isinstance(dist, Dist) and dist.family in ("Normal", "MultivariateNormal"):
+            draws = (
+                {variable.index: np.arange(1.0, len(env[name.text]) + 1)[:, None]} if variable.index else {}
+            )
+            point = Index(name, (Name(variable.index),)) if variable.index else name
+            residuals = compiled(tree.Add((point, tree.Neg(dist.args[0]))))(env | draws)
+            errors.append(spread((residuals**2).reshape(-1, residuals.shape[-1]).sum(0), points.shape[1]))
+    return reduce(add, errors) if errors else None

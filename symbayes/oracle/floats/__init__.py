@@ -1,0 +1,1 @@
+"""Trees and densities as functions of floats, at many points at once."""

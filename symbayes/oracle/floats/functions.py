@@ -1,0 +1,101 @@
+"""The model language's functions and matrix arithmetic, on batches."""
+
+from collections.abc import Callable
+from functools import reduce
+
+import numpy as np
+import scipy
+
+from symbayes.oracle.floats.batches import Array, rank
+
+
+def special(name: str) -> Callable[..., Array]:
+    """scipy.special is imported only if it is called."""
+    return lambda *args: getattr(scipy.special, name)(*args)
+
+
+def linear_algebra(function: Callable[..., Array], matrix: Array) -> Array:
+    """numpy's routines want the matrix axes last."""
+    result = function(np.moveaxis(matrix, (0, 1), (-2, -1)))
+    return np.moveaxis(result, (-2, -1), (0, 1)) if result.ndim == 4 else result
+
+
+def times(left: Array, right: Array) -> Array:
+    if left.ndim < 3 or right.ndim < 3 or left.ndim == right.ndim == 3:
+        return left * right
+    rows, columns = (value if value.ndim == 4 else value[:, None] for value in (left, right))
+    result = np.einsum("ij...,jk...->ik...", rows, columns)
+    return result if result.shape[1] > 1 else result[:, 0] if len(result) > 1 else result[0, 0]
+
+
+def power(base: Array, exponent: Array) -> Array:
+    if base.ndim < 4:
+        return base**exponent
+    return linear_algebra(lambda matrix: np.linalg.matrix_power(matrix, int(exponent)), base)
+
+
+def entry(vector: Array, position: Array) -> Array:
+    """Undefined where there is no such entry."""
+    if not rank(vector):
+        raise TypeError("only a list has entries")
+    if not position.ndim:
+        return vector[int(position) - 1] if 1 <= position <= len(vector) else vector[0] * np.nan
+    inside = (position >= 1) & (position <= len(vector))
+    places = np.where(inside, position - 1, 0).astype(int)
+    if vector.ndim == 3 and vector.shape[1] == position.shape[1] == 1:
+        return np.where(inside, vector[places[:, 0], 0], np.nan)
+    places = places.reshape((1,) * rank(vector) + places.shape)
+    return np.where(inside, np.take_along_axis(vector, places, 0)[0], np.nan)
+
+
+def over_entries(function: Callable[..., Array]) -> Callable[[Array], Array]:
+    return lambda x: function(x, axis=tuple(range(rank(x)))) if x.ndim > 2 else x
+
+
+total = over_entries(np.sum)
+
+
+def log_binomial(n: Array, k: Array) -> Array:
+    return -np.log1p(n) - scipy.special.betaln(n - k + 1, k + 1)
+
+
+def _transpose(x: Array) -> Array:
+    return x if x.ndim < 3 else x[None] if x.ndim == 3 else x[0] if len(x) == 1 else x.swapaxes(0, 1)
+
+
+def _softmax(x: Array) -> Array:
+    weights = np.exp(x - x.max(0))
+    return weights / weights.sum(0)
+
+
+FUNCTIONS: dict[str, Callable[..., Array]] = {
+    **{name: getattr(np, name) for name in ("exp", "log", "log2", "log10", "sqrt", "abs", "sign")},
+    **{name: getattr(np, name) for name in ("floor", "ceil", "sin", "cos", "tan", "atan", "tanh")},
+    **{name: special(name) for name in ("erf", "gamma", "digamma", "beta")},
+    **{name: over_entries(getattr(np, name)) for name in ("sum", "prod", "mean", "median")},
+    "Phi": special("ndtr"),
+    "binomial": special("binom"),
+    "factorial": lambda x: scipy.special.gamma(x + 1),
+    "logit": lambda x: np.log(x / (1 - x)),
+    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+    "softmax": _softmax,
+    "indicator": lambda x: (x != 0) * 1.0,
+    "count": lambda x: np.float64(len(x) if rank(x) else 1),
+    "max": lambda *values: reduce(np.maximum, map(over_entries(np.max), values)),
+    "min": lambda *values: reduce(np.minimum, map(over_entries(np.min), values)),
+    "dot": lambda x, y: times(x, y) if x.ndim == 4 else total(x * y),
+    "transpose": _transpose,
+    "det": lambda x: linear_algebra(np.linalg.det, x) if x.ndim == 4 else x,
+    "trace": lambda x: np.trace(x) if x.ndim == 4 else x,
+    "norm": lambda x: np.sqrt(total(x * x)),
+    "norm1": lambda x: total(abs(x)),
+}
+
+LOGARITHMS: dict[str, Callable[..., Array]] = {
+    "exp": lambda x: x,
+    "gamma": special("gammaln"),
+    "factorial": lambda x: scipy.special.gammaln(x + 1),
+    "beta": special("betaln"),
+    "binomial": log_binomial,
+}
+"""The logarithms of the functions that overflow."""

@@ -1,0 +1,1 @@
+"""Where a log density is highest, found and tested by numbers."""

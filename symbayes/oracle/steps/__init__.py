@@ -1,0 +1,1 @@
+"""The tests of a derivation's steps and tables."""

@@ -1,0 +1,1 @@
+"""Sums and integrals of a joint density over its unknowns, in logarithms."""
