@@ -40,10 +40,12 @@ _DISCRETE = (
     Family(
         "Hypergeometric", {"population": COUNT, "marked": COUNT, "drawn": COUNT},
         between("max(0, drawn + marked - population)", "min(marked, drawn)", whole=True),
-        density="(binomial(marked, x) binomial(population - marked, drawn - x)) / binomial(population, drawn)",
+        density="(binomial(marked, x) binomial(population - marked, drawn - x))"
+        " / binomial(population, drawn)",
         convention="Hypergeometric(population, marked, drawn) counts the marked ones among those drawn",
         mean="(drawn marked) / population",
-        variance="(drawn marked (population - marked) (population - drawn)) / (population^2 (population - 1))",
+        variance="(drawn marked (population - marked) (population - drawn))"
+        " / (population^2 (population - 1))",
         requires="marked <= population and drawn <= population",
     ),
     Family(
@@ -121,7 +123,8 @@ _CONTINUOUS = (
     Family(
         "MultivariateNormal", {"mean": replace(REAL, axes=1), "covariance": replace(REAL, axes=2)},
         replace(REAL, axes=1),
-        density="(1 / sqrt(det(2 pi covariance))) exp(-((1/2) transpose(x - mean) covariance^(-1) (x - mean)))",
+        density="(1 / sqrt(det(2 pi covariance)))"
+        " exp(-((1/2) transpose(x - mean) covariance^(-1) (x - mean)))",
         convention="MultivariateNormal(mean, covariance) takes the covariance matrix",
         mean="mean", variance="covariance",
         alternatives={"precision": ("covariance", "x^(-1)", replace(REAL, axes=2))},

@@ -1,0 +1,116 @@
+import math
+from fractions import Fraction
+
+import pytest
+import sympy
+from scipy import stats
+
+from symbayes import Refusal, derive
+from symbayes.families.catalogue import FAMILIES
+from symbayes.families.domains import NOT_NEGATIVE, POSITIVE
+from symbayes.families.family import Family
+
+COIN = "theta ~ Beta(a, b); k ~ Binomial(n, theta); "
+COUNTS = "lambda ~ Gamma(3, 4); x[i] ~ Poisson(lambda); y ~ Poisson(lambda); "
+WAITS = "lambda ~ Gamma(2, 1); x[i] ~ Exponential(lambda); y ~ Exponential(lambda); "
+SHARES = "p ~ Dirichlet([1, 1, 1]); seen ~ Multinomial(6, p); next ~ Categorical(p); "
+MIXED = "fair ~ Bernoulli(1/2); theta ~ Beta(20, 20) if fair else Beta(1, 1); k ~ Binomial(4, theta); "
+BOTH = "v ~ InverseGamma(2, 3); mu ~ Normal(1, v/2); x[i] ~ Normal(mu, v); "
+TWO_COINS = "a ~ Beta(1, 1); b ~ Beta(1, 1); k ~ Binomial(10, a); j ~ Binomial(10, b); "
+TRUNCATED = "theta ~ Beta(2, 2); assume theta > 1/2; k ~ Binomial(4, theta); "
+
+EXACT = {
+    COIN + "find posterior(theta | k)": "Beta(k + a, n - k + b)",
+    COIN + "find E(theta | k)": "(k + a)/(n + a + b)",
+    COIN + "find E(theta/(1 - theta) | k)": "(k + a)/(n - k + b - 1)",
+    COIN + "j ~ Binomial(m, theta); find posterior(j | k)": "BetaBinomial(m, k + a, n - k + b)",
+    "theta ~ Uniform(0, 1); k ~ Binomial(n, theta); find evidence(k = 7, n = 10)": "1/11",
+    "theta ~ Beta(1, 1); k ~ Binomial(n, theta); next ~ Bernoulli(theta); find P(next | k)": "(k + 1)/(n + 2)",
+    "theta ~ Beta(1, 1); x[i] ~ Geometric(theta); find posterior(theta | x = [2, 3, 5])": "Beta(4, 8)",
+    "theta ~ Beta(1, 1); x[i] ~ Bernoulli(theta); find P(x[2] | x[1])": "2/3",
+    "theta ~ Density(2 theta, 0, 1); k ~ Binomial(n, theta); find posterior(theta | k)": "Beta(k + 2, n - k + 1)",
+    "theta ~ Beta(1, 1); k ~ Binomial(5, theta); find E(theta | k < 3)": "2/7",
+    COUNTS + "find posterior(lambda | n = 12, sum(x) = 7)": "Gamma(10, 16)",
+    COUNTS + "find Var(lambda | n = 12, sum(x) = 7)": "5/128",
+    COUNTS + "find posterior(y | x = [1, 2, 3])": "NegativeBinomial(9, 7/8)",
+    COUNTS + "find Var(y | x = [1, 2])": "7/6",
+    WAITS + "find posterior(lambda | x = [1, 2], y > 5)": "Gamma(4, 9)",
+    WAITS + "find P(y > 3 | x = [1, 2])": "256/2401",
+    "mu ~ Normal(75, 36); x ~ Normal(mu, sd = 4); find posterior(mu | x = 85)": "Normal(1065/13, 144/13)",
+    "v ~ InverseGamma(1, 1); x[i] ~ Normal(2, v); find posterior(v | n = 3, sum((x - 2)^2) = 5)": "InverseGamma(5/2, 7/2)",
+    "b ~ InverseGamma(2, 1); x[i] ~ Laplace(0, b); find posterior(b | x = [2, -3])": "InverseGamma(4, 6)",
+    "theta ~ Pareto(2, 3); x[i] ~ Uniform(0, theta); find posterior(theta | x = [1, 5, 4])": "Pareto(5, 6)",
+    "theta ~ Uniform(0, 9); x[i] ~ Uniform(theta - 1, theta + 1); find posterior(theta | x = [3, 3.5])": "Uniform(5/2, 4)",
+    "theta ~ Uniform(0, 1); x ~ Uniform(0, theta); find evidence(x = 1/4)": "log(4)",
+    SHARES + "find E(p | seen = [3, 2, 1])": "Matrix([4/9, 1/3, 2/9])",
+    SHARES + "find P(next = 1 | seen = [3, 2, 1])": "4/9",
+    SHARES + "find P(p[1] > 1/2 | seen = [3, 2, 1])": "93/256",
+    "p ~ Dirichlet(a); c ~ Multinomial(n, p); find posterior(p | c)": "Dirichlet(c + a)",
+    MIXED + "find P(fair | k = 4)": "1265/4791",
+    MIXED + "find bayes_factor(fair | k = 4)": "1265/3526",
+    "fair ~ Bernoulli(1/2); p ~ 1/2 if fair else Uniform(0, 1); k ~ Binomial(10, p); find P(fair | k = 9)": "55/567",
+    BOTH + "find posterior(v | x = [1, 2, 4])": "InverseGamma(7/2, 32/5)",
+    BOTH + "find posterior(mu | x = [1, 2, 4])": "StudentT(7, 9/5, 8*sqrt(7)/35)",
+    TRUNCATED + "find E(theta)": "11/16",
+    TRUNCATED + "find evidence(k = 3)": "99/280",
+    TWO_COINS + "find P(a > b | k = 7, j = 4)": "445/494",
+    TWO_COINS + "find E(a - b | k = 7, j = 4)": "1/4",
+    "x ~ Normal(100, sd = 15); find E(x^2)": "10225",
+}
+
+
+@pytest.mark.parametrize(("model", "expected"), EXACT.items())
+def test_exact_answers(model, expected):
+    assert derive(model)[0].exact == sympy.sympify(expected)
+
+
+@pytest.mark.parametrize(
+    ("model", "expected"),
+    [
+        (COIN + "find interval(theta | k = 437, n = 980, a = 1, b = 1)", stats.beta(438, 544).interval(0.95)),
+        (COIN + "find P(theta > 0.61 | k = 6000, n = 10000, a = 2, b = 3)", stats.beta(6002, 4003).sf(0.61)),
+        (WAITS + "find P(lambda < 1 | n = 3, mean(x) = 2)", stats.gamma(5, scale=1 / 7).cdf(1)),
+        (
+            BOTH + "find interval(mu | x = [1, 2, 4], level = 90%)",
+            stats.t(7, 1.8, 8 * 7**0.5 / 35).interval(0.9),
+        ),
+        ("x ~ Normal(100, sd = 15); find E(x | x > 100)", 100 + 15 * math.sqrt(2 / math.pi)),
+        ("mu ~ Normal(0, 1); x[i] ~ Cauchy(mu, 1); find E(mu | x = [2, 3])", 1.3138852037805964),
+    ],
+)
+def test_values(model, expected):
+    assert derive(model)[0].value == pytest.approx(expected, rel=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        ("x[i] ~ Poisson(r); r ~ Density(1/r, 0, inf); find posterior(r | x = [0, 0])", "improper"),
+        ("theta ~ Uniform(0, 1); x ~ Uniform(0, theta); find posterior(theta | x = 2)", "impossible"),
+        ("x ~ Cauchy(0, 1); find E(x)", "does not exist"),
+        ("mu ~ Normal(0, 1); x[i] ~ Cauchy(mu, 1); find E(mu | x)", "no closed form"),
+    ],
+)
+def test_refusals_name_their_cause(model, cause):
+    with pytest.raises(Refusal, match=cause):
+        derive(model)
+
+
+def test_a_new_family_brings_its_conjugate_posterior(monkeypatch):
+    rayleigh = Family("Rayleigh", {"v": POSITIVE}, NOT_NEGATIVE, "(x / v) exp(-(x^2 / (2 v)))", "Rayleigh(v)")
+    monkeypatch.setitem(FAMILIES, "Rayleigh", rayleigh)
+    (result,) = derive("v ~ InverseGamma(3, 2); x[i] ~ Rayleigh(v); find posterior(v | x = [1, 2, 3])")
+    assert str(result.exact) == "InverseGamma(6, 9)"
+
+
+def test_symbols_come_before_the_numbers_which_go_in_unsimplified():
+    (result,) = derive("theta ~ Beta(2, 3); k ~ Binomial(10, theta); find posterior(theta | k = 7)")
+    board = "\n".join(step.latex for step in result.steps)
+    assert board.index("k + a, n - k + b") < board.index("7 + 2, 10 - 7 + 3") < board.index("9, 6")
+
+
+def test_ten_thousand_observations_print_no_page_of_digits():
+    data = {"x": [k % 7 for k in range(10_000)]}
+    results = derive(COUNTS + "find E(lambda | x); find P(lambda > 3 | x)", data)
+    assert results[0].exact == Fraction(3 + sum(data["x"]), 10_004)
+    assert len(str(results)) < 6_000
