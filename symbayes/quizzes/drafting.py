@@ -17,6 +17,7 @@ from symbayes.quizzes.kinds import displays
 from symbayes.quizzes.kinds.brief import Brief, Cue
 from symbayes.quizzes.kinds.catalogue import DISPLAYS, PARTS, WITH_OWN_ANSWER
 from symbayes.quizzes.paper import Kind, Part, Question
+from symbayes.quizzes.repeats import without_repeats
 from symbayes.quizzes.scene import Scene, Worked
 from symbayes.quizzes.stream import Stream
 from symbayes.quizzes.values import Number, Value
@@ -117,9 +118,12 @@ def _finished(
     asked = [brief.asked for brief, _ in built]
     shared, queries = scene.stated(asked)
     model = "\n".join(filter(None, [shared, *(brief.own_model for brief, _ in built)]))
-    parts = (
-        replace(part, query=query or part.query) for (_, part), query in zip(built, queries, strict=True)
-    )
+    whole, parts = [part for _, part in built], []
+    for place, (part, query) in enumerate(zip(whole, queries, strict=True)):
+        before = [(f"in part ({earlier.letter})", earlier.solution) for earlier in whole[:place]]
+        meaning = "" if any(part.meaning == earlier.meaning for earlier in whole[:place]) else part.meaning
+        solution = without_repeats(part.solution, before)
+        parts.append(replace(part, query=query or part.query, solution=solution, meaning=meaning))
     question = Question(number, scene.exercise.name, scene.exercise.title, story, tuple(parts), model)
     flaws = (f"({part.letter or 'a'}) {flaw}" for brief, part in built for flaw in brief.flaws)
     return Draft(question, frozenset(flaws), scene.shape(asked))

@@ -12,6 +12,7 @@ from symbayes.quizzes.kinds.classification import classify
 from symbayes.quizzes.kinds.displays import figure, table, working
 from symbayes.quizzes.kinds.messages import build_message
 from symbayes.quizzes.kinds.options import true_or_false
+from symbayes.quizzes.kinds.plots import which_plot
 from symbayes.quizzes.kinds.steps import wrong_step
 from symbayes.quizzes.kinds.tables import fill_in
 from symbayes.quizzes.kinds.written import derive, explain
@@ -25,6 +26,7 @@ _PARTS: Sequence[Callable[..., Part]] = (
     true_or_false,
     fill_in,
     wrong_step,
+    which_plot,
     build_message,
     classify,
 )

@@ -7,9 +7,9 @@ from typing import Any
 
 from symbayes.derivation import Item, Note, Step, Table
 from symbayes.errors import InputError
-from symbayes.notation.build import mul, number
+from symbayes.notation.build import number
 from symbayes.notation.latex import math as in_math
-from symbayes.notation.tree import Div, Node, Relation
+from symbayes.notation.tree import Div, Mul, Node, Relation
 from symbayes.quizzes.authoring.formulas import Unfit
 from symbayes.quizzes.kinds.brief import Brief
 from symbayes.quizzes.paper import Kind, MessageGoal, Part
@@ -35,8 +35,8 @@ def build_message(
         raise InputError("each word must appear once, and have one number in each list")
     if min(*above, *below, Number.of(1)) <= 0 or (at_least is None and at_most is None):
         raise InputError("a message needs numbers above 0, and at_least= or at_most=")
-    if not 1 <= length <= len(words) or math.comb(len(words), length) > _MOST_MESSAGES:
-        raise InputError(f"these words must make from 1 to {_MOST_MESSAGES:,} messages of that length")
+    if not 2 <= length <= len(words) or math.comb(len(words), length) > _MOST_MESSAGES:
+        raise InputError(f"these words must make from 1 to {_MOST_MESSAGES:,} messages, of 2 words or more")
     ratios = {str(word): a.value / b.value for word, a, b in zip(words, above, below, strict=True)}
     low, high = (None if bound is None else bound.value for bound in (at_least, at_most))
     ranked = sorted(ratios, key=ratios.__getitem__, reverse=low is not None)
@@ -64,7 +64,7 @@ def _solution(goal: MessageGoal, quotients: Sequence[Node], count: int) -> tuple
     cells = map(in_math, shown or map(number, ratios.values()))
     factors = [ratios[word] for word in goal.example]
     product = Step(
-        mul(*map(number, factors), spaced=True), "=", number(math.prod(factors)), with_numbers=True
+        Mul(tuple(map(number, factors)), spaced=True), "=", number(math.prod(factors)), with_numbers=True
     )
     others = "This is the only message that does." if count == 1 else f"In all, {count:,} messages do."
     return (

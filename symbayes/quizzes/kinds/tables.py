@@ -13,6 +13,7 @@ from symbayes.quizzes.kinds.answers import settle
 from symbayes.quizzes.kinds.brief import Brief
 from symbayes.quizzes.kinds.precision import Quantity, fitting_decimals, numbers_of, untied
 from symbayes.quizzes.paper import Blank, Kind, Part
+from symbayes.quizzes.repeats import without_repeats
 from symbayes.quizzes.scene import Worked
 
 _OWN_TABLE = 'Write a table of your own, with {{ blank("QUERY") }} alone in some cells.'
@@ -61,6 +62,7 @@ def _own_table(brief: Brief, decimals: int | None) -> Part:
         raise InputError("this table is ragged, or has a blank in its header", "Give each row every cell.")
     rows: list[Row] = []
     working: list[Item] = []
+    above: list[tuple[str, Sequence[Item]]] = []
     places = 0
     for row in body:
         cells: list[str | Quantity] = []
@@ -71,7 +73,9 @@ def _own_table(brief: Brief, decimals: int | None) -> Part:
                     raise InputError(f"{cell.problem.query.text} is not one number, so it cannot be a blank")
                 brief.asked.append(cell)
                 places = max(places, settled.decimals or 0)
-                working += [Note(f"**{_name(row[0], title)}.**"), *cell.derivation.items]
+                items = cell.derivation.items
+                working += [Note(f"**{_name(row[0], title)}.**"), *without_repeats(items, above)]
+                above.append(("above", items))
             cells.append(settled.numbers[0] if isinstance(cell, Worked) else cell)
         rows.append(tuple(cells))
     part = _with_table(brief, tuple(map(str, header)), rows, decimals, places, working)
@@ -80,7 +84,7 @@ def _own_table(brief: Brief, decimals: int | None) -> Part:
 
 
 def _name(row: object, column: object) -> str:
-    return ", ".join(label for label in (row, column) if isinstance(label, str) and label)
+    return f"{column} ({row})" if isinstance(row, str) and row else str(column)
 
 
 def _with_table(
