@@ -133,6 +133,5 @@ def test_data_that_cannot_be_used_is_never_ignored(tmp_path, model, text, says):
 
 
 def test_several_estimates_are_each_named():
-    assert "Answer: 2 for μ and 1 for σ" in run(
-        "x[i] ~ Normal(mu, sigma^2); find mle(mu, sigma | x = [1, 3])"
-    )
+    model = "j ~ Poisson(a); k ~ Poisson(b); find mle(a, b | j = 2, k = 3)"
+    assert "Answer: 2 for a and 3 for b" in run(model)
