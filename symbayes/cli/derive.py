@@ -13,6 +13,7 @@ def command(
     data: Annotated[
         Path | None, typer.Option(metavar="CSV", help="A table whose columns are named like the variables.")
     ] = None,
+    figure: Annotated[bool, typer.Option("--figure", help="Add the figure that fits each result.")] = False,
     format: Format = None,
     out: Out = None,
     force: Force = False,
@@ -27,4 +28,4 @@ def command(
     from symbayes.jobs.derive import derive
 
     showing = Showing.chosen(format, out, force, json, default_name="derivation")
-    showing.show(derive(model, data))
+    showing.show(derive(model, data, figure=figure))

@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from symbayes.derivation import Item, Note, Role, Step
 from symbayes.errors import InputError, Refusal, Source, did_you_mean
 from symbayes.families.catalogue import FAMILIES, FORMS
+from symbayes.figures import Figure
 from symbayes.files.text import read_source
 from symbayes.jobs.data import Columns, Data, columns_for
 from symbayes.jobs.results import Result, Results
@@ -26,10 +28,11 @@ _MODEL_TEXT = re.compile(r"[~=\n]|\bfind\s|\w\(.*\)$|^\s*$")
 _FILE_NAME = re.compile(r"~[/\\].*|[^\n#]*[^.]\.[A-Za-z]{2,8}")
 
 
-def derive(model: str | Path, data: Data | None = None) -> Results:
+def derive(model: str | Path, data: Data | None = None, *, figure: bool = False) -> Results:
     """Work out each `find` of a model, which is given as its text or as a file.
 
     `data` is a CSV file, or columns by name. A column gives the values of the name in its title.
+    With `figure`, the working of each result ends with the figure that fits it, if one does.
 
     >>> derive("theta ~ Beta(2, 2); k ~ Binomial(3, theta); find map(theta | k = 0)")[0].exact
     1/5
@@ -43,7 +46,7 @@ def derive(model: str | Path, data: Data | None = None) -> Results:
     results, refusals = [], []
     for problem in problems:
         try:
-            results.append(_result(problem))
+            results.append(_result(problem, figure))
         except Refusal as refusal:
             # The usual report of a model with no `find` gives what it can.
             if problem.query.ask.at is not None:
@@ -69,11 +72,20 @@ def _source(model: str | Path) -> Source:
     raise InputError("no such file", did_you_mean(str(model), beside, remedy), str(model))
 
 
-def _result(problem: Problem) -> Result:
+def _result(problem: Problem, with_figure: bool) -> Result:
     derivation, query = solve(problem), problem.query
     heading = f"Find {math(shortened(query.ask))}" + (f" by {query.method}" if query.method else "")
-    section = Section(heading, worked(derivation, query.targets), problem_text(problem))
-    return Result(query.text, derivation, section)
+    items = worked(derivation, query.targets)
+
+    @cache
+    def draw() -> Figure | None:
+        from symbayes.illustrations import illustrate
+
+        return illustrate(problem, derivation)
+
+    if with_figure and (figure := draw()) and figure not in items:
+        items += (figure,)
+    return Result(query.text, derivation, Section(heading, items, problem_text(problem)), draw)
 
 
 def _opening(model: Model, columns: Columns | None) -> Iterator[Item]:

@@ -2,17 +2,19 @@
 
 import math
 import shutil
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
 from symbayes.derivation import Derivation, Numeric
+from symbayes.figures import Figure
 from symbayes.files.output import write_file
 from symbayes.notation.plain import exact_text, source
 from symbayes.notation.tree import Node, Vector
 from symbayes.render import rows
+from symbayes.render.prose import plain
 from symbayes.render.report import Report, Section, format_of
 
 _WIDEST_TEXT = 110
@@ -23,6 +25,17 @@ class WorkedStep(NamedTuple):
 
     latex: str
     why: str
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A figure, with a sentence that says what it shows."""
+
+    description: str
+    svg: str = field(repr=False)
+
+    def _repr_svg_(self) -> str:
+        return self.svg
 
 
 class _Shown:
@@ -52,6 +65,7 @@ class Result(_Shown):
     query: str
     _derivation: Derivation
     _section: Section
+    _draw: Callable[[], Figure | None] | None = None
 
     @cached_property
     def exact(self) -> Any:
@@ -78,6 +92,14 @@ class Result(_Shown):
     def steps(self) -> tuple[WorkedStep, ...]:
         runs = (run for run in rows.grouped(self._derivation.items) if isinstance(run, list))
         return tuple(WorkedStep(rows.whole(line), line[0].why) for run in runs for line in run)
+
+    @cached_property
+    def figure(self) -> Picture | None:
+        """The figure that fits, such as prior, likelihood and posterior; None if none does."""
+        from symbayes.render.writer import writer
+
+        figure = self._draw() if self._draw else None
+        return figure and Picture(plain(figure.description), str(writer("html").picture(figure)))
 
     def as_json(self) -> dict[str, Any]:
         """What `--json` prints for this result."""

@@ -46,8 +46,7 @@ def _item(item: list[rows.Line] | Note | Table | Figure, width: int) -> str:
             return "\n".join(_table(item, width))
         case TreeFigure():
             return textwrap.indent("\n".join(_tree(item.root, "", "")), _INDENT)
-    # A plot cannot be shown, and the working says all that it would.
-    return ""
+    return _filled(f"[A figure, which --format pdf or html shows. {inline(item.description)}]", width)
 
 
 def _blocks(nodes: Iterable[SyntaxTreeNode], width: int) -> str:

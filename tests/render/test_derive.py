@@ -135,3 +135,12 @@ def test_data_that_cannot_be_used_is_never_ignored(tmp_path, model, text, says):
 def test_several_estimates_are_each_named():
     model = "j ~ Poisson(a); k ~ Poisson(b); find mle(a, b | j = 2, k = 3)"
     assert "Answer: 2 for a and 3 for b" in run(model)
+
+
+def test_the_figure_that_fits_is_shown_only_on_request():
+    model = "theta ~ Beta(2, 2); k ~ Binomial(10, theta); find posterior(theta | k = 7)"
+    [result] = derive(model)
+    assert result.figure._repr_svg_().startswith("<svg") and "likelihood" in result.figure.svg
+    assert "tikzpicture}[" in run(model, "--figure", "--format", "tex")
+    assert "tikzpicture}[" not in run(model, "--format", "tex")
+    assert derive(COIN)[0].figure is None
