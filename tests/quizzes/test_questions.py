@@ -1,0 +1,263 @@
+import math
+import re
+from collections import Counter
+from fractions import Fraction
+
+import pytest
+
+from symbayes import solving
+from symbayes.derivation import Answer, Derivation, Note
+from symbayes.errors import Disagreement, InputError
+from symbayes.notation.build import number
+from symbayes.notation.evaluate import evaluate
+from symbayes.quizzes import dealing
+from symbayes.quizzes.paper import Kind
+from symbayes.quizzes.scene import rederived
+
+TEST = """---
+draw: {%s}
+model: |
+  sick ~ Bernoulli(p)
+  positive ~ Bernoulli(h if sick else f)
+%s
+---
+%s
+"""
+COIN = "---\ndraw: {%s}\nmodel: theta ~ Beta(a, b); k ~ Binomial(n, theta)\n---\n%s\n"
+RANGES = "p: 5%..40%, h: 60%..95%, f: 2%..30%"
+
+
+def screening(body, draw="p: 1%, h: 90%, f: 9%", more=""):
+    return TEST % (draw, more, body)
+
+
+def prose(items):
+    return "\n".join(item.text for item in items if isinstance(item, Note))
+
+
+def test_the_numbers_printed_are_those_used(deal):
+    for question in deal("diagnostic-test", 30):
+        p, h, f = (Fraction(x) / 100 for x in re.findall(r"([\d.]+)%", prose(question.story)))
+        assert evaluate(question.parts[0].answer.exact) == p * h / (p * h + (1 - p) * f)
+
+
+def test_a_part_is_its_list_item(deal):
+    body = """Story with steps:
+
+1. one
+2. two
+
+(a) First? {{ ask("P(positive)", points=2) }}
+    Hint: One,
+    over two lines.
+    Hint: Two.
+
+More story.
+
+(b) Second? {{ explain() }}
+
+    Answer: Because.
+
+    And so.
+    Solution: Remark.
+"""
+    (question,) = deal(screening(body, more="points: 6"))
+    first, second = question.parts
+    assert prose(question.story).split() == ["Story", "with", "steps:", "1.", "one", "2.", "two"]
+    assert (first.label, first.points, prose(first.prompt)) == ("1a", 4, "First?")
+    assert first.hints == ("One,\nover two lines.", "Two.")
+    assert (second.points, prose(second.prompt)) == (2, "More story.\n\nSecond?")
+    assert second.model_answer == "Because.\n\nAnd so."
+    assert prose(second.solution).endswith("Remark.")
+
+
+@pytest.mark.parametrize(
+    ("k", "n", "option", "decimals", "rounded"),
+    [
+        (1, 3, "", 3, "0.333"),
+        (1, 16, "", 4, "0.0625"),
+        (1, 8, ", decimals=2", 3, "0.125"),
+        (1, 7000, "", 5, "0.00014"),
+        (1, 7000, ", decimals=2", 4, "0.0001"),
+    ],
+)
+def test_just_one_rounding_is_within_the_tolerance(deal, k, n, option, decimals, rounded):
+    text = f"---\nmodel: x ~ Bernoulli({k}/{n})\n---\n{{{{ ask('P(x)'{option}) }}}}"
+    (part,) = deal(text)[0].parts
+    assert (part.decimals, part.blanks[0].rounded) == (decimals, rounded)
+    assert f"to {decimals} decimal places" in part.instruction
+    near = [Fraction(rounded) + Fraction(step, 10**decimals) for step in (-1, 0, 1)]
+    assert [abs(float(x) - part.blanks[0].value) <= float(part.tolerance) for x in near] == [
+        False,
+        True,
+        False,
+    ]
+
+
+def test_no_known_mistake_passes_for_the_answer(deal):
+    for question in deal("beta-map", 150):
+        (part,) = question.parts
+        given = {
+            name: int(value) for name, value in re.findall(r"(\w) = (\d+)", question.model + " " + part.query)
+        }
+        a, b, n, k = (given[name] for name in "abnk")
+        assert part.answer.value == pytest.approx((k + a - 1) / (n + a + b - 2))
+        assert (
+            min(abs(part.answer.value - wrong) for wrong in (k / n, (k + a) / (n + a + b)))
+            > 2 * part.tolerance
+        )
+
+
+def test_degenerate_draws_are_redrawn_unless_they_are_the_point(deal):
+    model = "---\ndraw: {n: 3..5, k: %s}\nmodel: k ~ Binomial(n, theta)\n---\n{{ ask('mle(theta | k)'%s) }}"
+
+    def answers(k, option=""):
+        return {question.parts[0].answer.value for question in deal(model % (k, option), 25)}
+
+    assert not {0, 1} & answers("0..n")
+    assert answers("0") == {0}
+    assert 0 in answers("0..n", ", redraw=false")
+
+
+def test_a_mistake_that_is_always_near_gets_more_decimals(deal):
+    (part,) = deal(COIN % ("a: 2, b: 2, n: 1000, k: 300", "{{ ask('map(theta | k)') }}"))[0].parts
+    assert part.decimals == 4
+    assert all(abs(wrong.values[0] - part.answer.value) > 2 * part.tolerance for wrong in part.wrong_answers)
+
+
+def test_the_right_option_is_placed_uniformly_and_independently(deal):
+    body = "1. {{ choose('P(sick | positive)') }}\n2. {{ choose('P(sick | not positive)') }}"
+    questions = deal(screening(body, RANGES), 320)
+    for part in (part for question in questions for part in question.parts):
+        assert len({choice.text for choice in part.choices}) == 4
+        assert all(choice.correct or (choice.mistake and choice.feedback) for choice in part.choices)
+    places = Counter(
+        tuple(c.letter for part in q.parts for c in part.choices if c.correct) for q in questions
+    )
+    assert len(places) == 16
+    assert sum((count - 20) ** 2 / 20 for count in places.values()) < 37.7  # chi-squared, p = 0.001
+
+
+def test_conditions_on_answers_hold(deal):
+    text = COIN.replace("model:", "require: [denominator(answer) <= 10, answer > 1/2]\nmodel:")
+    for question in deal(
+        text % ("a: 2..6, b: 2..6, n: 5..20, k: 1..n - 1", "{{ ask('map(theta | k)') }}"), 15
+    ):
+        answer = evaluate(question.parts[0].answer.exact)
+        assert answer.denominator <= 10 and answer > 0.5
+
+
+@pytest.mark.parametrize("condition", ["p > 50%", "answer > 1"])
+def test_conditions_that_no_draw_meets_get_a_message(deal, monkeypatch, condition):
+    monkeypatch.setattr(dealing, "MOST_DRAWS", 20)
+    with pytest.raises(InputError, match=f"none of 20 draws(.|\n)*`{condition}` does not hold"):
+        deal(screening("{{ ask('P(sick | positive)') }}", RANGES, f"require: {condition}"))
+
+
+def test_a_disagreement_names_the_exercise_and_seed(deal, monkeypatch):
+    wrong = Derivation((), Answer(number(Fraction(1, 7)), 1 / 7))
+    monkeypatch.setattr(solving.dispatch, "derive", lambda problem: wrong)
+    with pytest.raises(Disagreement, match="exercise diagnostic-test, seed 1, version 1"):
+        deal("diagnostic-test")
+
+
+def test_the_key_states_a_model_that_gives_each_answer(deal):
+    body = """1. {{ ask("map(theta | k = k)") }}
+2. {{ ask("map(theta | k)", symbols="a, b") }}
+3. {{ ask("P(theta > cutoff | k)") }}
+4. {{ ask("posterior(theta | k = n - 1)") }}
+5. {{ ask("evidence(k)") }}
+6. {{ ask("interval(theta | k, level = 90%)") }}
+"""
+    (question,) = deal(COIN % ("a: 2, b: 3, n: 10, k: 7, cutoff: 0.5, theta: 0.9", body))
+    kinds = [Kind.NUMBER, Kind.FORMULA, Kind.NUMBER, Kind.DISTRIBUTION, Kind.NUMBER, Kind.NUMBERS]
+    assert [part.kind for part in question.parts] == kinds
+    assert evaluate(question.parts[1].answer.exact, {"a": Fraction(2), "b": Fraction(3)}) == Fraction(8, 13)
+    assert [blank.value for blank in question.parts[3].blanks] == [11, 4]
+    for part in question.parts:
+        (again,) = rederived(question.model, part.query)
+        assert (again.exact, again.value) == (part.answer.exact, part.answer.value)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "earlier", "expected"),
+    [
+        ("P(positive)", "P(sick | positive)", "0.09", "0.1"),
+        ("odds(sick | positive)", "P(sick | positive)", "3", "0.75"),
+        ("bayes_factor(sick | positive)", "odds(sick | positive)", "33", "1/3"),
+    ],
+)
+def test_follow_through_is_what_a_student_would_do(deal, first, second, earlier, expected):
+    body = f'1. {{{{ ask("{first}") }}}}\n2. {{{{ ask("{second}", follows="a") }}}}'
+    link = deal(screening(body))[0].parts[1].follow_through[0]
+    assert (link.label, evaluate(link.formula, {"earlier_1": Fraction(earlier)})) == (
+        "1a",
+        Fraction(expected),
+    )
+
+
+def test_follow_through_from_a_distribution(deal):
+    link = deal("help-desk-calls")[0].parts[1].follow_through[0]
+    assert evaluate(link.formula, {"earlier_1": Fraction(9), "earlier_2": Fraction(4)}) == Fraction(9, 4)
+
+
+def test_tables_hide_their_answers(deal):
+    for name, blanks in (("three-suppliers", 6), ("repeated-alarms", 3)):
+        part = deal(name)[0].parts[0]
+        assert len(part.blanks) == blanks == sum(row.count("") for row in part.empty_table.rows)
+        assert "blank" not in prose(part.prompt)
+    assert sum(blank.value for blank in deal("three-suppliers")[0].parts[0].blanks[1::2]) == pytest.approx(1)
+
+
+def test_one_line_is_wrong_and_it_moves(deal):
+    parts = [question.parts[0] for question in deal("waiting-time-slip", 40)]
+    assert {c.letter for part in parts for c in part.choices if c.correct} == {
+        c.letter for c in parts[0].choices
+    }
+    sound = {c.text for part in parts for c in part.choices if not c.correct}
+    assert not sound & {c.text for part in parts for c in part.choices if c.correct}
+
+
+def test_a_messages_example_meets_its_goal(deal):
+    for question in deal("three-word-messages", 10):
+        spam, ham = (part.message for part in question.parts)
+        table = {row[0]: Fraction(row[1][:-1]) / Fraction(row[2][:-1]) for row in question.story[1].rows}
+        assert dict(spam.ratios) == table
+        assert math.prod(map(table.get, spam.example)) >= spam.at_least
+        assert math.prod(map(table.get, ham.example)) <= ham.at_most
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        (screening("{{ ask('P(sick | postive)') }}"), r"own.md, line 8(.|\n)*Did you mean positive"),
+        (
+            screening("{{ ask('P(sick)') }}").replace("Bernoulli(h", "Bernouli(h"),
+            r"line 5(.|\n)*Did you mean Bern",
+        ),
+        (screening("{{ aks('P(sick)') }}"), "line 8"),
+        (screening("{{ ask('P(sick)', decimal=2) }}"), r"line 8(.|\n)*Did you mean decimals"),
+        (screening("{{ ask('P(sick)', answer=0.5) }}"), "no option answer"),
+        (screening("{{ ask(3) }}"), "text in quotes"),
+        (screening("{{ ask() }}"), "needs its query"),
+        (screening("{{ ask('P(sick)') }} {{ ask('P(positive)') }}"), "second question"),
+        (screening("{{ ask('P(sick)', follows='c') }}"), "no earlier part c"),
+        (screening("{{ ask('P(sick)') }}\nAnswer: 0.01"), "derived"),
+        (screening("{{ explain() }}"), "Answer:"),
+        (screening("Just a story."), "asks nothing"),
+        (screening("{{ ask('P(sick)') }}", more="dificulty: easy"), r"line 6(.|\n)*Did you mean difficulty"),
+        (screening("{{ ask('P(sick)') }}", more="words: {sik: is sick}"), r"line 6(.|\n)*Did you mean sick"),
+        (screening("{{ ask('P(sick)') }}", more="  p = 0.5"), "both drawn and defined"),
+        (screening("{{ ask('P(sick)') }}", more="  find P(sick)"), "no `find`"),
+        (screening("{{ ask('P(sick)') }}", "p: 1 to 5, h: 1, f: 0"), "needs a number"),
+        (screening("{{ ask('P(sick)') }}", "p: 5, h: 1, f: 0"), r"between 0 and 1(.|\n)*p = 5"),
+        (
+            "---\ndraw: {prevalance: 1%}\nmodel: s ~ Bernoulli(prevalence)\n---\n{{ ask('P(s)') }}",
+            "not drawn",
+        ),
+        ("title: No dashes\n", "three dashes"),
+    ],
+)
+def test_a_mistake_in_an_exercise_gets_a_message(deal, text, says):
+    with pytest.raises(InputError, match=says):
+        deal(text)
