@@ -17,6 +17,7 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _NO_SEPARATOR = "\x1f"
 _TITLE_ROWS = 30
 _END = "\x1eend"
+_PLAINER = str.maketrans("０１２３４５６７８９．\xa0", "0123456789. ", "\0\u200b\ufeff")
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 _NUMBER = re.compile(r"([-+]?)(\d{1,300}(?:\.\d{0,300})?|\.\d{1,300})([eE][-+]?\d{1,3})?(%?)", re.ASCII)
 _THOUSANDS = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?![\d{mark}])") for mark in ".,"}
@@ -139,7 +140,7 @@ def _records(source: Source, separator: str) -> tuple[list[Row], bool]:
     rows, line, cells = [], source.first_line, []
     try:
         for cells in reader:
-            if any(cleaned := tuple(map(_cleaned, cells))):
+            if any(cleaned := tuple(map(_cleaned, cells))) and not cleaned[0].startswith("```"):
                 rows.append(Row(line, cleaned))
             line = source.first_line + reader.line_num
     except csv.Error as error:
@@ -150,7 +151,7 @@ def _records(source: Source, separator: str) -> tuple[list[Row], bool]:
 
 def _cleaned(cell: str) -> str:
     """Without stray spaces, or the marks that keep a spreadsheet from altering it."""
-    cell = cell.replace("\u200b", "").replace("\ufeff", "").replace("\xa0", " ").strip()
+    cell = cell.translate(_PLAINER).strip()
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
     return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_START) else cell
@@ -214,7 +215,7 @@ def _looks_numeric(cell: str) -> bool:
 
 
 def _number(cell: str, mark: str) -> Number | None:
-    text, grouping = cell.replace("−", "-"), "," if mark == "." else "."
+    text, grouping = re.sub("[−–]", "-", cell), "," if mark == "." else "."
     text = re.sub(r"(?<=\d)[ \u202f'’](?=\d{3}(?!\d)|%)", "", text)
     if grouped := _THOUSANDS[grouping].match(text):
         text = grouped[0].replace(grouping, "") + text[grouped.end() :]

@@ -75,6 +75,8 @@ def _one_number(part: Part, text: str) -> Verdict:
         return review("date")
     if 0 < value <= 1 and "%" not in text and is_right(part, [[divide(n, 100) for n in numbers]]):
         return review("no percent sign")
+    if typed.FINDERS["pointed thousands"].match(text) and is_right(part, [[numbers[0] * 1000]]):
+        return review("thousands")
     return replace(verdict, note=NOTES["precision"]) if _is_rounded(text, value, units=1) else verdict
 
 

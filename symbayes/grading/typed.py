@@ -42,6 +42,7 @@ PATTERNS = {
     "odds": r"^(?:odds (?:of )?)?([^:]+?)(?: ?: ?| to |-to-)([^:]+?)(?: (against|on|for|in favou?r))?$",
     "decimal": r"^-?\d*(?:[.,](\d+))?(%?)$",
     "thousands": r"(?<![\d.,])[1-9]\d{0,2}(?:[, ']\d{3})+(?![\d,])",
+    "pointed thousands": r"^-?[1-9]\d{0,2}\.\d{3}$",
     "letter": r"^(?:option |choice )?[(\[]?([a-z])(?:[)\].:](?: .*)?)?$",
 }
 _SPELLINGS = [(re.compile(pattern, re.IGNORECASE), replacement) for pattern, replacement in SPELLINGS]

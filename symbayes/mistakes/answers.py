@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from math import isfinite
+from math import inf, isfinite
 
 from symbayes.derivation import Answer, Derivation
 from symbayes.engine.board import exact_node, rounded_node
@@ -14,9 +14,10 @@ from symbayes.families.densities import argument_domains
 from symbayes.mistakes.mistake import Mistake
 from symbayes.mistakes.related import Plan, Related, Slot, plan_for
 from symbayes.model.ranges import domain_of
-from symbayes.model.structure import Problem
+from symbayes.model.structure import Model, Problem, Query
 from symbayes.notation.arithmetic import Undefined, Value, array, as_floats, is_array, mp
-from symbayes.notation.evaluate import Evaluator, Unknown, known_values
+from symbayes.notation.build import number
+from symbayes.notation.evaluate import Evaluator, Unknown, evaluate, known_values
 from symbayes.notation.plain import source
 from symbayes.notation.tree import Dist, Div, Name, Node, Vector, names_in, rebuilt, substitute
 
@@ -48,13 +49,14 @@ def wrong_answers(problem: Problem, derivation: Derivation, *, keep_equal: bool 
     seen, found = {own}, []
     for mistake, formula in plan.formulas:
         with suppress(Unknown, Undefined, Refusal, OverflowError):
-            result = work.result(formula)
+            result = work.possible(formula)
             mark = _fingerprint(result)
             fits = mark[0] == own[0] and len(mark) == len(own) and all(map(isfinite, mark[1:]))
             if fits and (mark not in seen or (keep_equal and mark == own)):
                 seen.add(mark)
                 found.append(Wrong(mistake, _answer(result, right)))
-    return tuple(sorted(found, key=lambda wrong: _is_impossible(problem, wrong.answer)))
+    low, high = _expected_range(problem.model, problem.query)
+    return tuple(sorted(found, key=lambda wrong: not _is_within(wrong.answer, low, high)))
 
 
 def _outside_numbers(problem: Problem) -> dict[str, Node]:
@@ -118,11 +120,16 @@ class _Work(Evaluator):
                 return self.result(answer.exact)
         return None if answer.value is None else _precise(answer.value)
 
+    def possible(self, formula: Node) -> Value:
+        """The formula's result, unless that is a distribution with an argument out of range."""
+        domains = argument_domains(formula) if isinstance(formula, Dist) else ()
+        if not all(domain.contains(self(argument), self) for _, argument, domain in domains):
+            raise Undefined("there is no such distribution")
+        return self.result(formula)
+
     def result(self, node: Node) -> Value:
         if not isinstance(node, Dist):
             return self(node)
-        if not all(domain.contains(self(argument), self) for _, argument, domain in argument_domains(node)):
-            raise Undefined("there is no such distribution")
         return _Distribution(node.family, tuple(map(self, node.args)))
 
 
@@ -138,7 +145,7 @@ def _fingerprint(result: Value) -> tuple[Value, ...]:
         (result.family, result.arguments) if isinstance(result, _Distribution) else (None, [result])
     )
     numbers = (entry for part in parts for entry in (part.flat if is_array(part) else [part]))
-    return family, *(float(f"{as_floats(number):.{_SAME_DIGITS}g}") for number in numbers)
+    return family, *(float(f"{as_floats(entry):.{_SAME_DIGITS}g}") for entry in numbers)
 
 
 def _is_exact(value: Value) -> bool:
@@ -146,6 +153,8 @@ def _is_exact(value: Value) -> bool:
 
 
 def _answer(result: Value, right: Answer) -> Answer:
+    if type(result) is Fraction:
+        return Answer(number(result), float(result))
     if isinstance(result, _Distribution):
         arguments = (exact_node(a) if _is_exact(a) else rounded_node(a, 12) for a in result.arguments)
         return Answer(Dist(result.family, tuple(arguments)), None)
@@ -154,16 +163,17 @@ def _answer(result: Value, right: Answer) -> Answer:
     )
 
 
-def _is_impossible(problem: Problem, answer: Answer) -> bool:
-    """Whether it lies outside the range that anyone would expect."""
-    query = problem.query
-    if not isinstance(answer.value, float):
-        return False
+@lru_cache(maxsize=512)
+def _expected_range(model: Model, query: Query) -> tuple[float, float]:
     if query.kind in ("mle", "map", "E") and isinstance(query.targets[0], Name):
         with suppress(Unknown, Undefined):
-            domain, evaluate = domain_of(problem.model, query.targets[0].text), Evaluator({})
-            return not as_floats(evaluate(domain.low)) <= answer.value <= as_floats(evaluate(domain.high))
-    return query.kind in ("P", "evidence") and not 0 <= answer.value <= 1
+            domain = domain_of(model, query.targets[0].text)
+            return as_floats(evaluate(domain.low)), as_floats(evaluate(domain.high))
+    return (0, 1) if query.kind in ("P", "evidence") else (-inf, inf)
+
+
+def _is_within(answer: Answer, low: float, high: float) -> bool:
+    return not isinstance(answer.value, float) or low <= answer.value <= high
 
 
 _Values = tuple[tuple[str, Node], ...]

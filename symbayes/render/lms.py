@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache, partial
 from hashlib import sha256
 from itertools import combinations
 from pathlib import Path
@@ -14,7 +16,6 @@ from markupsafe import Markup, escape
 from symbayes.derivation import Note
 from symbayes.figures import Figure
 from symbayes.notation.latex import math as in_math
-from symbayes.notation.numbers import decimal_text
 from symbayes.notation.tree import Dist
 from symbayes.quizzes.kinds.options import shuffled
 from symbayes.quizzes.paper import Choice, Kind, MessageGoal, Part, Question, Version
@@ -44,7 +45,12 @@ class LmsHtml(Html):
 
     def __init__(self, template_folders: Sequence[Path] = ()) -> None:
         super().__init__(template_folders)
-        self.environment.filters["decimal"] = decimal
+        self.environment.filters["decimal"] = lambda value, places: Markup(decimal(value, places))
+        # Most lines of working, and all feedback, recur in every version.
+        self.environment.globals["written_row"] = lru_cache(4096)(
+            partial(self.macro, "step", template="styled.html")
+        )
+        self.environment.globals["as_xml"] = lru_cache(4096)(lambda text: escape(str(self.inline(text))))
         self._files: dict[str, str] = {}
 
     def math(self, latex: str, display: bool = False) -> Markup:
@@ -73,7 +79,7 @@ class LmsHtml(Html):
 
 def decimal(value: float | Fraction, places: int) -> str:
     """Never a fraction or a power of ten, and to far more places than are asked for."""
-    return decimal_text(Fraction(str(value)), places + _SPARE_PLACES).rstrip("0").rstrip(".")
+    return f"{Decimal(repr(float(value))):.{places + _SPARE_PLACES}f}".rstrip("0").rstrip(".")
 
 
 def pools(versions: Iterable[Sequence[Entry]]) -> dict[str, list[Entry]]:

@@ -79,8 +79,9 @@ def _rescaled(part: Part) -> Part:
 def _margin(part: Part) -> list[str]:
     """The key, then the two ends. Canvas takes them to be equally far from it."""
     places, tolerance = part.decimals or 0, part.tolerance or 0
-    centre = Fraction(lms.decimal(part.blanks[0].value, places))
-    return [lms.decimal(centre + gap, places) for gap in (0, -tolerance, tolerance)]
+    centre = lms.decimal(part.blanks[0].value, places)
+    exact = max(len(centre.partition(".")[2]), places + 1)
+    return [centre, *(decimal_text(Fraction(centre) + gap, exact) for gap in (-tolerance, tolerance))]
 
 
 def _spellings(blank: Blank, places: int) -> list[str]:

@@ -20,7 +20,7 @@
 <hidden>0</hidden>
 <% for part in parts if part.kind != "written" %>
 <% for hint in part.hints %>
-<hint format="html"><text><< inline(hint)|forceescape >></text></hint>
+<hint format="html"><text><< as_xml(hint) >></text></hint>
 <% endfor %>
 <% endfor %>
 <% endmacro %>
@@ -33,7 +33,7 @@
 << opening(name, parts, text, solution) ->>
 <answer fraction="100"><text><< part.blanks[0].value|decimal(places) >></text><tolerance><< tolerance >></tolerance><feedback format="html"><text></text></feedback></answer>
 <% for wrong in part.wrong_answers %>
-<answer fraction="0"><text><< wrong.values[0]|decimal(places) >></text><tolerance><< tolerance >></tolerance><feedback format="html"><text><< inline(wrong.feedback)|forceescape >></text></feedback></answer>
+<answer fraction="0"><text><< wrong.values[0]|decimal(places) >></text><tolerance><< tolerance >></tolerance><feedback format="html"><text><< as_xml(wrong.feedback) >></text></feedback></answer>
 <% endfor %>
 <unitgradingtype>0</unitgradingtype>
 <showunits>3</showunits>
@@ -48,7 +48,7 @@
 <shuffleanswers>false</shuffleanswers>
 <answernumbering>ABCD</answernumbering>
 <% for choice in parts[0].choices %>
-<answer fraction="<< 100 if choice.correct else 0 >>" format="html"><text><< inline(choice.text)|forceescape >></text><feedback format="html"><text><< inline(choice.feedback)|forceescape >></text></feedback></answer>
+<answer fraction="<< 100 if choice.correct else 0 >>" format="html"><text><< as_xml(choice.text) >></text><feedback format="html"><text><< as_xml(choice.feedback) >></text></feedback></answer>
 <% endfor %>
 </question>
 <% endmacro %>

@@ -72,6 +72,7 @@ function oneNumber(part, text) {
   if (value > 0 && value <= 1 && !text.includes("%") && isRight(part, [numbers.map((n) => n / 100)])) {
     return review("no percent sign");
   }
+  if (FINDERS["pointed thousands"].test(text) && isRight(part, [[numbers[0] * 1000]])) return review("thousands");
   return isRounded(text, value, 1) ? { ...verdict, note: RULES.notes.precision } : verdict;
 }
 

@@ -35,12 +35,12 @@ RIGHT = {
 WRONG = {
     "1a": {"0.098151": None, "0.098049": None, "0.009": "one branch only"},
     "1b": {
-        "0.9": "conditional transposed", "90%": "conditional transposed", "10/11": "base rate ignored",
-
-            "0.909": "base rate ignored",
-            "0.009": "joint not normalized",
-            "0.101": "odds given as a probability"
-        ,
+        "0.9": "conditional transposed",
+        "90%": "conditional transposed",
+        "10/11": "base rate ignored",
+        "0.909": "base rate ignored",
+        "0.009": "joint not normalized",
+        "0.101": "odds given as a probability",
         **dict.fromkeys(["0.09", "0.091", "0.5", "-0.092", "1:4", "0", "0.5 = 1/2"]),
     },
     "1c": {
@@ -53,7 +53,7 @@ WRONG = {
     "2c": {"Beta(a + k, b + n)": "failures counted as n", "Gamma(a + k, b + n - k)": None},
     "2d": {"0.22; 0.9": None},
     "2e": {"theta^k": None},
-    "3a": {"3702": "sample size left out", "1.234": None},
+    "3a": {"3702": "sample size left out", "1235": None},
     "3b": {"n/sum(x)": "estimate upside down", "sum(x)": "sample size left out"},
     "3c": dict.fromkeys(["free team", "free free", "free cash team"]),
 }
@@ -68,6 +68,7 @@ REVIEW = {
     "2b": ["(k+alpha-1)/(n+alpha+b-2)", "k/2 n", "1.0001*(k+a-1)/(n+a+b-2)", "the mode"],
     "2d": ["0.56; 0.22", "0.22; what"],
     "2e": ["theta^k (1 - theta)^(n - k)"],
+    "3a": ["1.234"],
     "3c": ["free cahs"],
 }
 
