@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 from symbayes.notation import tree
 from symbayes.notation.build import ONE, add, call, div, factors_of, mul, sub, terms_of
@@ -59,7 +60,7 @@ class ProductRule:
 def joined(node: Node) -> Node | None:
     """P(B | A) P(A) = P(A, B)"""
     asks = [factor for factor in factors_of(node) if isinstance(factor, Ask)]
-    for later, earlier in zip(asks, asks[1:], strict=False):
+    for later, earlier in permutations(asks, 2):
         if set(later.given) == {*earlier.targets, *earlier.given}:
             both = _p(*earlier.targets, *later.targets, given=earlier.given)
             return mul(both, *_without(factors_of(node), later, earlier))

@@ -4,61 +4,76 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 
-from symbayes.engine.discrete.facts import Facts
+from symbayes.engine.discrete.facts import Facts, fixed_by
 from symbayes.engine.discrete.network import Network
-from symbayes.engine.discrete.samples import Derived, Truncated
-from symbayes.engine.discrete.sites import Site
+from symbayes.engine.discrete.samples import Derived, Tally, Truncated
+from symbayes.engine.discrete.weights import Scene
 from symbayes.families.catalogue import FAMILIES
 from symbayes.notation import tree
 from symbayes.notation.build import relation, terms_of
 from symbayes.notation.tree import Dist, Name, Node, names_in
 
 
-def set_ceilings(network: Network, facts: Facts) -> None:
+def set_ceilings(network: Network, asked: Facts, given: Facts) -> None:
     for key, site in network.sites.items():
-        if not site.yes_no and site.discrete and any(map(_may_be_endless, tree.leaves(site.distribution))):
-            uses = [
-                fact.test or relation(Name(key), "=", network.numbers.spelling(fact.outcome))
-                for fact in facts
-                if key in fact.scope and (fact.test or isinstance(fact.outcome, Fraction | Node))
-            ]
-            uses += [other.distribution for other in network.sites.values() if key in other.parents]
-            uses += [site.test] if isinstance(site, Truncated) else []
-            site.ceiling = _highest(network, key, uses)
-            if isinstance(site, Derived):
-                own = getattr(site, "test", None)
-                tally = own is not None and not isinstance(site, Truncated)
-                site.draw.ceiling = _highest(network, site.draw.key, [own]) if own and tally else site.ceiling
+        if site.yes_no or not site.discrete or not any(map(_may_be_endless, tree.leaves(site.distribution))):
+            continue
+        search = _Search(network, key, given)
+        uses = [
+            fact.test or relation(Name(key), "=", network.numbers.spelling(fact.outcome))
+            for fact in (*asked, *given)
+            if key in fact.scope and (fact.test or isinstance(fact.outcome, Fraction | Node))
+        ]
+        uses += [search.as_used_by(other.key) for other in network.sites.values() if key in other.parents]
+        site.ceiling = search.highest([*uses, site.test] if isinstance(site, Truncated) else uses)
+        if isinstance(site, Tally):
+            site.draw.ceiling = _Search(network, site.draw.key, given).highest([site.test])
+        elif isinstance(site, Derived):
+            site.draw.ceiling = site.ceiling
 
 
 def _may_be_endless(leaf: Node) -> bool:
     return isinstance(leaf, Dist) and (leaf.family != "Choice" or isinstance(leaf.args[0], tree.Range))
 
 
-def _highest(network: Network, key: str, uses: Iterable[Node]) -> int | None:
-    """The largest number that the site is compared with; None if it is used in any other way."""
-    highest = 0
-    for node in uses:
-        if node == Name(key):
-            return None
-        if isinstance(node, tree.Relation) and key in names_in(node):
-            sides = [network.numbers.plain.outcome(side) for side in node.operands]
-            random = [side for side in sides if not isinstance(side, Fraction)]
-            if len(random) > 1 or not all(_is_count(network, key, term) for term in terms_of(random[0])):
+class _Search:
+    def __init__(self, network: Network, key: str, given: Facts) -> None:
+        self.network, self.key, self.given = network, key, given
+
+    def as_used_by(self, child: str) -> Node:
+        """An observed `Choice(... except key)` only asks whether the site equals the others named."""
+        own, numbers = Name(self.key), self.network.numbers
+        match distribution := self.network.sites[child].distribution:
+            case Dist("Choice", (tree.Range(low, high, without),)) if own in without:
+                scene = Scene(numbers, fixed_by(self.given))
+                others = (scene.filled(node) for node in (Name(child), low, *without) if node != own)
+                return tree.Vector((high, *(relation(own, "=", other) for other in others)))
+        return distribution
+
+    def highest(self, uses: Iterable[Node]) -> int | None:
+        """The largest number that the site is compared with; None if it is used in any other way."""
+        highest = 0
+        for node in uses:
+            if node == Name(self.key):
                 return None
-            found: int | None = max(math.floor(side) for side in sides if isinstance(side, Fraction))
-        else:
-            found = _highest(network, key, tree.children(node))
-        if found is None:
+            compares = isinstance(node, tree.Relation) and self.key in names_in(node)
+            if (found := self._compared(node) if compares else self.highest(tree.children(node))) is None:
+                return None
+            highest = max(highest, found)
+        return highest
+
+    def _compared(self, comparison: Node) -> int | None:
+        sides = [self.network.numbers.plain.outcome(side) for side in tree.children(comparison)]
+        random = [side for side in sides if not isinstance(side, Fraction)]
+        if len(random) > 1 or not all(map(self._is_count, terms_of(random[0]))):
             return None
-        highest = max(highest, found)
-    return highest
+        return max(math.floor(side) for side in sides if isinstance(side, Fraction))
 
-
-def _is_count(network: Network, key: str, term: Node) -> bool:
-    site: Site | None = network.sites.get(term.text) if isinstance(term, Name) else None
-    return term == Name(key) or (
-        site is not None
-        and site.discrete
-        and all(isinstance(leaf, Dist) and leaf.family in FAMILIES for leaf in tree.leaves(site.distribution))
-    )
+    def _is_count(self, term: Node) -> bool:
+        """Adding it can only make a sum larger."""
+        site = self.network.sites.get(term.text) if isinstance(term, Name) else None
+        if term == Name(self.key) or site is None:
+            return term == Name(self.key)
+        return site.discrete and all(
+            isinstance(x, Dist) and x.family in FAMILIES for x in tree.leaves(site.distribution)
+        )

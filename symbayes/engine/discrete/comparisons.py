@@ -1,128 +1,130 @@
 """Questions answered by yes or no: whether to act, and whether two things are independent."""
 
 from fractions import Fraction
+from typing import NamedTuple
 
 from symbayes.derivation import Answer, Table
 from symbayes.engine.discrete import tables
 from symbayes.engine.discrete.facts import Facts, written
 from symbayes.engine.discrete.probability import Solver
 from symbayes.engine.discrete.summaries import Quantity, Result
-from symbayes.engine.discrete.terms import Term
+from symbayes.engine.discrete.terms import Term, product
 from symbayes.engine.discrete.weights import Weight, numeric
 from symbayes.engine.discrete.wording import amount, percentage
 from symbayes.errors import Refusal
 from symbayes.notation import tree
-from symbayes.notation.arithmetic import close, less
+from symbayes.notation.arithmetic import Value, close
 from symbayes.notation.build import number
 from symbayes.notation.latex import math
-from symbayes.notation.tree import Ask, Node
+from symbayes.notation.numbers import as_fraction
+from symbayes.notation.tree import Ask
+
+_ADVICE = {">": ("above", "act"), "<": ("below", "do not act"), "=": ("equal to", "acting gains nothing")}
 
 
 def _verdict(yes: bool) -> Answer:
     return Answer(number(int(yes)), float(yes))
 
 
-def decision(solver: Solver, chance: Term, event: Facts) -> Result:
-    scene, options = solver.numbers.plain, solver.sheet.query.options
-    alarm, miss = (scene.filled(options[name]) for name in ("false_positive", "false_negative"))
-    threshold, costs = (
-        tree.Div(alarm, tree.Add((alarm, miss))),
-        [numeric(scene.weigh(c)) for c in (alarm, miss)],
-    )
-    value = numeric(chance.weight)
-    if value is None or costs[0] is None or costs[1] is None:
+def decision(solver: Solver, chance: Term, event: Facts, given: Facts) -> Result:
+    scene, sheet = solver.numbers.plain, solver.sheet
+    alarm, miss = (scene.filled(sheet.query.options[name]) for name in ("false_positive", "false_negative"))
+    values = [numeric(weight) for weight in (chance.weight, scene.weigh(alarm), scene.weigh(miss))]
+    if None in values:
         raise Refusal("the decision depends on the symbols", "Give them numbers, or ask for the probability.")
-    if not any(costs):
+    value, alarm_cost, miss_cost = map(as_fraction, values)
+    if not (alarm_cost or miss_cost):
         raise Refusal("with both costs 0 there is nothing to decide", "Give at least one error a cost.")
-    bar = costs[0] / (costs[0] + costs[1])
-    solver.sheet.note(
-        f"Acting costs {math(alarm)} if it is wrong, and not acting costs {math(miss)} if that is wrong. "
-        f"So the expected cost of acting is {amount((1 - value) * costs[0])}, against {amount(value * costs[1])}. "
+    sheet.note(
+        f"A false positive costs {math(alarm)} and a false negative {math(miss)}, so the expected cost is "
+        f"{amount((1 - value) * alarm_cost)} for acting and {amount(value * miss_cost)} for not acting. "
         "Acting is cheaper when the probability is above the false positive's share of the two costs."
     )
-    sign = "=" if close(value, bar) else "<" if less(value, bar) else ">"
-    solver.sheet.step(chance.rule, sign, threshold, "compare with the threshold")
-    solver.sheet.conclude(solver.sheet.named(threshold, bar), True)
-    side, advice = {
-        ">": ("above", "act"),
-        "<": ("below", "do not act"),
-        "=": ("equal to", "acting gains nothing"),
-    }[sign]
-    claim = f"the probability {solver.wording.that(event, True)} is {percentage(value)}, which is {side} the threshold of {percentage(bar)}, so {advice}"
-    return _verdict(sign == ">"), claim
+    threshold, bar = tree.Div(alarm, tree.Add((alarm, miss))), alarm_cost / (alarm_cost + miss_cost)
+    sign = "=" if close(value, bar) else "<" if value < bar else ">"
+    sheet.step(solver.network.ask(event, given), sign, threshold, "compare with the threshold")
+    sheet.conclude(sheet.named(threshold, bar), final=True)
+    (side, advice), that = _ADVICE[sign], solver.wording.that(event, again=bool(given))
+    claim = f"the probability {that} is {percentage(value)}, {side} the threshold of {percentage(bar)}"
+    return _verdict(sign == ">"), f"{claim}, so {advice}"
 
 
-def _agree(left: Weight, right: Weight) -> bool:
-    values = numeric(left), numeric(right)
-    if None not in values:
-        return close(*values)
-    from symbayes.engine.discrete import symbols
+class _Comparison(NamedTuple):
+    """One outcome of each quantity, under some conditions."""
 
-    return symbols.vanishes(left - right)
+    outcomes: tuple[Value, Value]
+    given: Facts
+    together: Weight
+    apart: tuple[Weight, Weight]
+
+    @property
+    def agrees(self) -> bool:
+        both = self.apart[0] * self.apart[1]
+        if None not in (values := (numeric(self.together), numeric(both))):
+            return close(*values)
+        from symbayes.engine.discrete import symbols
+
+        return symbols.vanishes(self.together - both)
+
+    def asks(self, pair: tuple[Quantity, Quantity]) -> tuple[Ask, tree.Mul]:
+        """The joint probability, and the product of the separate ones."""
+        one, other = (q.chance_of(x, self.given) for q, x in zip(pair, self.outcomes, strict=True))
+        return Ask("P", one.targets + other.targets, written(self.given)), tree.Mul((one, other))
 
 
-def independence(solver: Solver, pair: list[Quantity], given: Facts, free: tuple[str, ...]) -> Result:
-    """`free` are the sites given by name alone: it must hold whatever their outcomes."""
+def independence(
+    solver: Solver, pair: tuple[Quantity, Quantity], given: Facts, free: tuple[str, ...]
+) -> Result:
+    """It must hold whatever the outcomes of the `free` sites."""
     first, second = pair
-    both = Quantity(solver, first.shown + second.shown, first.grounded + second.grounded)
-    cases = [(*cell.facts, *given) for cell in solver.cells(free, given)] if free else [given]
-    rows = [
-        (x, y, case, joint.get((x, y), Fraction(0)), left, right)
-        for case in cases
-        for joint, others in [(both.distribution(case), second.distribution(case))]
-        for x, left in first.distribution(case).items()
-        for y, right in others.items()
-    ]
-    failing = next((row for row in rows if not _agree(row[3], row[4] * row[5])), None)
-    sheet = solver.sheet
-    sheet.note("They are independent if every joint probability is the product of the two separate ones.")
-    x, y, case, together, left, right = failing or rows[0]
-    asks = _chance(first, x, case), _chance(second, y, case)
-    joint_ask, product_ask = Ask("P", (*asks[0].targets, *asks[1].targets), written(case)), tree.Mul(asks)
-    if both.is_plain and len(both.keys) == 2:
-        facts = solver.network.fact(both.keys[0], x), solver.network.fact(both.keys[1], y)
-        solver.chance(facts[:1], case), solver.chance(facts[1:], case)
-    factors = [sheet.named(ask, weight) for ask, weight in zip(asks, (left, right), strict=True)]
-    from symbayes.engine.discrete.terms import product
-
-    sheet.evaluate(product_ask, product(*factors), "the product of the separate probabilities")
-    if both.is_plain and len(both.keys) == 2 and failing:
-        solver.answer(facts, case)
-    else:
-        solver.state(sheet.named(joint_ask, together), "the joint probability", False)
-    sheet.step(
-        joint_ask, "!=" if failing else "=", product_ask, "so they differ" if failing else "so these agree"
+    both, rows = Quantity(solver, first.shown + second.shown, first.grounded + second.grounded), []
+    for case in [(*cell.facts, *given) for cell in solver.cells(free, given)] if free else [given]:
+        joint, ours, theirs = (quantity.distribution(case, whole=False) for quantity in (both, *pair))
+        rows += [
+            _Comparison((x, y), case, joint.get((x, y), Fraction(0)), (ours[x], theirs[y]))
+            for x in ours
+            for y in theirs
+        ]
+    failing = next((row for row in rows if not row.agrees), None)
+    solver.sheet.note(
+        "They are independent if every joint probability is the product of the two separate ones."
     )
-    if not failing and len(rows) > 1:
-        table = []
-        for k in tables.telling_rows([row[3] for row in rows]):
-            if k is None:
-                table.append(())
-                continue
-            x, y, case, together, left, right = rows[k]
-            asks = _chance(first, x, case), _chance(second, y, case)
-            ask = Ask("P", (*asks[0].targets, *asks[1].targets), written(case))
-            table.append(
-                (
-                    math(ask),
-                    tables.entry(solver, together, ask),
-                    tables.entry(solver, left * right, tree.Mul(asks)),
-                )
-            )
-        sheet.note("The same holds in every case.")
-        sheet.items.append(Table(("Joint probability", "Its value", "The product"), tuple(table)))
+    _compare(solver, pair, both, failing or rows[0])
+    if not failing and rows[1:]:
+        shown = (
+            () if k is None else _table_row(solver, pair, rows[k])
+            for k in tables.telling_rows([row.together for row in rows])
+        )
+        solver.sheet.note("The same holds in every case.")
+        solver.sheet.items.append(Table(("Joint probability", "Its value", "The product"), tuple(shown)))
     names = " and ".join(math(quantity.shown[0]) for quantity in pair)
-    whatever = f" once {tables.heading(solver, free)} is known" if free else ""
-    general = " in general" * solver.numbers.symbolic
-    return _verdict(
-        not failing
-    ), f"{names} are not independent{whatever}{general}" if failing else f"{names} are independent{whatever}"
+    once = f" once {tables.heading(solver, free)} is known" if free else ""
+    verdict = (
+        f"not independent{once}{' in general' * solver.numbers.symbolic}" if failing else f"independent{once}"
+    )
+    return _verdict(not failing), f"{names} are {verdict}"
 
 
-def _chance(quantity: Quantity, outcome: Fraction, given: Facts) -> Ask:
-    event: Node = quantity.shown[0]
-    if isinstance(event, tree.Relation | tree.And | tree.Or | tree.Not) or (
-        quantity.is_plain and quantity.working.network.sites[quantity.keys[0]].yes_no
-    ):
-        return Ask("P", (event if outcome else tree.Not(event),), written(given))
-    return quantity.chance_of(outcome, given)
+def _compare(solver: Solver, pair: tuple[Quantity, Quantity], both: Quantity, row: _Comparison) -> None:
+    sheet, (joint, separate) = solver.sheet, row.asks(pair)
+    facts = tuple(map(solver.network.fact, both.keys, row.outcomes)) if both.is_plain else ()
+    for fact in facts:
+        solver.chance((fact,), row.given)
+    factors = map(sheet.named, separate.factors, row.apart)
+    sheet.evaluate(separate, product(*factors), "the product of the separate probabilities")
+    if facts and not row.agrees:
+        solver.answer(facts, row.given)
+    else:
+        solver.state(sheet.named(joint, row.together), "the joint probability", final=False)
+    sheet.step(
+        joint, "=" if row.agrees else "!=", separate, "so these agree" if row.agrees else "so they differ"
+    )
+
+
+def _table_row(solver: Solver, pair: tuple[Quantity, Quantity], row: _Comparison) -> tables.Row:
+    joint, separate = row.asks(pair)
+    return (
+        math(joint),
+        tables.entry(solver, row.together, joint),
+        tables.entry(solver, row.apart[0] * row.apart[1], separate),
+    )

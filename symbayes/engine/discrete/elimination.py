@@ -4,13 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from symbayes.engine.discrete.facts import Fact, Facts, fixed_by, scope_of
-from symbayes.engine.discrete.network import Network
+from symbayes.engine.discrete.network import Network, Weights
 from symbayes.engine.discrete.weights import Scene, Weight
 from symbayes.errors import Refusal
-from symbayes.notation.arithmetic import Value
 from symbayes.notation.tree import Dist
-
-Weights = dict[tuple[Value, ...], Weight]
 
 _MOST_STATES = 300_000
 _SITES_BEFORE_EXPANDING = 6
@@ -18,6 +15,12 @@ _SITES_BEFORE_EXPANDING = 6
 
 def joint(network: Network, facts: Facts, keep: tuple[str, ...] = ()) -> Weights:
     """The probability of the facts together with each possible outcome of the kept sites."""
+    if (found := network.joints.get((facts, keep))) is None:
+        found = network.joints[facts, keep] = _eliminated(network, facts, keep)
+    return found
+
+
+def _eliminated(network: Network, facts: Facts, keep: tuple[str, ...]) -> Weights:
     numbers, fixed = network.numbers, fixed_by(facts)
     if any(fact.test is None and fixed[fact.scope[0]] != fact.outcome for fact in facts):
         return {}

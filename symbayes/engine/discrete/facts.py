@@ -6,6 +6,7 @@ from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value
 from symbayes.notation.tree import Node
 
+TRUTHS = tree.Relation | tree.And | tree.Or | tree.Not
 _OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from symbayes import limits
-from symbayes.engine.discrete.facts import Fact, Facts
+from symbayes.engine.discrete.facts import TRUTHS, Fact, Facts
 from symbayes.engine.discrete.network import Network
 from symbayes.engine.discrete.samples import Data, Extreme, Sample, Tally, Truncated, summed
 from symbayes.engine.discrete.sites import NO, YES, Site
@@ -24,7 +24,6 @@ from symbayes.notation.tree import Call, Index, Name, Node, names_in
 LONGEST_SHOWN_LIST = 6
 _MOST_LISTED_DRAWS = 3
 _STATISTICS = ("sum", "mean", "max", "min", "prod")
-_TRUTHS = tree.Relation | tree.And | tree.Or | tree.Not
 
 
 @lru_cache(maxsize=1024)
@@ -112,7 +111,7 @@ class Grounder:
                         subject, value = subject.numerator, mul(subject.denominator, value)
                     if isinstance(subject, Name) and subject.text in self.sites and not self.scope(value):
                         return (self._fixing(self.sites[subject.text], value, event),)
-        if not isinstance(test, _TRUTHS):
+        if not isinstance(test, TRUTHS):
             remedy = (
                 f"Say which outcome, as in {source(event)} = 1, or ask for posterior({source(event)} | ...)."
             )
@@ -290,7 +289,7 @@ class Grounder:
         ):
             return Site(key, node, law, draw.parents, discrete=variable.discrete)
         own = all(other == variable.name or other not in self.model.variables for other in names_in(body))
-        if node.name == "sum" and isinstance(body, _TRUTHS) and own and variable.discrete:
+        if node.name == "sum" and isinstance(body, TRUTHS) and own and variable.discrete:
             return self._site(Tally, variable, key, node, draw=draw, draws=draws, test=body)
         return None
 

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 from symbayes.engine.discrete.facts import Fact, Facts, conjunction, fixed_by, negated, scope_of, written
 from symbayes.engine.discrete.sites import Site
-from symbayes.engine.discrete.weights import Numbers
+from symbayes.engine.discrete.weights import Numbers, Weight
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value
 from symbayes.notation.build import ONE, ZERO, relation
 from symbayes.notation.tree import Ask, Name, Node
+
+Weights = dict[tuple[Value, ...], Weight]
 
 _YES, _NO = tree.Num(ONE.value, "yes"), tree.Num(ZERO.value, "no")
 
@@ -19,6 +21,7 @@ class Network:
     def __init__(self, numbers: Numbers) -> None:
         self.numbers = numbers
         self.sites: dict[str, Site] = {}
+        self.joints: dict[tuple[Facts, tuple[str, ...]], Weights] = {}
 
     def fact(self, key: str, outcome: Value) -> Fact:
         site = self.sites[key]

@@ -1,6 +1,5 @@
 """The odds form of Bayes' rule: each piece of evidence multiplies the odds by its likelihood ratio."""
 
-from dataclasses import replace
 
 from symbayes.engine.discrete.facts import Fact, Facts, conjunction, fixed_by, scope_of, written
 from symbayes.engine.discrete.terms import UNIT, Term, combined, product, quotient, summed
@@ -10,7 +9,7 @@ from symbayes.errors import Refusal
 from symbayes.figures import LogOddsLine
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import mp, real
-from symbayes.notation.build import call
+from symbayes.notation.build import call, div
 from symbayes.notation.latex import math
 from symbayes.notation.plain import source
 from symbayes.notation.tree import Ask, Dist
@@ -36,8 +35,7 @@ def _prior(working: Working, event: Facts, given: Facts, final: bool = False) ->
         case Dist(written=(tree.Keyword("odds", stated),)) if (
             len(event) == 1 and event[0].outcome == 1 and not (given or site.parents)
         ):
-            scene = working.numbers.plain
-            term = Term(ask, scene.filled(stated), scene.weigh(stated))
+            term = working.stated(site.key, ask, stated, working.numbers.plain, is_chance=False)
             return working.sheet.evaluate(ask, term, "the prior odds, as given", final=final)
     chance = working.chance(event, given)
     against = working.chance(working.network.opposite(event), given)
@@ -55,11 +53,16 @@ def _stated_ratio(working: Working, event: Facts, fact: Fact) -> Term | None:
     sides: dict[bool, set[tree.Node]] = {True: set(), False: set()}
     for cell in working.cells(keys, ()):
         scene = Scene(working.numbers, fixed_by(cell.facts))
-        sides[working.satisfies(cell, event)].add(scene.filled(site.chance(fact.outcome, scene)))
+        sides[working.satisfies(cell, event)].add(
+            tree.substitute(
+                site.chance(fact.outcome, scene),
+                {k: working.numbers.spelling(x) for k, x in scene.state.items()},
+            )
+        )
     if [len(side) for side in sides.values()] != [1, 1]:
         return None
-    ratio = working.numbers.plain.filled(tree.Div(sides[True].pop(), sides[False].pop()))
-    return Term(_ask("bayes_factor", event, (fact,)), ratio, working.numbers.plain.weigh(ratio))
+    ratio, ask = div(sides[True].pop(), sides[False].pop()), _ask("bayes_factor", event, (fact,))
+    return working.stated(site.key, ask, ratio, working.numbers.plain, is_chance=False)
 
 
 def _ratio(working: Working, event: Facts, data: Facts, earlier: Facts, final: bool = False) -> Term:
@@ -129,9 +132,9 @@ def probability(working: Working, event: Facts, given: Facts, final: bool) -> Te
     try:
         ratio = odds(working, event, given, final=False)
     except Certain:
-        del working.sheet.items[start:]
+        working.rub_out(start)
         return working.state(working.computed(event, given), "the other side is ruled out", final)
-    term = replace(quotient(ratio, summed(UNIT, ratio)), parts=())
+    term = quotient(ratio, summed(UNIT, ratio))
     return working.sheet.work(
         working.network.ask(event, given), term, "from odds to probability", final=final
     )
@@ -167,8 +170,8 @@ def log_odds(working: Working, event: Facts, given: Facts) -> Term:
     whole = product(*factors)
     if not whole.weight:
         raise Certain(event, "impossible")
-    logs = replace(
-        summed(*(_logarithm(working, term) for term in factors)), weight=log_weight(working, whole.weight)
+    logs = summed(*(_logarithm(working, term) for term in factors))._replace(
+        weight=log_weight(working, whole.weight)
     )
     result = working.sheet.work(
         ask, logs, "in logs, evidence adds" if data else "the natural logarithm", final=True

@@ -1,6 +1,5 @@
 """Probabilities found by listing outcomes and adding up those that count."""
 
-from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
@@ -29,7 +28,7 @@ def _times(working: Working, ask: Node, cells: list[Cell], whole: Weight) -> Ter
     if len(cells) > 1 and len(set(weights)) == 1 and not (each := sheet.named(ask, weights[0])).rounded:
         return Term(ask, tree.Mul((number(len(cells)), each.filled), spaced=True), total)
     if 1 < len(cells) <= _LONGEST_SUM and isinstance(total, Fraction):
-        return replace(summed(*(sheet.named(ask, weight) for weight in weights)), rule=ask)
+        return summed(*(sheet.named(ask, weight) for weight in weights))._replace(rule=ask)
     return sheet.named(ask, total)
 
 
@@ -98,6 +97,7 @@ def listed(working: Working, event: Facts, given: Facts, final: bool) -> Term:
     plain = all(network.sites[key].discrete for key in keys) and working.has_likelihood(given)
     if (
         len(keys) > _MOST_SITES_LISTED
+        or (working.numbers.cut_short and len(keys) > 1)
         or not plain
         or any(not isinstance(f.outcome, Fraction | str | None) for f in given)
     ):

@@ -1,10 +1,9 @@
 """One probability, broken down by the usual rules until each piece can be read off the model."""
 
 from collections import Counter
-from dataclasses import replace
 
 from symbayes.engine.board import in_prose
-from symbayes.engine.discrete import elimination, outcomes, tables
+from symbayes.engine.discrete import outcomes, tables
 from symbayes.engine.discrete.facts import Facts, fixed_by, scope_of, written
 from symbayes.engine.discrete.sites import Endless
 from symbayes.engine.discrete.terms import UNIT, Term, difference, product, quotient, summed
@@ -17,6 +16,7 @@ _DEEPEST = 5
 _MOST_CALCULATIONS = 12
 _LONGEST_PRODUCT = 6
 _LARGEST_INLINE = 8
+_MOST_TURNS = 4
 
 
 class Solver(Working):
@@ -60,7 +60,7 @@ class Solver(Working):
         ):
             rest = [cell.facts for cell in cells if cell.facts != event]
             other = None if rest[1:] else self.known.get((rest[0], given))
-        return other and replace(difference(UNIT, other), rule=self.network.ask(event, given))
+        return other and difference(UNIT, other)._replace(rule=self.network.ask(event, given))
 
     def _derive(self, event: Facts, given: Facts, final: bool = False) -> Term:
         self.depth, self.calculations = self.depth + 1, self.calculations + 1
@@ -72,9 +72,8 @@ class Solver(Working):
         except Endless as endless:
             from symbayes.engine.discrete import series
 
-            if len(self.sheet.items) > start and self.depth == 1:
-                del self.sheet.items[start:]
-                self.known.clear()
+            if self.depth == 1:
+                self.rub_out(start)
             return series.chance(self, endless.site, event, given, final)
         finally:
             self.depth -= 1
@@ -203,15 +202,25 @@ class Solver(Working):
         why = "sum out the other variables, one at a time" if others else "multiply the chance of each"
         return self.state(term, why, final)
 
+    def suits_turns(self, event: Facts, given: Facts, data: Facts) -> bool:
+        """Whether this is a few repeated observations that bear on two rival hypotheses."""
+        if not (1 < len(data) <= _MOST_TURNS and tables.are_draws(data) and self.has_likelihood(data)):
+            return False
+        keys = self.network.sites[data[0].scope[0]].parents
+        if keys[1:] or tuple(fixed_by(event)) != keys or event[1:]:
+            return False
+        try:
+            return len(self.cells(keys, ())) == 2 == len(self.cells(keys, given))
+        except Endless:
+            return False
+
     def in_turn(self, event: Facts, given: Facts, data: Facts) -> Term:
         """One observation at a time, each posterior being the next prior."""
         seen = tuple(fact for fact in given if fact not in data)
         for position, fact in enumerate(data, 1):
             prior = "" if position == 1 else " The last posterior is now the prior."
-            self.sheet.note(f"**Observation {position}:** {self.wording.label((fact,))}.{prior}")
+            self.sheet.heading(f"**Observation {position}:** {self.wording.label((fact,))}.{prior}")
             seen = (*seen, fact)
-            if not elimination.total(self.network, seen):
-                raise impossible(written(seen))
             term = self.by_bayes(event, seen, (fact,), final=True, in_one_line=True)
             self.known[event, self.network.bearing_on(scope_of(event), seen)] = term
         return term

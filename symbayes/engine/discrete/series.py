@@ -87,7 +87,7 @@ def _series(working: Working, site: Site, facts: Facts) -> _Series:
         raise Endless(site)
     own = [fact for fact in facts if fact.scope == (site.key,)]
     others = tuple(fact for fact in facts if fact not in own)
-    was_symbolic, conditions = numbers.symbolic, dict(numbers.conditions)
+    was_symbolic = numbers.symbolic
     try:
         term = sympy.S.One * elimination.total(
             working.network, (Fact((site.key,), index, None, index), *others)
@@ -100,7 +100,6 @@ def _series(working: Working, site: Site, facts: Facts) -> _Series:
     numbers.symbolic = was_symbolic or bool(
         (term.free_symbols | series.high.free_symbols) - {sympy.Symbol(index.text)}
     )
-    numbers.conditions = conditions
     if symbols.without_indicators(sympy.expand_mul(term))[0].has(symbols.Kept):
         raise Endless(site)
     for bound in (*bounds, *(Scene(numbers, {site.key: index}).filled(fact.test or index) for fact in own)):

@@ -19,7 +19,6 @@ from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Dist, Node
 
 YES, NO = Fraction(1), Fraction(0)
-_NEGLIGIBLE = 1e-30
 
 
 class Endless(NeedsDecimals):
@@ -107,9 +106,7 @@ class Site:
             return chance if outcome == 1 else tree.Add((ONE, tree.Neg(chance))) if outcome == 0 else ZERO
         support, point = densities.support_of(law), scene.numbers.spelling(outcome)
         if support is None:
-            if isinstance(outcome, Node) and outcome not in listed_chances(law, scene):
-                raise Unknown(outcome)
-            return listed_chances(law, scene).get(outcome, ZERO)
+            return _chosen_chance(law, outcome, scene)
         if (
             law.family == "Binomial"
             and isinstance(scene.outcome(support.high), Node)
@@ -140,7 +137,7 @@ class Site:
                     and outcome != 0
                     and not isinstance(outcome, Node)
                 ):
-                    scene.numbers.conditions[replace(bound, operands=(bound.operands[0], limit))] = None
+                    scene.numbers.assume(bound.operands[0], bound.operators[0], limit)
         return mul(*indicators)
 
     def outcomes(self, scene: Scene) -> Iterator[tuple[Value, Weight]]:
@@ -175,7 +172,7 @@ class Site:
                 self.lumped = True
                 yield outcome, 1 - covered
                 return
-            if endless and numbers.reach and outcome > numbers.reach and 1 - covered < _NEGLIGIBLE:
+            if endless and (cut := numbers.cutoff) and outcome > cut.reach and 1 - covered < cut.negligible:
                 numbers.cut_short = True
                 return
             if outcome - low > limits.OBSERVATIONS:
@@ -220,6 +217,21 @@ def _when(scene: Scene) -> str:
     return " when " + " and ".join(outcomes) if outcomes else ""
 
 
+def _chosen_chance(law: Dist, outcome: Value, scene: Scene) -> Node:
+    match law.args:
+        case (tree.Range(low, high, without),) if isinstance(scene.outcome(high), Node):
+            first, left_out = scene(low), set(map(scene, without))
+            if outcome in left_out or not (is_whole(outcome) and outcome >= first):
+                return ZERO
+            for named in (outcome, *(scene(x) for x in without if not tree.names_in(x))):
+                scene.numbers.assume(number(named), "<=", scene.filled(high))
+            return div(ONE, add(high, number(1 - first - sum(x >= first for x in left_out))))
+    chances = listed_chances(law, scene)
+    if isinstance(outcome, Node) and outcome not in chances:
+        raise Unknown(outcome)
+    return chances.get(outcome, ZERO)
+
+
 def listed_chances(law: Dist, scene: Scene) -> dict[Value, Node]:
     """The formula for the probability of each outcome of a `Choice`."""
     weights: dict[Value, list[Node]] = {}
@@ -245,4 +257,7 @@ def _whole_weight(weights: list[Node], law: Dist, scene: Scene) -> Node:
         return ONE if symbols.vanishes(symbols.weight_of(scene.filled(sub(whole, ONE)))) else whole
     numbered = (tree.Weighted(number(position), weight) for position, weight in enumerate(weights))
     densities.choice_outcomes(Dist("Choice", tuple(numbered), at=law.at), scene)  # refuses bad weights
-    return number(sum(values)) if all(map(is_whole, values)) else ONE
+    if not all(map(is_whole, values)):
+        return ONE
+    scene.numbers.repeatable &= not tree.names_in(*weights)
+    return number(sum(values))

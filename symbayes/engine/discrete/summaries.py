@@ -1,24 +1,24 @@
 """A whole distribution, and what sums it up: its mean, variance, central interval and mode."""
 
-from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import accumulate
 
 from symbayes import derivation
 from symbayes.derivation import Answer, Table
 from symbayes.engine.discrete import tables
-from symbayes.engine.discrete.facts import Fact, Facts, fixed_by, written
+from symbayes.engine.discrete.facts import TRUTHS, Fact, Facts, fixed_by, negated, written
 from symbayes.engine.discrete.odds import log_weight
 from symbayes.engine.discrete.probability import Solver
+from symbayes.engine.discrete.sheet import is_short_enough
 from symbayes.engine.discrete.sites import YES, Endless
-from symbayes.engine.discrete.terms import is_short_enough
 from symbayes.engine.discrete.weights import Scene, Weight, numeric
 from symbayes.engine.discrete.wording import percentage
 from symbayes.engine.discrete.workings import Working
 from symbayes.errors import Refusal
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value, close, real
-from symbayes.notation.build import ONE, relation
+from symbayes.notation.build import ONE, ZERO, relation
 from symbayes.notation.latex import math
 from symbayes.notation.tree import Ask, Dist, Name, Node
 
@@ -38,14 +38,14 @@ class Quantity:
         self.is_plain = grounded == tuple(map(Name, self.keys))
         self.name = " and ".join(map(working.wording.name, shown))
 
-    def distribution(self, given: Facts) -> dict[Value, Weight]:
-        """Several quantities have tuples as outcomes."""
+    def distribution(self, given: Facts, whole: bool = True) -> dict[Value, Weight]:
+        """Several quantities have tuples as outcomes. Unless it must be `whole`, events may lump a tail."""
         found: dict[Value, Weight] = {}
         network = self.working.network
         for cell in self.working.cells(self.keys, given):
             state = fixed_by(cell.facts)
             for key, value in state.items():
-                if network.sites[key].stands_for_rest(value):
+                if network.sites[key].stands_for_rest(value) and (whole or Name(key) in self.grounded):
                     raise Endless(network.sites[key])
             parts = tuple(map(Scene(network.numbers, state).outcome, self.grounded))
             outcome = parts if parts[1:] else parts[0]
@@ -55,12 +55,15 @@ class Quantity:
 
     def chance_of(self, outcome: Value, given: Facts, sign: str = "=") -> Ask:
         parts = outcome if self.shown[1:] else (outcome,)
-        spell = self.working.numbers.spelling
         return Ask(
-            "P",
-            tuple(relation(x, sign, spell(v)) for x, v in zip(self.shown, parts, strict=True)),
-            written(given),
+            "P", tuple(map(partial(self._event, sign), self.shown, self.grounded, parts)), written(given)
         )
+
+    def _event(self, sign: str, shown: Node, grounded: Node, outcome: Value) -> Node:
+        site = self.working.network.sites.get(grounded.text) if isinstance(grounded, Name) else None
+        if isinstance(grounded, TRUTHS) or (site and site.yes_no and sign == "="):
+            return shown if outcome else negated(shown)
+        return relation(shown, sign, self.working.numbers.spelling(outcome))
 
 
 def tabulate(solver: Solver, quantity: Quantity, given: Facts) -> dict[Value, Weight]:
@@ -102,31 +105,31 @@ def _value(outcome: Value) -> derivation.Numeric | None:
 
 
 def posterior(solver: Solver, quantity: Quantity, given: Facts) -> Result:
-    sheet, sites = solver.sheet, solver.network.sites
-    ask = Ask("posterior", quantity.shown, written(given))
-    if quantity.is_plain and len(quantity.keys) == 1:
-        site = sites[quantity.keys[0]]
-        if site.yes_no:
-            term = solver.answer((solver.network.fact(site.key, YES),), given)
-            chance = sheet.answer(term)
-            if chance.exact is None:
-                return replace(
-                    chance,
-                    value=(term_value := float(term.weight), 1 - term_value),
-                    outcomes=(ONE, tree.Num(Fraction(0))),
-                ), ""
-            sheet.step(
-                ask, "~", Dist("Bernoulli", (chance.exact,)), "a yes/no variable is Bernoulli"
-            ) if not term.rounded else None
-            claim = (
-                ""
-                if chance.value is None
-                else f"the probability {solver.wording.that((solver.network.fact(site.key, YES),), True)} is {percentage(term.weight)}"
-            )
-            return replace(chance, exact=Dist("Bernoulli", (chance.exact,)), value=None), claim
-        if (law := stated_law(solver, site.key, given)) and law.family != "Choice":
-            sheet.step(ask, "~", law, "from the model")
+    if quantity.is_plain and not quantity.keys[1:]:
+        (key,), ask = quantity.keys, Ask("posterior", quantity.shown, written(given))
+        if solver.network.sites[key].yes_no:
+            return _bernoulli(solver, (solver.network.fact(key, YES),), given, ask)
+        if (law := stated_law(solver, key, given)) and law.family != "Choice":
+            solver.sheet.step(ask, "~", law, "from the model")
             return Answer(law, None), f"{quantity.name} has the distribution that the model states"
+    return _listed(solver, quantity, given)
+
+
+def _bernoulli(solver: Solver, event: Facts, given: Facts, ask: Ask) -> Result:
+    term = solver.answer(event, given)
+    chance, value = solver.sheet.answer(term), numeric(term.weight)
+    that = solver.wording.that(event, again=bool(given))
+    claim = "" if value is None else f"the probability {that} is {percentage(value)}"
+    if chance.exact is None:
+        return Answer(None, (float(term.weight), float(1 - term.weight)), outcomes=(ONE, ZERO)), claim
+    law = Dist("Bernoulli", (chance.exact,))
+    if not term.rounded:
+        solver.sheet.step(ask, "~", law, "a yes/no variable is Bernoulli")
+    return Answer(law, None, chance.conditions), claim
+
+
+def _listed(solver: Solver, quantity: Quantity, given: Facts) -> Result:
+    sheet = solver.sheet
     found = tabulate(solver, quantity, given)
     if solver.numbers.cut_short:
         raise Refusal(
@@ -147,7 +150,7 @@ def posterior(solver: Solver, quantity: Quantity, given: Facts) -> Result:
     answer = Answer(
         exact,
         None if None in values else tuple(map(float, values)),
-        tuple(solver.numbers.conditions),
+        solver.numbers.conditions,
         outcomes=tuple(map(solver.numbers.spelling, found)),
     )
     if None in values or len(_peaks(found)) == len(found) > 1:

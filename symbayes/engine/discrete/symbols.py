@@ -43,6 +43,15 @@ def factored(expr: Expr) -> Expr:
     return sympy.factor(expr.xreplace(stand_ins)).xreplace({v: k for k, v in stand_ins.items()})
 
 
+def _log_apart(expr: Expr) -> Expr:
+    """log(3 e^2 / 7) is log(3/7) + 2."""
+    return (
+        sympy.logcombine(sympy.expand_log(expr.replace(sympy.log, lambda x: sympy.log(factored(x)))))
+        if expr.has(sympy.exp)
+        else expr
+    )
+
+
 def _forms(expr: Expr) -> Iterator[Expr]:
     if sympy.count_ops(expr) < _WORTH_FACTORING:
         yield (
@@ -51,7 +60,7 @@ def _forms(expr: Expr) -> Iterator[Expr]:
             else sympy.powsimp(factored(expr), combine="exp")
         )
         if not expr.free_symbols:
-            yield sympy.expand(expr)
+            yield sympy.expand(expr) if not expr.has(sympy.log) else _log_apart(expr)
             yield 1 / sympy.expand_mul(1 / expr)
     yield expr
 

@@ -1,169 +1,155 @@
 """The natural-frequency tree, or a probability tree where no round population makes the counts whole."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
-from symbayes.engine.discrete.facts import Facts, scope_of, written
+from symbayes.engine.discrete.facts import Facts, scope_of
+from symbayes.engine.discrete.sheet import Sheet
 from symbayes.engine.discrete.terms import Term, quotient, summed
-from symbayes.engine.discrete.weights import Weight, numeric
+from symbayes.engine.discrete.weights import Weight
 from symbayes.engine.discrete.wording import percentage, whole
-from symbayes.engine.discrete.workings import Cell, Working, impossible
+from symbayes.engine.discrete.workings import Working
 from symbayes.figures import Branch, TreeFigure
 from symbayes.notation import latex
-from symbayes.notation.build import number
+from symbayes.notation.tree import Ask
 
 _MOST_BRANCHES = 6
 _MOST_LEVELS = 3
-_LARGEST_POPULATION = 10**7
+_POWERS = [10**k for k in range(2, 8)]
+_ROUND = (*_POWERS, *sorted(m * power for m in range(2, 100) for power in _POWERS if m * power < _POWERS[-1]))
 
 
-def _population(weights: list[Weight]) -> int | None:
+@lru_cache(maxsize=256)
+def _round_multiple(least: int) -> int | None:
     """A power of ten if one will do, and otherwise a small multiple of one."""
-    if not all(isinstance(weight, Fraction) for weight in weights):
-        return None
-    least = math.lcm(*(weight.denominator for weight in weights))
-    powers = [10**k for k in range(2, 8)]
-    rounds = [*powers, *sorted(m * power for m in range(2, 100) for power in powers)]
-    return next((size for size in rounds if size % least == 0 and size <= _LARGEST_POPULATION), None)
+    return next((size for size in _ROUND if size % least == 0), None)
 
 
-class _Tree:
-    """Cases branch by hypothesis, and then by each piece of evidence in turn."""
+@dataclass(frozen=True)
+class _Outline:
+    """A tree without its numbers. Cases branch by hypothesis, and then by each piece of evidence in turn.
 
-    def __init__(self, working: Working, cells: list[Cell], data: Facts, context: Facts) -> None:
-        self.working, self.cells = working, cells
-        self.levels = [(fact,) for fact in data] if len(data) <= _MOST_LEVELS else [data]
-        self.paths = [self._path(cell, context) for cell in cells]
-        self.population = _population([weight for path in self.paths for weight in path])
+    `counting` says which hypotheses count towards the answer; None if it is the chance of the evidence.
+    """
 
-    def _path(self, cell: Cell, context: Facts) -> list[Weight]:
-        path, seen = [cell.weight], (*cell.facts, *context)
-        for level in self.levels:
-            path.append(path[-1] and path[-1] * self.working.chance(level, seen).weight)
-            seen = (*seen, *level)
-        return path
+    ask: Ask
+    hypotheses: tuple[str, ...]
+    levels: tuple[tuple[str, str], ...]
+    counting: tuple[bool, ...] | None
+    cases: str
+    among: str
+    highlighted: str
+
+    def write(self, sheet: Sheet, *chances: Term) -> Term:
+        """`chances` has, for each hypothesis in turn, its own and then one for each level."""
+        step = len(self.levels) + 1
+        edges = [[term.weight for term in chances[k : k + step]] for k in range(0, len(chances), step)]
+        drawing = _Drawing(self, sheet, edges)
+        if size := drawing.population:
+            sheet.note(f"Imagine {whole(size)} {self.cases}{self.among}, and follow them down the tree.")
+        else:
+            sheet.note("Multiply the probabilities along each path of the tree.")
+        sheet.items.append(drawing.figure())
+        everything = drawing.total((True,) * len(edges))
+        if self.counting is not None:
+            part = drawing.total(self.counting)
+            sheet.counted = (int(part.weight), int(everything.weight)) if size else None
+            return sheet.evaluate(
+                self.ask, quotient(part, everything), "its share of the highlighted ends", final=True
+            )
+        if size:
+            share = quotient(everything, sheet.named(self.ask, Fraction(size)))
+            return sheet.evaluate(self.ask, share, "the highlighted ends, out of all", final=True)
+        return sheet.evaluate(self.ask, everything, "add the highlighted ends", final=True)
+
+
+class _Drawing:
+    def __init__(self, outline: _Outline, sheet: Sheet, edges: list[list[Weight]]) -> None:
+        self.outline, self.sheet, self.edges = outline, sheet, edges
+        paths = [[math.prod(row[1 : k + 1], start=row[0]) for k in range(len(row))] for row in edges]
+        weights = [weight for path in paths for weight in path]
+        exact = all(type(weight) is Fraction for weight in weights)
+        self.population = size = (
+            _round_multiple(math.lcm(*[w.denominator for w in weights])) if exact else None
+        )
+        self.paths = (
+            [[w.numerator * size // w.denominator for w in path] for path in paths] if size else paths
+        )
 
     def _amount(self, weight: Weight) -> str:
-        if self.population:
-            return whole(int(weight * self.population))
-        return latex.math(self.working.numbers.shown(weight)[0])
+        return whole(weight) if self.population else latex.math(self.sheet.numbers.shown(weight)[0])
 
     def _edge(self, weight: Weight) -> str:
-        numbers = self.working.numbers
-        if (
-            numbers.decimals
-            and self.population
-            and not (text := percentage(weight)).startswith(("about", "over"))
-        ):
+        if self.sheet.numbers.decimals and self.population and (text := percentage(weight))[0].isdigit():
             return text
-        return latex.math(numbers.shown(weight)[0])
+        return latex.math(self.sheet.numbers.shown(weight)[0])
 
-    def _split(self, path: list[Weight], depth: int) -> tuple[Branch, ...]:
-        if depth == len(self.levels) or not path[depth]:
+    def _split(self, row: int, depth: int) -> tuple[Branch, ...]:
+        path, levels = self.paths[row], self.outline.levels
+        if depth == len(levels) or not path[depth]:
             return ()
-        level, group = self.levels[depth], self.working.wording.group
-        yes, no = path[depth + 1], path[depth] - path[depth + 1]
-        last = depth + 1 == len(self.levels)
+        (seen, unseen), chance, last = levels[depth], self.edges[row][depth + 1], depth + 1 == len(levels)
         return (
             Branch(
-                group(level),
-                self._amount(yes),
-                self._edge(yes / path[depth]),
-                last,
-                self._split(path, depth + 1),
+                seen, self._amount(path[depth + 1]), self._edge(chance), last, self._split(row, depth + 1)
             ),
-            Branch(
-                group(self.working.network.opposite(level)), self._amount(no), self._edge(no / path[depth])
-            ),
+            Branch(unseen, self._amount(path[depth] - path[depth + 1]), self._edge(1 - chance)),
         )
 
-    def figure(self, data: Facts) -> TreeFigure:
-        wording = self.working.wording
+    def figure(self) -> TreeFigure:
+        outline, size = self.outline, self.population
         branches = tuple(
             Branch(
-                wording.group(cell.facts),
-                self._amount(path[0]),
-                self._edge(path[0]),
+                label,
+                self._amount(self.paths[row][0]),
+                self._edge(self.edges[row][0]),
                 False,
-                self._split(path, 0),
+                self._split(row, 0),
             )
-            for cell, path in zip(self.cells, self.paths, strict=True)
+            for row, label in enumerate(outline.hypotheses)
         )
-        kind = (
-            f"How {whole(self.population)} {wording.cases} divide"
-            if self.population
-            else "A probability tree"
-        )
-        root = Branch(
-            wording.cases if self.population else "all cases", self._amount(Fraction(1)), branches=branches
-        )
-        return TreeFigure(
-            f"{kind}. The highlighted ends are where {wording.holds(data)}.",
-            root,
-        )
+        kind = f"How {whole(size)} {outline.cases} divide" if size else "A probability tree"
+        root = Branch(outline.cases if size else "all cases", whole(size or 1), branches=branches)
+        return TreeFigure(f"{kind}. The highlighted ends are where {outline.highlighted}.", root)
 
-    def total(self, positions: list[int]) -> Term:
+    def total(self, counting: tuple[bool, ...]) -> Term:
         """The highlighted ends below some of the hypotheses, added up."""
-        ends = [self.paths[k][-1] * (self.population or 1) for k in positions]
-        kept = [end for end in ends if end] or [Fraction(0)]
-        return summed(*(self.working.sheet.named(number(0), end) for end in kept))
+        ends = [path[-1] for path, counts in zip(self.paths, counting, strict=True) if counts and path[-1]]
+        weights = (Fraction(end) if isinstance(end, int) else end for end in ends or [0])
+        return summed(*(self.sheet.named(self.outline.ask, weight) for weight in weights))
 
 
 def by_tree(working: Working, event: Facts, given: Facts) -> Term | None:
     """None where there is no hypothesis to branch on, or the tree would be too bushy to read."""
-    network, sheet = working.network, working.sheet
+    network, wording, sites = working.network, working.wording, working.network.sites
     evidence = network.downstream(event, given)
     data, context = evidence or event, tuple(fact for fact in given if fact not in evidence)
-    causes = tuple(
-        {
-            p: None
-            for key in scope_of(event)
-            for p in network.sites[key].parents
-            if p not in scope_of((*event, *given))
-        }
-    )
-    keys = scope_of(event) if evidence else causes
+    causes = {
+        p: None for key in scope_of(event) for p in sites[key].parents if p not in scope_of((*event, *given))
+    }
+    keys = scope_of(event) if evidence else tuple(causes)
+    drawable = all(sites[key].discrete and sites[key].shown for key in (*keys, *scope_of(data)))
     if (
-        not keys
-        or not working.has_likelihood(data)
-        or not all(
-            network.sites[key].discrete and network.sites[key].shown for key in (*keys, *scope_of(data))
-        )
+        not (keys and drawable and working.has_likelihood(data))
+        or len(cells := working.cells(keys, context)) > _MOST_BRANCHES
     ):
         return None
-    cells = working.cells(keys, context)
-    if len(cells) > _MOST_BRANCHES or any(
-        fact.test is None and not isinstance(fact.outcome, Fraction | str) for fact in data
-    ):
-        return None
-    drawn, ask = _Tree(working, cells, data, context), network.ask(event, given)
-    everything = drawn.total(list(range(len(cells))))
-    if drawn.population:
-        among = f" where {working.wording.holds(context)}" if context else ""
-        sheet.note(
-            f"Imagine {whole(drawn.population)} {working.wording.cases}{among}, and follow them down the tree."
-        )
-    else:
-        sheet.note("Multiply the probabilities along each path of the tree.")
-    sheet.items.append(drawn.figure(data))
-    if not evidence:
-        share = (
-            quotient(everything, sheet.named(ask, Fraction(drawn.population)))
-            if drawn.population
-            else everything
-        )
-        return sheet.evaluate(
-            ask,
-            share,
-            "the highlighted ends, out of all" if drawn.population else "add the highlighted ends",
-            final=True,
-        )
-    if not everything.weight:
-        raise impossible(written(given))
-    part = drawn.total([k for k, cell in enumerate(cells) if working.satisfies(cell, event)])
-    if drawn.population and numeric(part.weight) is not None:
-        working.counted = (int(part.weight), int(everything.weight))
-    return sheet.evaluate(
-        ask, replace(quotient(part, everything), rule=ask), "its share of the highlighted ends", final=True
+    levels, chances = [(fact,) for fact in data] if len(data) <= _MOST_LEVELS else [data], []
+    for cell in cells:
+        seen = (*cell.facts, *context)
+        chances.append(working.chance(cell.facts, context))
+        for level in levels:
+            chances.append(working.chance(level, seen) if chances[-1].weight else chances[-1])
+            seen = (*seen, *level)
+    outline = _Outline(
+        network.ask(event, given),
+        tuple(wording.group(cell.facts) for cell in cells),
+        tuple((wording.group(level), wording.group(network.opposite(level))) for level in levels),
+        tuple(working.satisfies(cell, event) for cell in cells) if evidence else None,
+        wording.cases,
+        f" where {wording.holds(context)}" if context else "",
+        wording.holds(data),
     )
+    return working.sheet.perform(outline.write, *chances)

@@ -6,14 +6,15 @@ number. Once exact work grows too heavy, the problem is started again with 50-di
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from symbayes.model.structure import Problem
+from symbayes.model.structure import Model, Problem
 from symbayes.notation import arithmetic, tree
 from symbayes.notation.arithmetic import Value, array, is_array, mp, real
-from symbayes.notation.build import number, rational
+from symbayes.notation.build import number, rational, relation
 from symbayes.notation.evaluate import Evaluator, Unknown, known_values
-from symbayes.notation.numbers import approximation, decimal, is_readable, places_needed
+from symbayes.notation.numbers import approximation, decimal, is_readable
 from symbayes.notation.tree import Node
 
 Weight = Any
@@ -24,6 +25,7 @@ _EXACT_BITS = 12_000
 _IRRATIONAL_TERMS = 80
 _READABLE_NODES = 24
 _CARRIED_DIGITS = 6
+_MOST_PLACES = 13
 
 
 class NeedsDecimals(Exception):
@@ -76,7 +78,7 @@ class Scene(Evaluator):
         """With the outcomes and the problem's numbers put in, and nothing simplified."""
         match node:
             case tree.Num(value, text):
-                return decimal(value, 12) if "%" in text else node
+                return (_spelt(value.numerator, value.denominator, True) or node) if "%" in text else node
             case tree.Name(name) if name in self.state:
                 return self.numbers.spelling(self.state[name])
             case tree.Name(name):
@@ -84,6 +86,8 @@ class Scene(Evaluator):
                 return node if stated is None else self.filled(stated)
             case tree.IfElse():
                 return self.filled(self.chosen(node))
+            case tree.Add((tree.Num() as first, tree.Neg(second))):
+                return tree.Add((self.filled(first), tree.Neg(self.filled(second))))
         match node := tree.rebuilt(node, self.filled):
             case tree.Index(tree.Vector(items), (tree.Num(position), *rest)) if 1 <= position <= len(items):
                 item = items[int(position) - 1]
@@ -107,18 +111,46 @@ class _DecimalScene(Scene):
         return arithmetic.FUNCTIONS[node.name](*args)
 
 
-class Numbers:
-    """`reach` is None in exact work. With decimals, it is the least outcome at which an endless sum stops."""
+class Cutoff(NamedTuple):
+    """An endless sum stops once it is past `reach`, and the probability left is `negligible`."""
 
-    def __init__(self, problem: Problem, reach: int | None = None) -> None:
+    reach: int
+    negligible: float
+
+
+@lru_cache(maxsize=256)
+def _writes_decimals(model: Model) -> bool:
+    return any(_has_decimals(variable.distribution) for variable in model.variables.values())
+
+
+def _has_decimals(node: Node) -> bool:
+    if isinstance(node, tree.Num):
+        return "." in node.text or "%" in node.text
+    return any(map(_has_decimals, tree.children(node)))
+
+
+@lru_cache(maxsize=4096)
+def _spelt(numerator: int, denominator: int, in_decimals: bool) -> Node | None:
+    """None if it is too long to read."""
+    value = Fraction(numerator, denominator)
+    if in_decimals and 10**_MOST_PLACES % denominator == 0 and abs(value) < 10**_MOST_PLACES:
+        return decimal(value, _MOST_PLACES)
+    return number(value) if is_readable(value) else None
+
+
+class Numbers:
+    """Work is exact unless there is a `cutoff`. `repeatable` turns false once a formula has a total built in."""
+
+    def __init__(self, problem: Problem, cutoff: Cutoff | None = None) -> None:
         variables = problem.model.variables
         self.stated = {name: node for name, node in problem.values.items() if name not in variables}
         self.values = known_values(self.stated)
-        self.reach, self.exact = reach, reach is None
+        self.cutoff, self.exact = cutoff, cutoff is None
         self.one: Weight = Fraction(1) if self.exact else mp.mpf(1)
-        self.symbolic = self.cut_short = self.decimals = False
+        self.decimals = _writes_decimals(problem.model) or any(map(_has_decimals, self.stated.values()))
+        self.symbolic, self.cut_short, self.repeatable = False, False, True
         self.irrational_terms = 0
-        self.conditions: dict[Node, None] = {}
+        self._nearest: dict[tuple[str, Node], Node] = {}
         self.spellings: dict[Value, Node] = {}
         self.plain = Scene(self, {})
 
@@ -127,6 +159,20 @@ class Numbers:
 
         self.symbolic |= bool(tree.names_in(node))
         return symbols.weight_of(node)
+
+    def assume(self, outcome: Node, sign: str, limit: Node) -> None:
+        """Record that an outcome is inside a limit that is a symbol. Only the strongest claim is kept."""
+        earlier = self._nearest.get((sign, limit))
+        values = [rational(node) or 0 for node in (earlier or outcome, outcome)]
+        if earlier is None or (values[0] < values[1]) == sign.startswith("<"):
+            self._nearest[sign, limit] = outcome
+
+    @property
+    def conditions(self) -> tuple[Node, ...]:
+        turned = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
+        return tuple(
+            relation(limit, turned[sign], outcome) for (sign, limit), outcome in self._nearest.items()
+        )
 
     def kept(self, weight: Weight) -> Weight:
         if type(weight) is Fraction and weight.denominator.bit_length() > _EXACT_BITS and not self.symbolic:
@@ -164,10 +210,8 @@ class Numbers:
     def shown(self, weight: Weight, written: Node | None = None) -> tuple[Node, bool]:
         """The weight as it is carried into the next line, and whether it had to be rounded."""
         if isinstance(weight, Fraction):
-            if self.decimals and places_needed(weight, 13) is not None:
-                return decimal(weight, 13), False
-            if is_readable(weight):
-                return number(weight), False
+            if spelt := _spelt(weight.numerator, weight.denominator, self.decimals):
+                return spelt, False
         elif (exact := self.exact_form(weight, written if self.exact else None)) is not None:
             if (fraction := rational(exact)) is not None:
                 return self.shown(fraction)

@@ -8,7 +8,6 @@ from symbayes.engine.board import in_prose
 from symbayes.engine.discrete.facts import Facts, written
 from symbayes.engine.discrete.weights import Weight, numeric
 from symbayes.notation import tree
-from symbayes.notation.build import number
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import approximation, as_fraction, decimal, places_needed
 from symbayes.notation.plain import source
@@ -82,16 +81,23 @@ class Wording:
         said = self.notation(event)
         return f"{'that' if self.holds(event) == said else 'of'} {said}"
 
-    def sentence(self, given: Facts, claim: str) -> str:
-        """The claim, which starts in lower case, after what it is conditional on."""
-        if not given:
-            return f"{claim[0].upper()}{claim[1:]}."
-        clause = self.clause(given)
-        return f"Given {f'that {clause}' if clause else self.notation(given)}, {claim}."
+    def given(self, conditions: Facts) -> str:
+        """What follows "given"."""
+        if not conditions:
+            return ""
+        clause = self.clause(conditions)
+        return f"that {clause}" if clause else self.notation(conditions)
+
+
+def sentence(given: str, claim: str) -> str:
+    """The claim, which starts in lower case, after what it is conditional on."""
+    if not claim:
+        return ""
+    return f"Given {given}, {claim}." if given else f"{claim[0].upper()}{claim[1:]}."
 
 
 def _fraction(weight: Weight) -> Fraction:
-    return as_fraction(numeric(weight))
+    return weight if type(weight) is Fraction else as_fraction(numeric(weight))
 
 
 def _about(value: Fraction, digits: int) -> tuple[str, Node]:
@@ -107,13 +113,15 @@ def amount(weight: Weight) -> str:
 
 
 def percentage(weight: Weight) -> str:
-    value = _fraction(weight)
-    if 0 < value < Fraction(1, 100_000):
-        return amount(value)
-    if 0 < 1 - value < Fraction(1, 1000):
+    top, bottom = _fraction(weight).as_integer_ratio()
+    if 0 < 100_000 * top < bottom:
+        return amount(weight)
+    if 0 < 1000 * (bottom - top) < bottom:
         return "over 99.9%"
-    hedge, node = _about(100 * value, 3)
-    return f"{hedge}{source(node)}%"
+    text = f"{100 * top / bottom:.4g}"
+    if 10**8 % bottom == 0 and round(float(text) * 10**6) * bottom == 10**8 * top:
+        return f"{text}%"
+    return f"about {source(approximation(Fraction(100 * top, bottom), 3))}%"
 
 
 def odds_in_words(weight: Weight) -> str:
@@ -127,4 +135,4 @@ def odds_in_words(weight: Weight) -> str:
 
 
 def whole(count: int) -> str:
-    return f"{count:,}" if count >= 10_000 else source(number(count))
+    return f"{count:,}"

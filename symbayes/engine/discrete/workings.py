@@ -7,7 +7,8 @@ from fractions import Fraction
 from symbayes.engine.discrete import elimination
 from symbayes.engine.discrete.facts import Facts, fixed_by, scope_of, written
 from symbayes.engine.discrete.network import Network
-from symbayes.engine.discrete.terms import Sheet, Term
+from symbayes.engine.discrete.sheet import Sheet
+from symbayes.engine.discrete.terms import Stated, Term
 from symbayes.engine.discrete.weights import Scene, Weight, numeric
 from symbayes.engine.discrete.wording import Wording
 from symbayes.errors import Refusal
@@ -18,6 +19,7 @@ from symbayes.notation.plain import source
 from symbayes.notation.tree import Node
 
 _LONGEST_FORMULA_SUM = 8
+_PLAIN_FAMILIES = ("Bernoulli", "Choice", "Evidence")
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,36 @@ class Working(ABC):
         self.method = sheet.query.method
         self.known: dict[tuple[Facts, Facts], Term] = {}
         self.tabled: set[tuple[Facts, Facts]] = set()
-        self.counted: tuple[int, int] | None = None
+        self.read: set[str] = set()
         self.depth = self.calculations = 0
         self._cells: dict[tuple[tuple[str, ...], Facts], tuple[list[Cell], Weight]] = {}
 
     @abstractmethod
     def chance(self, event: Facts, given: Facts) -> Term:
         """The probability, with whatever working it needs written on the sheet."""
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether the same working would do for any other numbers that make no chance 0 or 1."""
+        numbers, sites = self.numbers, self.network.sites
+        laws = (leaf for site in sites.values() for leaf in tree.leaves(site.distribution))
+        plain = all(law.family in _PLAIN_FAMILIES for law in laws if isinstance(law, tree.Dist))
+        drawn = bool(numbers.stated) and numbers.exact and numbers.repeatable and not numbers.symbolic
+        return drawn and plain and self.sheet.general and self.read == sites.keys()
+
+    def stated(self, key: str, name: Node, formula: Node, scene: Scene, is_chance: bool = True) -> Term:
+        """A number that the model gives for a site."""
+        self.read.add(key)
+        return Term(
+            name, scene.filled(formula), scene.weigh(formula), origin=Stated(formula, scene.state, is_chance)
+        )
+
+    def rub_out(self, start: int) -> None:
+        """Take back a way of working that came to nothing."""
+        del self.sheet.items[start:]
+        self.sheet.general = False
+        self.known.clear()
+        self.tabled.clear()
 
     def cells(self, keys: tuple[str, ...], given: Facts) -> list[Cell]:
         """The possible outcomes of some sites: yes before no, numbers in order, and words as written."""
@@ -101,16 +126,13 @@ class Working(ABC):
         site = self.network.sites[fact.scope[0]]
         if event[1:] or fact.test or len(given) != len(state) or state.keys() != set(site.parents):
             return None
-        causes = tuple([state[parent] for parent in site.parents])
-        row = site.row(causes, fact.outcome, self.numbers)
-        ask, weight = self.network.ask(event, given), row[0][1] if row else self.numbers.one * 0
+        ask, scene = self.network.ask(event, given), Scene(self.numbers, state)
         if site.stands_for_rest(fact.outcome):
-            return self.sheet.named(ask, weight)
-        scene = Scene(self.numbers, state)
-        formula = scene.filled(site.chance(fact.outcome, scene))
-        if isinstance(formula, tree.Mul) and len(formula.factors) > _LONGEST_FORMULA_SUM:
-            return self.sheet.named(ask, weight, formula)
-        return Term(ask, formula, weight)
+            return self.sheet.named(ask, site.weight(fact.outcome, scene))
+        term = self.stated(site.key, ask, site.chance(fact.outcome, scene), scene)
+        if isinstance(term.filled, tree.Mul) and len(term.filled.factors) > _LONGEST_FORMULA_SUM:
+            return self.sheet.named(ask, term.weight, term.filled)
+        return term
 
     def source_of(self, event: Facts, given: Facts) -> str:
         """The reason for a probability that is read off."""
