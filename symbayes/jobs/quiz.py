@@ -54,7 +54,7 @@ def quiz(
     force: bool = False,
     separate: bool = False,
     engine: str = "typst",
-    fonts: Iterable[Place] = (),
+    fonts: Place | Iterable[Place] = (),
     processes: int | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> QuizFiles:
@@ -62,11 +62,9 @@ def quiz(
 
     `separate` gives each student files of their own. `progress(done, total)` is called as work is done.
     """
-    names = [
-        str(one) for given in exercises for one in ([given] if isinstance(given, str | PathLike) else given)
-    ]
+    names = [name for given in exercises for name in _places(given)]
     chosen, folder = _formats(formats), Path(out)
-    options = Options(separate, engine, tuple(map(Path, fonts)))
+    options = Options(separate, engine, tuple(map(Path, _places(fonts))))
     sheets.check_options(chosen, engine, options.fonts)
     plan = read_plan(names, None if seed is None else str(seed))
     takers = _takers(plan, versions, roster)
@@ -91,6 +89,10 @@ def quiz(
             key.write_responses(stage / "responses.csv", takers, labels, press.named)
         files = tuple(sorted(folder / path.relative_to(stage) for path in stage.rglob("*") if path.is_file()))
     return QuizFiles(folder, files, len(takers), plan.quiz.seed, tuple(dict.fromkeys(warnings)))
+
+
+def _places(given: Place | Iterable[Place]) -> list[str]:
+    return [str(place) for place in ([given] if isinstance(given, str | PathLike) else given)]
 
 
 def _formats(given: str | Iterable[str]) -> tuple[str, ...]:

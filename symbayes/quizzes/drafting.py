@@ -58,7 +58,7 @@ class _Script:
             **{name: partial(self._part, build) for name, build in PARTS.items()},
             **{name: partial(self._display, show) for name, show in DISPLAYS.items()},
             "value": partial(self._now, displays.value),
-            "blank": self._blank,
+            "blank": partial(self._blank),
         }
 
     def _part(self, build: Callable[..., Part], /, *args: object, **options: object) -> str:

@@ -85,8 +85,8 @@ class Scene:
             numbers = {
                 name: node for name, node in self._numbers.items() if name in used and name not in kept
             }
-            problem = pose(self.model, query, numbers, self._words)
-            self._worked[query, kept] = Worked(problem, solve(problem), numbers)
+            work = _work if numbers else _work_once
+            self._worked[query, kept] = work(self.model, query, (*numbers.items(),), (*self._words.items(),))
         return self._worked[query, kept]
 
     def related(self, worked: Worked, ask: Ask) -> Derivation:
@@ -125,6 +125,17 @@ class Scene:
         """What is asked, apart from any numbers."""
         every = [worked.problem for part in asked for worked in part]
         return re.sub(r"[\d.]+", "", "".join(one.model.source.text + one.query.text for one in every))
+
+
+def _work(
+    model: Model, query: Query, numbers: tuple[tuple[str, Node], ...], words: tuple[tuple[str, str], ...]
+) -> Worked:
+    problem = pose(model, query, dict(numbers), dict(words))
+    return Worked(problem, solve(problem), dict(numbers))
+
+
+_work_once = lru_cache(maxsize=256)(_work)
+"""A problem that takes no draws is the same in every version."""
 
 
 def _stated(worked: Worked, shared: Collection[str]) -> str:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import total_ordering
+from functools import partial, total_ordering
 from typing import Any
 
 from symbayes.errors import InputError
@@ -138,7 +138,10 @@ def node_of(value: Value) -> Node:
 def in_model(value: object) -> str:
     if isinstance(value, tuple | list):
         return f"[{', '.join(map(in_model, value))}]"
-    return value.text.replace(":", "/") if isinstance(value, Number) else str(value)
+    if not isinstance(value, Number):
+        return _bare(value)
+    text = value.text.replace(":", "/")
+    return f"({text})" if "/" in text or value < 0 else text
 
 
 def in_prose(value: object) -> str:
@@ -150,6 +153,8 @@ def in_prose(value: object) -> str:
 
 
 def _bare(value: object) -> str:
+    if isinstance(value, partial):
+        raise InputError("this is a function", 'Call it, as in {{ ask("P(sick | positive)") }}.')
     return re.sub("^-", "−", value.text) if isinstance(value, Number) else str(value)
 
 

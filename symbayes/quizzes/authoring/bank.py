@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -79,8 +80,10 @@ class Bank:
             return path if path.suffix else path.with_suffix(".md")
         if name.lower() in self._paths:
             return _only(self._paths[name.lower()])
-        if (beside / f"{name}.md").exists():
-            return beside / f"{name}.md"
+        with suppress(OSError, ValueError):
+            for guess in (beside / f"{name}.md", path):
+                if guess.is_file():
+                    return guess
         remedy = did_you_mean(name, self._paths, "`symbayes list` shows them all.")
         raise InputError(f"there is no exercise called {name}", remedy, at)
 

@@ -80,7 +80,7 @@ def _from_file(path: Path, seed: str | None) -> Plan:
 def _folders(named: Entry | None, beside: Path, usual: str) -> tuple[Path, ...]:
     folders = []
     for entry in named.items() if named else ():
-        folders.append(beside / Path(entry.text()).expanduser())
+        folders.append(beside / entry.text())
         if not folders[-1].is_dir():
             raise entry.error(f"there is no folder {folders[-1]}", "Give its path from the quiz file.")
     return _existing([*folders, beside / usual, Path(usual)])
