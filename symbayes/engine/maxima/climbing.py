@@ -16,7 +16,7 @@ from symbayes.notation.build import relation
 from symbayes.notation.latex import math
 from symbayes.notation.names import lettered
 from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Name, Node
+from symbayes.notation.tree import Big, Name, Node, names_in
 
 _KINDS = ("unbounded", "flat", "boundary", "interior")
 
@@ -25,13 +25,14 @@ _KINDS = ("unbounded", "flat", "boundary", "interior")
 class Estimate:
     """One unknown's best value, in terms of the estimates before it.
 
-    `written` is the same with nothing left to look up: no abbreviation, and no other estimate.
+    `written` is the same with nothing left to look up: none of the names that it `leans_on`.
     """
 
     unknown: Node
     hat: Node
     formula: Node | None
     written: Node | None
+    leans_on: frozenset[str]
     plateau: tuple[Node, Node] | None = None
     turn: tuple[Node, Node] | None = None
     abbreviations: tuple[tuple[Node, Node], ...] = ()
@@ -57,6 +58,16 @@ def hat_of(unknown: Node) -> Node:
     return tree.rebuilt(unknown, hat_of)
 
 
+def _unshadowed(node: Node, bound: tuple[Name, ...] = ()) -> Node:
+    """A sum inside another takes a letter of its own."""
+    if not (isinstance(node, Big) and node.index):
+        return tree.rebuilt(node, lambda child: _unshadowed(child, bound))
+    if node.index in bound:
+        fresh = next(Name(c) for c in "jlmrs" if Name(c) not in bound and c not in names_in(node))
+        return _unshadowed(tree.substitute(node, {node.index.text: fresh}), bound)
+    return replace(node, body=_unshadowed(node.body, (*bound, node.index)))
+
+
 def _peak(objective: Objective, unknown: Expr, best: Mapping[Expr, Expr], left: list[Expr]) -> Peak | None:
     others = [other for other in left if other != unknown]
     tied = {solved: value for solved, value in best.items() if value.has(unknown)}
@@ -72,6 +83,9 @@ def _peak(objective: Objective, unknown: Expr, best: Mapping[Expr, Expr], left: 
     moves = peak.at is None or _spelt_out(peak).xreplace(best).has(*others)
     if moves and (peak.kind != "interior" or peak.abbreviations):
         return None
+    if objective.whole & set(others):
+        # Among whole numbers there is no profile to prove anything of; the needs are tested at the answer.
+        return peak
     unsure = (need for need in peak.needs for need in _undecided(objective, need) if need.has(*others))
     return None if any(objective.signs.direction(need) <= 0 for need in unsure) else peak
 
@@ -84,7 +98,7 @@ def _spelt_out(peak: Peak) -> Expr:
 def _undecided(objective: Objective, need: Expr) -> Iterator[Expr]:
     """What remains to be positive, once the factors that surely are have been struck out."""
     unsure = sympy.S.One
-    for factor in sympy.Mul.make_args(factored(need)):
+    for factor in sympy.Mul.make_args(need if objective.signs.of(need) else factored(need)):
         sign = objective.signs.of(factor)
         unsure *= factor if sign is None else sign.direction
         if sign and sign.direction and not sign.strict:
@@ -96,7 +110,7 @@ def _undecided(objective: Objective, need: Expr) -> Iterator[Expr]:
 
 def _inequality(objective: Objective, need: Expr) -> Node:
     """k + a > 1, or n > k."""
-    number, rest = expanded(need).as_coeff_Add()
+    number, rest = shortest(need, expanded(need)).as_coeff_Add()
     terms = sympy.Add.make_args(rest)
     taken = sympy.Add(*(term for term in terms if term.could_extract_minus_sign()))
     if taken == rest:
@@ -108,7 +122,11 @@ def _inequality(objective: Objective, need: Expr) -> Node:
 def _with_means(objective: Objective, expr: Expr) -> Expr:
     """The shortest of the formula's forms."""
     barred = objective.symbols.with_means(expr)
-    return shortest(expr, *(() if barred == expr else (barred, factored(barred), expanded(barred))))
+    if barred == expr:
+        return expr
+    shown = (objective.symbols.shown.get(symbol) for symbol in expr.free_symbols)
+    has_means = any(isinstance(node, tree.Call) and node.name == "mean" for node in shown)
+    return shortest(*[expr] * (not has_means), barred, factored(barred), expanded(barred))
 
 
 class _Climber:
@@ -139,6 +157,8 @@ class _Climber:
         self.left.remove(peak.unknown)
         self.peaks.append(peak)
         self.board.items += peak.items
+        for need in (form for need in peak.needs for form in (need, self.objective.symbols.with_means(need))):
+            self.objective.symbols.show.upright.update(_undecided(self.objective, need))
         if peak.at is None:
             self.record(peak)
             return
@@ -169,12 +189,16 @@ class _Climber:
 
     def record(self, peak: Peak) -> None:
         show, hatted = self.objective.show, self.hatted
+        leaning = (*self.objective.unknowns, *peak.abbreviations)
         self.estimates.append(
             Estimate(
                 show(peak.unknown),
                 hatted(peak.unknown),
                 None if peak.at is None else hatted(peak.at),
-                None if peak.at is None else show(self.best[peak.unknown]),
+                None if peak.at is None else _unshadowed(show(self.best[peak.unknown])),
+                frozenset(
+                    names_in(*(hatted(part) for part in leaning if peak.at is not None and peak.at.has(part)))
+                ),
                 peak.plateau and (hatted(peak.plateau[0]), hatted(peak.plateau[1])),
                 peak.turn and (hatted(peak.turn[0]), hatted(peak.turn[1])),
                 tuple((show(name), hatted(value)) for name, value in peak.abbreviations.items()),
@@ -182,11 +206,12 @@ class _Climber:
         )
 
     def conditions(self) -> tuple[Node, ...]:
-        needs = (need for peak in self.peaks for need in peak.needs)
+        objective = self.objective
+        needs = [part for peak in self.peaks for need in peak.needs for part in _undecided(objective, need)]
         if not self.left:
-            needs = (need.xreplace(self.best) for need in needs)
-        undecided = dict.fromkeys(part for need in needs for part in _undecided(self.objective, need))
-        return tuple(dict.fromkeys(_inequality(self.objective, need) for need in undecided))
+            needs = [need.xreplace(self.best) for need in needs]
+        stated = (_unshadowed(_inequality(objective, need)) for need in (*objective.assumed, *needs))
+        return tuple(dict.fromkeys(stated))
 
 
 def climb(objective: Objective) -> Climb:

@@ -1,23 +1,25 @@
 """A problem's numbers, put into formulas without a long sample ever filling the page."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from fractions import Fraction
 
 from symbayes.engine.board import in_prose, listing
 from symbayes.engine.folding import worked_out
 from symbayes.engine.maxima.algebra import expanded, factored, shortest
-from symbayes.engine.statistics import Numbers
+from symbayes.engine.maxima.logs import term_of
+from symbayes.engine.statistics import Numbers, as_written
 from symbayes.model.structure import Problem
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import FUNCTIONS, Undefined, Value, is_array
-from symbayes.notation.build import call, number, rational, relation
+from symbayes.notation.build import add, call, neg, number, rational, relation, terms_of
 from symbayes.notation.evaluate import Unknown, evaluate
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import approximation, as_fraction, decimal, is_readable
 from symbayes.notation.plain import in_elementary_terms
 from symbayes.notation.symbolic import to_sympy
 from symbayes.notation.tidy import from_sympy
-from symbayes.notation.tree import Big, Name, Node, names_in
+from symbayes.notation.tree import Big, Call, Name, Node, names_in
 
 _LONGEST_SUM = 12
 
@@ -29,6 +31,11 @@ class Data(Numbers):
         super().__init__(problem, unknowns)
         self._origin = problem, unknowns
         self.rounded: dict[Node, Value] = {}
+        for summary, value in problem.summaries.items():
+            total = as_written(problem.model, Call("sum", summary.args))
+            if summary.name == "sum" and isinstance(total, Big) and total.high:
+                mean = worked_out(tree.Div(value, tree.substitute(total.high, self.values)))
+                self.summaries.setdefault(Call("mean", summary.args), mean)
         self._found: dict[str, Value] = {}
         self.evaluate = self.evaluate.where(self._found)
 
@@ -65,10 +72,11 @@ class Data(Numbers):
         return self(node), self.rounded.keys().isdisjoint(self.used)
 
     def value(self, node: Node) -> Value | None:
-        try:
+        with suppress(Unknown):
+            return self.evaluate(node)
+        with suppress(Unknown):
             return evaluate(self.filled(node)[0])
-        except Unknown:
-            return None
+        return None
 
     def holds(self, condition: Node) -> bool | None:
         try:
@@ -92,8 +100,8 @@ class Data(Numbers):
 def simplest(node: Node) -> Node:
     """With the arithmetic done, and any symbols that remain gathered."""
     folded = worked_out(_without_logits(node))
-    if rational(folded) is not None or not names_in(folded):
-        return folded
+    if not names_in(folded):
+        return folded if rational(folded) is not None else _gathered(folded)
     if any(isinstance(part, Big | tree.Index | tree.Call | tree.Vector) for part in tree.walk(folded)):
         return folded
     if isinstance(folded, tree.Relation):
@@ -107,3 +115,30 @@ def _without_logits(node: Node) -> Node:
     if isinstance(node, tree.Call) and node.name == "logit" and not names_in(node):
         return in_elementary_terms(node) or node
     return node
+
+
+def _gathered(node: Node) -> Node:
+    """With the plain numbers in each sum added up, and its logarithms joined into one."""
+    node = tree.rebuilt(node, _gathered)
+    if isinstance(node, tree.Neg) and isinstance(node.operand, tree.Div):
+        top, bottom = node.operand.numerator, node.operand.denominator
+        if isinstance(top, tree.Add) and any(isinstance(term, tree.Neg) for term in top.terms):
+            return tree.Div(_gathered(add(*map(neg, top.terms))), bottom)
+    if not isinstance(node, tree.Add):
+        return node
+    total, product, rest = Fraction(0), Fraction(1), []
+    for term in terms_of(add(*node.terms)):
+        parts = term_of(term)
+        match parts.above, parts.below:
+            case (), ():
+                total += parts.scale
+            case (Call("log", (inside,)),), () if (value := rational(inside)) and abs(parts.scale) in range(
+                20
+            ):
+                product *= value ** int(parts.scale)
+            case _:
+                rest.append(term)
+    if not is_readable(product):
+        return node
+    terms = [number(total), *([call("log", decimal(product))] if product != 1 else []), *rest]
+    return add(*sorted(terms, key=lambda term: isinstance(term, tree.Neg)))

@@ -19,7 +19,7 @@ from symbayes.notation.build import add, number, relation
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import decimal
 from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Call, Name, Node, names_in
+from symbayes.notation.tree import Call, Name, Node
 
 
 def failed_condition(climb: Climb, data: Data) -> Node | None:
@@ -58,9 +58,7 @@ def _estimated(board: Board, estimate: Estimate, data: Data, kind: str) -> Best:
         for name, formula in estimate.abbreviations:
             best = worked(board, name, formula, data)
             data.learn(name, best.exact, best.value)
-    is_known = all(
-        name in data.values for name in names_in(estimate.formula) if name not in names_in(estimate.written)
-    )
+    is_known = all(name in data.values for name in estimate.leans_on)
     return worked(board, estimate.hat, estimate.formula if is_known else estimate.written, data)
 
 

@@ -23,14 +23,16 @@ from symbayes.errors import Refusal
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, Value, mp, real
 from symbayes.notation.build import ZERO, number, relation
-from symbayes.notation.evaluate import Unknown
+from symbayes.notation.evaluate import Unknown, evaluate
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import is_readable
 from symbayes.notation.plain import unicode
 from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Name, names_in
+from symbayes.notation.tidy import from_sympy
+from symbayes.notation.tree import Name, Node, names_in
 
 _CELLS = 2_000_000
+_EXACTLY_ZERO = 1e-40
 _ENDS = (Place.LOW_END, Place.HIGH_END)
 
 
@@ -74,7 +76,7 @@ class Terrain:
 
     def _in_symbols(self) -> Refusal:
         objective = self.objective
-        slopes = (objective.total(slope_of(term, u) for term in objective.terms) for u in self.free)
+        slopes = (objective.total(slope_of(term, u) for term in objective.terms) for u in objective.unknowns)
         equations = in_prose(unicode(relation(slope, "=", ZERO)) for slope in slopes)
         return Refusal(
             f"the maximum has no closed form in symbols: it solves {equations}",
@@ -105,16 +107,20 @@ class Terrain:
         return Line(low, high, tuple(self.kinks(axis)), tuple(landmarks[:: 1 + len(landmarks) // 2000]))
 
     def best_at(self, summits: Sequence[Summit]) -> dict[Expr, Best]:
-        """Exact at an end or a kink, and where a short fraction makes every slope exactly zero."""
+        """Exact at an end or a kink, and where a fraction or a square root makes every slope zero."""
         point = {u: self._exactly(axis, summits[axis]) for axis, u in enumerate(self.free)}
         smooth = [axis for axis, u in enumerate(self.free) if point[u].exact is None]
-        guesses = {self.free[axis]: Fraction(summits[axis].at).limit_denominator(10**5) for axis in smooth}
-        if all(abs(guesses[self.free[k]] - summits[k].at) < 1e-12 * (1 + abs(summits[k].at)) for k in smooth):
-            exact = point | {u: Best(number(guess), guess) for u, guess in guesses.items()}
-            values = {self.objective.show(u): best.exact for u, best in exact.items() if best.exact}
-            slopes = (tree.replace_parts(self.objective.show(self.slopes[axis]), values) for axis in smooth)
-            with suppress(Undefined):
-                return exact if all(self.data.value(slope) == 0 for slope in slopes) else point
+        guesses = {self.free[axis]: guess for axis in smooth if (guess := _short_form(summits[axis].at))}
+        if len(guesses) < len(smooth):
+            return point
+        exact = point | {unknown: Best(guess, evaluate(guess)) for unknown, guess in guesses.items()}
+        values = {self.objective.show(u): best.exact for u, best in exact.items() if best.exact}
+        slopes = (tree.replace_parts(self.objective.show(self.slopes[axis]), values) for axis in smooth)
+        with suppress(Undefined):
+            found = [self.data.value(slope) for slope in slopes]
+            return (
+                exact if all(slope is not None and abs(slope) < _EXACTLY_ZERO for slope in found) else point
+            )
         return point
 
     def _exactly(self, axis: int, summit: Summit) -> Best:
@@ -128,6 +134,20 @@ class Terrain:
         else:
             value = Fraction(int(summit.at)) if self.free[axis] in self.objective.whole else mp.mpf(summit.at)
         return Best(number(value) if isinstance(value, Fraction) and is_readable(value) else None, value)
+
+
+def _short_form(x: float) -> Node | None:
+    """A fraction, or a root of a quadratic with small coefficients, that agrees to the last digits."""
+    tolerance, fraction = 1e-12 * (1 + abs(x)), Fraction(x).limit_denominator(10**5)
+    if abs(fraction - x) < tolerance:
+        return number(fraction)
+    coefficients = mp.findpoly(x, 2, maxcoeff=2000, tol=tolerance) if 1e-6 < abs(x) < 1e6 else None
+    if not coefficients or len(coefficients) != 3:
+        return None
+    a, b, c = map(sympy.Integer, coefficients)
+    return from_sympy(
+        -b / (2 * a) + (1 if x > -b / (2 * a) else -1) * sympy.sqrt((b**2 - 4 * a * c) / (4 * a**2))
+    )
 
 
 def _highest(terrain: Terrain) -> tuple[list[tuple[Summit, ...]], list[Summit]]:

@@ -46,7 +46,7 @@ class Objective:
     """A log-likelihood or log-posterior without its constants. `head` is its name: ℓ(θ).
 
     `limits` confine the unknowns, and `signs` knows all that holds strictly inside them. `height` names
-    the function before the log was taken, if it has a name.
+    the function before the log was taken, if it has a name. The `assumed` symbols are taken to be positive.
     """
 
     head: tree.Apply
@@ -58,6 +58,7 @@ class Objective:
     limits: tuple[Fact, ...]
     signs: Signs
     symbols: Symbols
+    assumed: tuple[Expr, ...] = ()
     with_numbers: bool = False
 
     def show(self, expr: Expr) -> Node:

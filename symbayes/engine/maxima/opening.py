@@ -14,7 +14,7 @@ from symbayes.engine.maxima.density import Density
 from symbayes.engine.maxima.objective import Objective
 from symbayes.engine.maxima.signs import Fact, Signs, linear_parts
 from symbayes.engine.maxima.symbols import Symbols, unused_name
-from symbayes.engine.terms import collected
+from symbayes.engine.terms import collected, isolated
 from symbayes.errors import Refusal
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model, Query
@@ -39,7 +39,7 @@ def opening(model: Model, query: Query, density: Density) -> Opening:
     symbols = Symbols(model, query, names)
     entries = [entry for name in names for entry in density.entries(name)]
     plain = [symbols(entry) for entry in entries]
-    limits = _limits(symbols, density, plain)
+    limits, assumed = _straightened(symbols, _limits(symbols, density, plain), plain)
     signs = _inside(symbols, limits, plain, whole=_whole(symbols, plain))
     stretch = _stretch(symbols, query, signs) if query.kind == "map" else None
     density = replace(density, why=density.why + _reach(symbols, limits, plain, signs))
@@ -64,6 +64,7 @@ def opening(model: Model, query: Query, density: Density) -> Opening:
         tuple(limits),
         _inside(symbols, limits, unknowns, whole),
         symbols,
+        assumed,
     )
     shown = objective.total(gathered)
     if size_of(sympy.Add(*exprs) - sympy.Add(*gathered)) > 1:
@@ -158,7 +159,13 @@ def _squared(limit: Fact, squares: Mapping[Expr, Expr]) -> Fact:
 
 def _limits(symbols: Symbols, density: Density, unknowns: Sequence[Expr]) -> list[Fact]:
     """The facts about the unknowns. The rest join the facts about the data and symbols."""
-    symbols(density.formula)
+    for power in symbols(density.formula).atoms(sympy.Pow):
+        if (
+            power.base.is_Add
+            and not power.exp.is_number
+            and not power.base.has(sympy.Indexed, sympy.Pow, sympy.exp)
+        ):
+            symbols.facts += [Fact(power.base, strict=False)] * bool(power.base.has(*unknowns))
     known = Signs(fact._replace(strict=True) if fact.expr.has(*unknowns) else fact for fact in symbols.facts)
     for limit in density.limits:
         stated = list(symbols.facts_in(pruned(limit)))
@@ -169,6 +176,34 @@ def _limits(symbols: Symbols, density: Density, unknowns: Sequence[Expr]) -> lis
             if is_own or known.direction(fact.expr) <= 0:
                 symbols.facts.append(Fact(_for_every_draw(symbols, fact.expr, unknowns, known), fact.strict))
     return [fact for fact in dict.fromkeys(symbols.facts) if fact.expr.has(*unknowns)]
+
+
+def _straightened(
+    symbols: Symbols, limits: list[Fact], unknowns: Sequence[Expr]
+) -> tuple[list[Fact], tuple[Expr, ...]]:
+    """1 − exp(−λt) ≥ 0 is λ ≥ 0, if t is positive. Such symbols are returned too."""
+    found, assumed = [], []
+    for limit in limits:
+        held = [unknown for unknown in unknowns if limit.expr.has(unknown)]
+        edge = (
+            None
+            if held[1:] or linear_parts(limit.expr, held[0])
+            else isolated(limit.expr, held[0], sympy.S.Zero)
+        )
+        if edge is None or edge.has(sympy.zoo, sympy.nan, sympy.I, sympy.Indexed):
+            found.append(limit)
+            continue
+        signs, slope = Signs(symbols.facts), slope_of(limit.expr, held[0])
+        unsure = [
+            part
+            for part in sympy.Mul.make_args(slope)
+            if part.is_Symbol and part != held[0] and not signs.of(part)
+        ]
+        side = signs.given(map(Fact, unsure)).direction(slope)
+        found.append(Fact(side * (held[0] - edge), limit.strict) if side else limit)
+        assumed += unsure if side else []
+        symbols.facts += map(Fact, unsure if side else [])
+    return found, tuple(dict.fromkeys(assumed))
 
 
 def _for_every_draw(symbols: Symbols, expr: Expr, unknowns: Sequence[Expr], signs: Signs) -> Expr:
@@ -243,10 +278,17 @@ def _gathered(
     def apart(expr: Expr) -> Expr:
         if isinstance(expr, sympy.log) and expr.has(*unknowns):
             return _log_apart(expr.args[0], signs)
+        if expr.is_Pow and expr.base.is_Mul and all(signs.direction(part) > 0 for part in expr.base.args):
+            return sympy.Mul(
+                *(part.as_base_exp()[0] ** (part.as_base_exp()[1] * expr.exp) for part in expr.base.args)
+            )
         if isinstance(expr, sympy.Sum):
             terms = collected(apart(expr.function), unknowns, expand_powers=False)
             return sympy.Add(
-                *(split(sympy.Sum(expanded(size) * shape, *expr.limits)) for shape, size in terms.items())
+                *(
+                    split(sympy.Sum(shortest(size, expanded(size)) * shape, *expr.limits))
+                    for shape, size in terms.items()
+                )
             )
         return expr.func(*map(apart, expr.args)) if expr.is_Add or expr.is_Mul else expr
 

@@ -36,7 +36,10 @@ class Monotone:
 def deciding_factor(slope: Expr, symbol: Expr, signs: Signs) -> tuple[Expr, tuple[Expr, ...]] | None:
     """What is left when the factors of known sign are struck out, and those that must not be zero."""
     left, needs = sympy.S.One, []
-    for factor in sympy.Mul.make_args(factored(slope)):
+    whole = sympy.Mul.make_args(slope)
+    settled = [factor for factor in whole if signs.of(factor)]
+    rest = factored(sympy.Mul(*(factor for factor in whole if factor not in settled)))
+    for factor in (*settled, *sympy.Mul.make_args(rest)):
         base, exponent = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
         sign = signs.of(base)
         if sign is None and exponent % 2 == 0:
@@ -49,10 +52,14 @@ def deciding_factor(slope: Expr, symbol: Expr, signs: Signs) -> tuple[Expr, tupl
     return left, tuple(needs)
 
 
+def _is_high(power: Expr) -> bool:
+    return bool(not power.exp.is_Integer or (power.base.is_Add and power.exp > 2))
+
+
 def with_one_exponential(expr: Expr, symbol: Expr) -> tuple[Expr, dict[Expr, Expr]]:
     """Powers that differ only by a factor are written through one symbol, which the mapping explains."""
     exponentials = [part for part in expr.atoms(sympy.exp) if part.has(symbol)]
-    powers = [part for part in expr.atoms(sympy.Pow) if part.base.has(symbol) and not part.exp.is_Integer]
+    powers = [part for part in expr.atoms(sympy.Pow) if part.base.has(symbol) and _is_high(part)]
     if any(total.has(symbol) for total in expr.atoms(sympy.Sum)):
         return expr, {}
     stand_in = sympy.Dummy(positive=True)
@@ -66,7 +73,8 @@ def with_one_exponential(expr: Expr, symbol: Expr) -> tuple[Expr, dict[Expr, Exp
                 p: sympy.exp(fixed) * stand_in ** (varying / unit) for p, (fixed, varying) in parts.items()
             }
             return expr.xreplace(through), {stand_in: sympy.exp(unit)}
-    kinds = {(part.base, part.exp - sympy.floor(part.exp.as_coeff_Add()[0])) for part in powers}
+    highest = max((part.exp for part in powers if part.exp.is_Integer), default=0)
+    kinds = {(part.base, part.exp - sympy.floor(part.exp.as_coeff_Add()[0]) + highest) for part in powers}
     if len(kinds) == 1 and not exponentials:
         base, exponent = kinds.pop()
         through = {part: stand_in * base ** (part.exp - exponent) for part in powers}
@@ -139,6 +147,26 @@ def _quadratic(deciding: Expr, symbol: Expr, signs: Signs) -> Crossing | None:
 
 def crossing(slope: Expr, symbol: Expr, signs: Signs) -> Crossing | Monotone | None:
     """None where nothing can be said in closed form."""
+    squares = (part for part in slope.atoms(sympy.Pow) if part.base.is_Add and part.exp == 2)
+    masks = {part: sympy.Dummy(nonnegative=True) for part in squares if not part.has(symbol, sympy.Indexed)}
+    found, back = (
+        _crossing(slope.xreplace(masks), symbol, signs),
+        {mask: part for part, mask in masks.items()},
+    )
+    if found is None:
+        return None
+    found = replace(found, needs=tuple(need.xreplace(back) for need in found.needs))
+    if isinstance(found, Monotone) or not masks:
+        return found
+    equations = tuple(
+        (left.xreplace(back), right.xreplace(back), why) for left, right, why in found.equations
+    )
+    return replace(
+        found, deciding=found.deciding.xreplace(back), equations=equations, root=found.root.xreplace(back)
+    )
+
+
+def _crossing(slope: Expr, symbol: Expr, signs: Signs) -> Crossing | Monotone | None:
     plain, meanings = with_one_exponential(slope, symbol)
     signs_inside = signs.given(signs.facts_about(meanings))
     found = deciding_factor(plain, symbol, signs_inside)

@@ -41,15 +41,28 @@ class _Tidier(Tidier):
             return base not in self.upright
         terms = sorted((term for term in base.args if not term.is_number), key=self._rank)
         balance = sum(-1 if term.could_extract_minus_sign() else 1 for term in terms)
+        if balance == 0 and negative and not self._varies(base):
+            return True
         return bool(balance < 0 or (balance == 0 and terms and terms[0].could_extract_minus_sign()))
+
+    def _varies(self, expr: Expr) -> bool:
+        """Whether it holds an unknown, or one draw of a sample."""
+        names = {symbol.name.split("^")[0] for symbol in expr.free_symbols}
+        return (expr.has(sympy.Indexed) and not expr.has(sympy.Sum)) or not names.isdisjoint(self.unknowns)
+
+    def _product(self, expr: Expr) -> Node:
+        """√(S/n), where sympy has √S/√n."""
+        factors = [factor for factor in sympy.Mul.make_args(expr) if not factor.is_Rational]
+        roots = all(factor.is_Pow and abs(factor.exp) == sympy.S.Half for factor in factors)
+        if roots and len(factors) > 1 and not expr.could_extract_minus_sign():
+            return Call("sqrt", (self(expr**2),))
+        return super()._product(expr)
 
     def _factor_place(self, factor: Expr) -> tuple[object, ...]:
         """Coefficients come first."""
-        names = {symbol.name.split("^")[0] for symbol in factor.free_symbols}
-        varies = (
-            factor.has(sympy.Indexed) and not factor.has(sympy.Sum) or not names.isdisjoint(self.unknowns)
-        )
-        return isinstance(factor, sympy.Sum), factor.func == sympy.Max, varies, *super()._factor_place(factor)
+        base = factor.base if factor.is_Pow else factor
+        summary = isinstance(self.shown.get(base), Call) or factor.func == sympy.Max
+        return isinstance(factor, sympy.Sum), self._varies(factor), summary, *super()._factor_place(factor)
 
     def _sum(self, expr: Expr) -> Node:
         """(k + 2)/7, where sympy has k/7 + 2/7."""
@@ -136,7 +149,7 @@ class Symbols(Converter):
         )
         symbol = sympy.Symbol(source(node), real=True, **({"positive": True} if positive else {}))
         if like in self._order and symbol.name not in self._order:
-            self._order.insert(self._order.index(like), symbol.name)
+            self._order.insert(self._order.index(like) + isinstance(node, Call), symbol.name)
         return self._registered(node, symbol, like)
 
     def _registered(self, node: Node, expr: Expr, like: str = "") -> Expr:
