@@ -45,9 +45,15 @@ def comparisons(condition: Node) -> Iterator[Node]:
             yield condition
 
 
-def single_draws(model: Model, events: Sequence[Node]) -> tuple[dict[str, Variable], tuple[Node, ...]]:
-    """Each draw that an event picks out, x[4] or the entries of x = [1, 0], becomes a variable."""
+def single_draws(
+    model: Model, events: Sequence[Node]
+) -> tuple[dict[str, Variable], tuple[Node, ...], dict[str, Node]]:
+    """Each draw that an event picks out, x[4] or the entries of x = [1, 0], becomes a variable.
+
+    Returns all the variables, the events in terms of them, and the entry that each new one stands for.
+    """
     variables = dict(model.variables)
+    entries: dict[str, Node] = {}
 
     def draw(name: str, position: Node) -> Name:
         variable, single = model.variables[name], f"{name}_{unicode(position)}"
@@ -57,6 +63,7 @@ def single_draws(model: Model, events: Sequence[Node]) -> tuple[dict[str, Variab
             variables[single] = replace(
                 variable, name=single, index=None, distribution=distribution, parents=parents
             )
+            entries[single] = Index(Name(name), (position,))
         return Name(single)
 
     def rewritten(node: Node) -> Node:
@@ -70,7 +77,7 @@ def single_draws(model: Model, events: Sequence[Node]) -> tuple[dict[str, Variab
         return tree.rebuilt(node, rewritten)
 
     parts = [part for event in events for part in comparisons(rewritten(event))]
-    return variables, tuple(parts)
+    return variables, tuple(parts), entries
 
 
 def censored(

@@ -131,7 +131,7 @@ class Joint:
         model, query = problem.model, problem.query
         self.model, self.query, self.fixed, self.wanted = model, query, fixed, wanted
         self.vectors = _vectors(vector_sizes(problem))
-        self.variables, self.events = chances.single_draws(model, (*query.events, *events))
+        self.variables, self.events, self._entries = chances.single_draws(model, (*query.events, *events))
         mentioned = (*names_in(*self.events), *wanted, *query.observed)
         needed = ancestors(replace(model, variables=self.variables), mentioned)
         self.variables = {name: self.variables[name] for name in needed}
@@ -200,7 +200,8 @@ class Joint:
             if variable not in self._per_draw and not (
                 variable.name in self.unknowns and variable.name in assignment
             ):
-                factors.append(self._factor(variable, assignment, limits))
+                factor = self._factor(variable, assignment, limits)
+                factors.append(replace(factor, name=substitute(factor.name, self._entries)))
         others = (event for event in self.events if not set(names_in(event)) & self.censored.keys())
         assumed = (line for line in self.model.assumptions if not isinstance(line, Ask))
         limits += (self.settled(line, assignment) for line in (*others, *assumed))
