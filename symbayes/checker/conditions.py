@@ -1,0 +1,98 @@
+"""The solutions of the equations that a derivation sets out to solve."""
+
+from dataclasses import replace
+from typing import Any
+
+from symbayes.checker.knowledge import letters
+from symbayes.checker.knowledge.facts import Condition, variable_name
+from symbayes.checker.values import calculus
+from symbayes.checker.values.estimates import placed
+from symbayes.checker.values.world import World
+from symbayes.notation import arithmetic, tree
+from symbayes.notation.arithmetic import Undefined, Value, array, is_array, mp, real
+from symbayes.notation.tree import Name, Node
+
+
+def unknown_name(condition: Condition) -> str:
+    return tree.names_in(condition.unknown)[0]
+
+
+def without_hats(unknown: Node) -> Node:
+    return tree.substitute(
+        unknown, {n: Name(found[0]) for n in tree.names_in(unknown) if (found := letters.estimated(n))}
+    )
+
+
+def at_solution(world: World, known: dict[Any, list[dict[str, Value]]]) -> World:
+    """With each unknown, under all of its names, at a solution of its condition."""
+    view = world.view
+    key = replace(view, position=0, root=0), world.trial, tuple(map(len, world.facts.definitions.values()))
+    if key not in known:
+        known[key] = []
+        known[key] = [{**solution, "": dict(world.trace.values)} for solution in _solutions(world)]
+    if view.root >= len(known[key]):
+        raise Undefined("the condition has no solution")
+    solution = dict(known[key][view.root])
+    world.trace.values |= solution.pop("")
+    for condition in view.conditions:
+        world.trace.slip = condition.slip or world.trace.slip
+        world.trace.values[Name(unknown_name(condition))] = solution[unknown_name(condition)]
+    return world.where(solution)
+
+
+def _set(world: World, condition: Condition, value: Value) -> World:
+    name = unknown_name(condition)
+    world = placed(world, [condition.unknown], [value])
+    return world.where(dict.fromkeys(world.facts.estimates_of(name), world.values[name]))
+
+
+def _gap(world: World, condition: Condition) -> Value:
+    left, right = world(condition.left), world(condition.right)
+    return arithmetic.minus(
+        left.squeeze() if is_array(left) else left, right.squeeze() if is_array(right) else right
+    )
+
+
+def _solutions(world: World) -> list[dict[str, Value]]:
+    conditions = world.view.conditions
+    if len(conditions) == 1 and not is_array(world(conditions[0].unknown)):
+        return [dict(_set(world, conditions[0], root).values) for root in _roots(world, conditions[0])]
+    starts = []
+    for condition in conditions:
+        start = world(condition.unknown)
+        if not is_array(start):
+            start = next(iter(_roots(world, condition)), start)
+        starts.append(start)
+        world = _set(world, condition, start)
+
+    def at(flat: list[Value]) -> World:
+        there, rest = world, iter(flat)
+        for condition, start in zip(conditions, starts, strict=True):
+            there = _set(
+                there, condition, array(next(rest) for _ in start) if is_array(start) else next(rest)
+            )
+        return there
+
+    def gaps(flat: list[Value]) -> list[Value]:
+        there = at(flat)
+        return _flat([_gap(there, condition) for condition in conditions])
+
+    return [dict(at(calculus.joint_root(gaps, _flat(starts))).values)]
+
+
+def _flat(values: list[Value]) -> list[Value]:
+    return [entry for value in values for entry in (value.flat if is_array(value) else [value])]
+
+
+def _roots(world: World, condition: Condition) -> list[Value]:
+    """Those inside the unknown's domain or, as happens after a slip, outside it."""
+
+    def gap(value: Value) -> Value:
+        return _gap(_set(world, condition, value), condition)
+
+    line = world.line_of(variable_name(condition.unknown) or "")
+    beyond = [calculus.Line(line.high, mp.inf), calculus.Line(-mp.inf, line.low)]
+    for stretch in [line, *(part for part in beyond if part.low < part.high)]:
+        if found := calculus.roots(gap, stretch):
+            return sorted(found, key=lambda root: (real(root) <= 0, real(root)))
+    return []

@@ -1,0 +1,72 @@
+"""What the prose around a formula announces."""
+
+import re
+
+from symbayes.notation.names import LETTERS
+
+
+def _any(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z\\])(?:{words})", re.IGNORECASE)
+
+
+SOLVING = _any(
+    r"set(?:s|ting)?\b|solv|equat(?:e|ing)|vanish|first.order cond|stationary|critical point|requir|"
+    r"must (?:have|satisfy|hold)|such that|subject to|constraint|normal equations|to zero|foc\b"
+)
+SUPPOSING = _any(
+    r"let\b|suppos|assum|defined?\b|(?<!is )(?<!are )given\b(?! by)|if\b|iff\b|when\b|whenever|provided|choos|"
+    r"hypothesis|such that|subject to|constrain|requir|satisf|impos"
+)
+ANEW = _any(r"suppos|assum|instead|now\b|if\b|new\b|second|another|again|updat|becomes")
+INDEPENDENCE = _any(r"independen|i\.?i\.?d|na[iï]ve|uncorrelated|markov|(?:does|do) not depend|only depends")
+NO_INDEPENDENCE = _any(r"not (?:\w+ )?independent|without (?:\w+ ){0,2}independen")
+RANDOMNESS = _any(
+    r"identically|i\.?i\.?d|zero.mean|mean zero|unbiased|standard|constant|follow|distributed|indicator"
+)
+EXCLUSION = _any(r"exclusive|disjoint|partition|exhaustive")
+STRUCTURE = _any(
+    r"symmetric|orthogonal|orthonormal|idempotent|diagonal|projecti|triangular|commut|eigen|centered|centred|"
+    r"standardi[sz]ed"
+)
+DROPPING = _any(r"constant|ignor|drop|omit|up to|discard|(?:does|do) not depend|irrelevant")
+MAXIMIZING = _any(r"maxim|mle|map\b|mode\b|arg\s*max")
+OTHER_ESTIMATE = _any(r"unbiased|moments|posterior mean|bayes estimat|smooth|corrected|least.squares|shrink")
+OTHER_OBJECTIVE = _any(r"lagrang|loss|cost|objective|elbo|lower bound|penal|risk|error|complete.data")
+DENYING = _any(
+    r"wrong|mistake|incorrect|false\b|fallacy|not true|contradict|tempting|whether|not the same|confus"
+)
+NEW_PROBLEM = re.compile(
+    r"^\W*(?:\w+\*?\{)?\s*(?:problem|exercise|question|example|task|q)\s*\d|\\begin\{(?:problem|exercise|question)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+_SPELT = {character: name for name, character in LETTERS.items()}
+_MATH = re.compile(r"\$[^$]*\$|\\\(.*?\\\)")
+_LINK_TARGET = re.compile(r"\]\([^)\s]*\)|\\(?:eqref|ref|label|cite|begin|end)\{[^}]*\}")
+
+
+def words_of(prose: str) -> str:
+    """Without formulas, references and the targets of links."""
+    return _MATH.sub(" ", _LINK_TARGET.sub(" ", prose))
+
+
+def last_sentence(prose: str) -> str:
+    sentences = re.split(r"(?<=[a-z)\]]{2}[.!?])\s+(?=[A-Z*])", words_of(prose).strip())
+    return sentences[-1]
+
+
+def first_sentence(prose: str) -> str:
+    """What is left of the sentence that a formula stands in."""
+    rest = words_of(prose).strip()
+    return "" if rest[:1].isupper() else re.split(r"[.!?](?:\s|$)", rest)[0]
+
+
+def names_mentioned(prose: str) -> set[str]:
+    """Letters that stand in plain prose as words do: "where k is the number of heads"."""
+    words = re.findall(r"[^\W\d]\w*", words_of(prose))
+    found = {_SPELT.get(word, word) for word in words} - {"a", "A", "I"}
+    return found | set(re.findall(r"\b([aA]) (?:is|be|and|denotes)\b", prose))
+
+
+def has_sentences(prose: str) -> bool:
+    return len(re.findall(r"(?<![\\\w])[A-Za-z]{2,}", words_of(prose))) >= 3

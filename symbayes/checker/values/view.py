@@ -1,0 +1,46 @@
+"""One way to take a document's words, and the record of what an evaluation leaned on."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from symbayes.checker.knowledge.facts import Condition, Independence
+from symbayes.notation.arithmetic import Value
+from symbayes.notation.tree import Node
+
+
+@dataclass(frozen=True)
+class View:
+    position: int
+    numbers: bool = False
+    """Names with stated numbers have them, and are not left general."""
+    definitions: Literal["nearest", "rival", "none"] = "nearest"
+    slips: bool = False
+    """Earlier wrong lines are taken at their word."""
+    conditions: tuple[Condition, ...] = ()
+    root: int = 0
+    abstract: bool = False
+    """Probabilities come from a random joint table, not from named distributions."""
+    independences: tuple[Independence, ...] = ()
+    later_givens: bool = False
+    held: bool = False
+    """Parameters that a probability or an estimate does not mention are held fixed."""
+    conventions: frozenset[str] = frozenset()
+    """The families that are read the other way: by a scale, a standard deviation, or from zero."""
+    estimate: str = ""
+    symmetric: bool = False
+    scalars: frozenset[str] = frozenset()
+    """Samples whose bare name stands for one observation."""
+
+
+@dataclass
+class Trace:
+    values: dict[Node, Value] = field(default_factory=dict)
+    """What was drawn at random, for a counterexample."""
+    rough: bool = False
+    stated: bool = False
+    modelled: bool = False
+    unnormalized: bool = False
+    slip: int | None = None
+    families: set[str] = field(default_factory=set)
+    doubt: str = ""
+    """Why a disagreement here would not prove the step wrong."""
