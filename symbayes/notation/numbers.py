@@ -20,16 +20,22 @@ def as_fraction(value: Any) -> Fraction:
     return Fraction(value)
 
 
+def _units(value: Any, places: int) -> int:
+    """The rounded value in units of its last place."""
+    top, bottom = as_fraction(value).as_integer_ratio()
+    top, bottom = (top * 10**places, bottom) if places >= 0 else (top, bottom * 10**-places)
+    size: int = (2 * abs(top) + bottom) // (2 * bottom)
+    return -size if top < 0 else size
+
+
 def rounded(value: Any, places: int) -> Fraction:
-    exact, scale = as_fraction(value), Fraction(10) ** places
-    size = math.floor(abs(exact) * scale + Fraction(1, 2)) / scale
-    return -size if exact < 0 else size
+    units = _units(value, places)
+    return Fraction(units, 10**places) if places >= 0 else Fraction(units * 10**-places)
 
 
 def decimal_text(value: Any, places: int) -> str:
     """Exactly this many places: 0.090."""
-    units = int(rounded(value, places) * 10**places)
-    return f"{Decimal(f'{units}e-{places}'):f}"
+    return f"{Decimal(f'{_units(value, places)}e-{places}'):f}"
 
 
 def fixed(value: Any, places: int) -> Node:
