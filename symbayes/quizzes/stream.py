@@ -13,13 +13,14 @@ class Stream:
     """`Stream(seed, student) / "n"` is the stream called n within that student's."""
 
     def __init__(self, *names: str | int) -> None:
-        self._names = names
         # Lengths keep ("1", "23") apart from ("12", "3").
         self._key = "".join(f"{len(str(name))}:{name}" for name in names).encode(errors="surrogatepass")
         self._used = 0
 
     def __truediv__(self, name: str | int) -> Stream:
-        return Stream(*self._names, name)
+        inner = Stream(name)
+        inner._key = self._key + inner._key
+        return inner
 
     def below(self, count: int) -> int:
         """One of 0 to count - 1. With 256 bits to reduce, the bias is too small to matter."""

@@ -15,6 +15,7 @@ from symbayes.notation.numbers import decimal_text, places_needed
 from symbayes.notation.tree import Div, Label, Neg, Node, Num, Vector
 
 MOST_DIGITS = 300
+_LARGEST = 10**MOST_DIGITS
 _UNSIGNED = r"(?:[0-9]{1,40}(?:\.[0-9]{1,40})?|\.[0-9]{1,40})(?:[eE][-+]?[0-9]{1,2})?"
 _TYPED = re.compile(rf"[-−]?{_UNSIGNED}(?: ?%| ?[/:] ?(?=.*[1-9])[0-9]{{1,40}})?")
 
@@ -39,7 +40,9 @@ class Number:
     def of(value: object) -> Number:
         if isinstance(value, Number):
             return value
-        number = Number.typed(str(int(value) if isinstance(value, bool) else value))
+        if isinstance(value, int):
+            return Number.spelt(Fraction(value))
+        number = Number.typed(str(value))
         if number is None:
             raise InputError(f"{in_model(value)} is not a number")
         return number
@@ -47,7 +50,7 @@ class Number:
     @staticmethod
     def spelt(value: Fraction, like: Iterable[Number] = (), percent: bool = False) -> Number:
         """As a percentage or decimal, if it can be and those it is `like` are; else as a fraction."""
-        if max(abs(value.numerator), value.denominator) > 10**MOST_DIGITS:
+        if max(abs(value.numerator), value.denominator) > _LARGEST:
             raise InputError(f"this number has more than the limit of {MOST_DIGITS} digits")
         places = places_needed(value, most=12)
         if places is not None and percent:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 
 from symbayes.errors import InputError, Source, SymbayesError
 from symbayes.notation.parser import parse_expression
 from symbayes.notation.tree import Name
 from symbayes.quizzes.authoring.entries import Entry
-from symbayes.quizzes.authoring.formulas import Formula, Unfit
+from symbayes.quizzes.authoring.formulas import Formula
+from symbayes.quizzes.authoring.ranges import Range
 from symbayes.quizzes.authoring.simulation import Rule, simulation
 from symbayes.quizzes.stream import Stream
 from symbayes.quizzes.values import Number, Value
@@ -154,42 +154,6 @@ def _calculated(source: Source, known: tuple[str, ...]) -> Rule:
         low, high = (Formula.read(piece(end), known) for end in span.group(1, 2))
         step = Formula.read(piece(span[3]), known) if span[3] else None
         without = [Formula.read(piece(text), known) for text in span[4].split(",")] if span[4] else []
-        return _Range(source.text, low, high, step, without)
+        return Range(source.text, low, high, step, without)
     formula = Formula.read(source, known)
     return lambda stream, values: formula.value(values)
-
-
-@dataclass(frozen=True)
-class _Range:
-    """With no step, it moves by the last place written: 1 for 2..9, and 0.01 for 0.10..0.30."""
-
-    text: str
-    low: Formula
-    high: Formula
-    step: Formula | None
-    without: list[Formula]
-
-    def __call__(self, stream: Stream, values: Mapping[str, Value]) -> Value:
-        low, high = self.low.number(values), self.high.number(values)
-        steps = [self.step.number(values)] if self.step else []
-        places = max(number.places for number in (low, *(steps or [high])))
-        step = steps[0].value if steps else Fraction(1, 10**places)
-        if step <= 0:
-            raise InputError("a range's step must be above 0")
-        first = low.value if steps or "/" not in low.text else -(-low.value // step) * step
-        if first > high.value:
-            if not (self.low.names or self.high.names):
-                raise InputError("this range is empty", "Put its lower end first.")
-            raise Unfit(f"`{self.text}` is empty")
-        count = (high.value - first) // step + 1
-        barred = {(formula.number(values).value - first) / step for formula in self.without}
-        skipped = sorted(place for place in barred if place.denominator == 1 and 0 <= place < count)
-        if len(skipped) == count:
-            raise Unfit(f"`{self.text}` is empty")
-        place = stream.below(count - len(skipped))
-        for exception in skipped:
-            place += place >= exception
-        value = first + step * place
-        if places and not low.is_percent and not high.is_percent and (value * 10**places).denominator == 1:
-            return Number.rounded(value, places)
-        return Number.spelt(value, [low, *steps], low.is_percent or high.is_percent)

@@ -97,7 +97,7 @@ def separated(
     decimals = fitting_decimals(numbers, asked)
     near = {one.mistake.name for one, values in wrong if not told_apart(numbers, values, decimals)}
     wrong = [(one, values) for one, values in wrong if values and not indistinguishable(numbers, values)]
-    while not all(told_apart(numbers, values, decimals) for _, values in wrong):
+    while near and not all(told_apart(numbers, values, decimals) for _, values in wrong):
         decimals = untied(numbers, decimals + 1)
     flaws = {f"a known mistake comes within the tolerance: {name}" for name in near}
     return Settled(numbers, decimals, tuple(wrong)), flaws
@@ -136,9 +136,7 @@ def key_text(answer: Answer, settled: Settled, blanks: Sequence[Blank]) -> str:
 
 def wrong_values(settled: Settled) -> tuple[WrongAnswer, ...]:
     return tuple(
-        WrongAnswer(
-            one.mistake.name, one.mistake.feedback, one.answer.exact, tuple(float(v.value) for v in values)
-        )
+        WrongAnswer(one.mistake.name, one.mistake.feedback, one.answer.exact, tuple(v.near for v in values))
         for one, values in settled.wrong
         if len(values) == len(settled.numbers)
     )

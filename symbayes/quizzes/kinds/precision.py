@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from symbayes.derivation import Answer, Numeric
+from symbayes.errors import Refusal
 from symbayes.notation.arithmetic import Undefined, as_floats
 from symbayes.notation.build import rational
 from symbayes.notation.evaluate import Unknown, evaluate
@@ -15,8 +17,8 @@ from symbayes.notation.tree import Dist, Node, Vector
 from symbayes.quizzes.paper import Blank
 
 _USUAL_DECIMALS = 3
-_MOST_DIGITS = 12
-_NEAR_A_TIE = Fraction(1, 10_000)
+_MOST_DECIMALS = 15
+_NEAR_A_TIE = 1e-4
 """In units of the last place. It leaves room for the floats in which other systems compare."""
 _LONGEST_FORMULA = 120
 
@@ -26,26 +28,27 @@ class Quantity:
     """One number of an answer."""
 
     exact: Node | None
-    value: Fraction
+    near: float
+
+    @cached_property
+    def fraction(self) -> Fraction | None:
+        return rational(self.exact) if self.exact else None
+
+    @property
+    def value(self) -> Fraction:
+        return Fraction(self.near) if self.fraction is None else self.fraction
 
     def blank(self, name: str, decimals: int) -> Blank:
-        return Blank(name, self.exact, float(self.value), decimal_text(self.value, decimals))
+        return Blank(name, self.exact, self.near, decimal_text(self.value, decimals))
 
     def shown(self, decimals: int) -> str:
         """In LaTeX: exactly where that is short, and to the stated precision."""
-        fraction = rational(self.exact) if self.exact else None
-        rounded = decimal_text(self.value, decimals)
-        if fraction is not None and (places := places_needed(fraction, decimals)) is not None:
-            rounded = decimal_text(fraction, places)
-            return (
-                rounded
-                if self.exact is None or latex(self.exact) == rounded
-                else f"{latex(self.exact)} = {rounded}"
-            )
-        if self.exact is None or (fraction is not None and not is_readable(fraction)):
-            return rf"\approx {rounded}"
-        exact = latex(self.exact)
-        return rf"{exact if len(exact) <= _LONGEST_FORMULA else ''} \approx {rounded}".strip()
+        exact = latex(self.exact) if self.exact and is_readable(self.fraction or Fraction()) else ""
+        places = None if self.fraction is None else places_needed(self.fraction, decimals)
+        rounded = decimal_text(self.value, decimals if places is None else places)
+        if places is None:
+            return rf"{exact if len(exact) <= _LONGEST_FORMULA else ''} \approx {rounded}".strip()
+        return rounded if exact in ("", rounded) else f"{exact} = {rounded}"
 
 
 def numbers_of(answer: Answer) -> tuple[Quantity, ...]:
@@ -61,10 +64,7 @@ def numbers_of(answer: Answer) -> tuple[Quantity, ...]:
     if not all(map(math.isfinite, values)):
         return ()
     exact: Sequence[Node | None] = nodes if len(nodes) == len(values) else [None] * len(values)
-    return tuple(
-        Quantity(node, (node and rational(node)) or Fraction(x))
-        for node, x in zip(exact, values, strict=True)
-    )
+    return tuple(map(Quantity, exact, values))
 
 
 def _leaves(node: Node) -> Iterator[Node]:
@@ -86,27 +86,35 @@ def fitting_decimals(numbers: Sequence[Quantity], asked: int | None) -> int:
 
 
 def _decimals_for(value: Fraction, asked: int | None) -> int:
-    magnitude = math.floor(math.log10(abs(value)))
+    magnitude = len(str(abs(value.numerator) * 10**_MOST_DECIMALS // value.denominator)) - _MOST_DECIMALS - 1
+    if magnitude <= -_MOST_DECIMALS:
+        raise Refusal(
+            "the answer is too small to ask for as a decimal", "Ask for its logarithm, or use derive."
+        )
     if asked is not None:
         return max(asked, -magnitude)
     return max(1, min(_USUAL_DECIMALS, _USUAL_DECIMALS - magnitude), 1 - magnitude)
 
 
 def untied(numbers: Sequence[Quantity], decimals: int) -> int:
-    while any(abs(number.value * 10**decimals % 1 - Fraction(1, 2)) < _NEAR_A_TIE for number in numbers):
+    def is_tie(value: Fraction) -> bool:
+        beyond: int = value.numerator * 10**decimals % value.denominator
+        return abs(beyond / value.denominator - 0.5) < _NEAR_A_TIE
+
+    while any(is_tie(number.value) for number in numbers):
         decimals += 1
     return decimals
 
 
 def told_apart(right: Sequence[Quantity], wrong: Sequence[Quantity], decimals: int) -> bool:
     """Whether the wrong numbers miss the tolerance, rounded or not."""
-    unit = Fraction(1, 10**decimals)
+    unit = (1 + _NEAR_A_TIE) / 10**decimals
     return len(right) != len(wrong) or any(
-        abs(a.value - b.value) > unit for a, b in zip(right, wrong, strict=True)
+        abs(a.near - b.near) > unit for a, b in zip(right, wrong, strict=True)
     )
 
 
 def indistinguishable(right: Sequence[Quantity], wrong: Sequence[Quantity]) -> bool:
     return len(right) == len(wrong) and all(
-        math.isclose(a.value, b.value, rel_tol=10.0**-_MOST_DIGITS) for a, b in zip(right, wrong, strict=True)
+        math.isclose(a.near, b.near, abs_tol=10.0**-_MOST_DECIMALS) for a, b in zip(right, wrong, strict=True)
     )
