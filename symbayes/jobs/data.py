@@ -19,6 +19,7 @@ Data = str | Path | Mapping[str, Iterable[Any]]
 """A CSV file, or columns by their names, as in a dict or a pandas DataFrame."""
 
 ROW_NUMBERS = ("", "id", "index", "row", "unnamed0")
+_SUMMARIES = ("total", "totals", "grandtotal", "sum", "mean", "average")
 _YES_NO = dict.fromkeys(["yes", "y", "true", "1"], ONE) | dict.fromkeys(["no", "n", "false", "0"], ZERO)
 _VECTOR_FAMILIES = ("Multinomial", "Dirichlet", "MultivariateNormal")
 
@@ -94,6 +95,10 @@ def _matched(sheet: Sheet, names: list[str]) -> Iterator[tuple[str, int]]:
 def _check_use(model: Model, sheet: Sheet, found: Mapping[str, int], observed: set[str]) -> None:
     if not sheet.rows:
         raise InputError("has no rows of data", "Put them under the column titles.", sheet.name)
+    last = sheet.rows[-1]
+    for at, cell in enumerate(last.cells):
+        if heading(cell) in _SUMMARIES and all(row.cells[at] != cell for row in sheet.rows[:-1]):
+            raise InputError(f"the row {cell} is not an observation", "Remove it.", sheet.place(last))
     given = [name for name in found if name in model.variables]
     if not found or (observed and not given and any(model.variables[name].index for name in observed)):
         wanted = " or ".join(sorted(observed) or list(model.variables)[-1:])

@@ -152,7 +152,7 @@ $$f(x) = \begin{cases} 1 & x > 0 \\ \sqrt[3]{x} & \text{otherwise} \end{cases} \
 ```python
 print("a_b", {1: 2})  # \end{verbatim}
 ```
-"""  # noqa: E501
+"""
 
 QUIZ = Quiz("Quiz 3: Bayes' rule", "STAT 101", "4 March", "Show your working. You have **30 minutes**.")
 

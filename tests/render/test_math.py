@@ -35,7 +35,7 @@ FORMULAS = r"""
 a &= b \\ &= c
 {\rm d}x {n \choose k} {a \over b} \mathbb{1} θ ≤ σ² x₁ é √2 −1 µ·2 x¹⁰
 \text{\textasciicircum{} \textasciitilde{} ~ < > |}
-""".strip().split("\n")  # noqa: E501
+""".strip().split("\n")
 
 
 def test_the_formulas_use_every_command():
