@@ -99,7 +99,9 @@ class Result(_Shown):
         from symbayes.render.writer import writer
 
         figure = self._draw() if self._draw else None
-        return figure and Picture(plain(figure.description), str(writer("html").picture(figure)))
+        if figure is None:
+            return None
+        return Picture(plain(figure.description), str(writer("html").picture(figure)))
 
     def as_json(self) -> dict[str, Any]:
         """What `--json` prints for this result."""

@@ -33,7 +33,9 @@ class Typst(Writer):
 
     def math(self, latex: str, display: bool = False) -> Markup:
         written = typst_math(latex, display)
-        return Markup(f"$display({written})$" if display else f"${written}$")
+        if display:
+            return Markup(f"$display({written})$")
+        return Markup(f"#roomy[${written}$];" if r"\displaystyle" in latex else f"${written}$")
 
 
 WRITER = Typst
