@@ -24,6 +24,7 @@ SPELLINGS = (
     (r"[−–]", "-"),
     (r"\s+", " "),
     (r"^ ?(?:(?:answer|ans)\b ?:? ?)?(?:[=~] ?)?(?:(?:about|approximately|approx\.?|roughly|ca\.) ?)?", ""),
+    (r" \(?(?:to )?\d ?(?:d\.? ?p|s\.? ?f|decimal places|decimals)\.?\)?[ .]*$", ""),
     (r"[ .]+$", ""),
     (r" ?(?:per ?cent|%)", "%"),
     (r"(\d) ?x ?(?=[\d.])", r"\1*"),

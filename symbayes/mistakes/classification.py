@@ -31,6 +31,8 @@ def _values(classifier: Classifier, factors: Sequence[Factor], label: str) -> It
         yield "base rate ignored", posterior(factors, dict.fromkeys(prior, 1))
     yield "joint not normalized", times(prior[label], likelihood(list(factors), label))
     yield "prior unchanged", prior[label]
+    if classifier.kind != "gaussian":
+        yield "conditional transposed", likelihood(list(factors), label)
     if classifier.kind == "bernoulli":
         yield "absent words ignored", posterior([f for f in factors if not isinstance(f.event, Not)])
     elif classifier.alpha and classifier.kind != "gaussian":

@@ -119,7 +119,7 @@ def failures_counted_as_n(asked: Asked) -> Nodes:
 
 
 @of_quantity(
-    "posterior Var",
+    "posterior Var E",
     "prior ignored",
     "This uses the data alone. Add what the data counts to the prior's own parameters.",
 )
