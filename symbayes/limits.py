@@ -1,9 +1,11 @@
 """Limits on size, nesting, magnitude and time that more than one layer enforces."""
 
-import ctypes
+import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 FILE_BYTES = 20_000_000
 NESTING = 100
@@ -13,28 +15,65 @@ OBSERVATIONS = 100_000
 SECONDS_PER_QUERY = 20.0
 
 
-class _Interrupt(BaseException):
-    """Not an Exception, which sympy would catch and carry on from."""
+class _Nesting(threading.local):
+    depth = 0
+
+
+_nesting = _Nesting()
+
+
+@cache
+def _interrupt_at_depth(depth: int) -> type[BaseException]:
+    """Each level has its own. It is not an Exception, which sympy would catch and carry on from."""
+    return type(f"Expired{depth}", (BaseException,), {})
 
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
     """Raise TimeoutError once the block has run this long. Limits may nest."""
+    expired = _interrupt_at_depth(_nesting.depth)
+    by_signal = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
+    _nesting.depth += 1
+    try:
+        with (_signalled if by_signal else _watched)(seconds, expired):
+            yield
+    except expired:
+        raise TimeoutError from None
+    finally:
+        _nesting.depth -= 1
 
-    class Expired(_Interrupt):
-        pass
 
-    # Unlike a signal, this works on Windows and outside the main thread.
-    interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
-    timer = threading.Timer(
-        seconds, interrupt, (ctypes.c_ulong(threading.get_ident()), ctypes.py_object(Expired))
-    )
+@contextmanager
+def _signalled(seconds: float, expired: type[BaseException]) -> Iterator[None]:
+    """By CPU time, so that a busy machine gives the same results as an idle one."""
+    outer, _ = signal.getitimer(signal.ITIMER_VIRTUAL)
+    if 0 < outer <= seconds:
+        yield
+        return
+
+    def interrupt(*_: object) -> None:
+        raise expired
+
+    handler, start = signal.signal(signal.SIGVTALRM, interrupt), time.process_time()
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, handler)
+        signal.setitimer(signal.ITIMER_VIRTUAL, outer and max(outer - (time.process_time() - start), 1e-3))
+
+
+@contextmanager
+def _watched(seconds: float, expired: type[BaseException]) -> Iterator[None]:
+    """Where there are no signals: on Windows, and outside the main thread."""
+    import ctypes
+
+    arguments = (ctypes.c_ulong(threading.get_ident()), ctypes.py_object(expired))
+    timer = threading.Timer(seconds, ctypes.pythonapi.PyThreadState_SetAsyncExc, arguments)
     timer.daemon = True
     try:
-        try:
-            timer.start()
-            yield
-        finally:
-            timer.cancel()
-    except Expired:
-        raise TimeoutError from None
+        timer.start()
+        yield
+    finally:
+        timer.cancel()
