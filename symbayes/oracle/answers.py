@@ -176,6 +176,6 @@ _TESTS: dict[str, Callable[[Trial], None]] = {
     "independent": lambda trial: require_same(
         "the answer", trial.claimed, int(are_independent(trial.posterior))
     ),
-    "loss": lambda trial: estimates.confirm_loss(estimates.landscape_of(trial.case), trial.formula),
+    "loss": lambda trial: estimates.confirm_loss(trial.case, trial.formula),
     "penalty": lambda trial: require_same("the penalty", trial.claimed, estimates.penalty(trial.case)),
 }

@@ -25,7 +25,7 @@ def _bayes_factor(posterior: Posterior) -> Value:
 
 
 QUANTITIES: dict[str, Callable[[Posterior], Value]] = {
-    **dict.fromkeys(["P", "p", "posterior", "evidence"], Posterior.probability),
+    **dict.fromkeys(["P", "p", "posterior"], Posterior.probability),
     "odds": lambda posterior: exponential(posterior.log_odds()),
     "log_odds": lambda posterior: mp.mpf(posterior.log_odds()),
     "bayes_factor": _bayes_factor,

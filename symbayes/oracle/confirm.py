@@ -20,8 +20,9 @@ from symbayes.oracle.agreement import flattened, require_same
 from symbayes.oracle.answers import Trial
 from symbayes.oracle.cases import Case, needed_names, random_cases
 from symbayes.oracle.steps.meanings import Meanings
-from symbayes.oracle.steps.working import POINTS, confirm_items
+from symbayes.oracle.steps.working import confirm_items
 
+_POINTS = 3
 _TRIES = 10
 _NUMBERS_WOULD_HELP = "Give numbers for the symbols, or ask a simpler question."
 
@@ -44,7 +45,7 @@ def confirm_working(problem: Problem, items: Sequence[Item]) -> None:
     """Test steps and tables that lead to no answer of the problem's."""
     with _quietly():
         case = Case(problem, 0)
-        cases = [case] if _is_numeric(case) else list(random_cases(problem, (), POINTS))
+        cases = [case] if _is_numeric(case) else list(random_cases(problem, (), _POINTS))
         confirm_items(items, list(map(Meanings, cases)), None)
 
 
@@ -79,7 +80,7 @@ def _confirmed_cases(problem: Problem, answer: Answer) -> list[Meanings]:
             confirmed.append(_confirmed(case, answer, in_symbols=True))
         except Undefined as error:
             reason = f": {error}"
-        if len(confirmed) == POINTS:
+        if len(confirmed) == _POINTS:
             return confirmed
     raise Refusal(f"too few values were found at which to test the answer{reason}", _NUMBERS_WOULD_HELP)
 
@@ -121,7 +122,7 @@ def _confirm_calculus(problem: Problem, derivation: Derivation, inner: Derivatio
         tree.Limit(formula, symbol, INFINITY) if query.kind == "limit" else tree.Derivative(formula, symbol)
     )
     cases = random_cases(asked, (*inner.answer.conditions, *answer.conditions), _TRIES)
-    points = list(islice(map(Meanings, cases), POINTS))
+    points = list(islice(map(Meanings, cases), _POINTS))
     for meanings in points:
         claimed = answer.value if answer.exact is None else meanings(answer.exact)
         require_same(f"the {query.kind}", claimed, meanings(truth), 1e-18)

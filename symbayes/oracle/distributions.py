@@ -41,6 +41,14 @@ def probes(landscape: Landscape, ends: Sequence[float] = ()) -> Array:
     return np.unique(np.concatenate([places[clear], marks - gap, marks + gap]))[None]
 
 
+def _within_reach(points: Array, logs: Array) -> tuple[Array, Array]:
+    """Without those so far out in the tails that floats cannot follow the integrals behind them."""
+    sizes, fall = abs(points).max(0), logs.max() - logs
+    near = (fall < 25) | ((fall < 1000) & (sizes < 1e4)) | (logs == -np.inf)
+    near[np.argsort(-logs)[:20]] = True
+    return points[:, near], logs[near]
+
+
 def _require_logs(claimed: Array, found: Array, points: Array, offset: float | None) -> None:
     """They must differ by the offset or, if there is none, by any constant."""
     if not np.any(found > -np.inf):
@@ -80,7 +88,8 @@ def confirm_named(posterior: Posterior, dist: Dist, evaluate: Callable[[Node], V
     points = probes(landscape, ends)
     if landscape.axes[0].outcomes is not None:
         require_same("the total probability", exponential(log_sum(claimed(points))), 1)
-    _require_logs(claimed(landscape.normalized(points)), landscape.log_density(points), points, None)
+    points, found = _within_reach(points, landscape.log_density(points))
+    _require_logs(claimed(landscape.normalized(points)), found, points, None)
 
 
 def _confirm_masses(
@@ -126,7 +135,7 @@ def _formula_logs(landscape: Landscape, points: Array, formula: Formula, is_log:
 def telling_points(landscape: Landscape, ends: Sequence[float] = (), count: int = 12) -> tuple[Array, Array]:
     """A few points near the top and a few far from it, with the log density at each."""
     points = probes(landscape, ends)
-    logs = landscape.log_density(points)
+    points, logs = _within_reach(points, landscape.log_density(points))
     possible = np.flatnonzero(np.isfinite(logs))
     highest = possible[np.argsort(-logs[possible])][:count:3]
     spaced = possible[np.linspace(0, len(possible) - 1, count - 4).astype(int)] if len(possible) else possible

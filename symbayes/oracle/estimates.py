@@ -1,8 +1,11 @@
 """Tests of a claimed maximum, loss or penalty."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
+from itertools import islice
 from operator import add
+from random import Random
 
 import numpy as np
 
@@ -17,7 +20,7 @@ from symbayes.oracle.distributions import Formula, telling_points
 from symbayes.oracle.floats.batches import Array, lifted, spread
 from symbayes.oracle.floats.closures import compiled
 from symbayes.oracle.maxima import search, summits
-from symbayes.oracle.maxima.landscape import Landscape, Objective
+from symbayes.oracle.maxima.landscape import Landscape, Objective, unknowns_in
 
 Evaluate = Callable[[Node], Value]
 
@@ -91,10 +94,17 @@ def _rate(rises: Array, runs: Array) -> float | None:
     return slope if np.all(abs(rises - slope * runs) <= 1e-9 * abs(rises).max() + 1e-12) else None
 
 
-def confirm_loss(landscape: Landscape, formula: Formula) -> None:
-    points, logs = _unknown_points(landscape)
-    losses = np.array([float(real(formula(landscape.values_at(point)))) for point in points.T])
-    slope = _rate(losses, -logs)
+def confirm_loss(case: Case, formula: Formula) -> None:
+    """At random values of the unknowns, which may be matrices."""
+    names = unknowns_in(case.model, case.query.targets)
+    facts = (
+        case.completed()
+        .posterior()
+        .facts.holding((name, 0) for name in names if name in case.model.variables)
+    )
+    points = list(islice(case.varied(frozenset(names), Random(case.seed)), 6))
+    logs = np.array([replace(facts, env=facts.env | case.env(point)).log_total()[0] for point in points])
+    slope = _rate(np.array([float(real(formula(point))) for point in points]), -logs)
     if slope is None or slope <= 0:
         raise Disagreement("the loss is not the negative log posterior, whatever constants are dropped")
 

@@ -12,7 +12,7 @@ from symbayes.model.shapes import highest_entry
 from symbayes.model.structure import Model, Variable
 from symbayes.notation import tree
 from symbayes.notation.tree import Dist, Index, Name, Node, Relation, names_in
-from symbayes.oracle.floats.batches import Array, Env, Slot, assign, rank, size_of
+from symbayes.oracle.floats.batches import Array, Env, Slot, assign, equal, rank, size_of
 from symbayes.oracle.floats.closures import compiled
 from symbayes.oracle.totals.factors import Slots
 from symbayes.oracle.totals.grounding import Grounded, Pattern, blanked, grounded
@@ -51,7 +51,10 @@ class Facts:
                 env[name] = blanked(env.get(name), length, [])
                 assign(env, slot, value.reshape(-1))
             elif value is not None:
-                count = self.model.count_of(name) if name in self.model.variables else None
+                variable = self.model.variables.get(name)
+                count = variable and self.model.count_of(name)
+                if variable and variable.discrete and not value.ndim and equal(value, value.round()):
+                    value = value.round()
                 env[name] = value.reshape(1, 1, -1) if count and not rank(value) else value
                 env |= {count: np.float64(len(env[name]))} if count else {}
             if name in self.model.variables:

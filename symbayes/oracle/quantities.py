@@ -6,15 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
+from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, Value, array, mp
-from symbayes.notation.build import number
-from symbayes.notation.tree import Add, Call, Index, Name, Neg, Node, Not, Relation
+from symbayes.notation.build import ZERO, number
+from symbayes.notation.tree import Add, Call, Dist, Index, Name, Neg, Node, Not, Relation, names_in
 from symbayes.oracle.facts import Facts
 from symbayes.oracle.floats.batches import Array, Env, lifted, rank
 from symbayes.oracle.floats.closures import compiled
-from symbayes.oracle.statistics import with_statistics
+from symbayes.oracle.statistics import COUNT_MOMENTS, with_statistics
+from symbayes.oracle.totals.factors import Slots
 from symbayes.oracle.totals.terms import Weight
 
 _CENTRE = Name("(centre)")
@@ -31,7 +33,10 @@ class Posterior:
 
     @cached_property
     def _log_evidence(self) -> Array:
-        logs = self.facts.log_total(self.facts.fixed)
+        return self._log_given(self.facts.fixed)
+
+    def _log_given(self, given: Slots) -> Array:
+        logs = self.facts.log_total(given)
         if len(logs) == 1 and not np.isfinite(logs[0]):
             raise Undefined("the conditions are impossible" if logs[0] < 0 else "the posterior is improper")
         return logs
@@ -41,7 +46,9 @@ class Posterior:
         return self.relative(self.facts.knowing(nodes, self.bare))
 
     def relative(self, facts: Facts, weight: Weight | None = None) -> Array:
-        return facts.log_total(self.facts.fixed, weight) - self._log_evidence
+        given = self.facts.fixed & facts.fixed  # a list that gains a draw is no longer given as a whole
+        evidence = self._log_evidence if given == self.facts.fixed else self._log_given(given)
+        return facts.log_total(given, weight) - evidence
 
     def probability(self) -> Value:
         return exponential(self.log_probabilities(*self.targets)[0])
@@ -60,18 +67,40 @@ class Posterior:
 
     def mean_and_size(self, node: Node) -> tuple[Value, Value]:
         """The size is that of the parts that cancel in the mean."""
-        above, below = (
-            exponential(self.relative(self.facts, Weight(node, part))[0]) for part in ("above", "below")
-        )
+        if moments := self._count_moments(node):
+            return self.mean_and_size(moments[0])
+        model = self.facts.model
+        is_positive = isinstance(node, Name) and domain_of(model, node.text).low == ZERO
+        above = self._average(self.facts, Weight(node, "above"))
+        below = 0 if is_positive else self._average(self.facts, Weight(node, "below"))
         return above - below, above + below
 
     def variance(self, node: Node) -> Value:
+        if moments := self._count_moments(node):
+            return self.variance(moments[0]) + self.mean_and_size(moments[1])[0]
         mean, size = self.mean_and_size(node)
         if mp.isinf(size):
             return size
-        return exponential(
-            self.relative(self._with(_CENTRE, lifted(mean)), Weight(Add((node, Neg(_CENTRE))), "square"))[0]
-        )
+        return self._average(self._with(_CENTRE, lifted(mean)), Weight(Add((node, Neg(_CENTRE))), "square"))
+
+    def _average(self, facts: Facts, weight: Weight) -> Value:
+        return exponential(self.relative(facts, weight)[0])
+
+    def _count_moments(self, node: Node) -> tuple[Node, ...]:
+        """The mean and variance, given its parents, of an endless count that nothing else mentions."""
+        model, facts = self.facts.model, self.facts
+        variable = model.variables.get(node.text) if isinstance(node, Name) else None
+        if variable is None or variable.index or not variable.parents:
+            return ()
+        dist, others = variable.distribution, (other.distribution for other in model.variables.values())
+        if (
+            not isinstance(dist, Dist)
+            or dist.family not in COUNT_MOMENTS
+            or (variable.name, 0) in facts.fixed
+        ):
+            return ()
+        is_mentioned = variable.name in names_in(*others, *facts.events, *model.assumptions)
+        return () if is_mentioned else COUNT_MOMENTS[dist.family](*dist.args)
 
     def covariance(self, nodes: Sequence[Node]) -> Value:
         own = [self.variance(node) for node in nodes]

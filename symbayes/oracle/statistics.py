@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from symbayes.model.structure import Model, Variable
 from symbayes.notation import tree
-from symbayes.notation.build import ONE, number
-from symbayes.notation.tree import Add, Call, Dist, Div, Index, Mul, Name, Node, names_in
+from symbayes.notation.build import ONE, ZERO, number, sub
+from symbayes.notation.tree import Add, Call, Dist, Div, Index, Mul, Name, Node, Relation, names_in
 
 _SUMS: dict[str, Callable[..., Dist]] = {
     "Bernoulli": lambda n, p: Dist("Binomial", (n, p)),
@@ -18,6 +18,12 @@ _SUMS: dict[str, Callable[..., Dist]] = {
     "Gamma": lambda n, shape, rate: Dist("Gamma", (Mul((n, shape)), rate)),
     "Normal": lambda n, mean, variance: Dist("Normal", (Mul((n, mean)), Mul((n, variance)))),
 }
+COUNT_MOMENTS: dict[str, Callable[..., tuple[Node, Node]]] = {
+    "Poisson": lambda rate: (rate, rate),
+    "Geometric": lambda p: (Div(ONE, p), Div(sub(ONE, p), Mul((p, p)))),
+    "NegativeBinomial": lambda r, p: (Div(Mul((r, sub(ONE, p))), p), Div(Mul((r, sub(ONE, p))), Mul((p, p)))),
+}
+"""Summing these out term by term, at every rate that an integral visits, would take too long."""
 _LONGEST_RUN = 500
 
 
@@ -55,15 +61,25 @@ def with_statistics(
         assert isinstance(call, Call)
         if variable.name in held:
             continue
+        parts = (part for node in nodes for part in tree.walk(node))
+        comparisons = [part for part in parts if isinstance(part, Relation) and part.operands[:-1] == (call,)]
+        swaps: dict[Node, Node] = {}
         if has_family(model, call) and variable.name not in names_in(
             *(tree.replace_parts(n, {call: ONE}) for n in nodes)
         ):
-            model, stand_in = _with_family(model, call.name, variable)
+            model, swaps[call] = _with_family(model, call.name, variable)
+            if isinstance(mean := swaps[call], Div):
+                swaps |= {
+                    c: replace(c, operands=(mean.numerator, Mul((mean.denominator, c.operands[1]))))
+                    for c in comparisons
+                }
         elif variable.discrete and 1 < (draws := length(variable)) <= _LONGEST_RUN:
-            model, stand_in = _with_run(model, call.name, variable, draws)
-        else:
-            continue
-        nodes = [tree.replace_parts(node, {call: stand_in}) for node in nodes]
+            for comparison in comparisons if call.name in ("max", "min") else ():
+                if model.variables.keys().isdisjoint(names_in(bound := comparison.operands[1])):
+                    model, side = _with_run(model, call.name, variable, draws, bound)
+                    swaps[comparison] = replace(comparison, operands=(side, ZERO))
+            model, swaps[call] = _with_run(model, call.name, variable, draws)
+        nodes = [tree.replace_parts(node, swaps) for node in nodes]
     return model, tuple(nodes)
 
 
@@ -87,13 +103,20 @@ def _with_family(model: Model, kind: str, variable: Variable) -> tuple[Model, No
 
 
 @lru_cache(maxsize=256)
-def _with_run(model: Model, kind: str, variable: Variable, draws: int) -> tuple[Model, Node]:
-    """The statistic of the first k draws, for each k in turn."""
+def _with_run(
+    model: Model, kind: str, variable: Variable, draws: int, bound: Node | None = None
+) -> tuple[Model, Node]:
+    """The statistic of the first k draws, for each k in turn. With a bound, only of which side each is on."""
     variables = dict(model.variables)
-    so_far: Node = Index(Name(variable.name), (ONE,))
-    for position in range(2, draws + 1):
-        pair = (so_far, Index(Name(variable.name), (number(position),)))
-        value = Call(kind, pair) if kind in ("max", "min") else Add(pair)
-        name = f"{kind}({variable.name}, {position})"
-        variables[name], so_far = Variable(name, None, value, names_in(value), False, True), Name(name)
-    return replace(model, variables=variables), Div(so_far, number(draws)) if kind == "mean" else so_far
+
+    def declared(value: Node) -> Node:
+        name = f"({len(variables)})"
+        parents = tuple(parent for parent in names_in(value) if parent in variables)
+        variables[name] = Variable(name, None, value, parents, False, True)
+        return Name(name)
+
+    entries: list[Node] = [Index(Name(variable.name), (number(k + 1),)) for k in range(draws)]
+    if bound is not None:
+        entries = [declared(Call("sign", (sub(entry, bound),))) for entry in entries]
+    last = reduce(lambda *pair: declared(Call(kind, pair) if kind in ("max", "min") else Add(pair)), entries)
+    return replace(model, variables=variables), Div(last, number(draws)) if kind == "mean" else last

@@ -115,8 +115,7 @@ def _confirm_approached(landscape: Landscape, claimed: Sequence[Peak], kind: str
         rises = len(heights) > 3 and np.all(np.diff(heights[-4:]) > -noise(heights[-1]))
         endless = rises and (
             heights[-1] == np.inf
-            or (np.diff(heights[-3:]).min() > 1e-3
-            and np.diff(heights[-3:], 2)[0] > -1e-3)
+            or (np.diff(heights[-3:]).min() > 1e-3 and np.diff(heights[-3:], 2)[0] > -1e-3)
         )
         if not (endless or (rises and heights[-1] > best[0].height - 1e-6)) or kind in ("interior", "flat"):
             raise Disagreement(f"the objective has no {kind or ''} maximum at {_text(peak.point)}")

@@ -1,33 +1,23 @@
-"""Derivatives, integrals and extremes of sides that hold probabilities, which are known only as floats."""
+"""Derivatives and extremes of sides that hold probabilities, which are known only as floats."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from symbayes.errors import Refusal
-from symbayes.model.ranges import domain_of
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, Value, array, is_array, mp, real
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.tree import Ask, Dist, Name, Node, names_in
+from symbayes.notation.tree import Name
 from symbayes.oracle.agreement import flattened
-from symbayes.oracle.floats.batches import Array, cleaned, lifted, spread
-from symbayes.oracle.floats.closures import compiled, logged
-from symbayes.oracle.floats.densities import log_density
+from symbayes.oracle.floats.batches import lifted
 from symbayes.oracle.maxima import search
 from symbayes.oracle.maxima.landscape import Landscape
-from symbayes.oracle.quantities import exponential
-from symbayes.oracle.totals.quadrature import log_integrals
 
 if TYPE_CHECKING:
     from symbayes.oracle.steps.meanings import Meanings
-
-_SLOW = (Ask, Dist, tree.Apply, tree.Integral, tree.Derivative, tree.Limit, tree.Extremum)
-Signed = Callable[[Array], tuple[Array, Array]]
-"""From places to the log of a function's size there, and whether it is negative."""
 
 
 def slope(function: Callable[[Value], Value], point: Value, order: int) -> tuple[Value, Value]:
@@ -54,7 +44,7 @@ def slope(function: Callable[[Value], Value], point: Value, order: int) -> tuple
         for power in (4, 16, 64):
             before, table = (
                 table[-1],
-                [(power * b - a) / (power - 1) for a, b in zip(table, table[1:], strict=False)],
+                [(power * b - a) / (power - 1) for a, b in pairwise(table)],
             )
         error = abs(table[0] - before) + 1e-13 * (1 + abs(function(x))) / (step / 8) ** order
         if np.all(abs(table[0] - before) <= 1e-8 * abs(table[0]) + error / 2):
@@ -80,72 +70,3 @@ def is_best(at_best: Meanings, node: tree.Extremum, landscape: Landscape) -> boo
         except Undefined:
             continue
     return True
-
-
-def integral(evaluate: Meanings, node: tree.Integral) -> Value:
-    if not isinstance(node.variable, Name):
-        raise Unknown(node)
-    name, domain = node.variable.text, domain_of(evaluate.model, node.variable.text)
-    if domain.axes:
-        raise Refusal("an integral over a vector in the working cannot be confirmed", "Ask about one entry.")
-    low, high = (float(real(evaluate(end))) for end in (node.low or domain.low, node.high or domain.high))
-    factors = [
-        (_signed(evaluate, part, name), power) for part, power in _factors(evaluate.written_out(node.body), 1)
-    ]
-    negatives = []
-
-    def part(negative: bool) -> Value:
-        def heights(_: Array, x: Array) -> Array:
-            parts = [(*factor(x), power) for factor, power in factors]
-            is_negative = sum(signs for _, signs, _ in parts) % 2 == 1
-            negatives.append(is_negative.any())
-            return np.where(
-                is_negative == negative, cleaned(sum(power * logs for logs, _, power in parts)), -np.inf
-            )
-
-        ends = np.array([[min(low, high)], [max(low, high)]])
-        return exponential(log_integrals(heights, ends[0], ends[1], np.zeros((0, 1)))[0])
-
-    above = part(False)
-    return (above - (part(True) if any(negatives) else 0)) * (1 if low <= high else -1)
-
-
-def _factors(node: Node, power: int) -> Iterator[tuple[Node, int]]:
-    if isinstance(node, tree.Mul):
-        for factor in node.factors:
-            yield from _factors(factor, power)
-    elif isinstance(node, tree.Div):
-        yield from _factors(node.numerator, power)
-        yield from _factors(node.denominator, -power)
-    else:
-        yield node, power
-
-
-def _signed(evaluate: Meanings, node: Node, name: str) -> Signed:
-    """All places at once where that can be done, and otherwise one by one."""
-    others = [other for other in names_in(node) if other != name]
-
-    def one_by_one(places: Array) -> tuple[Array, Array]:
-        values = [real(evaluate.where({name: mp.mpf(x)})(node)) for x in places]
-        return np.array([float(mp.log(abs(v))) for v in values]), np.array([v < 0 for v in values]) * 1
-
-    def batch(places: Array) -> tuple[Array, Array]:
-        if isinstance(node, Ask):
-            posterior = evaluate.where({name: mp.mpf(places[0])}).posterior_for(node, {name: places[None]})
-            return posterior.log_probabilities(*posterior.targets), np.zeros(len(places), int)
-        bound = {part.index.text for part in tree.walk(node) if isinstance(part, tree.Big) and part.index}
-        env = evaluate.case.env({n: evaluate(Name(n)) for n in others if n not in bound}) | {
-            name: places[None]
-        }
-        if isinstance(node, Dist) and node.point is not None:
-            return spread(log_density(node, node.point)(env), len(places)), np.zeros(len(places), int)
-        return spread(logged(node)(env), len(places)), spread(
-            np.signbit(compiled(node)(env)) * 1, len(places)
-        )
-
-    if name not in names_in(node) and not evaluate.uses_floats(node):
-        constant = one_by_one(np.zeros(1))
-        return lambda places: (constant[0].repeat(len(places)), constant[1].repeat(len(places)))
-    inner = tree.children(node) if isinstance(node, Ask | Dist) else [node]
-    is_simple = not any(isinstance(part, _SLOW) for child in inner for part in tree.walk(child))
-    return batch if is_simple and not (isinstance(node, Ask) and node.head not in ("p", "P")) else one_by_one

@@ -29,7 +29,7 @@ from symbayes.oracle.maxima.landscape import Landscape, Objective, exact_value, 
 from symbayes.oracle.maxima.summits import local_kind
 from symbayes.oracle.quantities import Posterior, conditioned
 from symbayes.oracle.statistics import statistic_of
-from symbayes.oracle.steps import calculus
+from symbayes.oracle.steps import calculus, integrals
 
 Definitions = Mapping[str, tuple[Node, Node]]
 """Both sides of each definition, by the name that it introduces."""
@@ -207,18 +207,23 @@ class Meanings(DensityEvaluator):
         return self._rough(value)
 
     def _quantity(self, node: Ask) -> Value:
+        if node.head == "evidence":
+            return self._quantity(Ask("p", (*node.targets, *node.given)))
         if node.head in ("map", "mle"):
             posterior = self.posterior_for(node)
             landscape = Landscape(posterior.facts, node.targets, "mle" if node.head == "mle" else "posterior")
             if not (found := search.peaks(landscape)):
                 raise Undefined("the data is impossible")
-            values = list(map(mp.mpf, landscape.shown(found[0].point[:, None])[:, 0]))
+            discrete = all(axis.discrete for axis in landscape.axes)
+            shown = landscape.shown(found[0].point[:, None])[:, 0]
+            values = [exact_value(self.model, x) if discrete else mp.mpf(x) for x in shown]
             return array(values) if values[1:] else values[0]
         if node.head in ("likelihood", "log_likelihood"):
             held, events = ([], list(node.given)) if node.given else self.case.evidence()
             chance = self._quantity(Ask("p", (*map(Name, held), *events), node.targets))
             return chance if node.head == "likelihood" else mp.log(chance)
-        if node.given and any(isinstance(t, Name) and t.text in self.model.symbols for t in node.targets):
+        is_flat = any(isinstance(t, Name) and t.text in self.model.symbols for t in node.targets)
+        if node.given and node.head in ("p", "P", "posterior") and is_flat:
             # With a flat prior there may be no evidence to divide by, so this holds up to a factor.
             return self._quantity(Ask("p", (*node.targets, *node.given)))
         if node.head == "independent":
@@ -300,7 +305,7 @@ class Meanings(DensityEvaluator):
         return slope if self._shaker is None else slope + error * self._shaker.choice((-1, 1))
 
     def _integral(self, node: tree.Integral) -> Value:
-        return self._rough(calculus.integral(self, node))
+        return self._rough(integrals.integral(self, node))
 
     def _limit(self, node: tree.Limit) -> Value:
         towards = self(node.towards)

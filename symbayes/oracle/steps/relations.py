@@ -29,12 +29,13 @@ def test(claim: Claim, meanings: Meanings) -> None:
     """Raises Disagreement if it fails, and Undefined if a side has no value here."""
     evaluate = copy(meanings)
     evaluate.definitions = claim.definitions
-    for _ in range(4):
+    while True:
         try:
-            return _test(claim, evaluate)
+            _test(claim, evaluate)
+            return
         except Unknown as unknown:
             (node,) = unknown.args
-            if not _is_subscript(claim, node):
+            if not _is_subscript(claim, node) or node.text in evaluate.values:
                 cause = f"{unicode(node)} has no meaning that a step can be tested by"
                 raise Refusal(cause, "Give numbers for the symbols.") from None
             evaluate = evaluate.where({node.text: Fraction(1)})  # any entry will do
@@ -193,15 +194,31 @@ def _unknowns(claim: Claim, evaluate: Meanings) -> set[str]:
     return set(model.variables).difference(query.observed)
 
 
+def _unnormalized(node: Node, unknowns: set[str], is_ratio: bool) -> Node:
+    """The joint density for a conditional one, where the evidence, a costly integral, is only a constant."""
+    match node:
+        case Ask("p", targets, given) if is_ratio and unknowns.isdisjoint(names_in(*given)):
+            covered = unknowns <= set(names_in(*targets)) and all(isinstance(part, Name) for part in given)
+            return Ask("p", (*targets, *given)) if covered else node
+        case tree.Call("log", (inner,)) if not is_ratio:
+            return replace(node, args=(_unnormalized(inner, unknowns, True),))
+        case tree.Neg(operand):
+            return replace(node, operand=_unnormalized(operand, unknowns, is_ratio))
+        case tree.Mul((*others, last)) if unknowns.isdisjoint(names_in(*others)):
+            return replace(node, factors=(*others, _unnormalized(last, unknowns, is_ratio)))
+    return node
+
+
 def _unchanging(claim: Claim, evaluate: Meanings) -> None:
     """The ratio of the sides is positive and constant or, with "+ const", their difference is constant."""
     case, unknowns = evaluate.case.completed(), _unknowns(claim, evaluate)
     evaluate.summed = evaluate.summed | unknowns
     is_ratio, found = claim.step.relation == "∝", []
+    side = _unnormalized(claim.left, unknowns, is_ratio)
     for values in case.varied(frozenset(unknowns), Random(case.seed)):
         at = evaluate.where(values)
         try:
-            left, right = at(claim.left), at(claim.step.right)
+            left, right = at(side), at(claim.step.right)
             if is_ratio and is_array(left) is False and left == right == 0:
                 continue
             gaps = flattened(divide(left, right) if is_ratio else minus(left, right))

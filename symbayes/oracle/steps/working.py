@@ -14,7 +14,7 @@ from symbayes.oracle.steps import relations
 from symbayes.oracle.steps.claims import Claim, claims_in
 from symbayes.oracle.steps.meanings import Meanings
 
-POINTS = 3
+_POINTS = 2
 _TRIES = 12
 _LONGEST_QUOTE = 300
 _passed: WeakSet[Step] = WeakSet()
@@ -50,7 +50,7 @@ def _tested(claim: Claim, points: Iterable[Meanings]) -> int:
             raise Disagreement(
                 f"the step {_quoted(claim)} fails: {error.cause}{meanings.case.described()}"
             ) from None
-        if (count := count + 1) == POINTS:
+        if (count := count + 1) == _POINTS:
             break
     return count
 

@@ -8,6 +8,8 @@ from symbayes.oracle.totals.factors import Factor, Total
 
 _PROBE = 8.0
 """The log of the factor by which a share is shrunk to find its exponent."""
+_STRIDE = 2.0**70
+"""A slope measured over so long a step loses nothing to the size of the data."""
 _ENTRIES_AT_ONCE = 4_000_000
 
 
@@ -23,7 +25,7 @@ def gaussian_block(factors: list[Factor], slots: list[Slot]) -> Total:
     """The residuals are linear in the slots, so least squares gives the peak and its width."""
     normal = [factor.residuals for factor in factors if factor.residuals]
     averaged = next((factor for factor in factors if not factor.residuals), None)
-    probes = np.vstack([np.zeros(len(slots)), np.identity(len(slots))])[..., None]
+    probes = np.vstack([np.zeros(len(slots)), _STRIDE * np.identity(len(slots))])[..., None]
 
     def residuals(env: Env, size: int) -> tuple[Array, Array]:
         rows, constants = zip(*(part(env) for part in normal), strict=True)
@@ -37,7 +39,7 @@ def gaussian_block(factors: list[Factor], slots: list[Slot]) -> Total:
             return np.concatenate(
                 [total(taken(env, half), len(half)) for half in np.array_split(range(size), 2)]
             )
-        slopes = [residuals(point, size)[0] - offset for point in points[1:]]
+        slopes = [(residuals(point, size)[0] - offset) / _STRIDE for point in points[1:]]
         system = np.nan_to_num(np.stack([*slopes, -offset], axis=-1))
         system = np.concatenate([system, np.zeros((size, len(slots) + 1, len(slots) + 1))], axis=1)
         triangle = np.linalg.qr(system, mode="r")
@@ -47,7 +49,9 @@ def gaussian_block(factors: list[Factor], slots: list[Slot]) -> Total:
             assert averaged.linear and averaged.smoothed
             start, *ends = (spread(averaged.linear(point), size) for point in points)
             root = root + np.identity(len(slots)) * (pivots[:, :-1, None] == 0)
-            direction = np.linalg.solve(root.swapaxes(1, 2), (np.array(ends) - start).T[..., None])[..., 0]
+            direction = np.linalg.solve(root.swapaxes(1, 2), (np.array(ends) - start).T[..., None] / _STRIDE)[
+                ..., 0
+            ]
             logs += averaged.smoothed(
                 start + (direction * triangle[:, :-1, -1]).sum(1), (direction**2).sum(1)
             )

@@ -7,7 +7,7 @@ from symbayes.oracle.floats.batches import Array, log_sum
 from symbayes.oracle.totals.quadrature import Integrand
 
 _FIRST_BLOCK = 32
-_PATIENCE = 4096
+_PATIENCE = 1024
 """A sum is 0 only if this many terms are."""
 _TERMS_AT_ONCE = 20_000_000
 

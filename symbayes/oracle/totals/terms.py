@@ -63,7 +63,8 @@ class Shape:
         factors = [self.event(node) for node in events]
         if weight is not None:
             node, part = weight.quantity, _PARTS[weight.part]
-            edges = self.edges((gap, False) for gap in [*kinks(node), *[node] * (weight.part != "square")])
+            sides = {"above": [node], "below": [tree.Neg(node)]}.get(weight.part, [])
+            edges = self.edges([*((gap, False) for gap in kinks(node)), *((gap, True) for gap in sides)])
             log = applied(lambda value: part(value, 0), [compiled(node)])
             bent = curved(node, self.scope)
             powers = self.scope(node) if isinstance(node, tree.Index) else frozenset()
