@@ -14,6 +14,7 @@ from typing import Any
 
 import mpmath
 import numpy as np
+from mpmath.libmp import from_rational
 
 from symbayes.errors import Refusal
 
@@ -22,6 +23,7 @@ Value = Any
 mp = mpmath.mp.clone()
 mp.dps = 50
 
+_SCALARS = (Fraction, mp.mpf)
 _EXACT_BITS = 100_000
 _EXACT_FACTORIAL = 5_000
 _LARGEST_EXPONENT = 10**12
@@ -44,8 +46,10 @@ def array(items: Iterable[Value]) -> Value:
 
 def real(value: Value) -> Value:
     """A scalar as an mpmath number."""
-    if isinstance(value, Fraction):
-        return mp.mpf(value.numerator) / value.denominator
+    if type(value) is mp.mpf:
+        return value
+    if type(value) is Fraction:
+        return mp.make_mpf(from_rational(value.numerator, value.denominator, mp.prec, "n"))
     if isinstance(value, str | np.ndarray):
         raise Undefined("a number is needed here")
     return mp.mpf(value)
@@ -76,6 +80,8 @@ def _mixed(function: Callable[[Value, Value], Value]) -> Callable[[Value, Value]
     def apply(left: Value, right: Value) -> Value:
         if type(left) is Fraction and type(right) is Fraction:
             return function(left, right)
+        if type(left) in _SCALARS and type(right) in _SCALARS:
+            return function(real(left), real(right))
         return general(left, right)
 
     return apply
@@ -88,6 +94,16 @@ less = _mixed(operator.lt)
 def total(values: Iterable[Value]) -> Value:
     items = iter(values)
     return reduce(plus, items, next(items, Fraction(0)))
+
+
+def fraction_total(fractions: Iterable[Fraction]) -> Fraction:
+    """Reduced once at the end, which is several times quicker than after each term."""
+    top, bottom = 0, 1
+    for fraction in fractions:
+        numerator, denominator = fraction.as_integer_ratio()
+        common = bottom if denominator == bottom else math.lcm(bottom, denominator)
+        top, bottom = top * (common // bottom) + numerator * (common // denominator), common
+    return Fraction(top, bottom)
 
 
 def product(values: Iterable[Value]) -> Value:

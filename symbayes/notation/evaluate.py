@@ -2,7 +2,6 @@
 
 from collections import ChainMap
 from collections.abc import Callable, Mapping
-from copy import copy
 from fractions import Fraction
 from itertools import pairwise
 from typing import Self
@@ -43,7 +42,9 @@ class Evaluator:
         self.values = values
 
     def __call__(self, node: Node) -> Value:
-        method = getattr(self, f"_{type(node).__name__.lower()}", None)
+        if type(node) is tree.Num:
+            return node.value
+        method = getattr(self, tree.METHOD_NAMES[type(node)], None)
         if method is None:
             raise Unknown(node)
         try:
@@ -52,7 +53,8 @@ class Evaluator:
             raise Undefined(str(error)) from None
 
     def where(self, changes: Mapping[str, Value]) -> Self:
-        changed = copy(self)
+        changed = object.__new__(type(self))
+        changed.__dict__.update(self.__dict__)
         changed.values = ChainMap(changes, self.values)  # type: ignore[arg-type]  # never written to
         return changed
 
@@ -60,9 +62,6 @@ class Evaluator:
         """A comparison of arrays holds if it does for every entry."""
         value = self(condition)
         return bool(value.all() if is_array(value) else value)
-
-    def _num(self, node: tree.Num) -> Value:
-        return node.value
 
     def _name(self, node: tree.Name) -> Value:
         try:
@@ -93,6 +92,8 @@ class Evaluator:
 
     def _add(self, node: tree.Add) -> Value:
         values = [self(term) for term in node.terms]
+        if all(type(value) is Fraction for value in values):
+            return arithmetic.fraction_total(values)
         square = next((value for value in values if is_array(value) and value.ndim == 2), None)
         if square is not None:
             identity = np.identity(len(square), dtype=object)

@@ -36,7 +36,7 @@ class Printer(ABC):
     """Operators and words whose spelling is not the model language's."""
 
     def piece(self, node: Node) -> Piece:
-        result: Piece = getattr(self, f"_{type(node).__name__.lower()}")(node)
+        result: Piece = getattr(self, tree.METHOD_NAMES[type(node)])(node)
         return result
 
     def text(self, node: Node, at_least: Level = Level.CHOICE) -> str:

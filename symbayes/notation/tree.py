@@ -7,7 +7,7 @@ not. Brackets are not nodes: `a + (b + c)` is an `Add` inside an `Add`, and prin
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any
 
@@ -277,6 +277,13 @@ class _Layouts(dict[type[Node], tuple[str, ...]]):
 
 _CHILD_FIELDS = _Layouts()
 
+METHOD_NAMES = {
+    kind: f"_{name.lower()}"
+    for name, kind in globals().items()
+    if isinstance(kind, type) and issubclass(kind, Node)
+}
+"""What the method for each kind of node is called, in a class that prints or evaluates trees."""
+
 
 def children(node: Node) -> Iterator[Node]:
     for name in _CHILD_FIELDS[type(node)]:
@@ -293,20 +300,24 @@ def walk(node: Node) -> Iterator[Node]:
     while waiting:
         node = waiting.pop()
         yield node
-        if _CHILD_FIELDS[type(node)]:
-            waiting.extend(reversed(list(children(node))))
+        for name in reversed(_CHILD_FIELDS[type(node)]):
+            if type(child := getattr(node, name)) is tuple:
+                waiting += child[::-1]
+            elif child is not None:
+                waiting.append(child)
 
 
 def rebuilt(node: Node, change: Callable[[Node], Node]) -> Node:
     """The same node with each child changed."""
-    changed: dict[str, Any] = {}
-    for name in _CHILD_FIELDS[type(node)]:
-        child = getattr(node, name)
-        if isinstance(child, tuple):
-            changed[name] = tuple(map(change, child))
-        elif child is not None:
-            changed[name] = change(child)
-    return replace(node, **changed) if changed else node
+    kind: Any = type(node)
+    if not (holding := _CHILD_FIELDS[kind]):
+        return node
+    parts = [getattr(node, name) for name in kind.__match_args__]
+    for place, name in enumerate(kind.__match_args__):
+        if name in holding and (child := parts[place]) is not None:
+            parts[place] = tuple(map(change, child)) if type(child) is tuple else change(child)
+    changed: Node = kind(*parts, at=node.at)
+    return changed
 
 
 def names_in(*nodes: Node) -> tuple[str, ...]:
