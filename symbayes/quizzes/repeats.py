@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from symbayes.derivation import Item, Note, Step
+from symbayes.derivation import Item, Note, Role, Step
 
 Passage = list[Item]
 """A step with the steps that continue it, or any other item alone."""
@@ -47,11 +47,13 @@ def _shared(own: Sequence[Passage], other: Sequence[Passage]) -> int:
 
 
 def _recalled(passage: Passage, others: Sequence[tuple[str, Sequence[Passage]]]) -> Sequence[Item]:
-    """A chain of equalities that has been seen keeps only its two ends."""
-    steps = [item for item in passage if isinstance(item, Step) and item.relation == "="]
-    where = next((where for where, seen in others if any(_same(passage, old) for old in seen)), None)
-    if where is None or len(steps) < 2 or len(passage) - len(steps) > 1 or steps != passage[: len(steps)]:
+    """A chain of equalities that has been seen keeps only its two ends, and any decimal after them."""
+    steps = [item for item in passage if isinstance(item, Step) and item.role is not Role.AT_ANSWER]
+    equal = steps[:-1] if steps and steps[-1].relation == "≈" else steps
+    if steps != passage or len(equal) < 2 or any(step.relation != "=" for step in equal):
         return passage
-    ends = Step(steps[0].left, "=", steps[-1].right, f"as {where}", steps[-1].role, with_numbers=True)
-    tail = passage[len(steps) :]
-    return [ends, *tail] if all(isinstance(item, Step) and item.relation == "≈" for item in tail) else passage
+    for where, seen in others:
+        if any(_same(passage[: len(equal)], old[: len(equal)]) for old in seen):
+            ends = Step(equal[0].left, "=", equal[-1].right, f"as {where}", with_numbers=True)
+            return [ends, *steps[len(equal) :]]
+    return passage

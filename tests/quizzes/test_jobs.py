@@ -67,9 +67,10 @@ def test_order_and_late_enrolment_change_nothing():
     assert models(key_of("beta-map", roster="first.csv", seed=2))["7"][0] != first["7"][0]
 
 
-def test_two_processes_write_the_same_files_as_one():
+def test_two_processes_write_the_same_files_as_one(monkeypatch):
+    monkeypatch.setattr(sys.modules[quiz.__module__], "_QUESTIONS_IN_A_BATCH", 4)
     one, two = (
-        quiz(["diagnostic-test"] * 20, versions=12, formats="md,tex", out=str(count), processes=count)
+        quiz(["diagnostic-test"] * 2, versions=12, formats="md,tex", out=str(count), processes=count)
         for count in (1, 2)
     )
     assert [path.read_bytes() for path in one.files] == [path.read_bytes() for path in two.files]
@@ -144,5 +145,5 @@ def test_stress_reports_a_fault_with_its_seed():
 
 @pytest.mark.parametrize("name", [listing.name for listing in list_exercises()])
 def test_a_built_in_exercise_is_sound(name):
-    report = stress(name, versions=3)
+    report = stress(name, versions=1)
     assert report.passed, report

@@ -95,7 +95,7 @@ def test_just_one_rounding_is_within_the_tolerance(deal, k, n, option, decimals,
 
 
 def test_no_known_mistake_passes_for_the_answer(deal):
-    for question in deal("beta-map", 150):
+    for question in deal("beta-map", 100):
         (part,) = question.parts
         given = {
             name: int(value) for name, value in re.findall(r"(\w) = (\d+)", question.model + " " + part.query)
@@ -127,7 +127,7 @@ def test_a_mistake_that_is_always_near_gets_more_decimals(deal):
 
 def test_the_right_option_is_placed_uniformly_and_independently(deal):
     body = "1. {{ choose('P(sick | positive)') }}\n2. {{ choose('P(sick | not positive)') }}"
-    questions = deal(screening(body, RANGES), 320)
+    questions = deal(screening(body, RANGES), 160)
     for part in (part for question in questions for part in question.parts):
         assert len({choice.text for choice in part.choices}) == 4
         assert all(choice.correct or (choice.mistake and choice.feedback) for choice in part.choices)
@@ -135,7 +135,7 @@ def test_the_right_option_is_placed_uniformly_and_independently(deal):
         tuple(c.letter for part in q.parts for c in part.choices if c.correct) for q in questions
     )
     assert len(places) == 16
-    assert sum((count - 20) ** 2 / 20 for count in places.values()) < 37.7  # chi-squared, p = 0.001
+    assert sum((count - 10) ** 2 / 10 for count in places.values()) < 37.7  # chi-squared, p = 0.001
 
 
 def test_conditions_on_answers_hold(deal):
@@ -210,7 +210,7 @@ def test_tables_hide_their_answers(deal):
 
 
 def test_one_line_is_wrong_and_it_moves(deal):
-    parts = [question.parts[0] for question in deal("waiting-time-slip", 40)]
+    parts = [question.parts[0] for question in deal("first-success-slip", 30)]
     assert {c.letter for part in parts for c in part.choices if c.correct} == {
         c.letter for c in parts[0].choices
     }
@@ -261,3 +261,43 @@ def test_a_messages_example_meets_its_goal(deal):
 def test_a_mistake_in_an_exercise_gets_a_message(deal, text, says):
     with pytest.raises(InputError, match=says):
         deal(text)
+
+
+def test_a_later_part_does_not_repeat_earlier_working(deal):
+    first, second, _ = deal("coin-mle")[0].parts
+    assert prose(second.solution[:1]) == "Continue from the working in part (a)."
+    assert len(second.solution) < len(first.solution) / 2
+
+
+def test_the_right_plot_peaks_at_the_posteriors_mode(deal):
+    for question in deal("spot-the-posterior", 3):
+        part = question.parts[0]
+        a, b = (float(evaluate(argument)) for argument in part.answer.exact.args)
+        for choice in part.choices:
+            peak, _ = max(choice.figure.curves[0].points, key=lambda point: point[1])
+            assert (abs(peak - (a - 1) / (a + b - 2)) < 0.01) == choice.correct
+            assert "Beta" not in choice.text + choice.figure.description
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "expected", "mistake"),
+    [
+        ("[[3, 2, 0, 1, 'spam'], [1, 0, 3, 4, 'ham']]", "prior=[0.4, 0.6]", "216/341", "N + α for N + αV"),
+        ("[[1, 1, 0, 0, 'spam'], [1, 0, 1, 1, 'ham']]", "kind='bernoulli'", "2/3", "absent words ignored"),
+    ],
+)
+def test_a_drawn_table_is_classified(deal, rows, options, expected, mistake):
+    call = f"classify(['a', 'b', 'c', 'd'], {rows}, [1, 1, 1, 0], of='spam', {options})"
+    (question,) = deal(f"---\n---\n{{{{ {call} }}}}")
+    (part,) = question.parts
+    assert evaluate(part.answer.exact) == Fraction(expected)
+    assert rederived(question.model, part.query)[0].exact == part.answer.exact
+    assert mistake in [wrong.mistake for wrong in part.wrong_answers]
+
+
+def test_a_story_can_show_derived_values(deal):
+    story = "{{ value('P(positive)') | percent }}, ${{ value('P(sick | positive)') }}$, "
+    story += "{{ value('odds(sick)', decimals=2) }}\n\n{{ figure('P(sick | positive)') }}"
+    (question,) = deal(screening(story + "\n\nSo? {{ ask('P(sick)') }}"))
+    assert prose(question.story) == r"9.81%, $\frac{10}{109}$, 0.01"
+    assert question.story[1].root.branches

@@ -43,23 +43,24 @@ def wrong_step(brief: Brief, query: str, *, options: int = 4, symbols: Symbols =
     targets = names_in(*worked.problem.query.targets)
     faults = [(at, *fault) for at, line in enumerate(lines) for fault in _faults(line, targets)]
     faults = (brief.stream / "fault").several(faults, len(faults))
-    # The lines keep their order if some mistake can stand in the place that was drawn.
-    faults.sort(key=lambda fault: not place <= fault[0] <= len(lines) - (options - place) - 1)
+    in_order = range(place, len(lines) - (options - place))
+    faults.sort(key=lambda fault: fault[0] not in in_order)
     found = next((fault for fault in faults if _is_false(worked, lines[fault[0]].step, fault[2])), None)
     if found is None or options < 2:
         raise Refusal("no known mistake can be planted in this working", "Try another query.")
     at, mistake, faulty = found
     shown = _around(lines, at, place, options - 1)
+    if at not in in_order:
+        # One line out of order would give itself away.
+        shown = (brief.stream / "order").several(shown, len(shown))
     choices = [Choice("", line.text(), False, feedback="This line is right.") for line in shown]
     choices.insert(place, Choice("", lines[at].text(faulty), True, feedback=mistake.feedback))
     letter = lettered(choices)[place].letter
-    correction = Note(
-        f"{mistake.feedback} Line ({letter}) should read {lines[at].text()}. Here is the whole working."
-    )
+    correction = Note(f"Line ({letter}) should read {lines[at].text()}. {mistake.feedback}")
     return with_choices(
         brief, worked, lettered(choices),
         prompt=(*brief.outline.prompt, *_definitions(worked, [*shown, lines[at]])),
-        solution=(correction, *worked.derivation.items), key=f"({letter}): {mistake.name}", meaning="",
+        solution=(*worked.derivation.items, correction), key=f"({letter}): {mistake.name}", meaning="",
     )  # fmt: skip
 
 
