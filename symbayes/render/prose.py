@@ -11,6 +11,7 @@ from symbayes.render.math.plain import plain_math
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
     from markdown_it.tree import SyntaxTreeNode
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>$&|~#\n]")
@@ -18,6 +19,7 @@ _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
 _LIST_MARKER = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+](?:\s|--)))")
+_SIMPLE_SPAN = re.compile(r"((?<![\d$])\$[^\s$][^$\n]*(?<![\s\\])\$(?![\d$])|(?<=\S)\n(?=[A-Za-z]))")
 _SAFE_LINK = re.compile(r"(?i)(https?|mailto):|[^:]*$")
 
 
@@ -57,14 +59,40 @@ def _parser() -> "MarkdownIt":
 def blocks(markdown: str) -> list["SyntaxTreeNode"]:
     from markdown_it.tree import SyntaxTreeNode
 
-    return SyntaxTreeNode(_parser().parse(printable(markdown))).children
+    text = printable(markdown)
+    if text[:1].isalpha() and (inline := _words_and_math(text.rstrip("\n"))):
+        from markdown_it.token import Token
+
+        return SyntaxTreeNode(
+            [Token("paragraph_open", "p", 1), inline, Token("paragraph_close", "p", -1)]
+        ).children
+    return SyntaxTreeNode(_parser().parse(text)).children
 
 
 def phrase(markdown: str) -> list["SyntaxTreeNode"]:
     from markdown_it.tree import SyntaxTreeNode
 
-    root = SyntaxTreeNode(_parser().parseInline(" ".join(printable(markdown).split("\n"))))
+    text = " ".join(printable(markdown).split("\n"))
+    inline = _words_and_math(text)
+    root = SyntaxTreeNode([inline] if inline else _parser().parseInline(text))
     return root.children[0].children if root.children else []
+
+
+def _words_and_math(text: str) -> "Token | None":
+    """What the parser makes of a paragraph with no markup but formulas. Most are, and this is far quicker."""
+    from markdown_it.token import Token
+
+    tokens = []
+    for place, piece in enumerate(_SIMPLE_SPAN.split(text)):
+        if place % 2:
+            is_break = piece == "\n"
+            tokens.append(Token("softbreak", "br", 0) if is_break else Token("math_inline", "math", 0))
+            tokens[-1].content = piece[1:-1]
+        elif not is_plain(piece):
+            return None
+        elif piece:
+            tokens.append(Token("text", "", 0, content=piece))
+    return Token("inline", "", 0, children=tokens) if tokens and text == text.strip() else None
 
 
 def table_rows(table: "SyntaxTreeNode") -> list[list[str]]:

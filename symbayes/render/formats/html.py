@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -28,6 +28,8 @@ class Html(Writer):
     def __init__(self, template_folders: Sequence[Path] = ()) -> None:
         super().__init__(template_folders)
         self.environment.globals["flowing"] = self.flowing
+        # Most of a figure's lines and labels are the same in every version.
+        self.environment.globals["recurring"] = lru_cache(2048)(partial(self.macro, template="figure.svg"))
         self.environment.filters["svg_text"] = _svg_text
         self.environment.filters["grey"] = lambda percent: "#" + f"{round(2.55 * (100 - percent)):02x}" * 3
 
