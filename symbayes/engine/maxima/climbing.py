@@ -171,7 +171,7 @@ class _Climber:
             self.board.then("=", self.objective.show(_with_means(self.objective, peak.at)))
             self.waiting.append(peak)
         else:
-            self._state(peak, peak.how)
+            self._state(replace(peak, at=_with_means(self.objective, peak.at)) if self.waiting else peak, peak.how)
         self.board.items += peak.confirmation
         for earlier in reversed([p for p in self.waiting if not self.best[p.unknown].has(*self.left)]):
             self.waiting.remove(earlier)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import sympy
 
-from symbayes.derivation import Role
+from symbayes.derivation import Role, Step
 from symbayes.engine.board import Board
 from symbayes.engine.maxima.algebra import expanded, exposed, shortest
 from symbayes.engine.maxima.answers import Best, Maximum, worked
@@ -58,8 +58,17 @@ def _estimated(board: Board, estimate: Estimate, data: Data, kind: str) -> Best:
         for name, formula in estimate.abbreviations:
             best = worked(board, name, formula, data)
             data.learn(name, best.exact, best.value)
-    is_known = all(name in data.values for name in estimate.leans_on)
+    is_known = all(name in data.values for name in estimate.leans_on) and data.value(estimate.formula) is not None
     return worked(board, estimate.hat, estimate.formula if is_known else estimate.written, data)
+
+
+def _unhatted(board: Board, hat: Node) -> None:
+    """Take out the lines that name one value as the maximum."""
+    kept, left = [], None
+    for item in board.items:
+        left = (item.left or left) if isinstance(item, Step) else None
+        kept += [item] * (left != hat)
+    board.items = kept
 
 
 def _note_ties(board: Board, estimate: Estimate, best: Best, data: Data, maximum: Maximum) -> None:
@@ -67,7 +76,11 @@ def _note_ties(board: Board, estimate: Estimate, best: Best, data: Data, maximum
         assert best.value is not None
         before = best.value - 1
         if data.holds(relation(number(before), ">=", estimate.turn[1])):
-            board.note(f"The bound is a whole number, so {math(number(before))} does exactly as well.")
+            _unhatted(board, estimate.hat)
+            data.filled(estimate.turn[0])
+            given = f"With {data.listing()} the" if data.used else "The"
+            bound = math(number(best.value))
+            board.note(f"{given} bound is exactly {bound}, so {math(number(before))} and {bound} do equally well.")
             maximum.kind = "tied"
             maximum.rivals = [maximum.point | {estimate.unknown: Best(number(before), before)}]
     match estimate.formula:
@@ -76,6 +89,7 @@ def _note_ties(board: Board, estimate: Estimate, best: Best, data: Data, maximum
             low, high = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
             if low != high:
                 maximum.kind, maximum.plateau = "flat", (decimal(low), decimal(high))
+                _unhatted(board, estimate.hat)
                 board.note(
                     f"The sample is even, so the pulls balance all the way from {math(decimal(low))} to "
                     f"{math(decimal(high))}. The median, halfway between, is only the usual choice."

@@ -123,7 +123,8 @@ def _linear(parts: tuple[Expr, Expr, Expr], symbol: Expr, signs: Signs) -> Cross
         return None
     fixed, multiple = (shortest(part, factored(part)) for part in (rise * fixed, rise * multiple))
     value = fixed / multiple
-    root = isolated(function, symbol, value)
+    turned = function.is_Pow and function.exp.could_extract_minus_sign()
+    root = isolated(1 / function, symbol, 1 / value) if turned else isolated(function, symbol, value)
     if root is None:
         return None
     equations = [(sympy.Mul(multiple, function, evaluate=False), fixed, "collect")] if multiple != 1 else []

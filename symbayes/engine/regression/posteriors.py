@@ -264,7 +264,7 @@ def _evidence(work: _Work) -> Derivation:
         f"covariance is about {math(rounded_node(volume))}, and their squared distance from the prior mean, "
         f"measured by that covariance, is about {math(rounded_node(distance))}."
     )
-    left, exact = Ask("evidence", (), work.given), None
+    left, exact = Ask("p", work.given), None
     if exactly(distance) and exactly(volume):
         circle = power(mul(TWO, tree.Constant("pi")), number(size))
         exact = div(call("exp", number(-distance / 2)), call("sqrt", mul(number(volume), circle)))
