@@ -25,7 +25,8 @@ _OF_THE_PRIOR = ("v", "sigma", "tau")
 
 def in_letters(problem: Problem, method: Callable[[Problem], Derivation]) -> Derivation:
     model, definitions = _lettered(problem.model, problem.query)
-    if not definitions:
+    # An answer that keeps symbols would only be cluttered by more.
+    if not definitions or not _is_numeric(problem):
         return method(problem)
     values = {names_in(step.left)[0]: step.right for step in definitions if step.left}
     try:
@@ -35,6 +36,13 @@ def in_letters(problem: Problem, method: Callable[[Problem], Derivation]) -> Der
     if all(step.with_numbers for step in derivation.steps):
         return method(problem)
     return replace(derivation, items=(*definitions, *derivation.items))
+
+
+def _is_numeric(problem: Problem) -> bool:
+    model, query = problem.model, problem.query
+    used = names_in(*(model.variables[name].distribution for name in relevant(model, query)))
+    needed = {*query.observed, *(name for name in used if name in model.symbols)}
+    return needed <= {*problem.values, *names_in(*query.targets, *problem.summaries)}
 
 
 @lru_cache(maxsize=256)
@@ -67,7 +75,7 @@ def _with_letters(variable: Variable, is_prior: bool, taken: set[str], steps: li
     def lettered(role: str, value: Node) -> Node:
         letter = _LETTERS.get(role, role)
         letter += "_0" if (is_prior and letter in _OF_THE_PRIOR) or letter in taken else ""
-        if rational(value) is None or letter in taken or (len(role) > 1 and role not in _LETTERS):
+        if not rational(value) or letter in taken or (len(role) > 1 and role not in _LETTERS):
             return value
         taken.add(letter)
         whose = "the prior" if is_prior else f"the distribution of {math(Name(variable.name))}"
