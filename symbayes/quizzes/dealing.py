@@ -10,6 +10,7 @@ from symbayes.quizzes.authoring.exercise import read_exercise
 from symbayes.quizzes.authoring.formulas import Unfit
 from symbayes.quizzes.authoring.plan import Setting
 from symbayes.quizzes.drafting import FUNCTIONS, Draft, draft
+from symbayes.quizzes.excuses import Excuses
 from symbayes.quizzes.paper import Question, Student, Version
 from symbayes.quizzes.stream import Stream
 from symbayes.quizzes.values import Value, in_model
@@ -17,8 +18,6 @@ from symbayes.quizzes.values import Value, in_model
 MOST_DRAWS = 10_000
 MOST_SECONDS = 15
 _MOST_REFUSALS = 60
-_PROBES_OF_A_SHAPE = 40
-_PROBES = 200
 
 
 class Dealer:
@@ -27,8 +26,7 @@ class Dealer:
     def __init__(self, setting: Setting) -> None:
         self.exercise = read_exercise(setting, FUNCTIONS)
         self.redraws: Counter[str] = Counter()
-        self._probes: list[tuple[str, frozenset[str]]] = []
-        self._excused: dict[str, frozenset[str]] = {}
+        self.excuses = Excuses(self._probe)
 
     def question(self, seed: str, taker: str, occurrence: int = 1, number: int = 1) -> Question:
         """Its numbers depend on the seed, the taker, the exercise's name and the occurrence alone."""
@@ -47,8 +45,7 @@ class Dealer:
     def _sound(self, stream: Stream, number: int) -> Draft:
         reasons: Counter[str] = Counter()
         for found in self._drafts(stream, number, reasons):
-            flaws = found.flaws and found.flaws - self.excused(found.shape)
-            if not flaws:
+            if not (flaws := self.excuses.unexcused(found)):
                 break
             reasons[min(flaws)] += 1
         self.redraws += reasons
@@ -80,32 +77,8 @@ class Dealer:
                     raise
                 reasons[error.cause] += 1
 
-    def excused(self, shape: str) -> frozenset[str]:
-        """The flaws that are the exercise's point, as when the MLE of 0 in 3 lies on the boundary.
-
-        They are those of the least flawed in a fixed series of draws, the same for every student.
-        """
-        if shape not in self._excused:
-            alike: list[frozenset[str]] = []
-            for place in range(_PROBES):
-                own, flaws = self._probe(place)
-                alike += [flaws] * (own == shape)
-                if len(alike) == _PROBES_OF_A_SHAPE or frozenset() in alike:
-                    break
-            self._excused[shape] = min(alike or [flaws for _, flaws in self._probes], key=len)
-        return self._excused[shape]
-
-    def _probe(self, place: int) -> tuple[str, frozenset[str]]:
-        if place == len(self._probes):
-            if place and not self.exercise.draws.names:
-                return self._probes[0]
-            found = next(self._drafts(Stream("probe", place), 1, Counter()))
-            self._probes.append((found.shape, found.flaws))
-        return self._probes[min(place, len(self._probes) - 1)]
-
-    @property
-    def excused_flaws(self) -> list[str]:
-        return sorted({flaw for flaws in self._excused.values() for flaw in flaws})
+    def _probe(self, place: int) -> Draft:
+        return next(self._drafts(Stream("probe", place), 1, Counter()))
 
 
 def _drawn(values: Mapping[str, Value]) -> str:
@@ -124,7 +97,9 @@ class Deck:
 
     def __init__(self, settings: Sequence[Setting], seed: str) -> None:
         self._settings, self._seed = settings, seed
-        self._dealers = [Dealer(setting) for setting in settings]
+        firsts = [settings.index(setting) for setting in settings]
+        dealers = {first: Dealer(settings[first]) for first in dict.fromkeys(firsts)}
+        self._dealers = [dealers[first] for first in firsts]
 
     def __reduce__(self) -> tuple[object, ...]:
         return Deck, (self._settings, self._seed)

@@ -28,7 +28,7 @@ _MOST_LINES = 60
 
 @dataclass(frozen=True)
 class Draft:
-    """`flaws` would have it drawn again, unless every draw of the same `shape` has them."""
+    """`flaws` would have it drawn again, unless nearly every draw of the same `shape` has them."""
 
     question: Question
     flaws: frozenset[str]
@@ -94,6 +94,7 @@ def draft(exercise: Exercise, values: Mapping[str, Value], number: int, stream: 
         remedy = 'End each part with a question, such as {{ ask("P(sick | positive)") }}.'
         raise InputError("asks nothing", remedy, str(exercise.path))
     story, wordings = layout.split(text, [request.at for request in script.requests])
+    layout.refuse_strays(story, wordings, str(exercise.path))
     built: list[tuple[Brief, Part]] = []
     shares = _points(requests, exercise.points)
     for letter, request, wording, points in zip(ascii_lowercase, requests, wordings, shares, strict=False):

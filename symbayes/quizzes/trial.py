@@ -45,14 +45,14 @@ class Spread:
 
 @dataclass(frozen=True)
 class Trial:
-    """`redraw_rate` is the share of draws thrown away. `excused` are flaws that no draw is free of."""
+    """`redraw_rate` is the share of draws thrown away. `notes` are for the author to weigh."""
 
     name: str
     versions: int
     distinct: int
     redraw_rate: float
     redraws: dict[str, int]
-    excused: tuple[str, ...]
+    notes: tuple[str, ...]
     answers: tuple[Spread, ...]
     failures: tuple[Failure, ...]
 
@@ -63,7 +63,7 @@ class Trial:
         lines = [
             *map(str, self.answers),
             *(f"redrawn {times} times: {reason}" for reason, times in list(self.redraws.items())[:3]),
-            *(f"in every draw: {flaw}" for flaw in self.excused),
+            *(f"note: {note}" for note in self.notes),
             *(f"FAILED with seed {f.seed}, version {f.version}: {f.message}" for f in self.failures),
         ]
         heading = f"{self.name}: {'FAILED' if self.failures else 'ok'}, {counts}"
@@ -84,10 +84,13 @@ def try_out(setting: Setting, versions: int, seed: str, typeset: Callable[[Quest
             failures.append(Failure(seed, version, str(error)))
             if len(failures) == _MOST_FAILURES or (isinstance(error, InputError) and not tally.papers):
                 break
+    notes = [f"in nearly every draw, {flaw}" for flaw in dealer.excuses.made()]
+    if tally.ambiguous:
+        notes.append("versions that read the same have different answers, so some number is not printed")
     made, thrown = tally.papers.total(), dealer.redraws.total()
     return Trial(
         dealer.exercise.name, made, len(tally.papers), thrown / max(1, made + thrown),
-        dict(dealer.redraws.most_common()), tuple(dealer.excused_flaws), tally.spreads(), tuple(failures),
+        dict(dealer.redraws.most_common()), tuple(notes), tally.spreads(), tuple(failures),
     )  # fmt: skip
 
 
@@ -110,12 +113,17 @@ def _flat(value: object) -> list[float]:
 class _Tally:
     def __init__(self) -> None:
         self.papers: Counter[int] = Counter()
+        self.ambiguous = False
+        self._values: dict[int, object] = {}
         self._answers: dict[str, set[str]] = defaultdict(set)
         self._numbers: dict[str, list[float]] = defaultdict(list)
         self._letters: dict[str, Counter[str]] = defaultdict(Counter)
 
     def add(self, question: Question) -> None:
-        self.papers[hash(repr((question.story, [(p.prompt, p.empty_table) for p in question.parts])))] += 1
+        paper = hash(repr((question.story, [(part.prompt, part.empty_table) for part in question.parts])))
+        values = [part.answer and part.answer.value for part in question.parts]
+        self.papers[paper] += 1
+        self.ambiguous |= self._values.setdefault(paper, values) != values
         for part in question.parts:
             self._add_part(part.letter or "a", part)
 

@@ -255,6 +255,9 @@ def test_a_messages_example_meets_its_goal(deal):
             "---\ndraw: {prevalance: 1%}\nmodel: s ~ Bernoulli(prevalence)\n---\n{{ ask('P(s)') }}",
             "not drawn",
         ),
+        (screening("{{ blank('P(sick)') }} {{ ask('P(sick)') }}"), "out of place"),
+        (screening("{{ ask('P(sick)') }}", more="require: P(sick) < 0.5"), "answer_a"),
+        (screening("{{ ask }}"), "Call it"),
         ("title: No dashes\n", "three dashes"),
     ],
 )
@@ -301,3 +304,17 @@ def test_a_story_can_show_derived_values(deal):
     (question,) = deal(screening(story + "\n\nSo? {{ ask('P(sick)') }}"))
     assert prose(question.story) == r"9.81%, $\frac{10}{109}$, 0.01"
     assert question.story[1].root.branches
+
+
+@pytest.mark.parametrize(
+    "layout", ["|\n  %s\n  %s", ">\n  %s\n  %s", "\n  %s\n  %s", "\n  - %s\n  - %s", "%s; %s"]
+)
+def test_a_model_keeps_its_lines_however_yaml_lays_it_out(deal, layout):
+    model = layout % ("s ~ Bernoulli(0.2)", "t ~ Bernoulli(0.3 if s else 0.1)")
+    (question,) = deal(f"---\nmodel: {model}\n---\n{{{{ ask(“P(s | t)”) }}}}")
+    assert evaluate(question.parts[0].answer.exact) == Fraction(3, 7)
+
+
+def test_a_flaw_that_only_freak_draws_avoid_is_excused(deal):
+    text = "---\ndraw: {n: 3..9, k: [%s 1]}\nmodel: k ~ Binomial(n, t)\n---\n{{ ask('mle(t | k)') }}"
+    assert 0 in {question.parts[0].answer.value for question in deal(text % ("0, " * 50), 5)}

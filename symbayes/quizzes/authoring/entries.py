@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
@@ -42,6 +42,14 @@ class Entry:
         """The text, placed so that a mistake in it is reported on its own line."""
         self.text()
         return Source(self.at.source.name, str(self.content), self.at.line + (self.style in ("|", ">")))
+
+    def lines(self) -> Source:
+        """Text whose line breaks matter, even where YAML would fold them or has been given a list."""
+        if isinstance(self.content, tuple):
+            return Source(self.at.source.name, "\n".join(item.text() for item in self.content), self.at.line)
+        if self.style == ">":
+            return replace(self.source(), text=self.at.text.partition("\n")[2])
+        return self.source() if self.style else replace(self.source(), text=self.at.text)
 
     def items(self) -> tuple[Entry, ...]:
         """A list's items. Anything else is a list of one, and a blank a list of none."""

@@ -38,7 +38,7 @@ def read_exercise(setting: Setting, functions: Collection[str]) -> Exercise:
             raise InputError(f"{listing.name} does not draw {name}", remedy, entry.key_at)
     required = (*(fields["require"].items() if "require" in fields else ()), *setting.require)
     words = fields["words"].mapping() if "words" in fields else {}
-    model = fields["model"].source() if "model" in fields else None
+    model = fields["model"].lines() if "model" in fields else None
     own_points = fields["points"].points() if "points" in fields else None
     return Exercise(
         name=listing.name,

@@ -10,7 +10,7 @@ from symbayes.notation.arithmetic import Undefined, array, is_array
 from symbayes.notation.evaluate import Evaluator, Unknown
 from symbayes.notation.numbers import as_fraction
 from symbayes.notation.parser import parse_expression
-from symbayes.notation.tree import Div, Mul, Name, Node, Num, Pow, walk
+from symbayes.notation.tree import Ask, Div, Mul, Name, Node, Num, Pow, walk
 from symbayes.quizzes.values import Number, Value
 
 
@@ -45,6 +45,9 @@ class Formula:
 
     @staticmethod
     def of(node: Node, known: Collection[str]) -> "Formula":
+        if query := next((part for part in walk(node) if isinstance(part, Ask)), None):
+            remedy = "Under `require:`, a part's answer is answer_a, answer_b and so on."
+            raise InputError("a query cannot be used here", remedy, query.at)
         names = [part for part in walk(node) if isinstance(part, Name)]
         for name in names:
             if name.text not in known:

@@ -114,5 +114,20 @@ def _cells(line: str) -> list[str | int]:
     return [int(blank[1]) if (blank := _MARKS[BLANK].fullmatch(c.strip())) else c.strip() for c in cells]
 
 
+def refuse_strays(story: str, wordings: Sequence[Wording], at: str) -> None:
+    hints = [hint for wording in wordings for hint in wording.hints]
+    if any(ITEM in hint for hint in hints):
+        raise InputError(
+            "a hint holds a figure, table or working", "Move it to the part or its Solution:.", at
+        )
+    prose = [story, *hints, *(wording.answer + wording.solution for wording in wordings)]
+    for wording in wordings:
+        prompt, rows = take_table(wording.prompt) if BLANK in wording.prompt else ("", [])
+        prose += [prompt, *(cell for row in rows for cell in row if isinstance(cell, str))]
+    if any(BLANK in text for text in prose):
+        remedy = "Put each alone in a cell of one table, below {{ fill_in() }} and above any hint."
+        raise InputError("a blank is out of place", remedy, at)
+
+
 def without_marks(text: str) -> str:
     return _MARKS[ITEM].sub("", text).strip()

@@ -145,6 +145,7 @@ class Template:
 
     def _expression(self, text: str, at: Span) -> str:
         self._places.append(at)
+        text = text if '"' in text or "'" in text else re.sub("[“”]", '"', text)
         # In a string, `\theta` is LaTeX and not a tab.
         raw = re.sub(r'\\(?!")', r"\\\\", text)
         return f"(_at({len(self._places) - 1}) or ({raw}))"
