@@ -9,11 +9,13 @@ from symbayes.checker import rounding
 from symbayes.checker.conditions import at_solution
 from symbayes.checker.knowledge.facts import Facts, variable_name
 from symbayes.checker.knowledge.steps import INEQUALITIES
-from symbayes.checker.values.draws import SMALL_TRIALS, Drawer, domain_of
+from symbayes.checker.values.draws import SMALL_TRIALS, TAME_TRIALS, Drawer, domain_of
+from symbayes.checker.values.fitting import Contradiction
 from symbayes.checker.values.view import Trace, View
 from symbayes.checker.values.world import World
 from symbayes.notation import arithmetic, tree
 from symbayes.notation.arithmetic import Undefined, Value, close, is_array, mp, real
+from symbayes.notation.build import ZERO
 from symbayes.notation.evaluate import Unknown
 from symbayes.notation.tree import Name, Node
 
@@ -99,7 +101,7 @@ class Comparer:
                 return Outcome(Result.UNKNOWN, claim, view, missing=unknown.args[0])
             except Undefined as error:
                 undefined.why = undefined.why or ("" if isinstance(error, _Outside) else str(error))
-                misses += 1 if isinstance(error, _Outside) else 4
+                misses += 1 if isinstance(error, _Outside) else 25 if isinstance(error, Contradiction) else 4
                 if misses > _ATTEMPTS * 2:
                     break
                 continue
@@ -122,13 +124,22 @@ class Comparer:
         return undefined
 
     def _trial(self, claim: Claim, view: View, trial: int) -> Outcome:
-        world = self.world(view, trial, (claim.left, claim.right))
+        world = self.world(replace(view, moving=claim.targets), trial, (claim.left, claim.right))
         try:
             left, right = world(claim.left), world(claim.right)
         except Undefined:
             self._check_bounds(world)
+            if world.trace.off_support and trial < TAME_TRIALS:
+                raise _Outside from None
             raise
         self._check_bounds(world)
+        if (
+            world.trace.off_support
+            and world.trace.values
+            and _is_zero(left) != _is_zero(right)
+            and ZERO not in (claim.left, claim.right)
+        ):
+            raise _Outside
         outcome = Outcome(Result.FAILS, claim, view, world, (left, right))
         if claim.relation in INEQUALITIES:
             holds = _ordered(world, claim.relation, left, right)
@@ -240,6 +251,10 @@ class Comparer:
                 continue
             return {name for key in world.trace.values for name in tree.names_in(key)}
         return self.facts.reach([node], view.position)
+
+
+def _is_zero(value: Value) -> bool:
+    return not is_array(value) and value == 0
 
 
 def _is_piecewise(node: Node) -> bool:

@@ -10,7 +10,6 @@ from symbayes.checker.claims import claims_between, claims_of
 from symbayes.checker.comparing import Claim, Comparer, Outcome, Result
 from symbayes.checker.doubts import Doubter
 from symbayes.checker.knowledge import usage
-from symbayes.checker.knowledge.modelled import restates
 from symbayes.checker.knowledge.steps import INEQUALITIES, Section, Step, sections
 from symbayes.checker.knowledge.survey import survey
 from symbayes.checker.ledger import Ledger
@@ -87,8 +86,8 @@ class Judge:
         if step.position in self.facts.declarations:
             self.ledger.declared(step)
             return _said(step, Verdict.ASSUMED, explaining.declaration(self.facts, step))
-        if restates(self.facts, step):
-            return _said(step, Verdict.ASSUMED, "It restates the model.")
+        if step.position in self.facts.restatements:
+            return _said(step, Verdict.ASSUMED, "It states the model.")
         if step.relation == "∈" or (usage.is_bound(step) and not self._is_numeric(step)):
             return _said(step, Verdict.ASSUMED, "It says where a value lies.")
         if step.relation == "→":

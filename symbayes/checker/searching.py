@@ -16,7 +16,7 @@ from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, is_array, real
 from symbayes.notation.build import ZERO
 from symbayes.notation.evaluate import Unknown
-from symbayes.notation.tree import Ask, Dist, Index, Node
+from symbayes.notation.tree import Ask, Dist, Index, Name, Node
 
 _MOST_INDEPENDENCES = 40
 
@@ -83,7 +83,14 @@ class Searcher:
             piecewise = general.sometimes or general.result is Result.UNDEFINED
             if not (valued[0] and (piecewise or self.facts.model) and not general.holds):
                 return general
+        if self.facts.laws and all(map(_only_probabilities, (claim.left, claim.right))):
+            # The rules of probability hold whatever the distributions, and a table is cheap.
+            if (on_table := compare(claim, replace(view, abstract=True))).holds:
+                return on_table
         outcome = compare(claim, view)
+        if not outcome.holds and self.facts.model and any(self.facts.definitions.values()):
+            general = compare(claim, replace(view, numbers=False))
+            outcome = general if general.holds or (general.fails and not outcome.fails) else outcome
         if outcome.holds or not any(isinstance(part, Ask | tree.Apply) for part in parts):
             return outcome
         if outcome.result is Result.UNDEFINED and not self.facts.laws:
@@ -210,6 +217,10 @@ class Searcher:
         """Independences that would make the step hold, the weakest first found."""
         if not outcome.view.abstract or outcome.world is None:
             return ()
+        if not any(
+            self.comparer.varies(side, outcome.view) for side in (outcome.claim.left, outcome.claim.right)
+        ):
+            return ()
         for rules in list(dict.fromkeys(self._candidates(outcome)))[:_MOST_INDEPENDENCES]:
             if self.comparer.compare(outcome.claim, replace(outcome.view, independences=rules)).holds:
                 return rules
@@ -239,6 +250,15 @@ class Searcher:
             ]
             for names in groups:
                 yield (Independence(tuple((name,) for name in names), given),)
+
+
+def _only_probabilities(node: Node) -> bool:
+    if isinstance(node, Ask):
+        return node.head in ("p", "P") and all(
+            isinstance(part, Name) for part in (*node.targets, *node.given)
+        )
+    operations = tree.Mul | tree.Div | tree.Add | tree.Neg | tree.Call
+    return isinstance(node, operations) and all(map(_only_probabilities, tree.children(node)))
 
 
 def _vanishes(value: object) -> bool:

@@ -32,6 +32,7 @@ DROPPING = _any(r"constant|ignor|drop|omit|up to|discard|(?:does|do) not depend|
 MAXIMIZING = _any(r"maxim|mle|map\b|mode\b|arg\s*max")
 OTHER_ESTIMATE = _any(r"unbiased|moments|posterior mean|bayes estimat|smooth|corrected|least.squares|shrink")
 OTHER_OBJECTIVE = _any(r"lagrang|loss|cost|objective|elbo|lower bound|penal|risk|error|complete.data")
+QUOTING = _any(r"only (?:if|when|for)|fails\b")
 DENYING = _any(
     r"wrong|mistake|incorrect|false\b|fallacy|not true|contradict|tempting|whether|not the same|confus"
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 from symbayes.checker.knowledge import letters
@@ -30,12 +31,22 @@ class Definition:
     up_to_a_factor: bool = False
     reaches_back: bool = False
     slip: int | None = None
+    observed: bool = False
+    """It gives a random variable the value that it was seen to have."""
+
+    @property
+    def is_plug_in(self) -> bool:
+        """Whether a model names a query's answer, which is then a constant to the rest of the model."""
+        return self.position == BEFORE_ALL and isinstance(self.bodies[0], Ask)
 
     @property
     def is_number(self) -> bool:
+        """Whether it is one of the problem's numbers, without which a step may hold in general."""
         body = self.bodies[0]
         plain = not any(isinstance(part, Name | tree.Vector | Ask | tree.Label) for part in tree.walk(body))
-        return plain and isinstance(self.head, Name)
+        return (plain or (self.observed and not isinstance(body, tree.Vector))) and isinstance(
+            self.head, Name
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +113,7 @@ class Facts:
     """For τ = 1/σ²: each of the two names, with the other and the formula for that other."""
     declarations: set[int] = field(default_factory=set)
     """The positions of the steps that introduce a name or a distribution."""
+    restatements: set[int] = field(default_factory=set)
     nodes: list[Node] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
     signed: set[str] = field(default_factory=set)
@@ -110,6 +122,8 @@ class Facts:
     clouded: set[str] = field(default_factory=set)
     """The names that an unreadable formula may say something about."""
     prose: str = ""
+    magnitude: Fraction = Fraction(0)
+    """The largest number that is stated, which the domain may begin beyond."""
     worked_out: dict[Hashable, Any] = field(default_factory=dict)
     """Sums, integrals and maxima that several steps may need."""
 
@@ -144,7 +158,7 @@ class Facts:
                 yield part
                 if isinstance(part, Name | Ask) and (key := key_of(part)) not in seen:
                     seen.add(key)
-                    if definition := self.definition(key, position):
+                    if (definition := self.definition(key, position)) and not definition.is_plug_in:
                         waiting.append(definition.bodies[0])
 
     def reach(self, nodes: Iterable[Node], position: int) -> set[str]:

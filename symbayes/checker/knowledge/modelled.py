@@ -1,7 +1,7 @@
 """What a model, given in a comment or on the command line, says."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from symbayes.checker.knowledge.facts import BEFORE_ALL, Definition, Facts, Given, Independence, Law
 from symbayes.checker.knowledge.steps import Step
@@ -38,7 +38,7 @@ def learn_model(facts: Facts, source: Source) -> None:
             if _is_entry_formula(name, value) and isinstance(value, Relation)
             else (Name(name), value)
         )
-        facts.define(Definition(head, (body,), BEFORE_ALL))
+        facts.define(Definition(head, (body,), BEFORE_ALL, observed=name in model.variables))
         if isinstance(body, tree.Vector):
             rows = body.items[0].items if body.items and isinstance(body.items[0], tree.Vector) else None
             facts.shapes.declare(name, *(number(len(items)) for items in (body.items, rows) if items))
@@ -72,12 +72,15 @@ def _learn_lengths(facts: Facts, model: Model, node: Node) -> None:
                 facts.shapes.index_letters.add(index)
 
 
-def restates(facts: Facts, step: Step) -> bool:
-    """Whether the step is one of the model's own statements."""
-    if facts.model is None or step.place > 0:
-        return False
-    written = source(Relation((step.left, step.right), (step.relation,)))
-    return _normal(written) in {_normal(source(statement)) for statement in facts.model.statements}
+def restatements(model: Model, steps: Iterable[Step]) -> Iterator[int]:
+    """The positions of the steps that are the model's own statements."""
+    statements = {_normal(source(statement)) for statement in model.statements}
+    for step in steps:
+        if (
+            step.place == 0
+            and _normal(source(Relation((step.left, step.right), (step.relation,)))) in statements
+        ):
+            yield step.position
 
 
 def _normal(text: str) -> str:

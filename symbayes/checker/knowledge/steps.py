@@ -66,6 +66,7 @@ class Step:
 class Section:
     model: Source | None
     chains: list[Chain] = field(default_factory=list)
+    next_model: Source | None = None
 
     def steps(self) -> list[Step]:
         steps: list[Step] = []
@@ -81,10 +82,13 @@ class Section:
 
 def sections(document: Document, model: Source | None) -> Iterator[Section]:
     """A model comment holds until the next. Each numbered problem starts afresh."""
-    section, announced = Section(model), ""
+    last = document.items[-1] if document.items else None
+    comments = [item for item in document.items if isinstance(item, ModelComment)]
+    at_the_end = comments[0].source if comments == [last] else None
+    section, announced = Section(model or at_the_end), ""
     for item in document.items:
         if isinstance(item, ModelComment):
-            yield section
+            yield replace(section, next_model=item.source)
             section = Section(item.source)
             continue
         if item.relations and item.before != announced and cues.NEW_PROBLEM.search(item.before):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from symbayes.checker.knowledge import letters, usage
 from symbayes.checker.knowledge.facts import (
@@ -14,8 +15,9 @@ from symbayes.checker.knowledge.facts import (
     key_of,
     variable_name,
 )
-from symbayes.checker.knowledge.modelled import learn_model
+from symbayes.checker.knowledge.modelled import learn_model, restatements
 from symbayes.checker.knowledge.steps import EQUALITIES, Section, Step
+from symbayes.model.reading import read_model
 from symbayes.notation import tree
 from symbayes.notation.build import TWO, ZERO, add, call, rational, terms_of
 from symbayes.notation.tree import Apply, Ask, Dist, Index, Name, Node, Relation
@@ -31,6 +33,8 @@ def survey(section: Section, steps: Sequence[Step]) -> Facts:
         learn_model(facts, section.model)
     usage.learn_names(facts, section, steps)
     readable = [step for step in steps if step.is_readable]
+    if model := facts.model or (section.next_model and read_model(section.next_model)):
+        facts.restatements.update(restatements(model, readable))
     _learn_laws(facts, readable)
     varied = usage.varied(facts)
     for step in readable:
@@ -46,6 +50,10 @@ def survey(section: Section, steps: Sequence[Step]) -> Facts:
     usage.learn_shapes(facts, steps)
     usage.learn_domains(facts, steps)
     usage.learn_partitions(facts, readable)
+    stated = [entry.bodies[0] for entries in facts.definitions.values() for entry in entries]
+    stated += [given.value for given in facts.summaries] + [bound for _, bound in facts.bounds]
+    numerals = (part.value for node in stated for part in tree.walk(node) if isinstance(part, tree.Num))
+    facts.magnitude = min(max(numerals, default=Fraction(0)), Fraction(10**6))
     return facts
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations_with_replacement, pairwise
 
+from symbayes.errors import Refusal
 from symbayes.notation.arithmetic import Undefined, Value, array, mp, real
 
 Function = Callable[[Value], Value]
@@ -47,7 +48,7 @@ class Kernel:
 def _tried(function: Function, x: Value) -> Value | None:
     try:
         return real(function(x))
-    except Undefined:
+    except (Undefined, Refusal):
         return None
 
 

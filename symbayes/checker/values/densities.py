@@ -58,6 +58,12 @@ def conventional(dist: Dist, conventions: frozenset[str]) -> Dist:
 
 def density(world: World, written: Dist, point: Value) -> Value:
     """At a list of points, a family of single numbers gives the density of independent draws."""
+    value = _density(world, written, point)
+    world.trace.off_support |= value == 0 and written.family not in ("Choice", "Bernoulli")
+    return value
+
+
+def _density(world: World, written: Dist, point: Value) -> Value:
     world.trace.families.add(written.family)
     dist = world.conventional(written)
     if dist.family == "Evidence":

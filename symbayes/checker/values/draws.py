@@ -132,6 +132,8 @@ class Drawer:
             return start + (end - start) * share
         if self.small:
             size = Fraction(pick.randint(2, 7))
+        elif self.wild and self.world.trial % 2 and self.facts.magnitude > 7:
+            size = self.facts.magnitude * Fraction(pick.randint(11, 25), 10)
         elif self.wild:
             size = Fraction(pick.randint(1, 99), pick.choice((7, 101, 1009)))
         else:
@@ -153,6 +155,7 @@ class Drawer:
             inside = last - first > 2 and not self.wild
             return self.random.randint(first + inside, last - inside)
         if letters.is_size_like(self.name) or self.name == "population":
+            first += int(self.facts.magnitude) * self.wild
             return first + self.random.randint(6, 11) + 7 * (self.name in ("N", "population"))
         return first + self.random.randint(
             1, 2 if "n" in self.facts.shapes.counts() and self.name == "k" else 5

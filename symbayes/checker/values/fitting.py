@@ -13,6 +13,10 @@ Cells = Any
 _SWEEPS = 1_500
 
 
+class Contradiction(Undefined):
+    """Another random start would fare no better."""
+
+
 @dataclass(frozen=True)
 class Chance:
     """The share that `cells` have of the cells `within`."""
@@ -23,13 +27,13 @@ class Chance:
     def of(self, weights: Cells) -> float:
         whole = weights[self.within].sum()
         if not whole:
-            raise Undefined("the stated probabilities contradict each other")
+            raise Contradiction("the stated probabilities contradict each other")
         return float(weights[self.cells].sum() / whole)
 
     def set(self, weights: Cells, value: float) -> None:
         now = self.of(weights)
         if not 0 <= value <= 1 or (now in (0, 1) and now != value):
-            raise Undefined("the stated probabilities contradict each other")
+            raise Contradiction("the stated probabilities contradict each other")
         if now != value:
             weights[self.cells] *= value / now
             weights[self.within & ~self.cells] *= (1 - value) / (1 - now)
@@ -74,7 +78,8 @@ class Split:
 def fitted(start: Cells, demands: Sequence[Demand], splits: Sequence[Split]) -> Cells:
     """By iterative proportional fitting."""
     weights = start / start.sum()
-    for _ in range(_SWEEPS):
+    earlier = float("inf")
+    for sweep in range(_SWEEPS):
         change = 0.0
         for rule in (*splits, *demands):
             before = weights.copy()
@@ -82,4 +87,8 @@ def fitted(start: Cells, demands: Sequence[Demand], splits: Sequence[Split]) -> 
             change = max(change, (np.abs(weights - before) / np.maximum(before, 1e-9)).max())
         if change < 1e-13:
             return weights
-    raise Undefined("no joint distribution was found that has all the stated probabilities")
+        if sweep % 40 == 39:
+            if change > earlier / 2:
+                break
+            earlier = change
+    raise Contradiction("no joint distribution was found that has all the stated probabilities")

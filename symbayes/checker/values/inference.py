@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
-from itertools import count, product
+from itertools import count, pairwise, product
 from typing import TYPE_CHECKING
 
 from symbayes.checker.knowledge import letters
@@ -225,6 +225,8 @@ def answer(world: World, node: Ask) -> Value:
         return _moment(world, node, given)
     both = Events().read(world, node.given, node.head != "p").read(world, node.targets, node.head != "p")
     targets = Events().read(world, node.targets, node.head != "p")
+    if targets.others and world.facts.model and {*targets.others} <= known:
+        return _with_flat_priors(world, node, both)
     if targets.others or not (targets.fixed or targets.tests):
         raise Unknown(node)
     world = world.where(both.settings)
@@ -234,10 +236,20 @@ def answer(world: World, node: Ask) -> Value:
     return arithmetic.divide(top, _normalizer(world, laws, given))
 
 
-def _normalizer(world: World, laws: Sequence[Law], given: Events) -> Value:
+def _with_flat_priors(world: World, node: Ask, events: Events) -> Value:
+    """A model's parameter with no prior has a flat one."""
+    world.trace.modelled = True
+    top = mass(world, relevant(world, {*events.fixed}, Events(), events), events) if events.fixed else 1
+    return times(top, world.some_constant(node))
+
+
+def _normalizer(world: World, laws: Sequence[Law], given: Events, of_a_moment: bool = False) -> Value:
     improper = any(law.up_to_a_factor or _is_own_density(law) for law in laws)
     if not improper and not given.tests and not any(law.name in given.fixed for law in laws):
         return Fraction(1)
+    moving = set(world.view.moving)
+    if moving and not of_a_moment and not moving & {*given.fixed, *symbols_of(world, laws, *given.tests)}:
+        return world.some_constant(sorted(given.fixed))
     try:
         return mass(world, laws, given)
     except Undefined:
@@ -267,7 +279,7 @@ def _moment(world: World, node: Ask, given: Events) -> Value:
             value = world.where({**given.fixed, **place})(formula)
             whole = isinstance(target, Index) and is_vector_law(laws[0])
             return value[int(world(target.indices[0])) - 1] if whole and isinstance(target, Index) else value
-    norm = _normalizer(world, laws, given)
+    norm = _normalizer(world, laws, given, of_a_moment=True)
 
     def mean(of: Node) -> Value:
         return arithmetic.divide(mass(world, laws, given, of), norm)
@@ -441,10 +453,9 @@ def over(world: World, law: Law, term: calculus.Function, tests: Sequence[Node] 
         return series(term, int(low), _last_allowed(world, law.name, tests))
     if support.whole:
         return arithmetic.total(term(Fraction(x)) for x in range(int(low), int(high) + 1))
-    cuts = sorted({low, high, *(cut for cut in _cuts(world, law.name, tests) if low < cut < high)})
-    return arithmetic.total(
-        world.area(term, calculus.Line(*ends)) for ends in zip(cuts, cuts[1:], strict=False)
-    )
+    kinks = [real(world(dist.args[0]))] if isinstance(dist, Dist) and dist.family == "Laplace" else []
+    cuts = sorted({low, high, *(cut for cut in (*_cuts(world, law.name, tests), *kinks) if low < cut < high)})
+    return arithmetic.total(world.area(term, calculus.Line(*ends)) for ends in pairwise(cuts))
 
 
 def _cuts(world: World, name: str, tests: Sequence[Node]) -> Iterable[Value]:

@@ -18,6 +18,8 @@ class View:
     """Earlier wrong lines are taken at their word."""
     conditions: tuple[Condition, ...] = ()
     root: int = 0
+    moving: tuple[str, ...] = ()
+    """The targets of ∝. A normalizer that is free of them need not be worked out."""
     abstract: bool = False
     """Probabilities come from a random joint table, not from named distributions."""
     independences: tuple[Independence, ...] = ()
@@ -40,6 +42,8 @@ class Trace:
     stated: bool = False
     modelled: bool = False
     unnormalized: bool = False
+    off_support: bool = False
+    """A density was zero, so a formula for it need not hold here."""
     slip: int | None = None
     families: set[str] = field(default_factory=set)
     doubt: str = ""

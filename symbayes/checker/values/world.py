@@ -57,9 +57,15 @@ class World(DensityEvaluator):
         key = key, values, view.conventions, view.slips, view.held, view.scalars, mp.dps
         if key not in self.facts.worked_out:
             was_rough, trace.rough = trace.rough, False
-            self.facts.worked_out[key] = work(), trace.rough, set(trace.families), trace.doubt, trace.slip
+            try:
+                value = work()
+            except Undefined as error:
+                value = error
+            self.facts.worked_out[key] = value, trace.rough, set(trace.families), trace.doubt, trace.slip
             trace.rough |= was_rough
         value, rough, families, doubt, slip = self.facts.worked_out[key]
+        if isinstance(value, Undefined):
+            raise value
         trace.rough |= rough
         trace.families |= families
         trace.doubt, trace.slip = trace.doubt or doubt, trace.slip or slip
@@ -151,11 +157,14 @@ class World(DensityEvaluator):
             if isinstance(definition.head, Index):
                 size = Drawer(self.origin, name).length(0)
                 return arithmetic.array(self(Index(node, (tree.Num(Fraction(k + 1)),))) for k in range(size))
-            return self.meaning(definition)
+            return (self.concrete() if definition.is_plug_in else self).meaning(definition)
         if self.view.abstract and self.table.variable_for(name):
             raise Unknown(node)
-        if name not in self._open and (value := estimates.named_quantity(self, name)) is not None:
-            return value
+        if name not in self._open:
+            with self._opened(name):
+                value = estimates.named_quantity(self, name)
+            if value is not None:
+                return value
         return self.drawn(name)
 
     def drawn(self, name: str) -> Value:
@@ -334,6 +343,7 @@ class World(DensityEvaluator):
                 isinstance(part, tree.Big | Call | Ask) for part in tree.walk(node.body)
             ):
                 self.trace.doubt = "the data change with the limit"
+            self.trace.rough = True
             return super()._limit(node)
         try:
             return self.along(node.body, node.variable)(towards)
