@@ -52,9 +52,7 @@ def _total_probability(proof: Proof) -> str:
     cases = tuple(relation(H, "=", number(k)) for k in (1, 2, 3))
     proof.begin(Ask("P", (E,)), "exactly one of the cases holds", rules.Split(E, cases))
     proof.move("the product rule, in each case", rules.ProductRule(cases))
-    return (
-        "The chance of $E$ is the average of its chance in each case, weighted by how probable that case is."
-    )
+    return "The chance of $E$ is the average of its chance in each case, weighted by that case's probability."
 
 
 def _as_odds(proof: Proof, evidence: Node, *context: Node) -> None:
@@ -121,7 +119,9 @@ def _cost_threshold(proof: Proof) -> str:
     proof.move("multiply out", rules.multiplied_out)
     proof.move("take out the sum of the costs", rules.Factored(chance))
     threshold = next(part for part in walk(proof.line) if isinstance(part, Div))
-    return f"The saving is positive, and so it pays to act, exactly when {math(chance)} is above {math(threshold)}."
+    return (
+        f"The saving is positive, so it pays to act, exactly when {math(chance)} is above {math(threshold)}."
+    )
 
 
 def _prior_shift(proof: Proof) -> str:
@@ -145,7 +145,7 @@ def _log_sum_exp(proof: Proof) -> str:
     subject = call("log", add(*(call("exp", score) for score in scores)))
     proof.begin(subject, "take out a factor", rules.ExponentTakenOut(shift))
     proof.move("the log of a product is a sum", rules.log_of_product, rules.log_of_exp)
-    return "With $m$ the larger of $a$ and $b$, one exponential is 1 and the other at most 1, so the sum cannot underflow."
+    return "With $m$ the larger of $a$ and $b$, one of the exponentials is 1, so their sum cannot underflow."
 
 
 @dataclass(frozen=True)

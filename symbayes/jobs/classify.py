@@ -13,7 +13,7 @@ from symbayes.errors import InputError
 from symbayes.files.tables import read_table
 from symbayes.jobs import classify_input as read
 from symbayes.jobs.classify_input import Pairs
-from symbayes.jobs.data import Data, _sheet_of
+from symbayes.jobs.data import Data, sheet_of
 from symbayes.jobs.results import Result, Results
 from symbayes.notation.latex import math
 from symbayes.notation.tree import Label
@@ -46,7 +46,7 @@ def classify(
     if kind is None and text is None:
         raise InputError("which kind of naive Bayes?", f"Give --kind, one of {', '.join(KINDS)}.")
     kind, titles = kind_named(kind or "multinomial"), [title for title in (label, text) if title]
-    sheet = read_table(Path(table), titles) if isinstance(table, str | Path) else _sheet_of(table)
+    sheet = read_table(Path(table), titles) if isinstance(table, str | Path) else sheet_of(table)
     if text is None:
         examples = read.examples_in(sheet, kind, label)
     elif kind in ("categorical", "gaussian") or not isinstance(predict, str):

@@ -10,7 +10,7 @@ from symbayes import limits
 from symbayes.engine.naive_bayes.examples import Entry, Examples, Point, from_messages, from_table
 from symbayes.errors import InputError, Refusal, did_you_mean
 from symbayes.files.tables import Sheet, heading
-from symbayes.jobs.data import _ROW_NUMBERS
+from symbayes.jobs.data import ROW_NUMBERS
 
 Pairs = str | Mapping[str, Any]
 """Values by name, as a mapping or as "a=0.6,b=0.4"."""
@@ -88,7 +88,7 @@ def prior_from(given: Pairs, classes: Sequence[str]) -> dict[str, Fraction]:
 
 def costs_from(given: Pairs, classes: Sequence[str]) -> dict[str, Fraction]:
     """A false positive takes a member of the second class for the first."""
-    example = f"false_positive=9,false_negative=1, or what it costs to get each class wrong: {classes[0]}=1,{classes[-1]}=9"
+    example = f"false_positive=9,false_negative=1, or by the class missed: {classes[0]}=1,{classes[-1]}=9"
     if isinstance(given, str) and "=" not in given and len(values := _split(given)) == 2:
         given = dict(zip(("false_positive", "false_negative"), values, strict=True))
     pairs = _pairs(given, "costs", example)
@@ -172,7 +172,7 @@ def examples_in(sheet: Sheet, kind: str, label: str | None) -> Examples:
         for column, title in enumerate(sheet.header)
         if column != last
         and not (
-            heading(title) in _ROW_NUMBERS
+            heading(title) in ROW_NUMBERS
             and len({row.cells[column] for row in sheet.rows}) == len(sheet.rows)
         )
     ]
@@ -192,7 +192,7 @@ def point_from(given: Pairs | Iterable[Any], examples: Examples, kind: str) -> P
     else:
         cells = _split(given) if isinstance(given, str) else list(given)
         if len(cells) != len(features):
-            cause = f"the example has {len(cells)} value{'s' * (len(cells) != 1)}, but the table has {len(features)} features"
+            cause = f"the example needs {len(features)} values, one for each feature, but has {len(cells)}"
             raise InputError(cause, f"Give one for each of: {', '.join(features[:20])}.")
         values = dict(zip(features, cells, strict=True))
     may_skip = kind in ("categorical", "gaussian")

@@ -7,7 +7,7 @@ from symbayes.derivation import Answer, Table
 from symbayes.engine.discrete import tables
 from symbayes.engine.discrete.facts import Facts, written
 from symbayes.engine.discrete.probability import Solver
-from symbayes.engine.discrete.summaries import Quantity, Result
+from symbayes.engine.discrete.quantity import Quantity, Result
 from symbayes.engine.discrete.terms import Term, product
 from symbayes.engine.discrete.weights import Weight, numeric
 from symbayes.engine.discrete.wording import amount, percentage
@@ -91,12 +91,11 @@ def independence(
     )
     _compare(solver, pair, both, failing or rows[0])
     if not failing and rows[1:]:
-        shown = (
-            () if k is None else _table_row(solver, pair, rows[k])
-            for k in tables.telling_rows([row.together for row in rows])
+        shown = tables.shortened(
+            solver, lambda k: _table_row(solver, pair, rows[k]), [row.together for row in rows]
         )
         solver.sheet.note("The same holds in every case.")
-        solver.sheet.items.append(Table(("Joint probability", "Its value", "The product"), tuple(shown)))
+        solver.sheet.items.append(Table(("Joint probability", "Its value", "The product"), shown))
     names = " and ".join(math(quantity.shown[0]) for quantity in pair)
     once = f" once {tables.heading(solver, free)} is known" if free else ""
     verdict = (

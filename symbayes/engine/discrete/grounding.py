@@ -4,62 +4,25 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
 
 from symbayes import limits
 from symbayes.engine.discrete.facts import TRUTHS, Fact, Facts
+from symbayes.engine.discrete.mentions import STATISTICS, assumed, is_alike, mentions
 from symbayes.engine.discrete.network import Network
 from symbayes.engine.discrete.samples import Data, Extreme, Sample, Tally, Truncated, summed
 from symbayes.engine.discrete.sites import NO, YES, Site
 from symbayes.engine.discrete.weights import Numbers
 from symbayes.errors import InputError, Refusal
 from symbayes.model.problems import relevant
-from symbayes.model.structure import Model, Problem, Query, Variable
+from symbayes.model.structure import Problem, Variable
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value, is_whole
 from symbayes.notation.build import ONE, add, call, mul, number, relation
 from symbayes.notation.plain import source
 from symbayes.notation.tree import Call, Index, Name, Node, names_in
 
-LONGEST_SHOWN_LIST = 6
+_LONGEST_SHOWN_LIST = 6
 _MOST_LISTED_DRAWS = 3
-_STATISTICS = ("sum", "mean", "max", "min", "prod")
-
-
-@lru_cache(maxsize=1024)
-def _assumed(model: Model) -> dict[tuple[str, ...], list[Node]]:
-    """The assumptions about random variables, by the variables that they name."""
-    found: dict[tuple[str, ...], list[Node]] = {}
-    for node in model.assumptions:
-        about = tuple(name for name in names_in(node) if name in model.variables)
-        if about and not isinstance(node, tree.Ask):
-            found.setdefault(about, []).append(node)
-    return found
-
-
-@lru_cache(maxsize=1024)
-def _mentions(model: Model, query: Query) -> dict[str, set[Node]]:
-    """The ways in which each sequence is spoken of, other than as the query's data."""
-    found: dict[str, set[Node]] = {name: set() for name, v in model.variables.items() if v.index}
-
-    def visit(node: Node) -> None:
-        if isinstance(node, Name | Index) or (isinstance(node, Call) and node.name in _STATISTICS):
-            for name in found.keys() & set(names_in(node)):
-                found[name].add(node)
-        else:
-            for child in tree.children(node):
-                visit(child)
-
-    distributions = (model.variables[name] for name in relevant(model, query))
-    for node in (*query.targets, *query.events, *query.summaries, *(v.distribution for v in distributions)):
-        visit(node)
-    return found
-
-
-@lru_cache(maxsize=1024)
-def _is_alike(variable: Variable) -> bool:
-    """Whether every draw has the same distribution."""
-    return variable.index not in names_in(variable.distribution)
 
 
 class Grounder:
@@ -87,7 +50,7 @@ class Grounder:
                 )
         for summary, value in problem.summaries.items():
             facts += self.facts(relation(summary, "=", value))
-        joint = (node for about, nodes in _assumed(self.model).items() if about[1:] for node in nodes)
+        joint = (node for about, nodes in assumed(self.model).items() if about[1:] for node in nodes)
         return (*facts, *(fact for node in (*problem.query.events, *joint) for fact in self.facts(node)))
 
     def facts(self, event: Node) -> Facts:
@@ -108,7 +71,7 @@ class Grounder:
             case tree.Relation((left, right), ("=",)):
                 for subject, value in ((left, right), (right, left)):
                     if isinstance(subject, tree.Div) and not self.scope(subject.denominator):
-                        subject, value = subject.numerator, mul(subject.denominator, value)
+                        value, subject = mul(subject.denominator, value), subject.numerator
                     if isinstance(subject, Name) and subject.text in self.sites and not self.scope(value):
                         return (self._fixing(self.sites[subject.text], value, event),)
         if not isinstance(test, TRUTHS):
@@ -147,22 +110,22 @@ class Grounder:
                 raise Refusal(f"{variable.name} cannot be left in symbols here", "Give its values.", value.at)
             return (Fact((self._sample(variable).key,), name, None, name),)
         length = self.lengths[variable.index] = len(value.items)
-        whole = name if own_data and length > 2 * LONGEST_SHOWN_LIST else relation(name, "=", value)
-        if length > LONGEST_SHOWN_LIST and alone:
+        whole = name if own_data and length > 2 * _LONGEST_SHOWN_LIST else relation(name, "=", value)
+        if length > _LONGEST_SHOWN_LIST and alone:
             counts: Counter[Value] = Counter()
             for item, times in Counter(value.items).items():
                 counts[self._fixing(self._sample(variable), item, whole).outcome] += times
             return (Fact((variable.name,), Data(counts), None, whole),)
         entries = (self._fixing(self._draw(variable, k), x, None) for k, x in enumerate(value.items, 1))
-        part_of = (whole, length) if length > (LONGEST_SHOWN_LIST if variable.yes_no else 2) else None
+        part_of = (whole, length) if length > (_LONGEST_SHOWN_LIST if variable.yes_no else 2) else None
         return tuple(Fact(fact.scope, fact.outcome, None, fact.shown, part_of) for fact in entries)
 
     def _only_as(self, variable: Variable, allowed: set[Node]) -> bool:
         """Whether the draws are alike, and nothing but these speaks of them."""
-        if not _is_alike(variable) or (variable.name,) in _assumed(self.model):
+        if not is_alike(variable) or (variable.name,) in assumed(self.model):
             return False
         count = Name(self.model.counts[variable.index or ""])
-        for node in _mentions(self.model, self.problem.query)[variable.name] - allowed:
+        for node in mentions(self.model, self.problem.query)[variable.name] - allowed:
             if not isinstance(node, Index):
                 return False
             position = node.indices[0]
@@ -188,7 +151,7 @@ class Grounder:
                 return node
             case Name():
                 return node
-            case Call(kind, (body,)) if kind in _STATISTICS:
+            case Call(kind, (body,)) if kind in STATISTICS:
                 for name in names_in(body):
                     if name in variables and variables[name].index:
                         return self._statistic(node, variables[name])
@@ -211,7 +174,7 @@ class Grounder:
             key = f"{key}[{source(place)}]"
         if key not in self.sites:
             site = self._site(Site, variable, key, shown, at)
-            if narrowing := _assumed(self.model).get((variable.name,)):
+            if narrowing := assumed(self.model).get((variable.name,)):
                 own = dict.fromkeys(
                     [Name(variable.name), Index(Name(variable.name), (Name(variable.index or ""),))],
                     Name(key),
@@ -231,11 +194,12 @@ class Grounder:
         **own: Value,
     ) -> Site:
         distribution, parents = variable.distribution, variable.parents
-        if not _is_alike(variable) or any(self.model.variables[name].index for name in parents):
+        if not is_alike(variable) or any(self.model.variables[name].index for name in parents):
             distribution = self.grounded(distribution, at)
             parents = self.scope(distribution)
         for name in variable.parents:
-            self.grounded(Name(name)) if not self.model.variables[name].index else None
+            if not self.model.variables[name].index:
+                self._draw(self.model.variables[name], None)
         yes_no = variable.yes_no and kind in (Site, Truncated, Extreme)
         return kind(key, shown, distribution, parents, yes_no, variable.discrete, **own)
 

@@ -2,21 +2,23 @@
 
 from dataclasses import replace
 
+from symbayes.derivation import Table
 from symbayes.engine.discrete import tables
 from symbayes.engine.discrete.facts import Facts, fixed_by, written
 from symbayes.engine.discrete.probability import Solver
+from symbayes.engine.discrete.quantity import Quantity, Result
 from symbayes.engine.discrete.sites import Endless
-from symbayes.engine.discrete.summaries import Quantity, Result, stated_law, tabulate
 from symbayes.engine.discrete.terms import Term, combined, difference, product, summed
 from symbayes.engine.discrete.weights import Weight, numeric
 from symbayes.engine.discrete.wording import amount
-from symbayes.engine.discrete.workings import Working
+from symbayes.engine.discrete.workings import Cell, Working
 from symbayes.errors import InputError
 from symbayes.families.catalogue import FAMILIES
 from symbayes.families.densities import plain_range
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value, mp, real
-from symbayes.notation.build import ONE, TWO, add, div, number, power, sub
+from symbayes.notation.build import ONE, TWO, add, div, factors_of, mul, neg, number, power, sub, terms_of
+from symbayes.notation.latex import math
 from symbayes.notation.plain import source
 from symbayes.notation.tree import Ask, Dist, Node
 
@@ -39,7 +41,7 @@ def _ask(quantity: Quantity, order: int, given: Facts) -> Ask:
 
 
 def stated_moment(solver: Working, quantity: Quantity, order: int, given: Facts) -> Term | None:
-    law = stated_law(solver, quantity.keys[0], given) if quantity.is_plain else None
+    law = quantity.stated_law(given)
     if not (formulas := law and _formulas(law)):
         return None
     mean, variance = formulas
@@ -70,14 +72,33 @@ def _by_cases(solver: Solver, quantity: Quantity, order: int, given: Facts, fina
         weight = solver.numbers.total(
             mean.weight * cell.weight for mean, cell in zip(known, cells, strict=True)
         )
-        return solver.state(solver.sheet.named(ask, weight), f"{why} the mean that each value gives", final)
+        _tabulate_means(solver, cells, known, given, solver.sheet.named(ask, weight))
+        return solver.state(solver.sheet.named(ask, weight), f"{why}: the sum of the products", final)
     terms = [product(mean, solver.chance(cell.facts, given)) for mean, cell in zip(known, cells, strict=True)]
     return solver.sheet.work(ask, summed(*terms), why, final=final)
 
 
+def _tabulate_means(solver: Solver, cells: list[Cell], means: list[Term], given: Facts, whole: Term) -> None:
+    def row(cell: Cell, mean: Term) -> tables.Row:
+        chance = solver.network.ask(cell.facts, given)
+        quantities = (
+            (cell.weight, chance),
+            (mean.weight, mean.rule),
+            (cell.weight * mean.weight, tree.Mul((chance, mean.rule))),
+        )
+        return solver.wording.label(cell.facts), *(tables.entry(solver, *quantity) for quantity in quantities)
+
+    rows = tables.shortened(solver, lambda k: row(cells[k], means[k]), [cell.weight for cell in cells])
+    subject = next(tree.children(whole.rule))
+    header = ("Case", "Probability of the case", f"Mean of {math(subject)} in it", "Product")
+    solver.sheet.items.append(
+        Table(header, rows, ("Total", "", "", tables.entry(solver, whole.weight, whole.rule)))
+    )
+
+
 def _weighted_sum(solver: Solver, quantity: Quantity, order: int, given: Facts, final: bool) -> Term:
     sheet, numbers, ask = solver.sheet, solver.numbers, _ask(quantity, order, given)
-    found = tabulate(solver, quantity, given) if order == 1 else quantity.distribution(given)
+    found = quantity.tabulated(given) if order == 1 else quantity.distribution(given)
     if any(isinstance(outcome, str | tuple) for outcome in found):
         cause = f"{source(quantity.shown[0])} has outcomes that are not single numbers, so it has no mean"
         raise InputError(cause, "Ask for its posterior, or for one entry of it.")
@@ -104,11 +125,41 @@ def _weighted_sum(solver: Solver, quantity: Quantity, order: int, given: Facts, 
     return sheet.evaluate(ask, summed(*terms), why, final=final)
 
 
+def _linear_terms(solver: Solver, quantity: Quantity) -> list[tuple[Node, Quantity | None]] | None:
+    """A sum as coefficients, each with its random quantity. None unless that breaks it into smaller ones."""
+    shown, grounded = terms_of(quantity.shown[0]), terms_of(quantity.grounded[0])
+    if len(shown) != len(grounded):
+        return None
+    found: list[tuple[Node, Quantity | None]] = []
+    for ours, theirs in zip(shown, grounded, strict=True):
+        negative = isinstance(ours, tree.Neg)
+        pairs = list(zip(*(factors_of(neg(x) if negative else x) for x in (ours, theirs)), strict=False))
+        random = [pair for pair in pairs if Quantity(solver, pair[:1], pair[1:]).keys]
+        if len(factors_of(ours)) != len(factors_of(theirs)):
+            return None
+        size = mul(*(pair[0] for pair in pairs if pair not in random))
+        part = Quantity(solver, *((mul(*side),) for side in zip(*random, strict=True))) if random else None
+        found.append((neg(size) if negative else size, part))
+    return None if len(found) == 1 and found[0][0] == ONE else found
+
+
+def _scaled(solver: Solver, size: Node, term: Term | None) -> Term:
+    factor = Term(size, size, solver.numbers.plain.weigh(size))
+    if term is None:
+        return factor
+    if isinstance(size, tree.Neg):
+        return combined(tree.Neg, (inner := _scaled(solver, size.operand, term),), -inner.weight)
+    return term if size == ONE else product(factor, term)
+
+
 def moment(solver: Solver, quantity: Quantity, order: int, given: Facts, final: bool = False) -> Term:
     if term := stated_moment(solver, quantity, order, given):
         return solver.sheet.evaluate(
             _ask(quantity, order, given), term, "the mean of its distribution", final=final
         )
+    if order == 1 and (parts := _linear_terms(solver, quantity)):
+        means = (_scaled(solver, size, part and moment(solver, part, 1, given)) for size, part in parts)
+        return solver.sheet.work(_ask(quantity, 1, given), summed(*means), "the mean is linear", final=final)
     try:
         return _by_cases(solver, quantity, order, given, final) or _weighted_sum(
             solver, quantity, order, given, final
@@ -137,22 +188,38 @@ def mean(solver: Solver, quantity: Quantity, given: Facts) -> Result:
     return solver.sheet.answer(term), claim
 
 
+def _are_unrelated(solver: Solver, parts: list[Quantity], given: Facts) -> bool:
+    sources = [key for part in parts for key in solver.network.ancestry(part.keys)]
+    return not given and len(sources) == len(set(sources))
+
+
+def _variance(solver: Solver, quantity: Quantity, given: Facts, final: bool = False) -> Term:
+    sheet, ask, law = solver.sheet, Ask("Var", quantity.shown, written(given)), quantity.stated_law(given)
+    if formulas := law and _formulas(law):
+        term = Term(ask, formulas[1], solver.numbers.plain.weigh(formulas[1]))
+        return sheet.evaluate(ask, term, "the variance of its distribution", final=final)
+    parts = [(size, part) for size, part in _linear_terms(solver, quantity) or () if part]
+    if len(parts) == 1 or (parts and _are_unrelated(solver, [part for _, part in parts], given)):
+        squares = (power(neg(size) if isinstance(size, tree.Neg) else size, TWO) for size, _ in parts)
+        terms = (
+            _scaled(solver, square, _variance(solver, part, given))
+            for square, (_, part) in zip(squares, parts, strict=True)
+        )
+        why = "independent variances add" if parts[1:] else "a shift changes nothing, and a factor is squared"
+        return sheet.work(ask, summed(*terms), why, final=final)
+    first, second = (moment(solver, quantity, order, given) for order in (1, 2))
+    square = combined(lambda node: tree.Pow(node, TWO), (first,), first.weight**2)
+    return sheet.work(ask, difference(second, square), "the mean square minus the squared mean", final=final)
+
+
 def spread(solver: Solver, quantity: Quantity, given: Facts) -> Result:
     if quantity.shown[1:]:
         return _each(solver, quantity, given, variance=True)
-    sheet, ask = solver.sheet, Ask("Var", quantity.shown, written(given))
-    law = stated_law(solver, quantity.keys[0], given) if quantity.is_plain else None
-    if formulas := law and _formulas(law):
-        term = Term(ask, formulas[1], solver.numbers.plain.weigh(formulas[1]))
-        term = sheet.evaluate(ask, term, "the variance of its distribution", final=True)
-    else:
-        first, second = (moment(solver, quantity, order, given) for order in (1, 2))
-        square = combined(lambda node: tree.Pow(node, TWO), (first,), first.weight**2)
-        term = sheet.work(
-            ask, difference(second, square), "the mean square minus the squared mean", final=True
-        )
-    if (value := numeric(term.weight)) is None:
-        return sheet.answer(term), ""
-    return sheet.answer(
-        term
-    ), f"{quantity.name} has a standard deviation of {amount(mp.sqrt(abs(real(value))))}"
+    term = _variance(solver, quantity, given, final=True)
+    value = numeric(term.weight)
+    claim = (
+        ""
+        if value is None
+        else f"{quantity.name} has a standard deviation of {amount(mp.sqrt(abs(real(value))))}"
+    )
+    return solver.sheet.answer(term), claim

@@ -1,7 +1,9 @@
 """The odds form of Bayes' rule: each piece of evidence multiplies the odds by its likelihood ratio."""
 
+from contextlib import suppress
 
 from symbayes.engine.discrete.facts import Fact, Facts, conjunction, fixed_by, scope_of, written
+from symbayes.engine.discrete.sites import Endless
 from symbayes.engine.discrete.terms import UNIT, Term, combined, product, quotient, summed
 from symbayes.engine.discrete.weights import Scene, Weight, numeric, size
 from symbayes.engine.discrete.workings import Working
@@ -144,6 +146,10 @@ def bayes_factor(working: Working, event: Facts, given: Facts) -> Term:
     ask = _ask("bayes_factor", event, given)
     if not given:
         raise Refusal("a Bayes factor needs some evidence", "Put it after the bar: bayes_factor(H | E).")
+    for side, verdict in ((event, "impossible from the start"), (working.network.opposite(event), "certain")):
+        with suppress(Endless):
+            if not working.total(side):
+                raise Certain(event, verdict)
     if working.has_likelihood(given):
         return _ratio(working, event, given, (), final=True)
     ratios = [_ratio(working, event, (fact,), given[:k], len(given) == 1) for k, fact in enumerate(given)]

@@ -17,6 +17,7 @@ from symbayes.notation.latex import math
 from symbayes.notation.tree import Dist, Name, Node
 
 _LONGEST_SUM = 4
+_LONGEST_SERIES = 1000
 _MOST_SITES_LISTED = 5
 
 
@@ -58,7 +59,11 @@ def one_site(working: Working, event: Facts, given: Facts, final: bool) -> Term:
     weight = working.numbers.total(cell.weight for cell in added)
     if (formula := _as_sum(working, key, added, given)) is None:
         return working.state(
-            sheet.named(ask, 1 - weight if by_complement else weight), "add up its outcomes", final
+            sheet.named(ask, 1 - weight if by_complement else weight),
+            f"add up the probabilities of its {len(inside):,} outcomes"
+            if not (endless or working.numbers.cut_short)
+            else "add up its outcomes",
+            final,
         )
     parts = Term(ask, formula, weight)
     return sheet.evaluate(ask, difference(UNIT, parts) if by_complement else parts, why, final=final)
@@ -67,7 +72,7 @@ def one_site(working: Working, event: Facts, given: Facts, final: bool) -> Term:
 def _as_sum(working: Working, key: str, cells: list[Cell], given: Facts) -> Node | None:
     """A run of outcomes, as the sum of the family's formula."""
     site, scene = working.network.sites[key], Scene(working.numbers, fixed_by(given))
-    law, run = site.law(scene), [cell.facts[0].outcome for cell in cells]
+    law, run = site.law(scene), [fixed_by(cell.facts)[key] for cell in cells]
     if (
         not isinstance(law, Dist)
         or isinstance(site, Derived)
@@ -75,7 +80,11 @@ def _as_sum(working: Working, key: str, cells: list[Cell], given: Facts) -> Node
     ):
         return None
     index = spare_letter(working)
-    if any(b != a + 1 for a, b in pairwise(run)) or (formula := density_of(law, index)) is None:
+    if (
+        len(run) > _LONGEST_SERIES
+        or any(b != a + 1 for a, b in pairwise(run))
+        or (formula := density_of(law, index)) is None
+    ):
         return None
     return tree.Big("sum", scene.filled(formula), index, number(run[0]), number(run[-1]))
 
@@ -138,14 +147,10 @@ def _list_outcomes(
         counts = ("yes" if working.satisfies(cell, event) else "no",) if given else ()
         return (*(outcome(key, value) for key, value in fixed_by(cell.facts).items()), chance, *counts)
 
-    shown = tables.telling_rows([cell.weight for cell in cells])
-    names = tuple(tables.heading(working, (key,)) for key in keys)
-    header = (*names, "Probability", *((f"{wording.notation(event)}?",) if given else ()))
-    total = (
-        "Total",
-        *[""] * (len(keys) - 1),
-        tables.entry(working, whole, network.ask(given or event, ())),
-        *[""] * bool(given),
-    )
+    rows = tables.shortened(working, lambda k: row(cells[k]), [cell.weight for cell in cells])
+    asked = (f"{wording.notation(event)}?",) if given else ()
+    header = (*(tables.heading(working, (key,)) for key in keys), "Probability", *asked)
+    added = tables.entry(working, whole, network.ask(given or event, ()))
+    total: tables.Row = ("Total", *[""] * (len(keys) - 1), added, *[""] * len(asked))
     working.sheet.note(f"List the outcomes that agree with {wording.notation(given or event)}.")
-    working.sheet.items.append(Table(header, tuple(() if k is None else row(cells[k]) for k in shown), total))
+    working.sheet.items.append(Table(header, rows, total))

@@ -5,14 +5,14 @@ from functools import lru_cache
 
 from symbayes import limits
 from symbayes.derivation import Derivation
-from symbayes.engine.discrete import comparisons, moments, odds, summaries, trees, two_way
+from symbayes.engine.discrete import comparisons, estimates, moments, odds, summaries, trees, two_way
 from symbayes.engine.discrete.closing import Closing
 from symbayes.engine.discrete.facts import Facts
 from symbayes.engine.discrete.probability import Solver
+from symbayes.engine.discrete.quantity import Quantity, Result
 from symbayes.engine.discrete.question import Question
 from symbayes.engine.discrete.replay import Script, script_of
 from symbayes.engine.discrete.sites import Endless
-from symbayes.engine.discrete.summaries import Quantity, Result
 from symbayes.engine.discrete.terms import Term
 from symbayes.engine.discrete.weights import Cutoff, NeedsDecimals, Numbers
 from symbayes.engine.discrete.wording import sentence
@@ -30,10 +30,10 @@ _MOST_SCRIPTS = 64
 _RATIOS = {"odds": odds.odds, "log_odds": odds.log_odds, "bayes_factor": odds.bayes_factor}
 _ABOUT_QUANTITIES: dict[str, Callable[[Solver, Quantity, Facts], Result]] = {
     "posterior": summaries.posterior,
-    "map": summaries.mode,
-    "mle": summaries.maximum_likelihood,
-    "likelihood": summaries.likelihood,
-    "log_likelihood": summaries.likelihood,
+    "map": estimates.mode,
+    "mle": estimates.maximum_likelihood,
+    "likelihood": estimates.likelihood,
+    "log_likelihood": estimates.likelihood,
     "interval": summaries.interval,
     "E": moments.mean,
     "Var": moments.spread,
@@ -118,6 +118,9 @@ def _say_if_numeric(solver: Solver) -> None:
 
 def _about_quantity(question: Question) -> Result:
     kind, quantity = question.problem.query.kind, question.quantity()
+    if kind not in ("E", "Var") and (known := set(quantity.keys) & set(question.problem.query.observed)):
+        cause = f"{min(known)} is given, so there is nothing to infer about it"
+        raise InputError(cause, "Remove it from after the bar.")
     try:
         return _ABOUT_QUANTITIES[kind](question.solver, quantity, question.given)
     except Endless as endless:

@@ -7,9 +7,9 @@ from symbayes.engine.discrete.ceilings import set_ceilings
 from symbayes.engine.discrete.facts import TRUTHS, Fact, Facts, scope_of, written
 from symbayes.engine.discrete.grounding import Grounder
 from symbayes.engine.discrete.probability import Solver
+from symbayes.engine.discrete.quantity import Quantity
 from symbayes.engine.discrete.sheet import Sheet
 from symbayes.engine.discrete.sites import Endless
-from symbayes.engine.discrete.summaries import Quantity
 from symbayes.engine.discrete.weights import Numbers, Weight
 from symbayes.engine.discrete.wording import Wording
 from symbayes.engine.discrete.workings import impossible

@@ -10,14 +10,14 @@ from symbayes.engine.discrete import elimination, symbols
 from symbayes.engine.discrete.facts import Fact, Facts, fixed_by, written
 from symbayes.engine.discrete.moments import stated_moment
 from symbayes.engine.discrete.outcomes import spare_letter
+from symbayes.engine.discrete.quantity import Quantity, Result
 from symbayes.engine.discrete.sites import Endless, Site
-from symbayes.engine.discrete.summaries import Quantity, Result
 from symbayes.engine.discrete.terms import Term, quotient
 from symbayes.engine.discrete.weights import Scene
 from symbayes.engine.discrete.workings import Working, impossible
 from symbayes.families.densities import support_of
 from symbayes.notation import tree
-from symbayes.notation.build import INFINITY, number, power
+from symbayes.notation.build import INFINITY, div, factors_of, mul, number, power
 from symbayes.notation.evaluate import Unknown
 from symbayes.notation.latex import math
 from symbayes.notation.symbolic import Expr
@@ -33,6 +33,7 @@ class _Series:
     site: Site
     index: Name
     term: Expr
+    shown: Node
     low: Expr
     high: Expr
 
@@ -77,6 +78,19 @@ class _Series:
         return symbols.tidied(sympy.gammasimp(total) if total.has(sympy.gamma) else total)
 
 
+def _as_written(working: Working, facts: Facts) -> Node | None:
+    """The model's own formulas multiplied together, if the facts leave nothing to sum out."""
+    factors: list[Node] = []
+    for fact in facts:
+        site, state = working.network.sites[fact.scope[0]], fixed_by(facts)
+        if fact.test or not state.keys() >= set(site.parents):
+            return None
+        scene = Scene(working.numbers, {parent: state[parent] for parent in site.parents})
+        parts = factors_of(scene.filled(site.chance(fact.outcome, scene)))
+        factors += (x for x in parts if not (isinstance(x, tree.Call) and x.name == "indicator"))
+    return mul(*factors, spaced=True)
+
+
 def _series(working: Working, site: Site, facts: Facts) -> _Series:
     numbers, index = working.numbers, spare_letter(working)
     scene = Scene(numbers, fixed_by(facts))
@@ -87,16 +101,15 @@ def _series(working: Working, site: Site, facts: Facts) -> _Series:
         raise Endless(site)
     own = [fact for fact in facts if fact.scope == (site.key,)]
     others = tuple(fact for fact in facts if fact not in own)
+    case = Fact((site.key,), index, None, index)
     was_symbolic = numbers.symbolic
     try:
-        term = sympy.S.One * elimination.total(
-            working.network, (Fact((site.key,), index, None, index), *others)
-        )
+        term = sympy.S.One * elimination.total(working.network, (case, *others))
     except Unknown:
         raise Endless(site) from None
     term, bounds = symbols.without_indicators(term)
     ends = (symbols.weight_of(scene.filled(end)) for end in (support.low, support.high))
-    series = _Series(site, index, term, *ends)
+    series = _Series(site, index, term, _as_written(working, (case, *others)) or symbols.tree_of(term), *ends)
     numbers.symbolic = was_symbolic or bool(
         (term.free_symbols | series.high.free_symbols) - {sympy.Symbol(index.text)}
     )
@@ -112,16 +125,16 @@ def _added(working: Working, series: _Series, name: Node, why: str, final: bool 
         symbols.tree_of(series.low),
         INFINITY if series.high == sympy.oo else symbols.tree_of(series.high),
     )
-    body = symbols.tree_of(series.term, decimals=working.numbers.decimals)
-    written_out = tree.Big("sum", body, series.index, *ends)
+    written_out = tree.Big("sum", series.shown, series.index, *ends)
     total = series.closed()
     if total is None and (series.high == sympy.oo or not working.numbers.symbolic):
         raise Endless(series.site)
     weight = symbols.weight_of(written_out) if total is None else symbols.as_weight(total)
     working.sheet.step(name, "=", written_out, why)
     result = working.sheet.named(name, weight)
-    if total is not None:
-        working.sheet.step(None, "≈" if result.rounded else "=", result.filled, "sum the series")
+    if total is not None and (closed := working.numbers.exact_form(weight)):
+        working.sheet.step(None, "=", closed, "sum the series")
+        result = working.sheet.named(name, weight, closed)
     working.sheet.conclude(result, final)
     return result
 
@@ -162,7 +175,11 @@ def _conditional(working: Working, site: Site, given: Facts) -> _Series:
     """The site's posterior."""
     series = _series(working, site, given)
     if given:
-        series.term = symbols.cancelled(series.term / _evidence(working, site, given).weight)
+        evidence = _evidence(working, site, given)
+        series.term = symbols.cancelled(series.term / evidence.weight)
+        series.shown = (
+            div(series.shown, evidence.formula) if evidence.formula else symbols.tree_of(series.term)
+        )
     return series
 
 
@@ -170,13 +187,14 @@ def mean(working: Working, site: Site, quantity: Quantity, order: int, given: Fa
     series = _conditional(working, site, given)
     if quantity.keys == (site.key,):
         value = Scene(working.numbers, {site.key: series.index}).filled(quantity.grounded[0])
-        series.term *= symbols.weight_of(value) ** order
+        value = power(value, number(order))
     elif inner := stated_moment(
         working, quantity, order, (Fact((site.key,), series.index, None, series.index), *given)
     ):
-        series.term *= inner.weight
+        value = inner.filled
     else:
         raise Endless(site)
+    series.term, series.shown = series.term * symbols.weight_of(value), mul(value, series.shown, spaced=True)
     ask = Ask("E", (power(quantity.shown[0], number(order)),), written(given))
     return _added(
         working, series, ask, f"weight each {'value' if order == 1 else 'square'} by its probability", final

@@ -15,6 +15,7 @@ from symbayes.notation.tree import Node
 
 _LONGEST_EXACT_BITS = 700
 _LONGEST_FORMULA = 400
+_LONGEST_RESULT = 30
 
 
 class Move(NamedTuple):
@@ -78,7 +79,11 @@ class Sheet:
         """The rule, the numbers, the result. `stated_at` puts the rule before the lines that it needs."""
         if stated_at is None or stated_at == len(self.items):
             self.items.append(self.rule(left, term.rule, why))
-            putting_in = "put in the model's formulas" if self.numbers.symbolic else "put in the numbers"
+            putting_in = (
+                "put in the model's formulas"
+                if self.numbers.symbolic and tree.names_in(term.filled)
+                else "put in the numbers"
+            )
             return self.evaluate(left, term, putting_in, final=final, continued=True)
         self.items.insert(stated_at, self.rule(left, term.rule, why))
         return self.evaluate(left, term, f"put these into {why.split(',')[0]}", final=final)
@@ -115,6 +120,10 @@ class Sheet:
             self._then("=", result.filled, "simplify" * (value is None))
         elif not final:
             self._then("≈", result.filled)
+        elif exactly and self.numbers.exact and not isinstance(value, Fraction):
+            exact = self.numbers.exact_form(result.weight)
+            if exact and size(exact) <= _LONGEST_RESULT:
+                self._then("=", exact)
         if value is None or not final or (exactly and _is_short(result)):
             return
         short = exactly and isinstance(value, Fraction) and places_needed(value, 4) is not None
@@ -152,7 +161,7 @@ def _prints_alike(first: Node, second: Node) -> bool:
         case tree.Num(), tree.Num():
             return bool(first.text) == bool(second.text) and first.value == second.value
         case tree.Div(tree.Num(top, ""), tree.Num(bottom, "")), tree.Num(value, ""):
-            return bottom != 1 and (top, bottom) == (value.numerator, value.denominator)
+            return bottom != 1 and top == value.numerator and bottom == value.denominator
         case (tree.Div(), tree.Div()) | (tree.Add(), tree.Add()) | (tree.Neg(), tree.Neg()):
             ours, theirs = list(tree.children(first)), list(tree.children(second))
             return len(ours) == len(theirs) and all(map(_prints_alike, ours, theirs))

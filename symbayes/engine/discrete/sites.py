@@ -13,7 +13,7 @@ from symbayes.families import densities
 from symbayes.families.domains import Domain
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value, array, is_whole
-from symbayes.notation.build import INFINITY, ONE, ZERO, add, call, div, mul, number, sub
+from symbayes.notation.build import INFINITY, ONE, ZERO, add, call, div, mul, number, relation, sub
 from symbayes.notation.evaluate import Unknown
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Dist, Node
@@ -228,7 +228,8 @@ def _chosen_chance(law: Dist, outcome: Value, scene: Scene) -> Node:
             return div(ONE, add(high, number(1 - first - sum(x >= first for x in left_out))))
     chances = listed_chances(law, scene)
     if isinstance(outcome, Node) and outcome not in chances:
-        raise Unknown(outcome)
+        tests = {x: relation(outcome, "=", scene.numbers.spelling(x)) for x in chances}
+        return add(*(mul(chance, call("indicator", tests[x])) for x, chance in chances.items()))
     return chances.get(outcome, ZERO)
 
 

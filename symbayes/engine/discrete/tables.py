@@ -1,6 +1,6 @@
 """Bayes tables, and the table for the law of total probability. A long one keeps its telling rows."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 
 from symbayes import derivation
@@ -11,6 +11,7 @@ from symbayes.engine.discrete.facts import Facts, fixed_by, scope_of
 from symbayes.engine.discrete.terms import Term, product, quotient
 from symbayes.engine.discrete.weights import Weight, numeric, size
 from symbayes.engine.discrete.workings import Cell, Working
+from symbayes.notation.arithmetic import real
 from symbayes.notation.build import ONE
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import approximation
@@ -33,17 +34,19 @@ def entry(working: Working, weight: Weight, stands_for: Node | None = None) -> d
     return derivation.Cell(shown, stands_for)
 
 
-def telling_rows(weights: Sequence[Weight], wanted: Collection[int] = ()) -> list[int | None]:
-    """The positions to show, with None for each gap: both ends, the peak, and what was asked about."""
+def shortened(
+    working: Working, row: Callable[[int], Row], weights: Sequence[Weight], wanted: Sequence[int] = ()
+) -> tuple[Row, ...]:
+    """The rows to show, with an empty one for each gap: both ends, the peak, and what was asked about."""
     if len(weights) <= _LONGEST:
-        return list(range(len(weights)))
-    values = [numeric(weight) or 0 for weight in weights]
-    peak, last = values.index(max(values)), len(weights) - 1
-    near = {0, 1, peak - 1, peak, peak + 1, peak + 2, last, *sorted(wanted)[:2], *sorted(wanted)[-1:]}
-    rows: list[int | None] = []
+        return tuple(map(row, range(len(weights))))
+    peak, endless = largest(weights), working.numbers.cut_short
+    near = {0, 1, peak - 1, peak, peak + 1, peak + 2, *wanted[:2]}
+    near |= set() if endless else {len(weights) - 1, *wanted[-1:]}
+    rows: list[Row] = []
     for position in sorted(near & set(range(len(weights)))):
-        rows += [position] if position - 1 in near or not position else [None, position]
-    return rows
+        rows += [row(position)] if position - 1 in near or not position else [(), row(position)]
+    return (*rows, ()) if endless else tuple(rows)
 
 
 def heading(working: Working, keys: tuple[str, ...]) -> str:
@@ -81,10 +84,7 @@ def total_probability(working: Working, event: Facts, given: Facts, cells: list[
     whole, name = working.numbers.total(products), heading(working, scope_of(cells[0].facts))
     sheet.note(f"Split by {name}: weight the chance in each case by the probability of that case, and add.")
     _example(working, event, given, cells[largest(products)])
-    rows = (
-        () if k is None else _row(working, event, given, cells[k], products[k])
-        for k in telling_rows(products)
-    )
+    rows = shortened(working, lambda k: _row(working, event, given, cells[k], products[k]), products)
     header = (
         "Case",
         "Probability of the case",
@@ -97,8 +97,8 @@ def total_probability(working: Working, event: Facts, given: Facts, cells: list[
     return working.state(sheet.named(ask, whole), "total probability: the sum of the products", final)
 
 
-def largest(weights: list[Weight]) -> int:
-    values = [numeric(weight) or bool(weight) for weight in weights]
+def largest(weights: Sequence[Weight]) -> int:
+    values = [real(numeric(weight) or int(bool(weight))) for weight in weights]
     return values.index(max(values))
 
 
@@ -108,9 +108,9 @@ def bayes_table(
     """Afterwards the evidence is known."""
     sheet, ask = working.sheet, working.network.ask
     context = tuple(fact for fact in given if fact not in data)
-    if (data, context) in working.tabled:
+    if (keys, data, context) in working.tabled:
         return
-    working.tabled.add((data, context))
+    working.tabled.add((keys, data, context))
     working.partition(keys, given)  # refuses impossible evidence
     cells = working.cells(keys, context)
     products = paths(working, data, context, cells)
@@ -122,15 +122,12 @@ def bayes_table(
         "The products add up to the evidence, and dividing by it gives the posterior."
     )
     _example(working, data, context, cells[positions[0] if len(positions) == 1 else largest(products)])
-    rows = tuple(
-        ()
-        if k is None
-        else (
-            *_row(working, data, context, cells[k], products[k]),
-            entry(working, products[k] / evidence.weight, ask(cells[k].facts, given)),
-        )
-        for k in telling_rows(products, positions)
-    )
+
+    def row(k: int) -> Row:
+        posterior = entry(working, products[k] / evidence.weight, ask(cells[k].facts, given))
+        return *_row(working, data, context, cells[k], products[k]), posterior
+
+    rows = shortened(working, row, products, positions)
     one = derivation.Cell(ONE)
     header = ("Hypothesis", "Prior", "Likelihood", "Prior × likelihood", "Posterior")
     sheet.items.append(
@@ -147,7 +144,7 @@ def _running_table(working: Working, cells: list[Cell], data: Facts, context: Fa
     ):
         return
     keys, ask = scope_of(cells[0].facts), working.network.ask
-    rows = []
+    rows: list[Row] = []
     for count in range(len(data) + 1):
         seen = (*context, *data[:count])
         now = {cell.facts: cell.weight for cell in working.cells(keys, seen)}

@@ -68,7 +68,9 @@ class _Outline:
 class _Drawing:
     def __init__(self, outline: _Outline, sheet: Sheet, edges: list[list[Weight]]) -> None:
         self.outline, self.sheet, self.edges = outline, sheet, edges
-        paths = [[math.prod(row[1 : k + 1], start=row[0]) for k in range(len(row))] for row in edges]
+        paths: list[list[Weight]] = [
+            [math.prod(row[1 : k + 1], start=row[0]) for k in range(len(row))] for row in edges
+        ]
         weights = [weight for path in paths for weight in path]
         exact = all(type(weight) is Fraction for weight in weights)
         self.population = size = (

@@ -5,6 +5,7 @@ from fractions import Fraction
 from symbayes import derivation
 from symbayes.derivation import Table
 from symbayes.engine.discrete.facts import Fact, Facts, scope_of
+from symbayes.engine.discrete.tables import Row
 from symbayes.engine.discrete.terms import Term, quotient, summed
 from symbayes.engine.discrete.workings import Cell, Working
 from symbayes.model.structure import Model
@@ -62,7 +63,9 @@ def _with_margins(working: Working, cells: list[Cell], whole: Fraction) -> Table
         return derivation.Cell(working.numbers.shown(count)[0], stands_for)
 
     label = working.wording.label
-    rows = tuple((label((row,)), *(entry(row, column) for column in across), entry(row)) for row in down)
+    rows: tuple[Row, ...] = tuple(
+        (label((row,)), *(entry(row, column) for column in across), entry(row)) for row in down
+    )
     return Table(
         ("", *(label((column,)) for column in across), "Total"), rows, ("Total", *map(entry, across), entry())
     )

@@ -22,8 +22,9 @@ State = Mapping[str, Value]
 """Outcomes by site. One that holds a symbol is a tree, and a list is a tuple."""
 
 _EXACT_BITS = 12_000
+_EXACT_BITS_IN_ALL = 3_000_000
 _IRRATIONAL_TERMS = 80
-_READABLE_NODES = 24
+_READABLE_NODES = 12
 _CARRIED_DIGITS = 6
 _MOST_PLACES = 13
 
@@ -66,6 +67,9 @@ class Scene(Evaluator):
         if not numbers.exact:
             return real(value)
         if isinstance(value, Fraction | int):
+            numbers.bits += value.denominator.bit_length()
+            if numbers.bits > _EXACT_BITS_IN_ALL and not numbers.symbolic:
+                raise NeedsDecimals
             return numbers.kept(Fraction(value))
         numbers.irrational_terms += 1
         if not numbers.symbolic and (
@@ -139,7 +143,7 @@ def _spelt(numerator: int, denominator: int, in_decimals: bool) -> Node | None:
 
 
 class Numbers:
-    """Work is exact unless there is a `cutoff`. `repeatable` turns false once a formula has a total built in."""
+    """Work is exact unless there is a `cutoff`. It is not `repeatable` once a formula has a total in it."""
 
     def __init__(self, problem: Problem, cutoff: Cutoff | None = None) -> None:
         variables = problem.model.variables
@@ -149,7 +153,7 @@ class Numbers:
         self.one: Weight = Fraction(1) if self.exact else mp.mpf(1)
         self.decimals = _writes_decimals(problem.model) or any(map(_has_decimals, self.stated.values()))
         self.symbolic, self.cut_short, self.repeatable = False, False, True
-        self.irrational_terms = 0
+        self.irrational_terms = self.bits = 0
         self._nearest: dict[tuple[str, Node], Node] = {}
         self.spellings: dict[Value, Node] = {}
         self.plain = Scene(self, {})

@@ -41,7 +41,7 @@ class Working(ABC):
         self.network, self.numbers, self.sheet, self.wording = network, network.numbers, sheet, wording
         self.method = sheet.query.method
         self.known: dict[tuple[Facts, Facts], Term] = {}
-        self.tabled: set[tuple[Facts, Facts]] = set()
+        self.tabled: set[tuple[tuple[str, ...], Facts, Facts]] = set()
         self.read: set[str] = set()
         self.depth = self.calculations = 0
         self._cells: dict[tuple[tuple[str, ...], Facts], tuple[list[Cell], Weight]] = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
 from symbayes.derivation import Cell, Item, Note, Step, Table
 from symbayes.engine.board import in_prose
@@ -52,38 +53,29 @@ def _ratio(event: Node, classes: Sequence[str], values: Sequence[Value], density
     return Cell(shown(divide(*values), longest=6)[1], stands_for)
 
 
-def _table(
-    classifier: Classifier,
-    rows: Sequence[tuple[Node, Sequence[Sequence[Cell]], Sequence[Value]]],
-    titles: Sequence[str],
-    density: bool,
-) -> Table:
-    """Each row has an event, some cells for each class, and its chance in each. Many classes go down the page."""
-    classes = classifier.classes
-    if len(classes) * len(titles) > _MOST_CLASSES_ACROSS:
-        lines = tuple(
-            (
-                math(event) if not position else "",
-                math(Label(label)),
-                *cells[position],
-                *(
-                    (_ratio(event, classes, values, density) if not position else "",)
-                    if len(classes) == 2
-                    else ()
-                ),
-            )
-            for event, cells, values in rows
-            for position, label in enumerate(classes)
-        )
-        return Table(("Feature", "Class", *titles, *["Likelihood ratio"] * (len(classes) == 2)), lines)
-    header = ("Feature", *(f"{titles[0]} in {math(Label(label))}" for label in classes))
-    body = tuple((math(event), *(own[0] for own in cells)) for event, cells, _ in rows)
-    if len(classes) > 2:
-        return Table(header, body)
-    ratios = (_ratio(event, classes, values, density) for event, _, values in rows)
-    return Table(
-        (*header, "Likelihood ratio"), tuple((*line, ratio) for line, ratio in zip(body, ratios, strict=True))
-    )
+class _Line(NamedTuple):
+    """An event, with some cells for each class and its chance in each."""
+
+    event: Node
+    cells: Sequence[Sequence[Cell]]
+    chances: Sequence[Value]
+
+
+def _table(classifier: Classifier, lines: Sequence[_Line], titles: Sequence[str], density: bool) -> Table:
+    """A few classes go across the page, and more go down it."""
+    names = [math(Label(label)) for label in classifier.classes]
+    across = len(names) * len(titles) <= _MOST_CLASSES_ACROSS
+    rows: list[tuple[str | Cell, ...]] = []
+    for event, cells, chances in lines:
+        ratio = [_ratio(event, classifier.classes, chances, density)] if len(names) == 2 else []
+        if across:
+            rows.append((math(event), *(own[0] for own in cells), *ratio))
+            continue
+        rows.append((math(event), names[0], *cells[0], *ratio))
+        for name, own in zip(names[1:], cells[1:], strict=True):
+            rows.append(("", name, *own, *[""] * len(ratio)))
+    middle = [f"{titles[0]} in {name}" for name in names] if across else ["Class", *titles]
+    return Table(("Feature", *middle, *["Likelihood ratio"] * (len(names) == 2)), tuple(rows))
 
 
 def _smoothing(classifier: Classifier, shares: Sequence[Share]) -> str:
@@ -109,7 +101,7 @@ def _counts(classifier: Classifier, factors: Sequence[Factor]) -> Iterator[Item]
         events = list(used)
         yield Note(f"Of the {len(estimates):,} rows, these {len(events)} tell most about this example.")
     rows = [
-        (
+        _Line(
             event,
             [[Cell(share.shown, chance_of(event, label))] for label, share in estimates[event].items()],
             [share.value for share in estimates[event].values()],
@@ -134,7 +126,7 @@ def _bells(classifier: Classifier, factors: Sequence[Factor]) -> Iterator[Item]:
     if len(kept) < len(factors):
         yield Note(f"Of the {len(factors):,} features, these {len(kept)} tell most about this example.")
     rows = [
-        (f.event, [cells(f, label) for label in f.chances], list(map(chance_value, f.chances.values())))
+        _Line(f.event, [cells(f, label) for label in f.chances], list(map(chance_value, f.chances.values())))
         for f in kept
     ]
     yield _table(classifier, rows, ("Mean", "Variance", "Density"), density=True)

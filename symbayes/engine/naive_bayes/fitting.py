@@ -103,7 +103,7 @@ class Classifier(ABC):
 
 class Multinomial(Classifier):
     kind = "multinomial"
-    assumption = "Given the class, each word is drawn independently of the others, so a word counts every time it occurs."
+    assumption = "Given the class, each word is drawn independently, so a word counts every time it occurs."
     smoothing = "its count, out of all the words in that class"
 
     @cached_property

@@ -75,7 +75,7 @@ def _input(event: Node) -> Node:
 
 
 def _terms(classifier: Classifier, scores: Scores) -> tuple[Value, list[Term]] | None:
-    """What the features add to the log-odds: a constant, and a weight on each input. None if one is infinite."""
+    """What the features add to the log-odds: a constant and some weights. None if one is infinite."""
     constant, terms = mp.mpf(0), list[Term]()
     for event, shares in classifier.estimates():
         top, bottom = (share.value for share in shares.values())
@@ -114,17 +114,17 @@ def _linear_function(board: Board, classifier: Classifier, scores: Scores, log_p
         "categorical": "the values' indicators",
         "gaussian": "the features",
     }
+    presence = "the words, each 1 if present and 0 if not"
     quadratic = any(isinstance(node, tree.Pow) for _, node in terms)
     shape = "a quadratic function, since the classes' variances differ," if quadratic else "a linear function"
     aside = "" if quadratic else ", as in logistic regression"
-    board.note(
-        f"The log-odds are {shape} of {inputs.get(classifier.kind, 'the words, each 1 if present and 0 if not')}{aside}."
-    )
+    board.note(f"The log-odds are {shape} of {inputs.get(classifier.kind, presence)}{aside}.")
     if len(terms) > _MOST_TERMS:
         heaviest = sorted(terms, key=lambda term: -abs(term[0]))[: _MOST_TERMS - 2]
         weights = ", ".join(f"{math(approximation(weight, 3))} on {math(node)}" for weight, node in heaviest)
         board.note(
-            f"Its constant is {math(approximation(constant))}. The largest of its {len(terms):,} weights are {weights}."
+            f"Its constant is {math(approximation(constant))}. "
+            f"The largest of its {len(terms):,} weights are {weights}."
         )
         return
     parts = [

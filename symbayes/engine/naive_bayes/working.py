@@ -129,7 +129,8 @@ def _scores(classifier: Classifier, scores: Scores) -> Iterator[Item]:
     for label in (label for label in scores.values if not scores.values[label] and scores.prior[label]):
         zero = next(factor for factor in factors if not factor.chances[label])
         yield Note(
-            f"One zero count, for {math(zero.event)}, rules out {math(Label(label))} whatever else the example has. Smoothing prevents that."
+            f"One zero count, for {math(zero.event)}, rules out {math(Label(label))} "
+            "whatever else the example has. Smoothing prevents that."
         )
 
 
