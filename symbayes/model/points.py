@@ -111,7 +111,7 @@ class _Draft(dict[str, Value]):
     def _drawn(self, name: str, length: int | None = None) -> Value:
         model = self.model
         if name == WIDTH:
-            return Fraction(length or stated_width(model, self) or 3)
+            return Fraction(max(2, stated_width(model, self) or 3))
         if name in model.counts.values():
             return self._count(name)
         if name in model.variables:
@@ -138,7 +138,10 @@ class _Draft(dict[str, Value]):
             try:
                 data = witness(self.model, name, stated, self.evaluate, self.rng)
             except Refusal:
-                if not names_in(*about.values()) and self.model.counts[variable.index] in self.formulas:
+                if (
+                    names_in(*about, *about.values()) == (name,)
+                    and self.model.counts[variable.index] in self.formulas
+                ):
                     raise
                 raise Undefined("no data has this summary") from None
         else:

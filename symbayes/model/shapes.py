@@ -59,14 +59,20 @@ def axes_of(model: Model) -> Mapping[str, tuple[str, ...]]:
 
 
 def stated_width(model: Model, values: Mapping[str, Value]) -> int | None:
-    """The length of the vectors, where a value or a written list shows it."""
+    """The length of the vectors, where a value, a written list or the highest category shows it."""
     for name, axes in axes_of(model).items():
         shape = np.shape(values.get(name, 0))
         if WIDTH in axes and len(shape) == len(axes):
             return shape[axes.index(WIDTH)]
-    return next(
-        (len(node.items) for node, axes in _uses(model) if axes and isinstance(node, tree.Vector)), None
+    written = (len(node.items) for node, axes in _uses(model) if axes and isinstance(node, tree.Vector))
+    seen = (
+        int(np.max(values[name]))
+        for name, variable in model.variables.items()
+        if name in values
+        and isinstance(dist := variable.distribution, tree.Dist)
+        and dist.family == "Categorical"
     )
+    return next(written, None) or max(seen, default=None)
 
 
 def highest_entry(name: str, *nodes: Node) -> int:

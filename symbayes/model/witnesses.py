@@ -1,6 +1,6 @@
 """Made-up data that has a stated summary, such as `n = 8, mean(x) = 3.35`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
@@ -47,7 +47,9 @@ def witness(
     pinned = [plain[end] for end in ("min", "max") if end in plain][:size]
     total = plain["mean"] * size if "mean" in plain else plain.get("sum")
     whole = domain_of(model, name).whole or model.variables[name].discrete
-    share = None if total is None else total - sum(pinned)
+    centres = (evaluate(centre) for call in summaries for centre in _subtracted(name, call))
+    guide = total if total is not None else next((as_fraction(centre) * size for centre in centres), None)
+    share = None if guide is None else guide - sum(pinned)
     rest = _spread(size - len(pinned), share, low, high, whole, rng)
     others = [
         call
@@ -69,6 +71,16 @@ def witness(
     raise Refusal(
         f"no data could be found with this {stated}", "Check the summary, or give the data as a list."
     )
+
+
+def _subtracted(name: str, summary: Call) -> Iterator[tree.Node]:
+    """The μ in `sum((x - μ)^2)`, around which the data must lie."""
+    for part in tree.walk(summary):
+        match part:
+            case tree.Add((Name(sample), tree.Neg(centre))) if sample == name and name not in names_in(
+                centre
+            ):
+                yield centre
 
 
 def _ends(model: Model, name: str, evaluate: Evaluator) -> tuple[End, End]:

@@ -1,8 +1,7 @@
 """When a claimed number and a recomputed one are the same."""
 
+from contextlib import suppress
 from typing import Any
-
-import numpy as np
 
 from symbayes.errors import Disagreement
 from symbayes.notation.arithmetic import Value, is_array, mp, real
@@ -23,6 +22,10 @@ def agrees(claimed: Value, found: Value, slack: Value = 0) -> bool:
         return isinstance(claimed, str) and isinstance(found, str) and claimed == found
     if type(claimed) is type(found) and claimed == found:
         return True
+    with suppress(OverflowError):
+        one, other = float(claimed), float(found)
+        if 1e-290 < abs(other) < 1e290:
+            return abs(one - other) <= TOLERANCE * abs(other) + float(slack)
     claimed, found = real(claimed), real(found)
     if mp.isinf(claimed) or mp.isinf(found):
         return bool(claimed == found)
@@ -37,7 +40,7 @@ def shown(value: Any) -> str:
 def require_same(what: str, claimed: Any, found: Any, slack: Any = 0) -> None:
     """Entry by entry. `slack` is a further absolute allowance, for each entry or for all."""
     ours, theirs = flattened(claimed), flattened(found)
-    slacks = np.broadcast_to(np.array(flattened(slack), dtype=object), len(theirs))
+    slacks = flattened(slack) if is_array(slack) or isinstance(slack, list) else [slack] * len(theirs)
     if len(ours) != len(theirs):
         raise Disagreement(f"{what} has {len(ours)} entries, but should have {len(theirs)}")
     for one, other, allowance in zip(ours, theirs, slacks, strict=True):

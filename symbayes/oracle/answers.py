@@ -7,14 +7,14 @@ import numpy as np
 
 from symbayes.derivation import Answer
 from symbayes.errors import Disagreement, Refusal
-from symbayes.notation.arithmetic import Value, is_array, mp, real
+from symbayes.notation.arithmetic import Value, array, is_array, mp, real
 from symbayes.notation.evaluate import Evaluator
-from symbayes.notation.tree import Dist, Name, names_in
+from symbayes.notation.tree import And, Dist, Name, Not, names_in
 from symbayes.oracle import distributions, estimates
 from symbayes.oracle.agreement import TOLERANCE, flattened, require_same, shown
 from symbayes.oracle.asks import QUANTITIES, are_independent
 from symbayes.oracle.cases import Case
-from symbayes.oracle.floats.batches import Array, log_sum
+from symbayes.oracle.floats.batches import Array, log_sum, rank
 from symbayes.oracle.quantities import Posterior, conditioned, exponential
 
 
@@ -60,14 +60,31 @@ class Trial:
     def outcomes(self) -> Array:
         return np.array([estimates.as_point(self.evaluate(outcome)) for outcome in self.answer.outcomes]).T
 
+    def maximizer(self) -> dict[str, Value] | None:
+        """The claimed maximum by name, if the targets are the unknowns themselves."""
+        targets = self.case.query.targets
+        if not all(isinstance(target, Name) for target in targets):
+            return None
+        entries = [mp.mpf(x) if isinstance(x, float) else x for x in flattened(self.claimed)]
+        shaped = self.posterior.facts.filled() if entries[1:] else {}
+        return {
+            name: array(entries.pop(0) for _ in shaped[name])
+            if shaped and rank(shaped[name])
+            else entries.pop(0)
+            for name in names_in(*targets)
+        }
+
     def option(self, name: str) -> float | None:
         node = self.case.query.options.get(name)
         return None if node is None else float(real(self.evaluate(node)))
 
 
 def _quantity(trial: Trial) -> None:
-    kind = trial.case.query.kind
-    require_same("the answer", trial.claimed, QUANTITIES[kind](trial.posterior), 1e-9 * (kind == "log_odds"))
+    kind, posterior, claimed = trial.case.query.kind, trial.posterior, trial.claimed
+    require_same("the answer", claimed, QUANTITIES[kind](posterior), 1e-9 * (kind == "log_odds"))
+    if kind == "P" and trial.answer.exact is not None and 0.999 < claimed <= 1:
+        opposite = exponential(posterior.log_probabilities(Not(And(posterior.targets)))[0])
+        require_same("the probability of the opposite", 1 - claimed, opposite, 1e-40)
 
 
 def _evidence(trial: Trial) -> None:

@@ -11,12 +11,12 @@ from symbayes.derivation import Answer, Derivation, Item, Step
 from symbayes.errors import Disagreement, Refusal
 from symbayes.model.structure import Problem
 from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, array, mp
+from symbayes.notation.arithmetic import Undefined
 from symbayes.notation.build import INFINITY
 from symbayes.notation.evaluate import Unknown
 from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Name, Node
-from symbayes.oracle.agreement import flattened, require_same
+from symbayes.notation.tree import Node
+from symbayes.oracle.agreement import require_same
 from symbayes.oracle.answers import Trial
 from symbayes.oracle.cases import Case, needed_names, random_cases
 from symbayes.oracle.steps.meanings import Meanings
@@ -99,11 +99,8 @@ def _confirmed(case: Case, answer: Answer, in_symbols: bool) -> Meanings:
         _confirm_value(answer, meanings)
     except Disagreement as error:
         raise Disagreement(f"the answer is withheld: {error.cause}{case.described()}") from None
-    stated = answer.exact is not None or answer.value is not None
-    if case.query.kind in ("mle", "map") and stated and all(isinstance(t, Name) for t in case.query.targets):
-        meanings.answer = (
-            array(map(mp.mpf, flattened(answer.value))) if answer.exact is None else trial.claimed
-        )
+    if case.query.kind in ("mle", "map") and (answer.exact is not None or answer.value is not None):
+        meanings.answer = trial.maximizer()
     return meanings
 
 

@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from symbayes.errors import Disagreement, Refusal
+from symbayes.families.catalogue import FORMS
 from symbayes.families.densities import support_of
 from symbayes.notation.arithmetic import Value, mp, real
 from symbayes.notation.tree import Dist, Name, Node, Relation
 from symbayes.oracle.agreement import TOLERANCE, require_same, shown
 from symbayes.oracle.facts import Facts
-from symbayes.oracle.floats.batches import Array, Env, cleaned, lifted, log_sum, spread
-from symbayes.oracle.floats.densities import log_density
+from symbayes.oracle.floats.batches import Array, cleaned, lifted, log_sum, spread
+from symbayes.oracle.floats.densities import log_density, log_density_at
 from symbayes.oracle.maxima import search
 from symbayes.oracle.maxima.landscape import Landscape
 from symbayes.oracle.quantities import Posterior, exponential
@@ -64,18 +65,17 @@ def _require_logs(claimed: Array, found: Array, points: Array, offset: float | N
 
 def confirm_named(posterior: Posterior, dist: Dist, evaluate: Callable[[Node], Value]) -> None:
     """Both have area 1, so it is enough that the ratio to the joint density is constant."""
-    names = [Name(f"(argument {k})") for k in range(len(dist.args))]
-    general = dist if dist.family in ("Choice", "Density") else Dist(dist.family, tuple(names))
-    env: Env = dict(posterior.facts.env)
-    if general is not dist:
-        env |= {name.text: lifted(evaluate(arg)) for name, arg in zip(names, dist.args, strict=True)}
-    density, support = log_density(general, _POINT), support_of(dist)
+    support = support_of(dist)
     ends = [float(real(evaluate(end))) for end in (support.low, support.high)] if support else []
     whole = support is None or support.whole
 
     def claimed(values: Array) -> Array:
         at = values[:, None] if support and support.axes else values
-        return spread(cleaned(density(env | {_POINT.text: at})), values.shape[1])
+        if dist.family in FORMS:
+            logs = log_density(dist, _POINT)(posterior.facts.env | {_POINT.text: at})
+        else:
+            logs = log_density_at(dist.family, [lifted(evaluate(arg)) for arg in dist.args], at)
+        return spread(cleaned(logs), values.shape[1])
 
     landscape = Landscape(posterior.facts, posterior.targets, "posterior")
     if not landscape.is_plain:

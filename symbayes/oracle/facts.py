@@ -8,11 +8,12 @@ from functools import lru_cache
 import numpy as np
 
 from symbayes.families.densities import support_of
-from symbayes.model.shapes import highest_entry
+from symbayes.model.shapes import WIDTH, axes_of, highest_entry, stated_width
 from symbayes.model.structure import Model, Variable
 from symbayes.notation import tree
+from symbayes.notation.build import number
 from symbayes.notation.tree import Dist, Index, Name, Node, Relation, names_in
-from symbayes.oracle.floats.batches import Array, Env, Slot, assign, equal, rank, size_of
+from symbayes.oracle.floats.batches import Array, Env, Slot, assign, equal, rank
 from symbayes.oracle.floats.closures import compiled
 from symbayes.oracle.totals.factors import Slots
 from symbayes.oracle.totals.grounding import Grounded, Pattern, blanked, grounded
@@ -37,38 +38,51 @@ class Facts:
     def knowing(self, nodes: Iterable[Node], bare: Iterable[str] = ()) -> "Facts":
         """A bare variable has its value in `env`; a yes/no one is true, unless it is among `bare`."""
         env, fixed, events = dict(self.env), set(self.fixed), list(self.events)
-        lengths = {name: len(env[name]) for name, position in fixed if not position and rank(env[name])}
+        lists = {name: len(env[name]) for name, position in fixed if not position and rank(env[name])}
         for node in _conjuncts(nodes):
             slot, value = self._statement(node, bare)
-            if slot is None or (
-                value is not None and not fixed.isdisjoint([slot, *_covering(slot, lengths)])
-            ):
-                events.append(node)
+            is_settled = slot is not None and (slot in fixed or 0 < slot[1] <= lists.get(slot[0], 0))
+            if slot is None or (is_settled and value is not None):
+                events += Facts(self.model, env, frozenset(fixed))._for_each_draw(node)
                 continue
-            name, position = slot
-            if value is not None and position:
-                length = max(position, len(env.get(name, ())))
-                env[name] = blanked(env.get(name), length, [])
-                assign(env, slot, value.reshape(-1))
-            elif value is not None:
-                variable = self.model.variables.get(name)
-                count = variable and self.model.count_of(name)
-                if variable and variable.discrete and not value.ndim and equal(value, value.round()):
-                    value = value.round()
-                env[name] = value.reshape(1, 1, -1) if count and not rank(value) else value
-                env |= {count: np.float64(len(env[name]))} if count else {}
-            if name in self.model.variables:
+            if value is not None:
+                self._set(env, slot, value)
+            if (name := slot[0]) in self.model.variables and not is_settled:
                 fixed.add(slot)
-                lengths |= {name: len(env[name])} if not position and rank(env[name]) else {}
-        for name, length in lengths.items():
-            entries = {slot for slot in fixed if slot[0] == name}
+                lists |= {name: len(env[name])} if not slot[1] and rank(env[name]) else {}
+        for name, length in lists.items():
+            entries = {slot for slot in fixed if slot[0] == name and slot[1]}
             fixed -= entries
-            # Data that later draws follow is known entry by entry.
-            followed = max(highest_entry(name, *events), *(position for _, position in entries)) > length
-            fixed |= (
-                entries - {(name, 0)} | {(name, k + 1) for k in range(length)} if followed else {(name, 0)}
-            )
+            if max([highest_entry(name, *events), *(position for _, position in entries)]) > length:
+                # Data that later draws follow is known entry by entry.
+                fixed = fixed - {(name, 0)} | entries | {(name, k + 1) for k in range(length)}
         return Facts(self.model, env, frozenset(fixed), tuple(events))
+
+    def _set(self, env: Env, slot: Slot, value: Array) -> None:
+        name, position = slot
+        variable = self.model.variables.get(name)
+        if variable and variable.discrete and not value.ndim and equal(value, value.round()):
+            value = value.round()
+        if position:
+            env[name] = blanked(env.get(name), max(position, len(env.get(name, ()))), [])
+            assign(env, slot, value.reshape(-1))
+        elif variable and variable.index:
+            env[name] = value if rank(value) else value.reshape(1, 1, -1)
+            env[self.model.counts[variable.index]] = np.float64(len(env[name]))
+        else:
+            env[name] = value
+
+    def _for_each_draw(self, event: Node) -> list[Node]:
+        """A bound on a whole sample, such as `x > 10`, is a separate event for each draw."""
+        if not isinstance(event, Relation) or not all(sign[0] in "<>" for sign in event.operators):
+            return [event]
+        lists = [v for v in _lists(self.model) if v.name in names_in(event)]
+        if len(lists) != 1 or not (index := lists[0].index) or (lists[0].name, 0) in self.fixed:
+            return [event]
+        sample = Name(lists[0].name)
+        whole = [side for side in event.operands if side in (sample, Index(sample, (Name(index),)))]
+        draws = (Index(sample, (number(k + 1),)) for k in range(self.length_of(lists[0])))
+        return [tree.replace_parts(event, {whole[0]: draw}) for draw in draws] if whole else [event]
 
     def _statement(self, node: Node, bare: Iterable[str]) -> tuple[Slot | None, Array]:
         """The slot that it fixes, and the value if that is not the one in `env`."""
@@ -118,6 +132,12 @@ class Facts:
         env = defaultdict(lambda: _TRUE, self.env)
         for variable in (v for v in _lists(self.model) if (v.name, 0) not in self.fixed):
             env[variable.name] = np.ones((self.length_of(variable), 1, 1))
+        for name, axes in axes_of(self.model).items():
+            if name not in env:
+                width = stated_width(self.model, {other: v[..., 0, 0] for other, v in env.items() if rank(v)})
+                env[name] = np.ones(
+                    (*(width or 1 if axis == WIDTH else int(env[axis]) for axis in axes), 1, 1)
+                )
         return env
 
     def laid_out(
@@ -140,12 +160,7 @@ class Facts:
 
     def log_total(self, given: Slots = frozenset(), weight: Weight | None = None) -> Array:
         """The log of the probability or density of the facts, but for factors of `given` that cancel."""
-        return self.laid_out(given, weight=weight).total(self.env, size_of(self.env))
-
-
-def _covering(slot: Slot, lengths: dict[str, int]) -> list[Slot]:
-    """The whole list, if it is known as far as the slot."""
-    return [(slot[0], 0)] if 0 < slot[1] <= lengths.get(slot[0], 0) else []
+        return self.laid_out(given, weight=weight).remembered_total(self.env)
 
 
 def _conjuncts(nodes: Iterable[Node]) -> Iterator[Node]:

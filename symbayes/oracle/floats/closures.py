@@ -179,12 +179,16 @@ def _big(node: tree.Big) -> Closure:
     return run
 
 
+def is_scalar_product(node: Node) -> bool:
+    if not isinstance(node, tree.Mul):
+        return False
+    return not any(isinstance(part, tree.Call) and part.name == "transpose" for part in node.factors)
+
+
 def logged(node: Node) -> Closure:
     """The logarithm of its size, without overflow or underflow in products and powers."""
     match node:
-        case tree.Mul(factors) if not any(
-            isinstance(part, tree.Call) and part.name == "transpose" for part in factors
-        ):
+        case tree.Mul(factors) if is_scalar_product(node):
             return folded(operator.add, list(map(logged, factors)))
         case tree.Div(numerator, denominator):
             return applied(operator.sub, [logged(numerator), logged(denominator)])

@@ -4,7 +4,7 @@ A family with no entry here is evaluated from its declared formula.
 """
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, reduce
 
 import numpy as np
@@ -14,8 +14,8 @@ from symbayes.families.densities import argument_domains, density_of, requiremen
 from symbayes.families.domains import MINUS_INFINITY, Domain
 from symbayes.notation import tree
 from symbayes.notation.build import INFINITY, ONE, rational
-from symbayes.notation.tree import Call, Dist, Node
-from symbayes.oracle.floats.batches import SLACK, Array, Closure, Env, at_most, equal, rank
+from symbayes.notation.tree import Call, Dist, Name, Node
+from symbayes.oracle.floats.batches import SLACK, Array, Closure, Env, at_most, cleaned, equal, rank
 from symbayes.oracle.floats.closures import applied, branching, compiled, folded, logged, truth
 from symbayes.oracle.floats.functions import entry, linear_algebra, log_binomial, over_entries, special, times
 
@@ -83,6 +83,13 @@ LOG_DENSITIES: dict[str, Callable[..., Array]] = {
 def log_density(distribution: Node, point: Node, flat: bool = False) -> Closure:
     """−inf outside the support, or where an argument is out of range. If `flat`, 0 everywhere else."""
     return branching(distribution, lambda leaf: _leaf(leaf, point, flat))
+
+
+def log_density_at(family: str, arguments: Sequence[Array], point: Array) -> Array:
+    """For a declared family, whose closure is then shared by all arguments."""
+    names = [f"(argument {k})" for k in range(len(arguments))]
+    density = log_density(Dist(family, tuple(map(Name, names))), Name("(point)"))
+    return cleaned(density({**dict(zip(names, arguments, strict=True)), "(point)": point}))
 
 
 def _leaf(leaf: Node, point: Node, flat: bool) -> Closure:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symbayes.notation.arithmetic import Undefined
 from symbayes.oracle.floats.batches import Array
 from symbayes.oracle.maxima.landscape import Landscape
 from symbayes.oracle.totals.quadrature import Pieces
@@ -123,6 +124,12 @@ def peaks(landscape: Landscape) -> list[Peak]:
     else:
         found = [_climbed(landscape, start) for start in _starts(landscape)]
     return sorted((polished(landscape, peak) for peak in found), key=lambda peak: -peak.height)
+
+
+def highest(landscape: Landscape) -> Peak:
+    if not (found := peaks(landscape)):
+        raise Undefined("the data is impossible")
+    return found[0]
 
 
 def all_combinations(landscape: Landscape) -> Array | None:

@@ -8,12 +8,12 @@ from symbayes.errors import Disagreement
 from symbayes.model.structure import Model
 from symbayes.notation import tree
 from symbayes.notation.tree import Apply, Index, Name, Node, names_in
-from symbayes.oracle.steps.meanings import Definitions
+from symbayes.oracle.steps.names import Definitions
 
 
 @dataclass(frozen=True)
 class Claim:
-    """`left` is the side before the relation; `first` opens the line, and `exact` is its last unrounded side."""
+    """`left` precedes the relation; `first` opens the line, and `exact` is its last unrounded side."""
 
     step: Step
     left: Node

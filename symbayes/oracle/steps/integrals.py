@@ -16,7 +16,7 @@ from symbayes.notation.arithmetic import Value, array, mp, real
 from symbayes.notation.evaluate import Unknown
 from symbayes.notation.tree import Ask, Dist, Name, Node, names_in
 from symbayes.oracle.floats.batches import Array, Env, assign, cleaned, log_sum, spread, taken
-from symbayes.oracle.floats.closures import compiled, logged
+from symbayes.oracle.floats.closures import compiled, is_scalar_product, logged
 from symbayes.oracle.floats.densities import log_density
 from symbayes.oracle.quantities import exponential
 from symbayes.oracle.totals.factors import Slots, kinks, narrowed
@@ -59,18 +59,15 @@ class _Places:
         if self.bound.keys().isdisjoint(names_in(node)) and not self.evaluate.uses_floats(node):
             logs, signs = _Places(self.evaluate, {}, 1)._one_by_one(node)
             return logs.repeat(self.size), signs.repeat(self.size)
-        if _is_plain(node):
+        if _is_plain(node) and not (isinstance(node, tree.Div) or is_scalar_product(node)):
             env = self._env(node)
-            return spread(logged(node)(env), self.size), spread(
-                np.copysign(1, compiled(node)(env)), self.size
-            )
+            value = np.nan_to_num(compiled(node)(env), nan=1)
+            return spread(logged(node)(env), self.size), spread(np.copysign(1, value), self.size)
         return self._composite(node)
 
     def _composite(self, node: Node) -> Signed:
         match node:
-            case tree.Mul(factors) if not any(
-                isinstance(p, tree.Call) and p.name == "transpose" for p in factors
-            ):
+            case tree.Mul(factors) if is_scalar_product(node):
                 logs, signs = zip(*map(self.signed, factors), strict=True)
                 return cleaned(np.sum(logs, axis=0)), np.prod(signs, axis=0)
             case tree.Div(numerator, denominator):

@@ -1,171 +1,54 @@
-"""The value of one side of a step: its probabilities come from the model, its new names from definitions."""
+"""The value of one side of a step: its probabilities and moments come from the model."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 from copy import copy
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from random import Random
-from typing import Self
 
-import numpy as np
-
-from symbayes.families.densities import DensityEvaluator
-from symbayes.model.expanding import expanded
 from symbayes.model.problems import ancestors
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model
 from symbayes.model.witnesses import sample_in, witness
 from symbayes.notation import arithmetic, tree
-from symbayes.notation.arithmetic import Undefined, Value, array, close, mp, real
+from symbayes.notation.arithmetic import Value, array, close, mp, real
 from symbayes.notation.evaluate import Unknown
-from symbayes.notation.tree import Apply, Ask, Call, Dist, Index, Name, Node, Relation, names_in
+from symbayes.notation.tree import Ask, Call, Dist, Index, Name, Node, Relation, names_in
 from symbayes.oracle.agreement import flattened
 from symbayes.oracle.asks import QUANTITIES, are_independent
 from symbayes.oracle.cases import Case
-from symbayes.oracle.floats.batches import Env
+from symbayes.oracle.floats.batches import Env, lifted
+from symbayes.oracle.floats.densities import LOG_DENSITIES, log_density_at
 from symbayes.oracle.maxima import search
 from symbayes.oracle.maxima.landscape import Landscape, Objective, exact_value, outcomes_in, unknowns_in
-from symbayes.oracle.maxima.summits import local_kind
-from symbayes.oracle.quantities import Posterior, conditioned
+from symbayes.oracle.quantities import Posterior, conditioned, exponential
 from symbayes.oracle.statistics import statistic_of
 from symbayes.oracle.steps import calculus, integrals
+from symbayes.oracle.steps.names import Names
 
-Definitions = Mapping[str, tuple[Node, Node]]
-"""Both sides of each definition, by the name that it introduces."""
-
-_ESTIMATE = re.compile(r"(.+?)_?hat(?:_(MAP|MLE|ML))?(?:_(\d+))?")
-_SHAKE = 3e-8
-_expanded = lru_cache(maxsize=4096)(expanded)
+_ENDLESS = ("Poisson", "Geometric", "NegativeBinomial")
 
 
-class Meanings(DensityEvaluator):
-    """`summed` are the variables that an enclosing sum runs over.
-
-    Once `shaken`, every number that came from floats is a little off, which shows how much they matter.
-    """
+class Meanings(Names):
+    """`summed` are the variables that an enclosing sum runs over."""
 
     def __init__(self, case: Case) -> None:
         super().__init__(case)
-        self.case, self.model = case, case.model
-        self.definitions: Definitions = {}
         self.summed: frozenset[str] = frozenset()
-        self.answer: Value = None
-        self._shaker: Random | None = None
-        self._maxima: dict[Objective, tuple[Landscape, search.Peak]] = {}
         self._asked: dict[Ask, Value] = {}
-
-    def shaken(self, seed: int) -> Self:
-        changed = copy(self)
-        changed._shaker = Random(seed)
-        return changed
-
-    def _rough(self, value: Value) -> Value:
-        shaker = self._shaker
-        if shaker is None:
-            return value
-        shake = arithmetic.entrywise(
-            lambda x: x * (1 + _SHAKE * shaker.uniform(-1, 1)) if isinstance(x, mp.mpf) else x
-        )
-        return shake(value)
-
-    def summit(self, objective: Objective | None = None) -> tuple[Landscape, search.Peak]:
-        objective = objective or (
-            "mle" if self.case.query.kind in ("mle", "likelihood", "log_likelihood") else "posterior"
-        )
-        if objective not in self._maxima:
-            posterior = self.case.posterior()
-            landscape = Landscape(posterior.facts, posterior.targets, objective)
-            if not (found := search.peaks(landscape)):
-                raise Undefined("the data is impossible")
-            self._maxima[objective] = landscape, found[0]
-        return self._maxima[objective]
-
-    def kind_of_maximum(self) -> str:
-        landscape, peak = self.summit()
-        runs_off = not np.isfinite(peak.height) or abs(peak.point).max() > 1e8
-        return "unbounded" if runs_off else local_kind(landscape, peak)
-
-    def maximizer(self, objective: Objective | None = None) -> dict[str, Value]:
-        """The unknowns at the maximum: the confirmed `answer` where that gives them, or else by search."""
-        query = self.case.query
-        own = objective in (None, {"mle": "mle", "map": "posterior"}.get(query.kind))
-        if own and self.answer is not None:
-            entries, shapes = flattened(self.answer), self.case.posterior().facts.filled()
-            sizes = {name: np.shape(shapes[name])[:-2] for name in names_in(*query.targets)}
-            found = {
-                name: array(entries.pop(0) for _ in range(size[0])) if size else entries.pop(0)
-                for name, size in sizes.items()
-            }
-        else:
-            landscape, peak = self.summit(objective)
-            found = landscape.values_at(peak.point)
-        return {name: self._rough(value) for name, value in found.items()}
-
-    def _name(self, node: Name) -> Value:
-        name = node.text
-        if name in self.definitions and name not in self.values and self.definitions[name][0] == node:
-            return self(self.definitions[name][1])
-        if self.model.estimates.get(name) is self.case.query and _ESTIMATE.fullmatch(name):
-            return self._estimate(node)
-        try:
-            return self.values[name]
-        except KeyError:
-            if (meaning := _expanded(self.model, node)) != node:
-                return self(meaning)
-        return self._estimate(node)
-
-    def _estimate(self, node: Name) -> Value:
-        match, query = _ESTIMATE.fullmatch(node.text), self.case.query
-        if match is None or query.kind not in ("mle", "map", "loss", "penalty", "posterior", "E"):
-            raise Unknown(node)
-        objective: Objective | None = None if not match[2] else "posterior" if match[2] == "MAP" else "mle"
-        value = self.where(self.maximizer(objective))(Name(match[1]))
-        return value[int(match[3]) - 1] if match[3] else value
-
-    def _index(self, node: Index) -> Value:
-        if isinstance(node.base, Name):
-            left, right = self.definitions.get(node.base.text, (None, node))
-            if isinstance(left, Index):
-                return self.where(self._bound(left.indices, node.indices))(right)
-            if isinstance(self.model.formulas.get(node.base.text), Relation):
-                return self(_expanded(self.model, node))
-        return super()._index(node)
-
-    def _apply(self, node: Apply) -> Value:
-        left, right = self.definitions.get(names_in(node.head)[0], (None, node))
-        if not isinstance(left, Apply) or len(left.args) != len(node.args):
-            raise Unknown(node)
-        return self.where(self._bound(left.args, node.args))(right)
-
-    def _bound(self, parameters: tuple[Node, ...], arguments: tuple[Node, ...]) -> dict[str, Value]:
-        bound = {}
-        for parameter, argument in zip(parameters, arguments, strict=True):
-            if parameter != argument:
-                if isinstance(parameter, tree.Pow):  # L(μ, σ²)
-                    parameter, argument = parameter.base, Call("sqrt", (argument,))
-                bound[names_in(parameter)[0]] = self(argument)
-        return bound
 
     def _constant(self, node: tree.Constant) -> Value:
         return Fraction(0) if node.name == "const" else super()._constant(node)
 
     def _dist(self, node: Dist) -> Value:
         """With no point it stands for its arguments, so that two ways to write it can be compared."""
-        return array(flattened(list(map(self, node.args)))) if node.point is None else super()._dist(node)
-
-    def written_out(self, node: Node) -> Node:
-        """With defined names replaced by what they stand for."""
-        for _ in range(len(self.definitions)):
-            plain = {
-                n: self.definitions[n][1]
-                for n in names_in(node)
-                if self.definitions.get(n, (None,))[0] == Name(n)
-            }
-            if not (plain := {name: right for name, right in plain.items() if name not in self.values}):
-                break
-            node = tree.substitute(node, plain)
-        return _expanded(self.model, node)
+        if node.point is None:
+            return array(flattened(list(map(self, node.args))))
+        if node.family not in LOG_DENSITIES:
+            return super()._dist(node)
+        log = log_density_at(node.family, [lifted(self(arg)) for arg in node.args], lifted(self(node.point)))
+        return self._rough(exponential(log.item()))
 
     def env_for(self, node: Ask) -> Env:
         """Floats for all that it may need."""
@@ -175,25 +58,30 @@ class Meanings(DensityEvaluator):
         values = {name: self(Name(name)) for name in (*names, *bare)}
         return self.case.env({**self.values, **values})
 
+    def _needs_stand_in(self, condition: Node) -> bool:
+        match condition:
+            case Relation((Call() as call, _), ("=",)):
+                is_summary = call in self.case.problem.summaries or statistic_of(self.model, call)
+                return bool(is_summary) and not self.case.is_event(call)
+        return False
+
+    def _stand_ins(self, summaries: Iterable[Node]) -> dict[str, Value]:
+        """Data that has these summaries: the case's own, if that does."""
+        stated: dict[str, dict[Call, Value]] = {}
+        for call, value in map(tree.children, summaries):
+            assert isinstance(call, Call)
+            stated.setdefault(sample_in(self.model, call), {})[call] = self(value)
+        return {
+            name: self.values[name]
+            if all(close(self(call), value, 1e-15) for call, value in own.items())
+            else witness(self.model, name, own, self, Random(0))
+            for name, own in stated.items()
+        }
+
     def posterior_for(self, node: Ask, batch: Env | None = None) -> Posterior:
-        env, held = self.env_for(node) | (batch or {}), []
-        summaries = {
-            part.operands[0]: self(part.operands[1])
-            for part in node.given
-            if isinstance(part, Relation) and part.operators == ("=",) and isinstance(part.operands[0], Call)
-            and (part.operands[0] in self.case.problem.summaries or statistic_of(self.model, part.operands[0]))
-            and not self.case.is_event(part.operands[0])
-        }  # fmt: skip
-        for name in {sample_in(self.model, call) for call in summaries}:
-            stated = {call: value for call, value in summaries.items() if sample_in(self.model, call) == name}
-            fits = all(close(self(call), value, 1e-15) for call, value in stated.items())
-            env |= self.case.env(
-                {name: self.values[name] if fits else witness(self.model, name, stated, self, Random(0))}
-            )
-            held.append(name)
-        given = [
-            part for part in node.given if not (isinstance(part, Relation) and part.operands[0] in summaries)
-        ]
+        held = self._stand_ins(filter(self._needs_stand_in, node.given))
+        env = self.env_for(node) | self.case.env(held) | (batch or {})
+        given = [part for part in node.given if not (held and self._needs_stand_in(part))]
         bare = self.model.variables.keys() if node.head == "p" else self.summed
         return conditioned(self.model, env, node.targets, given, held, bare)
 
@@ -207,30 +95,31 @@ class Meanings(DensityEvaluator):
         return self._rough(value)
 
     def _quantity(self, node: Ask) -> Value:
-        if node.head == "evidence":
-            return self._quantity(Ask("p", (*node.targets, *node.given)))
-        if node.head in ("map", "mle"):
-            posterior = self.posterior_for(node)
-            landscape = Landscape(posterior.facts, node.targets, "mle" if node.head == "mle" else "posterior")
-            if not (found := search.peaks(landscape)):
-                raise Undefined("the data is impossible")
-            discrete = all(axis.discrete for axis in landscape.axes)
-            shown = landscape.shown(found[0].point[:, None])[:, 0]
-            values = [exact_value(self.model, x) if discrete else mp.mpf(x) for x in shown]
-            return array(values) if values[1:] else values[0]
-        if node.head in ("likelihood", "log_likelihood"):
-            held, events = ([], list(node.given)) if node.given else self.case.evidence()
-            chance = self._quantity(Ask("p", (*map(Name, held), *events), node.targets))
-            return chance if node.head == "likelihood" else mp.log(chance)
         is_flat = any(isinstance(t, Name) and t.text in self.model.symbols for t in node.targets)
-        if node.given and node.head in ("p", "P", "posterior") and is_flat:
-            # With a flat prior there may be no evidence to divide by, so this holds up to a factor.
-            return self._quantity(Ask("p", (*node.targets, *node.given)))
-        if node.head == "independent":
-            return Fraction(are_independent(self.posterior_for(node)))
-        if node.head not in QUANTITIES:
-            raise Unknown(node)
-        return QUANTITIES[node.head](self.posterior_for(node))
+        match node.head:
+            case "map" | "mle":
+                return self._maximum(node)
+            case "likelihood":
+                held, events = ([], list(node.given)) if node.given else self.case.evidence()
+                return self._quantity(Ask("p", (*map(Name, held), *events), node.targets))
+            case "log_likelihood":
+                return mp.log(self._quantity(replace(node, head="likelihood")))
+            case "independent":
+                return Fraction(are_independent(self.posterior_for(node)))
+            case head if head == "evidence" or (is_flat and node.given and head in ("p", "P", "posterior")):
+                # With a flat prior there may be no evidence to divide by, so that holds up to a factor.
+                return self._quantity(Ask("p", (*node.targets, *node.given)))
+            case head if head in QUANTITIES:
+                return QUANTITIES[head](self.posterior_for(node))
+        raise Unknown(node)
+
+    def _maximum(self, node: Ask) -> Value:
+        objective: Objective = "mle" if node.head == "mle" else "posterior"
+        landscape = Landscape(self.posterior_for(node).facts, node.targets, objective)
+        discrete = all(axis.discrete for axis in landscape.axes)
+        shown = landscape.shown(search.highest(landscape).point[:, None])[:, 0]
+        values = [exact_value(self.model, x) if discrete else mp.mpf(x) for x in shown]
+        return array(values) if values[1:] else values[0]
 
     def _extremum(self, node: tree.Extremum) -> Value:
         """The body is tested to be at its best at the query's own maximum."""
@@ -262,11 +151,7 @@ class Meanings(DensityEvaluator):
         domain, inner = domain_of(self.model, variable), copy(self)
         inner.summed = self.summed | {name}
         distribution = self.model.variables[variable].distribution
-        if isinstance(distribution, Dist) and distribution.family in (
-            "Poisson",
-            "Geometric",
-            "NegativeBinomial",
-        ):
+        if isinstance(distribution, Dist) and distribution.family in _ENDLESS:
             return inner(tree.Big(node.kind, node.body, node.index, domain.low, domain.high))
         facts = self.posterior_for(Ask("E", (Name(variable),))).facts
         terms = (
@@ -278,13 +163,6 @@ class Meanings(DensityEvaluator):
         if node.high is None and node.index and node.index.text in self.model.counts:
             return node.index.text, Fraction(1), self(Name(self.model.counts[node.index.text]))
         return super()._range_of(node)
-
-    def uses_floats(self, node: Node) -> bool:
-        """Whether a probability from the model is among its parts."""
-        names = (name for name in names_in(node) if name in self.definitions)
-        return any(isinstance(part, Ask | tree.Integral) for part in tree.walk(node)) or any(
-            self.uses_floats(self.definitions[name][1]) for name in names
-        )
 
     def _derivative(self, node: tree.Derivative) -> Value:
         variable = node.variable
@@ -316,7 +194,7 @@ class Meanings(DensityEvaluator):
 
 @lru_cache(maxsize=4096)
 def _mentioned(model: Model, node: Ask) -> tuple[list[str], list[str], set[str]]:
-    """Its names that are not random, its variables that stand for their value, and the symbols behind them."""
+    """Its names that are not random, its variables that stand for their values, and the symbols it needs."""
     names = names_in(node)
     parts = node.given if node.head in ("E", "Var", "map", "mle") else (*node.targets, *node.given)
     bare = [

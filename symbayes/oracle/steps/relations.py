@@ -38,7 +38,9 @@ def test(claim: Claim, meanings: Meanings) -> None:
             if not _is_subscript(claim, node) or node.text in evaluate.values:
                 cause = f"{unicode(node)} has no meaning that a step can be tested by"
                 raise Refusal(cause, "Give numbers for the symbols.") from None
-            evaluate = evaluate.where({node.text: Fraction(1)})  # any entry will do
+            evaluate = evaluate.where(
+                {node.text: Fraction(1 + evaluate.case.seed % 2)}
+            )  # an entry for each point
 
 
 def _is_subscript(claim: Claim, node: Node) -> bool:
@@ -138,7 +140,7 @@ def _rounded_numbers(node: Node) -> Iterator[Num]:
 def _is_rounded(claim: Claim, at: Meanings, pairs: list[tuple[Value, Value]]) -> bool:
     right = claim.step.right
     if isinstance(right, Num):
-        slack = [_half_unit(right)] * len(pairs)
+        slack: list[Value] = [_half_unit(right)] * len(pairs)
     else:
         slack = [Fraction(0)] * len(pairs)
         for number in {(n, n.text): n for n in _rounded_numbers(right)}.values():
@@ -154,7 +156,7 @@ def _is_rounded(claim: Claim, at: Meanings, pairs: list[tuple[Value, Value]]) ->
             ]
 
     def within(compared: list[tuple[Value, Value]]) -> bool:
-        return all(agrees(a, b, real(s) * 1.0001) for (a, b), s in zip(compared, slack, strict=True))
+        return all(agrees(a, b, s) for (a, b), s in zip(compared, slack, strict=True))
 
     return within(pairs) or (claim.exact is not claim.left and within(_pairs(at(claim.exact), at(right))))
 

@@ -1,9 +1,9 @@
 """A model laid out as factors over single numbers, for one pattern of what is known."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from symbayes.model.structure import Model, Variable
 from symbayes.notation import tree
 from symbayes.notation.build import INFINITY, ONE, number
 from symbayes.notation.tree import Dist, Index, Name, Node, names_in
-from symbayes.oracle.floats.batches import Array, Env, Slot
+from symbayes.oracle.floats.batches import Array, Env, Slot, size_of
 from symbayes.oracle.totals import terms
 from symbayes.oracle.totals.factors import Edge, Factor, Slots, Unknown
 from symbayes.oracle.totals.planning import planned
@@ -42,6 +42,7 @@ class Pattern(NamedTuple):
 class Grounded:
     model: Model
     pattern: Pattern
+    _last: dict[tuple[Any, ...], tuple[list[Array], Array]] = field(default_factory=dict)
 
     @cached_property
     def _lengths(self) -> dict[str, int]:
@@ -98,58 +99,51 @@ class Grounded:
         needed = set(self.pattern.fixed).union(*(factor.scope for factor in factors))
         unknowns: list[Unknown] = []
         for variable in reversed(list(self.model.variables.values())):
-            positions = sorted(position for name, position in needed if name == variable.name)
-            for factor, own in self._terms(variable, positions, shape):
-                needed |= factor.scope
-                factors.append(factor)
-                unknowns += reversed(own)
-            if len(unknowns) > _MOST_UNKNOWNS:
+            positions = self._positions(variable, needed)
+            if len(unknowns) + len(positions) > _MOST_UNKNOWNS:
                 raise Refusal(f"confirming this takes more than the limit of {_MOST_UNKNOWNS:,} unknowns")
+            for position in reversed(positions):
+                if self.pattern.flat or not self._cancels(variable, position):
+                    factor, own = self._term(variable, position, shape)
+                    needed |= factor.scope
+                    factors.append(factor)
+                    unknowns += reversed(own)
         return factors, unknowns[::-1]
 
-    def _terms(
-        self, variable: Variable, positions: list[int], shape: terms.Shape
-    ) -> Iterator[tuple[Factor, list[Unknown]]]:
+    def _cancels(self, variable: Variable, position: int) -> bool:
+        """Whether the draw at this position, or the whole variable, is given along with its parents."""
+        name, given = variable.name, self.pattern.given
+        entries = [position] if variable.index else range(1, self._lengths.get(name, 1) + 1)
+        is_given = (name, 0) in given or all((name, k) in given for k in entries)
+        return is_given and all((parent, 0) in given for parent in variable.parents)
+
+    def _positions(self, variable: Variable, needed: set[Slot]) -> list[int]:
+        """Of the draws that need a factor. Observed ones share one, at 0, unless each has an unknown."""
+        positions = sorted(position for name, position in needed if name == variable.name)
+        if variable.index is None:
+            return [0] * bool(positions)
+        parts = (part for part in tree.walk(variable.distribution) if isinstance(part, Index))
+        by_draw = any(Name(variable.index) in part.indices and self.scope(part.base) for part in parts)
+        return list(range(1, self._lengths[variable.name] + 1)) if positions == [0] and by_draw else positions
+
+    def _term(self, variable: Variable, position: int, shape: terms.Shape) -> tuple[Factor, list[Unknown]]:
         name, letter = variable.name, variable.index
-        if not positions:
-            return
-        given = self.pattern.given
-        cancels = all((parent, 0) in given for parent in variable.parents)
-        by_entry = letter and any(
-            isinstance(part, Index) and Name(letter) in part.indices and self.scope(part.base)
-            for part in tree.walk(variable.distribution)
+        point: Node = Name(name)
+        renamed: dict[Node, Node] = {}
+        if letter:
+            index = number(position) if position else Name(letter)
+            point, renamed = Index(point, (index,)), {Name(letter): index}
+        distribution = (
+            tree.replace_parts(variable.distribution, renamed) if position else variable.distribution
         )
-        if positions == [0] and by_entry:
-            positions = list(range(1, self._lengths[name] + 1))
-        for position in reversed(positions) if letter else [0]:
-            flat = cancels and not given.isdisjoint([(name, 0), (name, position)])
-            flat |= (
-                cancels
-                and not letter
-                and bool(positions[0])
-                and all((name, k) in given for k in positions)
-                and len(positions) == self._lengths[name]
-            )
-            if flat and not self.pattern.flat:
-                continue
-            point = (
-                Index(Name(name), (number(position) if position else Name(letter),)) if letter else Name(name)
-            )
-            renamed = {Name(letter): point.indices[0]} if letter and isinstance(point, Index) else {}
-            distribution = (
-                tree.replace_parts(variable.distribution, renamed) if position else variable.distribution
-            )
-            own = {Name(name): point, Index(Name(name), (Name(letter or ""),)): point}
-            bounds = [tree.replace_parts(line, own | renamed) for line in self._assumptions.get(name, [])]
-            factor = shape.density(distribution, point, bounds, flat)
-            if letter and not position:
-                factor = terms.over_draws(factor, name, letter, names_in(distribution, *bounds))
-            slots = sorted(self.scope(point)) if position or not letter else []
-            parents = factor.scope - set(slots)
-            yield (
-                replace(factor, owner=(name, position)),
-                [_unknown(s, variable, distribution, parents) for s in slots],
-            )
+        renamed |= {Name(name): point, Index(Name(name), (Name(letter or ""),)): point}
+        bounds = [tree.replace_parts(line, renamed) for line in self._assumptions.get(name, [])]
+        factor = shape.density(distribution, point, bounds, self._cancels(variable, position))
+        if letter and not position:
+            return terms.over_draws(factor, name, letter, names_in(distribution, *bounds)), []
+        slots = self.scope(point)
+        unknowns = [_unknown(slot, variable, distribution, factor.scope - slots) for slot in sorted(slots)]
+        return replace(factor, owner=(name, position)), unknowns
 
     @cached_property
     def edges(self) -> list[Edge]:
@@ -174,6 +168,26 @@ class Grounded:
 
         return padded
 
+    @cached_property
+    def _inputs(self) -> list[str]:
+        pattern, model = self.pattern, self.model
+        asked = names_in(*pattern.events, *(pattern.weight[:1] if pattern.weight else ()))
+        known = {name for name, _ in pattern.fixed}
+        return [n for n in {*model.symbols, *known, *asked} if n in known or n not in model.variables]
+
+    def remembered_total(self, env: Env) -> Array:
+        """An answer and the steps that lead to it often need the same total."""
+        if not self._layout[1]:
+            return self.total(env, size_of(env))
+        values = [env.get(name) for name in self._inputs]
+        key = (size_of(env), *(id(value) if value is None or value.ndim else value for value in values))
+        last = self._last.get(key)
+        if last is None:
+            last = values, self.total(env, key[0])  # while the values are kept, their ids are their own
+            self._last.clear()
+            self._last[key] = last
+        return last[1]
+
 
 def blanked(vector: Array | None, length: int, positions: list[int]) -> Array:
     """A vector of this length that keeps what values it has, but for those at the positions."""
@@ -191,14 +205,8 @@ def _unknown(slot: Slot, variable: Variable, distribution: Node, parents: Slots)
             f"draws of {variable.name} that are not observed cannot be confirmed", "Give their values."
         )
     endless = variable.discrete and any(s.high == INFINITY and s.total is None for s in supports)
-    return Unknown(
-        slot,
-        distribution,
-        parents,
-        variable.discrete,
-        endless,
-        any(s.total == ONE and not s.whole for s in supports),
-    )
+    on_simplex = any(s.total == ONE and not s.whole for s in supports)
+    return Unknown(slot, distribution, parents, variable.discrete, endless, on_simplex)
 
 
 grounded = lru_cache(maxsize=4096)(Grounded)

@@ -68,7 +68,7 @@ class Pieces:
         return np.log(near), np.where(finite, 2 * middle - np.log(far), FARTHEST), middle
 
     def at(self, chosen: Array, t: Array) -> tuple[Array, Array, Array]:
-        """x for a row of t per chosen piece; then its distance from the start, and the share of the piece left."""
+        """x for a row of t per chosen piece, its distance from the start, and the share that is left."""
         start, end = self.start[chosen, None], self.end[chosen, None]
         width = abs(end - start)
         x = start + np.sign(end - start) / (np.exp(-t) + 1 / width)

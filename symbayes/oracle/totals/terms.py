@@ -20,6 +20,7 @@ from symbayes.oracle.totals.planning import planned
 _DRAW = Name("(draw)")
 _ENTRIES_AT_ONCE = 1_000_000
 _WORTH_COUNTING = 50
+_SPOT_CHECKS = 9
 
 
 class Weight(NamedTuple):
@@ -155,6 +156,10 @@ def _renormalizing(distribution: Node, point: Node, bounds: Sequence[Node]) -> C
         draws, size = max((v.shape[-2] for v in inner.values() if v.ndim), default=1), size_of(inner)
         if draws > 1:  # each draw becomes a point of its own
             inner = {name: _flattened(value, draws, size) for name, value in inner.items()}
+        if not bounds and size > _SPOT_CHECKS:
+            spots = np.linspace(0, draws * size - 1, _SPOT_CHECKS).astype(int)
+            if np.sum(abs(area(taken(inner, spots), _SPOT_CHECKS)) < 1e-9) > 2:
+                return np.float64(0)  # it was written with its constant
         logs = area(inner, draws * size).reshape(draws, size)
         return np.where((abs(logs) < 1e-9) | (logs == np.inf), 0, -logs)
 
