@@ -9,6 +9,7 @@ from symbayes.engine.maxima.algebra import expanded, factored, shortest, slope_o
 from symbayes.engine.maxima.signs import Signs
 from symbayes.engine.maxima.symbols import Symbols
 from symbayes.errors import Refusal
+from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
 from symbayes.notation import tree
 from symbayes.notation.build import INFINITY, add
@@ -30,6 +31,8 @@ def derive(problem: Problem, inner: Derivation) -> Derivation:
         raise Refusal(f"{unicode(variable)} is not a free symbol", "Name one that has no value.", variable.at)
     symbols = Symbols(problem.model, query.inner or query, [])
     board = Board(inner.items, with_numbers=True)
+    if query.kind == "derivative" and variable.text in axes_of(problem.model):
+        return _gradient(board, problem, formula, variable)
     work = _limit if query.kind == "limit" else _derivative
     parts = [
         work(board, symbols, part, variable)
@@ -45,6 +48,28 @@ def derive(problem: Problem, inner: Derivation) -> Derivation:
         else Answer(result, None, conditions)
     )
     return board.finish(answer, _meaning(query.kind, symbols, formula, result, variable))
+
+
+def _gradient(board: Board, problem: Problem, formula: Node, weights: Name) -> Derivation:
+    from symbayes.engine.regression.descent import gradients_of
+    from symbayes.engine.regression.losses import loss_of
+
+    inner = problem.query.inner
+    unknowns = names_in(*inner.targets) if inner and inner.kind == "loss" else ()
+    loss = loss_of(problem.model, inner, unknowns) if inner and weights.text in unknowns else None
+    gradient = loss and dict(gradients_of(problem, loss, unknowns)).get(weights)
+    if not (loss and gradient):
+        raise Refusal(
+            f"{weights.text} is a list, and a gradient is derived only for a loss",
+            "Ask for derivative(loss(w | y), w).",
+        )
+    board.start(tree.Derivative(loss.formula, weights, partial=True), "=", gradient, "the chain rule")
+    gradient = tree.substitute(
+        gradient, {name: v for name, v in problem.values.items() if not isinstance(v, Vector)}
+    )
+    return board.finish(
+        Answer(gradient, None), f"Gradient descent moves {math(weights)} against this direction."
+    )
 
 
 def _expression(symbols: Symbols, formula: Node, variable: Name) -> Expr:

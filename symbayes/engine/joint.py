@@ -238,6 +238,14 @@ class Joint:
                 pruned(build.mul(*weights, self._density(self._distribution(variable, inner), point, limits)))
             )
         formula = build.add(*terms)
+        narrowing = tuple(
+            a for a in self.model.assumptions if set(names_in(a)) & self.variables.keys() == {name.text}
+        )
+        if narrowing and variable.name in self.query.observed:
+            event = self.settled(tree.replace_parts(tree.And(narrowing), {point: name}), {name.text: name})
+            formula = build.div(
+                formula, chances.chance_of(event, replace(variable, index=None), distribution, self.model)
+            )
         if variable.index:
             formula = Big("prod", formula, Name(variable.index), ONE, Name(self.model.counts[variable.index]))
         stated = self.fixed.get(variable.name) or assignment.get(variable.name)

@@ -65,6 +65,8 @@ def domain_of(model: Model, name: str) -> Domain:
         for _, argument, domain in demands(dist):
             if name in names_in(argument):
                 domains += _implied(name, argument, domain, conventions=name not in model.variables)
+        if dist.family == "Density" and name not in model.variables and name in names_in(dist.args[0]):
+            domains += _implied(name, dist.args[0], POSITIVE, conventions=True)
         if dist.family == "Choice" and name not in model.variables:
             domains += (PROBABILITY for item in dist.args if _is_share(name, item, dist))
     return reduce(_intersection, domains, REAL)
@@ -168,6 +170,7 @@ def _implied(name: str, argument: Node, domain: Domain, conventions: bool) -> li
 def _solved(name: str, argument: Node, domain: Domain, so_far: Domain) -> list[Domain]:
     """Where a rational function of the name lies in the domain, if that is one interval."""
     import sympy
+    from sympy.solvers.inequalities import reduce_rational_inequalities
 
     from symbayes.notation.symbolic import to_sympy
     from symbayes.notation.tidy import from_sympy
@@ -182,7 +185,7 @@ def _solved(name: str, argument: Node, domain: Domain, so_far: Domain) -> list[D
     for bound in (*domain.bounds(argument), *so_far.bounds(Name(name))):
         inequality = to_sympy(bound, {Name(name): symbol})
         if inequality.has(symbol):
-            region &= sympy.solve_univariate_inequality(inequality, symbol, relational=False)
+            region &= reduce_rational_inequalities([[inequality]], symbol, relational=False)
     if not isinstance(region, sympy.Interval):
         return []
     return [

@@ -1,6 +1,7 @@
 """The few algebraic moves that maximizing needs. Each treats sums and functions as plain symbols."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import sympy
 
@@ -27,6 +28,7 @@ def expanded(expr: Expr) -> Expr:
     return as_polynomial(lambda e: sympy.expand(e, power_base=False, power_exp=False, log=False), expr)
 
 
+@lru_cache(maxsize=4096)
 def factored(expr: Expr) -> Expr:
     """As one fraction in lowest terms, with numerator and denominator in factors."""
     return expr if expr.is_Rational else as_polynomial(sympy.factor, expr)

@@ -8,15 +8,18 @@ from symbayes.derivation import Answer, Derivation, Role
 from symbayes.engine.board import Board, in_prose, rounded_node, words_for
 from symbayes.engine.maxima.data import Data, simplest
 from symbayes.errors import Refusal
+from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Problem
 from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, Value, as_floats, is_array, mp, real
-from symbayes.notation.build import INFINITY, number
+from symbayes.notation.arithmetic import Undefined, Value, as_floats, is_array, mp, plus, real
+from symbayes.notation.build import INFINITY, number, rational
 from symbayes.notation.evaluate import Unknown, evaluate
 from symbayes.notation.latex import math
-from symbayes.notation.numbers import as_fraction
+from symbayes.notation.numbers import as_fraction, is_readable
 from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Node, Vector
+from symbayes.notation.tree import Node, Vector, names_in
+
+_STEP = Fraction(1, 10**30)
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,10 @@ def worked(board: Board, left: Node, formula: Node, data: Data, why: str = "") -
         value = evaluate(filled)
     except Unknown:
         value = None
-    exact = (simplest(filled) if data.used or why else filled) if is_exact else None
+    exact = filled if is_exact else None
+    if exact and (data.used or why):
+        is_plain = isinstance(value, Fraction) and is_readable(value) and not isinstance(filled, tree.Num)
+        exact = number(value) if is_plain else simplest(filled)
     if not reason or (value is not None and not is_array(value) and mp.isinf(real(value))):
         return Best(exact, value)
     if is_exact or value is None:
@@ -83,12 +89,27 @@ def _derived(board: Board, problem: Problem, target: Node, point: Point, data: D
             return worked(board, left, filled, data, why)
         value = data.value(filled)
     except Undefined:
-        cause = f"the maximum is at an end of the range, where {unicode(target)} has no finite value"
-        raise Refusal(cause, "Ask about the parameter itself, or give it a prior.", target.at) from None
+        return _beyond_all_bounds(board, problem, target, point, data)
     if value is None:
         raise Refusal(f"{unicode(target)} has no closed form in symbols", "Give numbers for them.", target.at)
     board.start(left, "≈", rounded_node(value), why, Role.AT_ANSWER)
     return Best(None, value)
+
+
+def _beyond_all_bounds(board: Board, problem: Problem, target: Node, point: Point, data: Data) -> Best:
+    """At an end of the range, a function such as the logit has no value, but runs to infinity."""
+    inside = {}
+    for unknown, best in point.items():
+        high = domain_of(problem.model, names_in(unknown)[0]).high
+        inward = -_STEP if best.value == rational(high) else _STEP
+        inside[unknown] = Best(None, plus(best.value, inward)) if best.value is not None else best
+    value = data.value(_at(target, inside)[0])
+    if value is None or abs(value) < 20:
+        raise Refusal(
+            f"{unicode(target)} has no value at the maximum", "Ask about the parameter itself.", target.at
+        )
+    board.note(f"There {math(target)} has no finite value.")
+    return Best(INFINITY, mp.inf) if value > 0 else Best(tree.Neg(INFINITY), -mp.inf)
 
 
 def _of_targets(
@@ -110,6 +131,8 @@ def finished(
         answer = Answer(None, None, maximum.conditions, "flat", support=maximum.plateau)
         return board.finish(answer, _meaning(problem, maximum, []))
     found = _of_targets(board, problem, targets, maximum.point, data)
+    if any(best.value is not None and mp.isinf(real(best.value)) for best in found):
+        maximum.kind = "unbounded"
     exacts = [best.exact for best in found if best.exact]
     exact = _together(exacts) if len(exacts) == len(found) else None
     finite = [as_floats(b.value) for b in found if b.value is not None and mp.isfinite(real(b.value))]

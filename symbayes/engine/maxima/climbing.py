@@ -25,14 +25,13 @@ _KINDS = ("unbounded", "flat", "boundary", "interior")
 class Estimate:
     """One unknown's best value, in terms of the estimates before it.
 
-    `written` is the same with nothing left to look up: none of the names that it `leans_on`.
+    `written` is the same with nothing left to look up: no abbreviation, and no other estimate.
     """
 
     unknown: Node
     hat: Node
     formula: Node | None
     written: Node | None
-    leans_on: frozenset[str]
     plateau: tuple[Node, Node] | None = None
     turn: tuple[Node, Node] | None = None
     abbreviations: tuple[tuple[Node, Node], ...] = ()
@@ -110,7 +109,7 @@ def _undecided(objective: Objective, need: Expr) -> Iterator[Expr]:
 
 def _inequality(objective: Objective, need: Expr) -> Node:
     """k + a > 1, or n > k."""
-    number, rest = shortest(need, expanded(need)).as_coeff_Add()
+    number, rest = shortest(need, expanded(need)).as_content_primitive(clear=False)[1].as_coeff_Add()
     terms = sympy.Add.make_args(rest)
     taken = sympy.Add(*(term for term in terms if term.could_extract_minus_sign()))
     if taken == rest:
@@ -171,7 +170,9 @@ class _Climber:
             self.board.then("=", self.objective.show(_with_means(self.objective, peak.at)))
             self.waiting.append(peak)
         else:
-            self._state(replace(peak, at=_with_means(self.objective, peak.at)) if self.waiting else peak, peak.how)
+            self._state(
+                replace(peak, at=_with_means(self.objective, peak.at)) if self.waiting else peak, peak.how
+            )
         self.board.items += peak.confirmation
         for earlier in reversed([p for p in self.waiting if not self.best[p.unknown].has(*self.left)]):
             self.waiting.remove(earlier)
@@ -189,16 +190,12 @@ class _Climber:
 
     def record(self, peak: Peak) -> None:
         show, hatted = self.objective.show, self.hatted
-        leaning = (*self.objective.unknowns, *peak.abbreviations)
         self.estimates.append(
             Estimate(
                 show(peak.unknown),
                 hatted(peak.unknown),
                 None if peak.at is None else hatted(peak.at),
                 None if peak.at is None else _unshadowed(show(self.best[peak.unknown])),
-                frozenset(
-                    names_in(*(hatted(part) for part in leaning if peak.at is not None and peak.at.has(part)))
-                ),
                 peak.plateau and (hatted(peak.plateau[0]), hatted(peak.plateau[1])),
                 peak.turn and (hatted(peak.turn[0]), hatted(peak.turn[1])),
                 tuple((show(name), hatted(value)) for name, value in peak.abbreviations.items()),

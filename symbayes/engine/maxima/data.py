@@ -33,6 +33,9 @@ class Data(Numbers):
         self.rounded: dict[Node, Value] = {}
         for summary, value in problem.summaries.items():
             total = as_written(problem.model, Call("sum", summary.args))
+            if summary.name == "prod":
+                logs = as_written(problem.model, Call("sum", (Call("log", summary.args),)))
+                self.summaries.setdefault(logs, Call("log", (value,)))
             if summary.name == "sum" and isinstance(total, Big) and total.high:
                 mean = worked_out(tree.Div(value, tree.substitute(total.high, self.values)))
                 self.summaries.setdefault(Call("mean", summary.args), mean)

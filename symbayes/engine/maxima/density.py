@@ -59,7 +59,8 @@ def density_of(problem: Problem, fixed: Mapping[str, Node], unknowns: tuple[str,
         cause = f"{listed[0]} is discrete, and cannot be maximized together with a continuous unknown"
         raise Refusal(cause, f"Ask about {listed[0]} alone, or give it a value.")
     limits = tuple(limit for limit in first.limits if all(limit in case.limits for case in others))
-    if any(len(case.limits) != len(limits) for case in (first, *others)):
+    own = (limit for case in cases.values() for limit in case.limits if limit not in limits)
+    if not {*unknowns, *problem.query.observed}.isdisjoint(names_in(*own)):
         raise Refusal("the parts of this mixture have different ranges", "Ask for the posterior instead.")
     if others:
         name, why = (
@@ -72,7 +73,7 @@ def density_of(problem: Problem, fixed: Mapping[str, Node], unknowns: tuple[str,
             _reason(problem.model, first.factors),
         )
     formula = add(*(case.formula for case in cases.values()))
-    assumed = set(names_in(*problem.model.assumptions)) & kept
+    assumed = set(names_in(*problem.model.assumptions)) & kept - {*problem.query.observed}
     is_exact = not assumed and not any(
         factor.is_prior and factor.family == "Density" for factor in first.factors
     )

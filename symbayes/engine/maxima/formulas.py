@@ -58,7 +58,7 @@ def _estimated(board: Board, estimate: Estimate, data: Data, kind: str) -> Best:
         for name, formula in estimate.abbreviations:
             best = worked(board, name, formula, data)
             data.learn(name, best.exact, best.value)
-    is_known = all(name in data.values for name in estimate.leans_on) and data.value(estimate.formula) is not None
+    is_known = estimate.formula != estimate.written and data.value(estimate.formula) is not None
     return worked(board, estimate.hat, estimate.formula if is_known else estimate.written, data)
 
 
@@ -80,7 +80,9 @@ def _note_ties(board: Board, estimate: Estimate, best: Best, data: Data, maximum
             data.filled(estimate.turn[0])
             given = f"With {data.listing()} the" if data.used else "The"
             bound = math(number(best.value))
-            board.note(f"{given} bound is exactly {bound}, so {math(number(before))} and {bound} do equally well.")
+            board.note(
+                f"{given} bound is exactly {bound}, so {math(number(before))} and {bound} do equally well."
+            )
             maximum.kind = "tied"
             maximum.rivals = [maximum.point | {estimate.unknown: Best(number(before), before)}]
     match estimate.formula:

@@ -19,6 +19,7 @@ from symbayes.engine.maxima.formulas import known_parts
 from symbayes.engine.maxima.kinks import kinks_of
 from symbayes.engine.maxima.objective import Objective, set_to_zero
 from symbayes.engine.maxima.search import Line, Place, Summit, Surface
+from symbayes.engine.maxima.signs import POSITIVE
 from symbayes.errors import Refusal
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, Value, mp, real
@@ -36,6 +37,14 @@ _EXACTLY_ZERO = 1e-40
 _ENDS = (Place.LOW_END, Place.HIGH_END)
 
 
+def _without_common_factor(objective: Objective) -> list[Expr]:
+    """A positive factor of every term, such as 1/σ², moves no maximum and so needs no value."""
+    weights = (term.as_independent(*objective.unknowns, as_Add=False)[0] for term in objective.terms)
+    factors = [set(sympy.Mul.make_args(weight)) for weight in weights]
+    shared = [f for f in set.intersection(*factors or [set()]) if objective.signs.of(f) == POSITIVE]
+    return [term / sympy.Mul(*shared) for term in objective.terms]
+
+
 class Terrain:
     """The objective as a function of floats in the `free` unknowns, the others being at their `best`."""
 
@@ -43,7 +52,7 @@ class Terrain:
         self, objective: Objective, data: Data, free: Sequence[Expr], best: Mapping[Expr, Expr]
     ) -> None:
         self.objective, self.data, self.free, self.best = objective, data, free, best
-        self.expr = sympy.Add(*objective.terms)
+        self.expr = sympy.Add(*_without_common_factor(objective))
         self.slopes = [slope_of(self.expr, unknown).xreplace(best) for unknown in free]
         self.ends = [objective.ends(u, ignoring=set(objective.unknowns) - {u}) for u in free]
         self.known: dict[Expr, Floats] = {}

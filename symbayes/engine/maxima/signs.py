@@ -1,6 +1,7 @@
 """The sign of a formula, proved from known inequalities. Not knowing is an answer."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import sympy
@@ -35,8 +36,11 @@ class End(NamedTuple):
 POSITIVE, NEGATIVE, ZERO = Sign(1), Sign(-1), Sign(0, strict=False)
 
 
+@lru_cache(maxsize=8192)
 def linear_parts(expr: Expr, atom: Expr) -> tuple[Expr, Expr] | None:
     """The slope and intercept, if each term is free of the atom or a multiple of it."""
+    if not expr.has(atom):
+        return None
     slope = intercept = sympy.S.Zero
     for term in sympy.Add.make_args(expr):
         others = [factor for factor in sympy.Mul.make_args(term) if factor != atom]
@@ -51,7 +55,7 @@ def linear_parts(expr: Expr, atom: Expr) -> tuple[Expr, Expr] | None:
 
 class Signs:
     def __init__(self, facts: Iterable[Fact]) -> None:
-        self.facts = tuple(facts)
+        self.facts = tuple(dict.fromkeys(facts))
         self._known: dict[tuple[Expr, frozenset[Expr]], Sign | None] = {}
 
     def given(self, facts: Iterable[Fact]) -> "Signs":
@@ -116,7 +120,8 @@ class Signs:
             if sign.strict:
                 return sign
             weak = sign
-        if weak is None and expr.is_Add and not spent and not (product := factored(expr)).is_Add:
+        may_factor = expr.is_Add and not spent and any(term.as_coeff_Mul()[1].args for term in expr.args)
+        if weak is None and may_factor and not (product := factored(expr)).is_Add:
             return self.of(product, frozenset([expr]))
         return weak
 
@@ -129,7 +134,9 @@ class Signs:
             used = spent | {atom}
             if not (rise := self.of(slope, used)):
                 continue
-            for side, end in self._ends_of(atom, used, alone=atom == expr):
+            for side, end in dict.fromkeys(self._ends_of(atom, used, alone=atom == expr)):
+                if not end.at.free_symbols.isdisjoint(spent):
+                    continue
                 sign = self.of(sympy.expand_mul(slope * end.at + intercept, deep=False), used)
                 if sign and sign.direction in (0, side * rise.direction):
                     yield Sign(side * rise.direction, sign.strict or (end.strict and rise.strict))

@@ -36,7 +36,7 @@ def searched(problem: Problem, unknowns: tuple[str, ...]) -> Derivation:
     board = Board(loss.items)
     cost = Apply(unused_name(model, "J"), tuple(map(Name, unknowns)))
     board.start(cost, "=", loss.formula, "the loss, to be made least", Role.DEFINITION)
-    gradients = dict(_gradients(problem, loss, unknowns))
+    gradients = dict(gradients_of(problem, loss, unknowns))
     for weights, gradient in gradients.items():
         board.start(
             tree.Derivative(cost, weights, partial=True), "=", gradient, "the gradient, by the chain rule"
@@ -108,7 +108,7 @@ def _entry(vector: Node, position: int) -> Node:
     return Index(vector, (number(position),))
 
 
-def _gradients(problem: Problem, loss: Loss, unknowns: tuple[str, ...]) -> Iterator[tuple[Node, Node]]:
+def gradients_of(problem: Problem, loss: Loss, unknowns: tuple[str, ...]) -> Iterator[tuple[Node, Node]]:
     for weights in map(Name, unknowns):
         parts = [
             _gradient(problem, part, weights)
