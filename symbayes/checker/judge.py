@@ -22,7 +22,9 @@ from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, real
 from symbayes.notation.evaluate import Unknown
 
-SECONDS_PER_STEP = 10.0
+SECONDS_PER_STEP = 15.0
+_EFFORT_TO_JUDGE = 12_000
+_EFFORT_TO_EXPLAIN = 500
 
 
 def judge(document: Document, model: Source | None = None) -> tuple[Judgement, ...]:
@@ -60,6 +62,7 @@ class Judge:
     def _explained(self, wrong: Judgement) -> Judgement:
         """With as much of its mistake and its correction as there is time for."""
         step, outcome, mixed_convention = self.to_explain
+        self.facts.effort = _EFFORT_TO_EXPLAIN
         with (
             suppress(TimeoutError, RecursionError, OverflowError, SymbayesError),
             limits.time_limit(SECONDS_PER_STEP),
@@ -69,11 +72,12 @@ class Judge:
         return wrong
 
     def _within_limits(self, step: Step) -> Judgement:
+        self.facts.effort = _EFFORT_TO_JUDGE
         try:
             with limits.time_limit(SECONDS_PER_STEP):
                 return self._judged(step)
         except TimeoutError:
-            reason = f"It takes longer than the limit of {SECONDS_PER_STEP:g} seconds. Split it into smaller steps."
+            reason = "It takes more work than the limit for one step. Split it into smaller steps."
         except (RecursionError, OverflowError, MemoryError):
             reason = "It is too large or too deeply nested to work with."
         except (Refusal, InputError) as error:

@@ -46,6 +46,7 @@ class Ledger:
         self._owed: tuple[int, object, Node] | None = None
 
     def declared(self, step: Step) -> None:
+        self._note_objective(step, None)
         self.comparer.numerals.exact.update(
             x.value for x in rounding.decimals_in([step.right]) if step.relation != "≈"
         )
@@ -53,6 +54,7 @@ class Ledger:
     def confirmed(self, step: Step, outcome: Outcome) -> None:
         self._note_number(step, outcome)
         self._note_slope(step, outcome.trace.slip)
+        self._note_objective(step, outcome.trace.slip)
         if outcome.trace.slip is not None:
             self._note_slip(step, outcome.trace.slip)
         elif not isinstance(step.head, Ask):
@@ -78,11 +80,18 @@ class Ledger:
         self.slips.append((line, step.right))
         self._note_slope(step, line)
         self._note_slip(step, line)
+        self._note_objective(step, line)
         if outcome.view.conditions and not slope_in(step):
             unknown = outcome.view.conditions[0].unknown
             self.searcher.conditions.append(
                 Condition(step.head or step.left, step.right, unknown, line, slip=line)
             )
+        elif step.place == 0 and not slope_in(step) and not definable(step.left):
+            for other in self.searcher.in_force(set(tree.names_in(step.left, step.right)))[:1]:
+                if not any(isinstance(part, Ask | Apply) for part in tree.walk(step.left)):
+                    self.searcher.conditions.append(
+                        Condition(step.left, step.right, other.unknown, line, slip=line)
+                    )
         true = outcome.sides[0]
         if not tree.names_in(step.right) and not is_array(true) and not isinstance(true, str):
             self._owed = line, step.chain, number(as_fraction(true))
@@ -126,6 +135,25 @@ class Ledger:
         self.add_condition(
             Condition(step.right, ZERO, unknown, step.side.line, implied=True, slip=slip or inherited)
         )
+
+    def _note_objective(self, step: Step, slip: int | None) -> None:
+        """A function of the parameters may be maximized without its derivative being written."""
+        head = step.head.operand if isinstance(step.head, tree.Neg) else step.head
+        head = head.args[0] if isinstance(head, tree.Call) and head.name == "log" else head
+        if (
+            not isinstance(head, Ask | Apply)
+            or isinstance(step.right, Dist)
+            or step.relation not in (*EQUALITIES, "∝")
+        ):
+            return
+        for name in tree.names_in(head):
+            if letters.is_parameter_like(name) and name in tree.names_in(step.right):
+                conditions, unknown = self.searcher.conditions, Name(name)
+                conditions[:] = [
+                    c for c in conditions if not (c.unwritten and c.unknown == unknown and c.slip == slip)
+                ]
+                slope = tree.Derivative(step.right, unknown)
+                conditions.insert(0, Condition(slope, ZERO, unknown, step.side.line, True, True, slip))
 
     def add_condition(self, condition: Condition) -> None:
         conditions = self.searcher.conditions

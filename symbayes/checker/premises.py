@@ -171,6 +171,8 @@ class Premises:
             and ZERO not in (*step.earlier, step.right)
         ):
             return False
+        if condition.unwritten:
+            return False
         estimate = letters.estimated(variable_name(step.left) or "")
         announced = cues.SOLVING.search(step.words) or step.chain.link in ("implies", "iff")
         return not condition.implied or bool(announced or estimate) or not self.doubter.has_sentences
@@ -321,6 +323,8 @@ class Premises:
         return "It gives a summary of the data."
 
     def _supposition(self, step: Step, search: Search) -> str:
+        if not step.chain.displayed and cues.QUOTING.search(cues.first_sentence(step.chain.after)):
+            return "The text quotes it, and says when it holds."
         outcome = search.decisive
         if (step.place > 0 and not set(step.chain.relations) <= {*INEQUALITIES}) or not outcome.fails:
             return ""

@@ -119,7 +119,7 @@ class Searcher:
         facts, sides = self.facts, (claim.left, claim.right)
         view = replace(self.view(step), abstract=decisive.view.abstract, numbers=decisive.view.numbers)
         names = facts.reach(sides, step.position)
-        yield from self._under_conditions(replace(view, numbers=True), names)
+        yield from self._under_conditions(replace(view, numbers=True), names, _may_be_solving(step))
         if self.has_slips:
             yield replace(view, slips=True, numbers=True)
             yield replace(view, slips=True, numbers=True, abstract=not view.abstract)
@@ -171,13 +171,17 @@ class Searcher:
         bases = {(letters.estimated(name) or [name])[0] for name in names}
         return [condition for condition in reversed(self.conditions) if unknown_name(condition) in bases]
 
-    def _under_conditions(self, view: View, names: set[str]) -> Iterator[View]:
-        relevant = self.in_force(names)
+    def _under_conditions(self, view: View, names: set[str], unwritten: bool) -> Iterator[View]:
+        relevant = [condition for condition in self.in_force(names) if unwritten or not condition.unwritten]
         for condition in relevant[:5]:
             slips = self.has_slips and condition.slip is not None
             yield from (replace(view, conditions=(condition,), root=root, slips=slips) for root in (0, 1))
         for slips in (False, True)[: 1 + self.has_slips] if relevant else ():
-            latest = {c.unknown: c for c in self.conditions if slips or c.slip is None}
+            latest = {
+                unknown_name(c): c
+                for c in self.conditions
+                if (slips or c.slip is None) and (unwritten or not c.unwritten)
+            }
             if len(latest) > 1:
                 yield replace(view, conditions=tuple(latest.values())[-3:], slips=slips)
 
@@ -250,6 +254,11 @@ class Searcher:
             ]
             for names in groups:
                 yield (Independence(tuple((name,) for name in names), given),)
+
+
+def _may_be_solving(step: Step) -> bool:
+    quantities = Ask | tree.Apply | tree.Derivative
+    return step.place == 0 and not any(isinstance(part, quantities) for part in tree.walk(step.left))
 
 
 def _only_probabilities(node: Node) -> bool:

@@ -21,7 +21,7 @@ ANEW = _any(r"suppos|assum|instead|now\b|if\b|new\b|second|another|again|updat|b
 INDEPENDENCE = _any(r"independen|i\.?i\.?d|na[iï]ve|uncorrelated|markov|(?:does|do) not depend|only depends")
 NO_INDEPENDENCE = _any(r"not (?:\w+ )?independent|without (?:\w+ ){0,2}independen")
 RANDOMNESS = _any(
-    r"identically|i\.?i\.?d|zero.mean|mean zero|unbiased|standard|constant|follow|distributed|indicator"
+    r"identically|i\.?i\.?d|zero.mean|mean zero|unbiased|standard normal|standardi|follow|distributed|indicator"
 )
 EXCLUSION = _any(r"exclusive|disjoint|partition|exhaustive")
 STRUCTURE = _any(

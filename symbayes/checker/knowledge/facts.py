@@ -83,13 +83,17 @@ class Independence:
 
 @dataclass(frozen=True)
 class Condition:
-    """An equation to solve for `unknown`. It is only `implied` if nobody put the derivative to zero."""
+    """An equation to solve for `unknown`.
+
+    It is `implied` if nobody put the derivative to zero, and `unwritten` if nobody even took it.
+    """
 
     left: Node
     right: Node
     unknown: Node
     line: int
     implied: bool = False
+    unwritten: bool = False
     slip: int | None = None
 
 
@@ -124,6 +128,8 @@ class Facts:
     prose: str = ""
     magnitude: Fraction = Fraction(0)
     """The largest number that is stated, which the domain may begin beyond."""
+    effort: int = 0
+    """How many more points of integrals and maxima the work in hand may evaluate."""
     worked_out: dict[Hashable, Any] = field(default_factory=dict)
     """Sums, integrals and maxima that several steps may need."""
 

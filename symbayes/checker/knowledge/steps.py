@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from symbayes.checker.knowledge import cues
-from symbayes.checker.knowledge.facts import variable_name
 from symbayes.checker.reading.document import Chain, Document, ModelComment, Side
 from symbayes.checker.values.densities import spelt_out
 from symbayes.checker.values.estimates import as_probability
@@ -112,7 +111,7 @@ def _prepared(chain: Chain) -> tuple[tuple[Node, ...], ...]:
 def _plain(node: Node) -> Node:
     """One spelling for a density, and for the outcome of a test."""
     node = tree.rebuilt(node, _plain)
-    if isinstance(node, Apply) and variable_name(node.head) != "F":
+    if isinstance(node, Apply):
         return as_probability(node) or node
     return tree.Not(Name("+")) if node == Name("-") else node
 

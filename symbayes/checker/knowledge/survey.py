@@ -19,7 +19,7 @@ from symbayes.checker.knowledge.modelled import learn_model, restatements
 from symbayes.checker.knowledge.steps import EQUALITIES, Section, Step
 from symbayes.model.reading import read_model
 from symbayes.notation import tree
-from symbayes.notation.build import TWO, ZERO, add, call, rational, terms_of
+from symbayes.notation.build import ONE, TWO, ZERO, add, call, rational, terms_of
 from symbayes.notation.tree import Apply, Ask, Dist, Index, Name, Node, Relation
 
 _NOISE = ("epsilon", "varepsilon", "eps", "noise")
@@ -38,7 +38,7 @@ def survey(section: Section, steps: Sequence[Step]) -> Facts:
     _learn_laws(facts, readable)
     varied = usage.varied(facts)
     for step in readable:
-        if step.position not in facts.declarations:
+        if step.position not in facts.declarations or _noise_in(step):
             _learn_definition(facts, step, varied)
         if (
             step.place == 0
@@ -106,6 +106,17 @@ def _learn_laws(facts: Facts, steps: Sequence[Step]) -> None:
     found += [(step, law, ()) for step in steps for law in _joint_prior(step)]
     found += [(step, law, ()) for step in steps for law in _with_noise(step, [law for _, law, _ in found])]
 
+    random = {law.name for step, law, _ in found if step.relation == "~"}
+    derived = {
+        step.left.text
+        for step in steps
+        if step.relation in EQUALITIES
+        and isinstance(step.left, Name)
+        and letters.is_capital(step.left.text)
+        and random & set(tree.names_in(step.right)) - {step.left.text}
+        and not _noise_in(step)
+    }
+
     def priority(entry: tuple[Step, Law, tuple[Node, ...]]) -> tuple[bool, bool]:
         step, law, given = entry
         return step.relation != "~", not any(map(letters.is_parameter_like, tree.names_in(*given)))
@@ -114,7 +125,7 @@ def _learn_laws(facts: Facts, steps: Sequence[Step]) -> None:
         rivals = [other for other in facts.laws if other.name in (law.name, letters.other_case(law.name))]
         if is_posterior(facts, law, given) or any(other.position == BEFORE_ALL for other in rivals):
             continue
-        if letters.estimated(law.name) or (rivals and step.relation != "~"):
+        if letters.estimated(law.name) or law.name in derived or (rivals and step.relation != "~"):
             continue
         facts.declarations.add(step.position)
         if letters.letter(law.name) in _NOISE and any(
@@ -181,6 +192,8 @@ def definable(side: Node) -> Node | None:
         case Apply(Name(name), args, given) if name not in _MOMENTS and all(map(variable_name, args + given)):
             return side
         case tree.Pow(Name() as base, exponent) if exponent == TWO or rational(exponent) == -1:
+            return base
+        case tree.Div(top, tree.Pow(Name() as base, exponent)) if top == ONE and exponent == TWO:
             return base
         case tree.Call("log", (Apply() | Name() as inner,)) | tree.Neg(tree.Call("log", (Apply() as inner,))):
             return definable(inner) if isinstance(inner, Apply) or inner.text in _USUAL_FUNCTIONS else None

@@ -66,7 +66,7 @@ def _maximizer(world: World, height: calculus.Function, variable: Node) -> Value
         return _best_of(
             height, [Fraction(x) for x in range(first, int(min(high, first + _MOST_CANDIDATES)) + 1)]
         )
-    value, rough = calculus.maximizer(height, calculus.Line(low, high))
+    value, rough = calculus.maximizer(world.metered(height), calculus.Line(low, high))
     world.trace.rough |= rough
     return value
 

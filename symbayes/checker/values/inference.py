@@ -78,6 +78,8 @@ class Events:
     tests: list[Node] = field(default_factory=list)
     settings: dict[str, Value] = field(default_factory=dict)
     others: list[str] = field(default_factory=list)
+    reparameterized: bool = False
+    """σ² is named where the distribution is that of 1/σ². That does for a condition, but not for a density."""
 
     def key(self) -> Hashable:
         fixed = tuple(
@@ -110,6 +112,11 @@ class Events:
                 self._fix(world, inner, 1 - self._current(world, inner, truths=True))
             case Name() | Index() | tree.Pow() if _law_for(world, node):
                 self._fix(world, node, self._current(world, node, truths))
+            case Name(name) | tree.Pow(Name(name)) if (twin := world.facts.partners.get(name)) and twin[
+                0
+            ] in world.laws:
+                self.fixed[twin[0]] = world(twin[1])
+                self.reparameterized = True
             case Name(name) | Index(Name(name)) | tree.Pow(Name(name)) if not random_in(world, node):
                 self.others.append(name)
             case Name(name) if _is_event(world, name):
@@ -227,7 +234,7 @@ def answer(world: World, node: Ask) -> Value:
     targets = Events().read(world, node.targets, node.head != "p")
     if targets.others and world.facts.model and {*targets.others} <= known:
         return _with_flat_priors(world, node, both)
-    if targets.others or not (targets.fixed or targets.tests):
+    if targets.others or targets.reparameterized or not (targets.fixed or targets.tests):
         raise Unknown(node)
     world = world.where(both.settings)
     laws = relevant(world, {*targets.fixed} | random_in(world, *targets.tests), given, both)
@@ -388,7 +395,11 @@ def mass(world: World, laws: Sequence[Law], events: Events, weight: Node | None 
 
 def symbols_of(world: World, laws: Sequence[Law], *nodes: Node) -> set[str]:
     """The names that a sum over these distributions leaves free."""
-    own = {name for law in laws for name in (law.name, law.index, law.point, letters.other_case(law.name))}
+    own = {
+        name
+        for law in laws
+        for name in (law.name, law.index, law.point, min(law.name, letters.other_case(law.name)))
+    }
     own |= {world.facts.partners[name][0] for name in own if name in world.facts.partners}
     names = world.facts.reach([*(law.body for law in laws), *nodes], world.view.position)
     return {

@@ -96,8 +96,10 @@ class Table:
     def _key(self, name: str) -> str:
         if name in self.members:
             return self.members[name][0]
-        capital = letters.other_case(name)
-        return capital if capital in self.capitals else name
+        other = letters.other_case(name)
+        return (
+            other if other in self.capitals or (name not in self.capitals and other in self.domains) else name
+        )
 
     def variable_for(self, name: str) -> str | None:
         key = self._key(name)

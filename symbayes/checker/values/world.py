@@ -314,8 +314,19 @@ class World(DensityEvaluator):
         domain = domain_of(self, name)
         return calculus.Line(real(self(domain.low)), real(self(domain.high)))
 
+    def metered(self, function: calculus.Function) -> calculus.Function:
+        """Unlike a limit on time, a limit on effort gives the same verdicts on every machine."""
+
+        def counted(x: Value) -> Value:
+            self.facts.effort -= 1
+            if self.facts.effort < 0:
+                raise TimeoutError
+            return function(x)
+
+        return counted
+
     def area(self, function: calculus.Function, line: calculus.Line) -> Value:
-        value, rough = calculus.area(function, line)
+        value, rough = calculus.area(self.metered(function), line)
         self.trace.rough |= rough
         return value
 
