@@ -82,7 +82,7 @@ def _random_in(model: Model, node: Node) -> bool:
 
 
 def _check_known(model: Model, node: Node, options: tuple[str, ...] = ()) -> None:
-    known = (*model.variables, *model.symbols, *model.counts, *options)
+    known = (*model.variables, *model.symbols, *model.counts, *model.declared, *options)
     for part in tree.walk(node):
         if isinstance(part, Name) and part.text not in known:
             counts = " or ".join(f"count({name})" for name, v in model.variables.items() if v.index)

@@ -34,7 +34,9 @@ def read_model(source: Source | str, declared: Collection[str] = ()) -> Model:
     outcomes = [o for line in plain for o in distributions.outcomes_listed(line) if isinstance(o, Name)]
     labels = frozenset(names_in(*outcomes)) - {*heads, *declared, *_given_values(finds)}
     written = [resolved(line, labels, {*heads, *declared}) for line in plain]
-    model = Model(source, {}, {}, {}, {}, (), {}, (), labels, tuple(written), ())
+    model = Model(
+        source, {}, {}, {}, {}, (), {}, (), labels, tuple(written), (), declared=frozenset(declared)
+    )
     definitions = {name: line for line in written for name in _heads([line]) if _sides(line)[1] == "="}
     model, asked = _with_definitions(model, definitions)
     model = _with_variables(model, [line for line in written if _sides(line)[1] == "~"], {*heads})

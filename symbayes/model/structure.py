@@ -74,6 +74,8 @@ class Model:
     statements: tuple[Node, ...]
     tables: tuple[Node, ...]
     queries: tuple[Query, ...] = ()
+    declared: frozenset[str] = frozenset()
+    """Names that get their numbers from outside, which a query may use though the model does not."""
 
     def count_of(self, variable: str) -> str | None:
         """The name for the number of draws of a variable, if it is a sequence."""
