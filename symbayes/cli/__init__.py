@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
+from io import TextIOWrapper
 
 import typer
 
@@ -29,6 +30,9 @@ def application(commands: Sequence[str] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
+    # A pipe on Windows, or a bare locale, may have no Greek letters.
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         # Building a command's options takes a while, so only the one that was asked for is built.
         application([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)(prog_name="symbayes")
