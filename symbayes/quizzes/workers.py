@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from multiprocessing.synchronize import Event
 from typing import Any, TypeVar
 
 from symbayes.errors import Refusal
@@ -33,7 +34,8 @@ def in_order(
         yield from map(work, inputs[1:])
         return
     context = multiprocessing.get_context("fork" if _FORKS else "spawn")
-    pool = ProcessPoolExecutor(processes, context, _take_on, (work,))
+    abandoned = context.Event()
+    pool = ProcessPoolExecutor(processes, context, _take_on, (work, abandoned))
     try:
         yield from pool.map(_do, inputs[1:], chunksize=batch)
     except BrokenExecutor:
@@ -41,13 +43,14 @@ def in_order(
             "a worker process was stopped, perhaps for want of memory", "Try --processes 1."
         ) from None
     finally:
+        abandoned.set()
         pool.shutdown(cancel_futures=True)
 
 
-def _take_on(work: Callable[[Any], Any]) -> None:
+def _take_on(work: Callable[[Any], Any], abandoned: Event) -> None:
     # Ctrl-C is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _work.append(work)
+    _work.append(lambda item: None if abandoned.is_set() else work(item))
 
 
 def _do(item: Any) -> Any:

@@ -18,6 +18,9 @@ from symbayes.errors import InputError, Source, Span, did_you_mean
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _QUOTE = "Put quotes around text that holds a colon, or starts with a sign such as { [ * & ! or %."
+# In a list, YAML would end `x[1]` or `sample(1..9, 4)` at the bracket or the comma.
+_CALL = re.compile(r"(?<=\w)(\[[\w, ]*+\]|\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*+\))*+\))*+\))")
+_HIDE, _SHOW = str.maketrans("[],", "\ue000\ue001\ue002"), str.maketrans("\ue000\ue001\ue002", "[],")
 _NUMBER_SIGN = re.compile(r" +#\d.*")
 
 
@@ -103,7 +106,7 @@ class Entry:
 
 
 def read_entries(source: Source) -> Entry:
-    events = yaml.parse(source.text, _LOADER)
+    events = yaml.parse(_as_meant(source.text), _LOADER)
     try:
         documents = [
             _entry(source, next(events), events, 0)
@@ -116,6 +119,14 @@ def read_entries(source: Source) -> Entry:
     if filled[1:]:
         raise filled[1].error("a second document starts here", "Remove the line of three dashes above it.")
     return filled[0] if filled else Entry(Span(source, 0, 0), {})
+
+
+def _as_meant(text: str) -> str:
+    """Without what pasting leaves behind, or YAML would misread. No character moves, so places stay right."""
+    text = re.sub(r"\A\s*```\w*|^```\s*\Z", lambda fence: re.sub(r"\S", " ", fence[0]), text, flags=re.M)
+    text = _CALL.sub(lambda call: call[0].translate(_HIDE), text)
+    indent = "\xa0 " if re.search(r"(?m)^ +\S", text) else "\xa0 \t"
+    return re.sub(f"(?m)^[{indent}]+|(?<=[-:])\xa0", lambda spaces: " " * len(spaces[0]), text)
 
 
 def _unreadable(source: Source, error: yaml.YAMLError) -> InputError:
@@ -136,7 +147,8 @@ def _entry(source: Source, event: Any, events: Iterator[Any], depth: int, key: S
     if isinstance(event, yaml.ScalarEvent):
         # To YAML, the end of `Quiz #1` is a comment.
         numbered = None if event.style or not event.value else _NUMBER_SIGN.match(source.text, at.end)
-        return Entry(at, event.value + (numbered[0] if numbered else ""), event.style or "", key)
+        text = event.value.translate(_SHOW) + (numbered[0] if numbered else "")
+        return Entry(at, text, event.style or "", key)
     inside = takewhile(lambda inner: not isinstance(inner, yaml.CollectionEndEvent), events)
     if isinstance(event, yaml.SequenceStartEvent):
         items = tuple(_entry(source, inner, events, depth + 1) for inner in inside)

@@ -7,6 +7,7 @@ Only what is plainly a placeholder or a tag reaches jinja, between delimiters th
 import operator
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sized
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -82,6 +83,8 @@ class Template:
         if len(source.text) > MOST_CHARACTERS:
             cause = f"is longer than the limit of {MOST_CHARACTERS:,} characters"
             raise InputError(cause, "Split it into several exercises.", source.name)
+        # The first control characters are delimiters and marks.
+        source = replace(source, text=re.sub("[\0-\3]", " ", source.text))
         self._source, self._names, self._model = source, names, model
         self._places: list[Span] = []
         text = "".join(self._translated())
@@ -101,7 +104,7 @@ class Template:
             raise InputError(f"this cannot be worked out ({error})", "", state.at) from None
 
     def _translated(self) -> Iterator[str]:
-        text, done = self._source.text.replace("\0", " "), 0
+        text, done = self._source.text, 0
         masked = _PIECES.sub(lambda piece: "x" * len(piece[0]), text)
         maths = {i for found in _MATH.finditer(masked) if found["math"] for i in range(*found.span())}
         for piece in _PIECES.finditer(text):
