@@ -56,11 +56,12 @@ def worked(board: Board, left: Node, formula: Node, data: Data, why: str = "") -
     if exact and (data.used or why):
         is_plain = isinstance(value, Fraction) and is_readable(value) and not isinstance(filled, tree.Num)
         exact = number(value) if is_plain else simplest(filled)
+        value = evaluate(exact) if value is None and not names_in(exact) else value
     if not reason or (value is not None and not is_array(value) and mp.isinf(real(value))):
         return Best(exact, value)
     if is_exact or value is None:
         board.start(left, "=", filled, reason, Role.AT_ANSWER)
-        if not isinstance(value, Fraction):
+        if not isinstance(value, Fraction) or names_in(filled):
             board.then("=", exact or filled)
         if value is not None:
             board.conclude(value)

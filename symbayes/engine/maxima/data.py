@@ -1,6 +1,6 @@
 """A problem's numbers, put into formulas without a long sample ever filling the page."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from fractions import Fraction
 
@@ -12,7 +12,7 @@ from symbayes.engine.statistics import Numbers, as_written
 from symbayes.model.structure import Problem
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import FUNCTIONS, Undefined, Value, is_array
-from symbayes.notation.build import add, call, neg, number, rational, relation, terms_of
+from symbayes.notation.build import add, call, mul, neg, number, rational, relation, terms_of
 from symbayes.notation.evaluate import Unknown, evaluate
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import approximation, as_fraction, decimal, is_readable
@@ -74,6 +74,19 @@ class Data(Numbers):
         self.used = {}
         return self(node), self.rounded.keys().isdisjoint(self.used)
 
+    def written_out(self, node: Node) -> Node:
+        """With each short sum or product that holds an unknown taken term by term."""
+        if isinstance(node, Big) and node.index and node.high:
+            count = rational(
+                self.values.get(node.high.text, node.high) if isinstance(node.high, Name) else node.high
+            )
+            if count and count <= _LONGEST_SUM and not set(names_in(node.body)).isdisjoint(self._origin[1]):
+                terms = (
+                    tree.substitute(node.body, {node.index.text: number(k + 1)}) for k in range(int(count))
+                )
+                return add(*terms) if node.kind == "sum" else mul(*terms, spaced=True)
+        return tree.rebuilt(node, self.written_out)
+
     def value(self, node: Node) -> Value | None:
         with suppress(Unknown):
             return self.evaluate(node)
@@ -84,6 +97,9 @@ class Data(Numbers):
     def holds(self, condition: Node) -> bool | None:
         try:
             value = self.value(condition)
+            if value is None and self.summaries:
+                # A statistic that is not stated may cancel once the numbers are in.
+                value = self.value(simplest(self.filled(condition)[0]))
         except Undefined:
             return False
         return None if value is None else bool(value)
@@ -105,12 +121,20 @@ def simplest(node: Node) -> Node:
     folded = worked_out(_without_logits(node))
     if not names_in(folded):
         return folded if rational(folded) is not None else _gathered(folded)
-    if any(isinstance(part, Big | tree.Index | tree.Call | tree.Vector) for part in tree.walk(folded)):
-        return folded
-    if isinstance(folded, tree.Relation):
+    if isinstance(folded, tree.Relation | tree.Vector):
         return tree.rebuilt(folded, simplest)
-    expr = to_sympy(folded)
-    return from_sympy(shortest(expr, factored(expr), expanded(expr)), names_in(folded))
+    masks = {part: Name(f"({k})") for k, part in enumerate(dict.fromkeys(_opaque_parts(folded)))}
+    masked = tree.replace_parts(folded, masks)
+    expr = to_sympy(masked)
+    tidy = from_sympy(shortest(expr, factored(expr), expanded(expr)), names_in(masked))
+    return tree.substitute(tidy, {mask.text: part for part, mask in masks.items()})
+
+
+def _opaque_parts(node: Node) -> Iterator[Node]:
+    if isinstance(node, tree.Add | tree.Neg | tree.Mul | tree.Div | tree.Pow):
+        yield from (part for child in tree.children(node) for part in _opaque_parts(child))
+    elif not isinstance(node, Name | tree.Num):
+        yield node
 
 
 def _without_logits(node: Node) -> Node:

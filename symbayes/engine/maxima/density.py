@@ -11,7 +11,7 @@ from symbayes.engine.scope import Scope
 from symbayes.errors import Refusal
 from symbayes.model.structure import Model, Problem
 from symbayes.notation import tree
-from symbayes.notation.build import add, mul
+from symbayes.notation.build import ONE, add, call, mul
 from symbayes.notation.latex import math
 from symbayes.notation.tree import Ask, Name, Node, Vector, names_in
 
@@ -72,7 +72,7 @@ def density_of(problem: Problem, fixed: Mapping[str, Node], unknowns: tuple[str,
             mul(*(_named(factor, unknowns) for factor in first.factors)),
             _reason(problem.model, first.factors),
         )
-    formula = add(*(case.formula for case in cases.values()))
+    formula = _by_cases(add(*(case.formula for case in cases.values())), problem.model, unknowns)
     assumed = set(names_in(*problem.model.assumptions)) & kept - {*problem.query.observed}
     is_exact = not assumed and not any(
         factor.is_prior and factor.family == "Density" for factor in first.factors
@@ -81,6 +81,41 @@ def density_of(problem: Problem, fixed: Mapping[str, Node], unknowns: tuple[str,
     for nuisance in (name for name in reversed(joint.unknowns) if name in kept and name not in unknowns):
         density = _without(problem, density, Name(nuisance))
     return density
+
+
+def _by_cases(node: Node, model: Model, unknowns: Sequence[str]) -> Node:
+    """A draw whose parameters turn on an observed label has one factor for each label, to the power 0 or 1."""
+
+    def switch(condition: Node) -> Node:
+        match condition:
+            case tree.Not(opposite):
+                return tree.Add((ONE, tree.Neg(switch(opposite))))
+            case tree.Index(Name(name)) if name in model.variables and model.variables[name].yes_no:
+                return condition
+        return call("indicator", condition)
+
+    def settled(part: Node, condition: Node, holds: bool) -> Node:
+        while isinstance(part, tree.IfElse) and part.condition == condition:
+            part = part.then if holds else part.otherwise
+        return tree.rebuilt(part, lambda child: settled(child, condition, holds))
+
+    def lifted(body: Node) -> Node:
+        choices = (part.condition for part in tree.walk(body) if isinstance(part, tree.IfElse))
+        condition = next((c for c in choices if set(names_in(c)).isdisjoint(unknowns)), None)
+        if condition is None:
+            return body
+        sides = ((True, condition), (False, tree.Not(condition)))
+        return mul(
+            *(tree.Pow(lifted(settled(body, condition, holds)), switch(when)) for holds, when in sides)
+        )
+
+    node = tree.rebuilt(node, lambda child: _by_cases(child, model, unknowns))
+    match node:
+        case tree.Call("indicator", (condition,)):
+            return switch(condition)
+        case tree.Big("prod", body):
+            return replace(node, body=lifted(body))
+    return node
 
 
 def _without(problem: Problem, density: Density, nuisance: Name) -> Density:

@@ -67,9 +67,9 @@ def compiled(expr: Expr, known: Point) -> Function:
         return lambda _: value
     if isinstance(expr, sympy.log):
         return _logarithm(expr.args[0], known)
-    if isinstance(expr, sympy.Sum):
-        body = compiled(expr.function, known)
-        return lambda point: np.sum(body(point), axis=-1, keepdims=True)
+    if isinstance(expr, sympy.Sum | sympy.Product):
+        body, combine = compiled(expr.function, known), np.sum if isinstance(expr, sympy.Sum) else np.prod
+        return lambda point: combine(body(point), axis=-1, keepdims=True)
     if isinstance(expr, sympy.Piecewise):
         values, tests = ([compiled(pair[side], known) for pair in expr.args] for side in (0, 1))
         return lambda point: np.select(

@@ -100,7 +100,7 @@ def _note_ties(board: Board, estimate: Estimate, best: Best, data: Data, maximum
 
 def known_parts(expr: Expr, unknowns: tuple[Expr, ...]) -> set[Expr]:
     """The symbols, and the sums that hold no unknown."""
-    if isinstance(expr, sympy.Sum):
+    if isinstance(expr, sympy.Sum | sympy.Product):
         return known_parts(expr.function, unknowns) if expr.has(*unknowns) else {expr}
     if expr.is_Symbol or isinstance(expr, sympy.Indexed):
         return set() if expr in unknowns else {expr}

@@ -19,7 +19,7 @@ from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import close
-from symbayes.notation.build import call
+from symbayes.notation.build import TWO, call
 from symbayes.notation.latex import math
 from symbayes.notation.tree import Apply, Name, Node, names_in
 
@@ -45,9 +45,9 @@ def likelihood(problem: Problem, plan: Plan) -> Derivation:
         raise Refusal("a likelihood is a function of the parameters themselves", "Name them as the targets.")
     curve, data = _curve(plan), Data(problem, plan.density.unknowns)
     board, formula = Board(curve.items, with_numbers=True), curve.formula
-    filled, is_exact = data.filled(formula)
+    filled, is_exact = data.filled(data.written_out(formula))
     if data.used and is_exact and sum(1 for _ in tree.walk(filled)) < _LONGEST_FORMULA:
-        formula = _tidied(filled)
+        formula = logs.restyled(pruned(worked_out(filled)))
         board.start(curve.head, "=", filled, f"with {data.listing()}")
         board.then("=", formula)
     ends = curve.interval and tuple(simplest(data.filled(end)[0]) for end in curve.interval)
@@ -58,10 +58,12 @@ def likelihood(problem: Problem, plan: Plan) -> Derivation:
     return board.finish(Answer(formula, None, support=ends and (ends[0], ends[1])), meaning)
 
 
-def _tidied(filled: Node) -> Node:
-    """With the numbers worked out, and gathered at the front of each product."""
-    node = pruned(worked_out(filled))
-    return logs.total(map(logs.term_of, node.terms if isinstance(node, tree.Add) else (node,)))
+def _has_square(formula: Node) -> bool:
+    """(xᵢ − μ)² reads better than the three sums that it multiplies out to."""
+    return any(
+        isinstance(p, tree.Pow) and isinstance(p.base, tree.Add) and p.exponent == TWO
+        for p in tree.walk(formula)
+    )
 
 
 @lru_cache(maxsize=256)
@@ -78,14 +80,14 @@ def _curve(plan: Plan) -> Curve:
         len(shapes.get(name, ())) > (name not in density.unknowns) for name in names_in(formula)
     )
     scope = Scope(model, plan.query, unknowns) if is_plain else None
-    if scope and any(isinstance(part, tree.Big) for part in tree.walk(formula)):
+    if scope and any(isinstance(part, tree.Big) for part in tree.walk(formula)) and not _has_square(formula):
         formula = scope.show(scope(formula))
         board.then("=", formula, "multiply the factors together")
     single = scope and len(unknowns) == 1
     interval = interval_for(unknowns[0], density.limits, scope) if scope and single else None
     if plan.query.kind == "log_likelihood":
         formula, head, height = (
-            logs.total(logs.log_terms(formula)),
+            logs.total(logs.pulled_log_terms(formula)),
             Apply(unused_name(model, "ell"), unknowns),
             head,
         )

@@ -1,7 +1,7 @@
 """The logarithm of a density as a list of terms, in the order that its factors were written."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -79,6 +79,41 @@ def term_of(node: Node) -> Term:
 
 def total(terms: Iterable[Term]) -> Node:
     return add(*(term.node for term in terms if term.scale))
+
+
+def summed(terms: Iterable[Term], index: tree.Name, count: Node) -> Iterator[Term]:
+    """Their sum over the index, with what does not vary taken outside."""
+    groups: dict[Term, list[Term]] = {}
+    for term in terms:
+        fixed, varying = term.parted(lambda factor: index.text in tree.names_in(factor))
+        if varying == Term():
+            yield Term(above=(count,)) * fixed
+        elif fixed.scale:
+            groups.setdefault(-fixed if fixed.scale < 0 else fixed, []).append(
+                -varying if fixed.scale < 0 else varying
+            )
+    for fixed, group in groups.items():
+        flip = all(term.scale < 0 for term in group)
+        ordered = sorted((-term if flip else term for term in group), key=lambda term: term.scale < 0)
+        yield (-fixed if flip else fixed) * Term(above=(tree.Big("sum", total(ordered), index, ONE, count),))
+
+
+def restyled(node: Node) -> Node:
+    """With the numbers in each product multiplied together at its front."""
+    node = tree.rebuilt(node, restyled)
+    return total(map(term_of, terms_of(node))) if isinstance(node, tree.Add | tree.Mul | tree.Div) else node
+
+
+def pulled_log_terms(node: Node) -> Iterator[Term]:
+    """The same as `log_terms`, with each sum over the draws taken term by term."""
+    for term in log_terms(node):
+        match term.above:
+            case (tree.Big("sum", body, tree.Name() as index, _, tree.Node() as count),) if term == Term(
+                above=term.above
+            ):
+                yield from summed(map(term_of, terms_of(body)), index, count)
+            case _:
+                yield term
 
 
 def log_terms(node: Node, apart: bool = False) -> list[Term]:

@@ -14,6 +14,7 @@ from symbayes.engine.maxima.algebra import slope_of
 from symbayes.engine.maxima.answers import Best, Maximum
 from symbayes.engine.maxima.climbing import Climb, hat_of
 from symbayes.engine.maxima.data import Data, simplest
+from symbayes.engine.maxima.deviations import as_short_fraction, has_shared_kink, least_deviations
 from symbayes.engine.maxima.floats import Floats, compiled
 from symbayes.engine.maxima.formulas import known_parts
 from symbayes.engine.maxima.kinks import kinks_of
@@ -118,7 +119,9 @@ class Terrain:
     def best_at(self, summits: Sequence[Summit]) -> dict[Expr, Best]:
         """Exact at an end or a kink, and where a fraction or a square root makes every slope zero."""
         point = {u: self._exactly(axis, summits[axis]) for axis, u in enumerate(self.free)}
-        smooth = [axis for axis, u in enumerate(self.free) if point[u].exact is None]
+        smooth = [
+            k for k, u in enumerate(self.free) if point[u].exact is None and summits[k].place is Place.SMOOTH
+        ]
         guesses = {self.free[axis]: guess for axis in smooth if (guess := _short_form(summits[axis].at))}
         if len(guesses) < len(smooth):
             return point
@@ -140,6 +143,8 @@ class Terrain:
         if summit.place is Place.KINK:
             kinks = self.kinks(axis)
             value = (kinks[summit.at] + kinks[summit.last]) / 2
+        elif summit.place is Place.CORNER and (fraction := as_short_fraction(summit.at)) is not None:
+            value = fraction
         else:
             value = Fraction(int(summit.at)) if self.free[axis] in self.objective.whole else mp.mpf(summit.at)
         return Best(number(value) if isinstance(value, Fraction) and is_readable(value) else None, value)
@@ -147,10 +152,9 @@ class Terrain:
 
 def _short_form(x: float) -> Node | None:
     """A fraction, or a root of a quadratic with small coefficients, that agrees to the last digits."""
-    tolerance, fraction = 1e-12 * (1 + abs(x)), Fraction(x).limit_denominator(10**5)
-    if abs(fraction - x) < tolerance:
+    if (fraction := as_short_fraction(x)) is not None:
         return number(fraction)
-    coefficients = mp.findpoly(x, 2, maxcoeff=2000, tol=tolerance) if 1e-6 < abs(x) < 1e6 else None
+    coefficients = mp.findpoly(x, 2, maxcoeff=2000, tol=1e-12 * (1 + abs(x))) if 1e-6 < abs(x) < 1e6 else None
     if not coefficients or len(coefficients) != 3:
         return None
     a, b, c = map(sympy.Integer, coefficients)
@@ -171,6 +175,10 @@ def _highest(terrain: Terrain) -> tuple[list[tuple[Summit, ...]], list[Summit]]:
             )
         top = sorted((s for s in found if search.is_tied(s.height, found[0].height)), key=lambda s: s.at)
         return [(summit,) for summit in top], [] if whole else [s for s in found if s not in top]
+    if has_shared_kink(terrain.expr, terrain.free):
+        corner, is_unique = least_deviations(terrain.expr, terrain.free, terrain.entries)
+        height = float(surface.height(np.array([corner]))[0])
+        return [tuple(Summit(x, height, Place.CORNER, None if is_unique else x) for x in corner)], []
     if whole:
         raise Refusal(
             "a whole number cannot be searched for together with these unknowns", "Give it a value."
@@ -198,6 +206,11 @@ def _kind(terrain: Terrain, points: list[tuple[Summit, ...]]) -> str:
 
 def _explanation(terrain: Terrain, summits: Sequence[Summit], lower: Sequence[Summit], is_exact: bool) -> str:
     objective, sentences = terrain.objective, []
+    if summits[0].place is Place.CORNER:
+        return (
+            "The objective is made of flat pieces, so its peak is a corner, where as many deviations are zero as "
+            "there are unknowns. Linear programming finds it."
+        )
     for unknown, summit in zip(terrain.free, summits, strict=True):
         name = math(objective.show(unknown))
         if unknown in objective.whole:

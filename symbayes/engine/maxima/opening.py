@@ -278,7 +278,12 @@ def _gathered(
     def apart(expr: Expr) -> Expr:
         if isinstance(expr, sympy.log) and expr.has(*unknowns):
             return _log_apart(expr.args[0], signs)
-        if expr.is_Pow and expr.base.is_Mul and all(signs.direction(part) > 0 for part in expr.base.args):
+        if (
+            expr.is_Pow
+            and expr.base.is_Mul
+            and expr.has(*unknowns)
+            and all(signs.direction(part) > 0 for part in expr.base.args)
+        ):
             return sympy.Mul(
                 *(part.as_base_exp()[0] ** (part.as_base_exp()[1] * expr.exp) for part in expr.base.args)
             )

@@ -22,6 +22,8 @@ class Place(Enum):
     KINK = auto()
     LOW_END = auto()
     HIGH_END = auto()
+    CORNER = auto()
+    """A kink in several unknowns at once."""
     EDGE = auto()
     """Where the function drops to zero inside the line."""
 

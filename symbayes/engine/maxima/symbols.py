@@ -167,7 +167,9 @@ class Symbols(Converter):
         """With each statistic in terms of the summaries that the query states: ∑xᵢ = n x̄."""
         scope = Scope(self.model, self.query, ())
         statistics = (total for total in expr.atoms(sympy.Sum) if not total.has(*unknowns))
-        return expr.xreplace({total: self(scope.show(scope(self.show(total)))) for total in statistics})
+        stated = {total: scope(self.show(total)) for total in statistics}
+        ours = {s: self(scope.shown[s]) for value in stated.values() for s in value.free_symbols}
+        return expr.xreplace({total: value.xreplace(ours) for total, value in stated.items()})
 
     def with_means(self, expr: Expr) -> Expr:
         """With each ∑xᵢ as n x̄."""

@@ -114,6 +114,15 @@ def _vector_share(
     return rows and (mul(transposed(rows), weight, rows), mul(transposed(rows), weight, seen))
 
 
+def _average(model: Model, variables: list[Variable], unknown: Name) -> Node | None:
+    """With one sample around the unknown and no prior, the covariance cancels."""
+    match variables:
+        case [Variable(_, str(index), Dist(_, (mean, _))) as sample] if mean == unknown:
+            count = Name(model.counts[index])
+            return mul(tree.Div(ONE, count), Big("sum", draw_of(sample), Name(index), ONE, count))
+    return None
+
+
 @lru_cache(maxsize=256)
 def belief_of(model: Model, query: Query, name: str) -> Belief | None:
     """None unless each variable's share has a plain matrix form."""
@@ -126,7 +135,7 @@ def belief_of(model: Model, query: Query, name: str) -> Belief | None:
         (A, add(*(share[0] for share in shares))),
         (b, add(*(share[1] for share in shares))),
         (S, inverted(A)),
-        (m, mul(S, b)),
+        (m, _average(model, [part.variable for part in loss.parts], w) or mul(S, b)),
     )
     reasons = (
         "the precisions add",

@@ -110,6 +110,12 @@ def _draws(model: Model, variable: Variable, evaluate: Evaluator) -> Iterator[Ev
 
 
 def quadratic(model: Model, variables: list[Variable], layout: Layout, evaluate: Evaluator) -> Quadratic:
+    counts = {
+        model.count_of(name): Fraction(size)
+        for name, size in layout.sizes.items()
+        if size and name in model.variables
+    }
+    evaluate = evaluate.where({count: size for count, size in counts.items() if count})
     precision, shift = 0 * identity(layout.length), 0 * identity(layout.length)[0]
     constant, spreads = Fraction(0), Fraction(1)
     for variable in variables:

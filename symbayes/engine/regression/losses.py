@@ -1,13 +1,13 @@
 """A loss is a negative log-likelihood, and a penalty a negative log-prior, without their constants."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from symbayes.derivation import Item
 from symbayes.engine.board import Board
 from symbayes.engine.folding import pruned
-from symbayes.engine.maxima.logs import Term, log_terms, total
+from symbayes.engine.maxima.logs import Term, log_terms, summed, total
 from symbayes.engine.maxima.opening import CONST
 from symbayes.engine.regression.gaussian import draw_of
 from symbayes.engine.regression.matrices import squared_norm
@@ -129,26 +129,9 @@ def _with_entries(node: Node, model: Model) -> Node:
     return node
 
 
-def _pulled(terms: Sequence[Term], variable: Variable, model: Model) -> Iterator[Term]:
-    """The sum over the draws, with what does not vary taken outside."""
+def _pulled(terms: Sequence[Term], variable: Variable, model: Model) -> list[Term]:
     index = variable.index
-    if index is None:
-        yield from terms
-        return
-    count = Name(model.counts[index])
-    groups: dict[Term, list[Term]] = {}
-    for term in terms:
-        fixed, varying = term.parted(lambda factor: index in names_in(factor))
-        if varying == Term():
-            yield Term(above=(count,)) * fixed
-        else:
-            groups.setdefault(replace(fixed, scale=abs(fixed.scale)), []).append(
-                replace(varying, scale=fixed.scale / abs(fixed.scale))
-            )
-    for fixed, group in groups.items():
-        flip = all(term.scale < 0 for term in group)
-        ordered = sorted((-term if flip else term for term in group), key=lambda term: term.scale < 0)
-        yield (-fixed if flip else fixed) * Term(above=(Big("sum", total(ordered), Name(index), ONE, count),))
+    return list(summed(terms, Name(index), Name(model.counts[index])) if index else terms)
 
 
 def _summed(terms: Sequence[Term], variable: Variable, model: Model, plain: bool = False) -> Node:

@@ -9,7 +9,7 @@ from symbayes.derivation import Answer, Derivation, Item, Role
 from symbayes.engine.board import Board, answer_of, in_prose
 from symbayes.engine.folding import pruned, worked_out
 from symbayes.engine.maxima.data import Data, simplest
-from symbayes.engine.maxima.logs import Term, term_of, total
+from symbayes.engine.maxima.logs import Term, restyled, term_of, total
 from symbayes.engine.maxima.opening import CONST
 from symbayes.engine.maxima.symbols import unused_name
 from symbayes.engine.regression.losses import Part, in_matrices, loss_of
@@ -60,9 +60,9 @@ def usual_name(part: Part, unknowns: Sequence[str]) -> str:
 def loss(problem: Problem, unknowns: tuple[str, ...]) -> Derivation:
     found = loss_of(problem.model, problem.query, unknowns)
     board, data = Board(found.items, with_numbers=True), Data(problem, unknowns)
-    formula, (filled, _) = found.formula, data.filled(found.formula)
+    formula, (filled, _) = found.formula, data.filled(data.written_out(found.formula))
     if data.used and sum(1 for _ in tree.walk(filled)) < 400:
-        formula = pruned(worked_out(filled))
+        formula = restyled(pruned(worked_out(filled)))
         board.start(found.left, "=", add(formula, CONST), f"with {data.listing()}")
     names = [
         in_prose(

@@ -9,6 +9,7 @@ from symbayes.engine.regression import penalties, posteriors, ridge
 from symbayes.engine.regression.gaussian import NotLinear, is_normal
 from symbayes.errors import Refusal
 from symbayes.model.problems import relevant
+from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
 from symbayes.notation.tree import names_in
 
@@ -20,6 +21,9 @@ def derive(problem: Problem) -> Derivation:
     if query.kind in ("loss", "penalty"):
         return (penalties.loss if query.kind == "loss" else penalties.penalty)(problem, unknowns_of(problem))
     estimated = unknowns_of(problem) if query.kind in ("mle", "map") else ()
+    if matrices := [name for name in estimated if len(axes_of(model).get(name, ())) > 1]:
+        cause = f"{matrices[0]} is a matrix, and a maximum over one cannot be confirmed"
+        raise Refusal(cause, f"Leave {matrices[0]} out of the targets.")
     if estimated and (fit := ridge.fit_of(model, query, estimated)):
         return ridge.fitted(problem, fit, estimated)
     if query.kind in posteriors.KINDS and _is_all_normal(problem, estimated):
