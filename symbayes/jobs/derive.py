@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from symbayes.derivation import Item, Note, Role, Step
+from symbayes.derivation import Item, Note
 from symbayes.errors import InputError, Refusal, Source, did_you_mean
-from symbayes.families.catalogue import FAMILIES, FORMS
 from symbayes.figures import Figure
 from symbayes.files.text import read_source
 from symbayes.jobs.data import Columns, Data, columns_for
@@ -16,10 +15,9 @@ from symbayes.jobs.results import Result, Results
 from symbayes.model.problems import pose, problem_text
 from symbayes.model.reading import read_model
 from symbayes.model.structure import Model, Problem
-from symbayes.notation import tree
 from symbayes.notation.latex import math
 from symbayes.notation.tree import Name
-from symbayes.render.answers import shortened, worked
+from symbayes.render.answers import declarations, shortened, worked
 from symbayes.render.prose import escaped
 from symbayes.render.report import Section
 from symbayes.solving import solve
@@ -90,15 +88,7 @@ def _result(problem: Problem, with_figure: bool) -> Result:
 
 def _opening(model: Model, columns: Columns | None) -> Iterator[Item]:
     """The model in mathematics, what its families mean, and where its data came from."""
-    for statement in map(shortened, model.statements):
-        assert isinstance(statement, tree.Relation)
-        yield Step(statement.operands[0], statement.operators[0], statement.operands[1], role=Role.DEFINITION)
-    if model.assumptions:
-        yield Note(f"Assume that {' and '.join(map(math, model.assumptions))}.")
-    parts = (part for variable in model.variables.values() for part in tree.walk(variable.distribution))
-    used = dict.fromkeys(part.family for part in parts if isinstance(part, tree.Dist))
-    if conventions := [FORMS.get(name) or FAMILIES[name].convention for name in used]:
-        yield Note(" ".join(f"{escaped(convention)}." for convention in conventions))
+    yield from declarations(model)
     if columns:
         origins = (
             f"{math(Name(name))} is the column{'s' * (len(titles) > 1)} {escaped(', '.join(titles))}"

@@ -1,19 +1,35 @@
-"""What follows the working: the answer, when it holds, and what it means."""
+"""What surrounds the working: the model before it; then the answer, when it holds, and what it means."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import isinf
 
-from symbayes.derivation import Answer, Derivation, Item, Note, Numeric
+from symbayes.derivation import Answer, Derivation, Item, Note, Numeric, Role, Step
+from symbayes.families.catalogue import FAMILIES, FORMS
+from symbayes.model.structure import Model
 from symbayes.notation import tree
 from symbayes.notation.build import neg, rational, relation
 from symbayes.notation.latex import latex, math
 from symbayes.notation.numbers import approximation, decimal, is_readable, places_needed
 from symbayes.notation.tree import Node, Vector
+from symbayes.render.prose import escaped
 
 _LONGEST_LIST = 12
 _LONGEST_DISPLAY = 150
 _KEPT = 4
 _DOTS = tree.Label("…")
+
+
+def declarations(model: Model) -> Iterator[Item]:
+    """The model in mathematics, and what its families mean."""
+    for statement in map(shortened, model.statements):
+        assert isinstance(statement, tree.Relation)
+        yield Step(statement.operands[0], statement.operators[0], statement.operands[1], role=Role.DEFINITION)
+    if model.assumptions:
+        yield Note(f"Assume that {' and '.join(map(math, model.assumptions))}.")
+    parts = (part for variable in model.variables.values() for part in tree.walk(variable.distribution))
+    used = dict.fromkeys(part.family for part in parts if isinstance(part, tree.Dist))
+    if conventions := [FORMS.get(name) or FAMILIES[name].convention for name in used]:
+        yield Note(" ".join(f"{escaped(convention)}." for convention in conventions))
 
 
 def worked(derivation: Derivation, targets: Sequence[Node] = ()) -> tuple[Item, ...]:

@@ -1,0 +1,1 @@
+"""Lecture notes from a Markdown file whose formulas, numbers and figures are derived."""

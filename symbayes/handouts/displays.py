@@ -1,0 +1,140 @@
+"""What a handout's text can show. Each function gives the passage that stands in place of its call."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from symbayes.classifying import classified
+from symbayes.derivation import Cell, Derivation, Item, Note, Table
+from symbayes.engine.naive_bayes.examples import from_table
+from symbayes.engine.naive_bayes.fitting import kind_named
+from symbayes.errors import InputError, Source
+from symbayes.figures import Figure
+from symbayes.handouts.passages import Passage, to_fill_in, unlabelled
+from symbayes.model.problems import pose, problem_text
+from symbayes.model.reading import read_model
+from symbayes.model.structure import Problem
+from symbayes.notation.latex import math
+from symbayes.proving import proved
+from symbayes.quizzes.kinds import displays
+from symbayes.quizzes.kinds.brief import Cue, Symbols
+from symbayes.quizzes.kinds.classification import _entry
+from symbayes.quizzes.kinds.precision import numbers_of
+from symbayes.quizzes.repeats import without_repeats
+from symbayes.quizzes.values import Number
+from symbayes.render.answers import closing, declarations, worked
+from symbayes.solving import solve
+
+_ADD_ONE = Number.of(1)
+
+
+@dataclass
+class Desk(Cue):
+    """The example in hand, and the workings that it has `shown` so far."""
+
+    students: bool = False
+    shown: list[Sequence[Item]] = field(default_factory=list)
+
+    def passage(self, working: Sequence[Item], results: Sequence[Item], model: str = "") -> Passage:
+        if self.students:
+            return Passage(to_fill_in(working), model, blanks=True)
+        return Passage((*working, *results), model)
+
+
+def model(desk: Desk) -> Passage:
+    return Passage(tuple(declarations(desk.scene.model)))
+
+
+def working(desk: Desk, query: str, *, symbols: Symbols = False) -> Passage:
+    found = desk.worked(query, symbols)
+    return solved(desk, found.problem, found.derivation)
+
+
+def solved(desk: Desk, problem: Problem, derivation: Derivation) -> Passage:
+    """Working that the example has already shown is referred to, and not repeated."""
+    new = without_repeats(derivation.items, [("above", earlier) for earlier in desk.shown])
+    desk.shown.append(derivation.items)
+    results = worked(derivation, problem.query.targets)[len(derivation.items) :]
+    return desk.passage(new, results, problem_text(problem))
+
+
+def identity(desk: Desk, name: str) -> Passage:
+    problem, derivation = proved(name)
+    return desk.passage(derivation.items, closing(derivation), problem_text(problem))
+
+
+def figure(desk: Desk, query: str) -> Passage:
+    (drawn,) = displays.figure(desk, query)
+    assert isinstance(drawn, Figure)
+    return Passage(unlabelled(drawn) if desk.students else (drawn,))
+
+
+def posteriors(desk: Desk, models: Sequence[Any]) -> Passage:
+    """A reference table. Each model states a prior, then the data, then the posterior to find."""
+    rows = []
+    for text in models:
+        read = read_model(Source(str(desk.scene.exercise.path), str(text), desk.at.line if desk.at else 1))
+        if len(read.statements) != 2 or len(read.queries) != 1:
+            remedy = "Write, for example, p ~ Beta(a, b); k ~ Binomial(n, p); find posterior(p | k)"
+            raise InputError("each row needs a prior, the data and one `find`", remedy)
+        if (exact := solve(pose(read, read.queries[0])).answer.exact) is None:
+            raise InputError(f"{read.queries[0].text} has no formula", "Leave it out of the table.")
+        rows.append((*map(math, read.statements), Cell(exact)))
+    return desk.passage([Table(("Prior", "Data", "Posterior"), tuple(rows))], ())
+
+
+def classified_rows(features: Any, rows: Any, point: Any, kind: str, alpha: Number, prior: Any) -> Any:
+    names, table, kind = (
+        [str(name) for name in displays.spread(features)],
+        list(map(displays.spread, rows)),
+        kind_named(kind),
+    )
+    if any(len(row) != len(names) + 1 for row in (*table, [*displays.spread(point), ""])):
+        raise InputError("the point needs one value for each feature, and each row its class as well")
+    labels = [str(row[-1]) for row in table]
+    examples = from_table(names, ([_entry(cell, kind) for cell in row[:-1]] for row in table), labels)
+    given = {name: _entry(cell, kind) for name, cell in zip(names, displays.spread(point), strict=True)}
+    stated = (
+        {label: Number.of(p).value for label, p in zip(dict.fromkeys(labels), prior, strict=True)}
+        if prior
+        else None
+    )
+    return classified(examples, kind, given, alpha.value, stated), given
+
+
+def naive_bayes(
+    desk: Desk,
+    features: Sequence[Any],
+    rows: Sequence[Any],
+    point: Sequence[Any],
+    *,
+    kind: str = "multinomial",
+    alpha: Number = _ADD_ONE,
+    prior: Sequence[Any] | None = None,
+    odds: bool = False,
+) -> Passage:
+    """The working for the first class. With `odds`, only its odds against the second."""
+    found, _ = classified_rows(features, rows, point, kind, alpha, prior)
+    if odds and not found.odds:
+        raise InputError("this example has no odds to show", "They need two classes, neither impossible.")
+    if odds:
+        return desk.passage(found.odds, ())
+    derivation = found.derivation(found.classes[0])
+    return desk.passage(derivation.items, [Note(derivation.meaning)])
+
+
+def class_value(
+    desk: Desk,
+    features: Sequence[Any],
+    rows: Sequence[Any],
+    point: Sequence[Any],
+    *,
+    kind: str = "multinomial",
+    alpha: Number = _ADD_ONE,
+    prior: Sequence[Any] | None = None,
+    decimals: int = 3,
+) -> Number:
+    """The naive Bayes posterior of the first class."""
+    found, _ = classified_rows(features, rows, point, kind, alpha, prior)
+    (posterior,) = numbers_of(found.posteriors[found.classes[0]].answer)
+    return Number.rounded(posterior.value, decimals)
