@@ -62,10 +62,7 @@ def pulled(expr: Expr) -> Expr:
     """∑ 2(xᵢ − μ) = 2 ∑ (xᵢ − μ)."""
 
     def common_factor(body: Expr, limits: Expr) -> Expr:
-        content, rest = body.as_content_primitive(clear=False) if body.is_Add else (1, body)
-        data = [term for term in sympy.Add.make_args(rest) if term.has(sympy.Indexed)]
-        if rest.is_Add and data and shortest(*data).as_coeff_Mul()[0] < 0 and rest.is_polynomial():
-            content, rest = -content, -rest
+        content, rest = body.as_content_primitive(clear=False) if body.is_Add else body.as_coeff_Mul()
         return content * _summed(rest, limits)
 
     return _in_each_sum(expr, common_factor)
@@ -119,7 +116,11 @@ def slope_of(expr: Expr, symbol: Expr) -> Expr:
             )
         )
     if expr.is_Pow and symbol not in expr.exp.free_symbols:
-        return sympy.Mul(expr.exp, expr.base ** (expr.exp - 1), slope_of(expr.base, symbol))
+        inner, lowered = slope_of(expr.base, symbol), expr.base ** (expr.exp - 1)
+        if lowered.is_Add and (expr.exp * inner).is_Rational:
+            # sympy would multiply the bracket out, and the 2 could then not cancel.
+            return sympy.Mul(expr.exp * inner, lowered, evaluate=False)
+        return sympy.Mul(expr.exp, lowered, inner)
     if isinstance(expr, sympy.log):
         return slope_of(expr.args[0], symbol) / expr.args[0]
     return sympy.diff(expr, symbol)

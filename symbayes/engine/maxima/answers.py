@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from symbayes.derivation import Answer, Derivation, Role
+from symbayes.derivation import Answer, Derivation, Role, Step
 from symbayes.engine.board import Board, in_prose, rounded_node, words_for
+from symbayes.engine.maxima.climbing import hat_of
 from symbayes.engine.maxima.data import Data, simplest
 from symbayes.errors import Refusal
 from symbayes.model.ranges import domain_of
@@ -44,7 +45,7 @@ class Maximum:
     plateau: tuple[Node, Node] | None = None
 
 
-def worked(board: Board, left: Node, formula: Node, data: Data, why: str = "") -> Best:
+def worked(board: Board, left: Node | None, formula: Node, data: Data, why: str = "") -> Best:
     """Put the numbers into a formula, on a new line if there are any to put in or a reason to give."""
     filled, is_exact = data.filled(formula)
     reason = why or (f"with {data.listing()}" if data.used else "")
@@ -60,13 +61,16 @@ def worked(board: Board, left: Node, formula: Node, data: Data, why: str = "") -
     if not reason or (value is not None and not is_array(value) and mp.isinf(real(value))):
         return Best(exact, value)
     if is_exact or value is None:
-        board.start(left, "=", filled, reason, Role.AT_ANSWER)
+        if left is None:
+            board.then("=", filled, reason if data.used else "")
+        else:
+            board.start(left, "=", filled, reason, Role.AT_ANSWER)
         if not isinstance(value, Fraction) or names_in(filled):
             board.then("=", exact or filled)
         if value is not None:
             board.conclude(value)
     else:
-        board.start(left, "≈", rounded_node(value), reason, Role.AT_ANSWER)
+        board.items.append(Step(left, "≈", rounded_node(value), reason, Role.AT_ANSWER, with_numbers=True))
     return Best(exact, value)
 
 
@@ -79,21 +83,21 @@ def _at(target: Node, point: Point) -> tuple[Node, bool]:
 
 def _derived(board: Board, problem: Problem, target: Node, point: Point, data: Data) -> Best:
     """A target that is a function of the unknowns."""
-    query = problem.query
-    filled, is_exact = _at(target, point)
-    left = tree.Ask(query.kind, (target,), (*map(tree.Name, query.observed), *query.events))
-    left = left if len(query.targets) == 1 else target
-    why = "invariance: the MLE of a function is that function of the MLE"
-    why = why if query.kind == "mle" else "the same point, on the scale asked for"
+    query, (filled, is_exact) = problem.query, _at(target, point)
     try:
-        if is_exact:
-            return worked(board, left, filled, data, why)
         value = data.value(filled)
     except Undefined:
         return _beyond_all_bounds(board, problem, target, point, data)
-    if value is None:
+    if value is None and not is_exact:
         raise Refusal(f"{unicode(target)} has no closed form in symbols", "Give numbers for them.", target.at)
-    board.start(left, "≈", rounded_node(value), why, Role.AT_ANSWER)
+    asked = tree.Ask(query.kind, (target,), (*map(tree.Name, query.observed), *query.events))
+    invariance = "invariance: the MLE of a function is that function of the MLE"
+    why = invariance if query.kind == "mle" else "the same point, on the scale asked for"
+    hatted = tree.replace_parts(target, {unknown: hat_of(unknown) for unknown in point})
+    board.start(asked if len(query.targets) == 1 else target, "=", hatted, why, Role.AT_ANSWER)
+    if is_exact:
+        return worked(board, None, filled, data, why)
+    board.then("≈", rounded_node(value))
     return Best(None, value)
 
 
@@ -131,7 +135,8 @@ def finished(
     if any(best == Best(None) for best in maximum.point.values()):
         answer = Answer(None, None, maximum.conditions, "flat", support=maximum.plateau)
         return board.finish(answer, _meaning(problem, maximum, []))
-    found = _of_targets(board, problem, targets, maximum.point, data)
+    is_unique = maximum.kind in ("interior", "boundary")
+    found = _of_targets(board if is_unique else Board(), problem, targets, maximum.point, data)
     if any(best.value is not None and mp.isinf(real(best.value)) for best in found):
         maximum.kind = "unbounded"
     exacts = [best.exact for best in found if best.exact]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 
 from symbayes.engine.board import in_prose, listing
@@ -36,9 +37,14 @@ class Data(Numbers):
             if summary.name == "prod":
                 logs = as_written(problem.model, Call("sum", (Call("log", summary.args),)))
                 self.summaries.setdefault(logs, Call("log", (value,)))
-            if summary.name == "sum" and isinstance(total, Big) and total.high:
-                mean = worked_out(tree.Div(value, tree.substitute(total.high, self.values)))
-                self.summaries.setdefault(Call("mean", summary.args), mean)
+            if summary.name in ("sum", "mean") and isinstance(total, Big) and total.high:
+                count = tree.substitute(total.high, self.values)
+                if summary.name == "sum":
+                    self.summaries.setdefault(
+                        Call("mean", summary.args), worked_out(tree.Div(value, count), True)
+                    )
+                else:
+                    self.summaries.setdefault(total, worked_out(mul(count, value), True))
         self._found: dict[str, Value] = {}
         self.evaluate = self.evaluate.where(self._found)
 
@@ -46,7 +52,18 @@ class Data(Numbers):
         """As it was before it learnt anything."""
         return Data(*self._origin)
 
+    def _centred(self, total: Big) -> Node:
+        """∑ (xᵢ − μ)², ∑ (xᵢ − x̄)² and ∑ (xᵢ − 3)² are one statistic if all three centres are 3."""
+        body = tree.replace_parts(tree.substitute(total.body, self.values), self.summaries)
+        return replace(total, body=worked_out(body))
+
     def _statistic(self, node: Node) -> Node | None:
+        if self.summaries and isinstance(node, Big):
+            stated = {
+                self._centred(key): value for key, value in self.summaries.items() if isinstance(key, Big)
+            }
+            if self._centred(node) in stated:
+                return stated[self._centred(node)]
         try:
             value = self.evaluate(node)
         except (Unknown, Undefined):

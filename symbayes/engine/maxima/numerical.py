@@ -233,7 +233,7 @@ def _explanation(terrain: Terrain, summits: Sequence[Summit], lower: Sequence[Su
                 "It is the highest point from many starts, and the surface curves down around it."
             )
         elif not lower:
-            sentences.append("Across the whole range the derivative turns from positive to negative there.")
+            sentences.append("A scan of the whole range finds no other peak.")
     if lower:
         others = in_prose(math(rounded_node(mp.mpf(summit.at))) for summit in lower[:4])
         sentences.append(f"The {objective.noun} also peaks at about {others}, but lower.")
@@ -258,7 +258,7 @@ def by_search(
     board.note(_explanation(terrain, points[0], lower, all(best.exact for best in first.values())))
     for unknown, found in first.items() if working and kind in ("interior", "boundary") else ():
         sign, shown = ("=", found.exact) if found.exact else ("≈", rounded_node(found.value, 6))
-        board.start(hat_of(unknown), sign, shown, "from the data", Role.AT_ANSWER)
+        board.start(hat_of(unknown), sign, shown, "the highest point", Role.AT_ANSWER)
     maximum = Maximum(first, kind, rivals=rivals)
     if kind == "flat" and len(free) == 1:
         kinks, (summit,) = terrain.kinks(0), points[0]

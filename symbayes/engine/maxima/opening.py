@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import sympy
 
-from symbayes.derivation import Item, Role
+from symbayes.derivation import Item, Role, Step
 from symbayes.engine.board import Board, in_prose
 from symbayes.engine.folding import pruned
 from symbayes.engine.maxima import logs
@@ -32,6 +33,16 @@ CONST = tree.Constant("const")
 class Opening:
     items: tuple[Item, ...]
     objective: Objective
+
+    @property
+    def before_the_log(self) -> tuple[Item, ...] | None:
+        """All that is needed where a ratio takes the place of the derivative."""
+        objective = self.objective
+        if objective.height is None or objective.whole != set(objective.unknowns):
+            return None
+        return tuple(
+            takewhile(lambda item: not (isinstance(item, Step) and item.left == objective.head), self.items)
+        )
 
 
 def opening(model: Model, query: Query, density: Density) -> Opening:
@@ -298,8 +309,12 @@ def _gathered(
         return expr.func(*map(apart, expr.args)) if expr.is_Add or expr.is_Mul else expr
 
     sizes: dict[Expr, Expr] = {}
+    # A stated ∑ (xᵢ − x̄)² is used as it stands.
+    is_centred = any(
+        isinstance(part, tree.Add) for summary in symbols.query.summaries for part in tree.walk(summary)
+    )
     for expr in map(apart, exprs):
-        if symbols.query.summaries:
+        if symbols.query.summaries and not is_centred:
             expr = symbols.by_summaries(exposed(expr, *unknowns), unknowns)
         terms = collected(expr, unknowns, expand_powers=False)
         for shape in sorted(

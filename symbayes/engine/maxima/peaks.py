@@ -32,6 +32,7 @@ def smooth_peak(objective: Objective, unknown: Expr, ends: Ends, tied: Mapping[E
         return end_peak(objective, board, unknown, ends, found)
     if not isinstance(found, Crossing) or (inside := _needed_inside(found, unknown, ends, objective)) is None:
         return None
+    objective.symbols.show.upright.update(found.needs)
     _solve(objective, board, unknown, plain, found, tied)
     confirming = objective.board()
     if tied or not _confirm_by_curvature(objective, confirming, unknown, slopes, inside):

@@ -40,6 +40,7 @@ def _maximized(problem: Problem, plan: Plan) -> Derivation:
     if plan.climb.left or failed:
         maximum = _with_numbers_first(board, plan, data, failed)
     else:
+        board.items = list(plan.opening.before_the_log or board.items)
         maximum = by_formula(board, plan.climb, data)
     vectors = plan.density.vectors
     targets = [part for t in problem.query.targets for part in (vectors[t].items if t in vectors else [t])]

@@ -40,6 +40,8 @@ class _Tidier(Tidier):
         if base in self.upright or -base in self.upright:
             return base not in self.upright
         terms = sorted((term for term in base.args if not term.is_number), key=self._rank)
+        if terms and terms[0].has(sympy.Indexed) and self._varies(base):
+            return bool(terms[0].could_extract_minus_sign())
         balance = sum(-1 if term.could_extract_minus_sign() else 1 for term in terms)
         if balance == 0 and negative and not self._varies(base):
             return True
@@ -53,6 +55,11 @@ class _Tidier(Tidier):
     def _product(self, expr: Expr) -> Node:
         """√(S/n), where sympy has √S/√n."""
         factors = [factor for factor in sympy.Mul.make_args(expr) if not factor.is_Rational]
+        for total in (factor for factor in factors if isinstance(factor, sympy.Sum) and self._varies(factor)):
+            brackets = (part for part in sympy.Mul.make_args(total.function) if part.is_Add)
+            if backwards := next((part for part in brackets if self._is_backwards(part, False)), None):
+                turned = sympy.Sum(-backwards * (total.function / backwards), *total.limits)
+                return self(-expr / total * turned)
         roots = all(factor.is_Pow and abs(factor.exp) == sympy.S.Half for factor in factors)
         if roots and len(factors) > 1 and not expr.could_extract_minus_sign():
             return Call("sqrt", (self(expr**2),))
@@ -63,6 +70,13 @@ class _Tidier(Tidier):
         base = factor.base if factor.is_Pow else factor
         summary = isinstance(self.shown.get(base), Call) or factor.func == sympy.Max
         return isinstance(factor, sympy.Sum), self._varies(factor), summary, *super()._factor_place(factor)
+
+    def _power(self, base: Expr, exponent: Expr) -> Node:
+        """σ⁴, not (σ²)²."""
+        shown = self.shown.get(base)
+        if isinstance(shown, tree.Pow) and exponent.is_Integer:
+            return tree.Pow(shown.base, self(2 * exponent))
+        return super()._power(base, exponent)
 
     def _sum(self, expr: Expr) -> Node:
         """(k + 2)/7, where sympy has k/7 + 2/7."""
@@ -168,6 +182,9 @@ class Symbols(Converter):
         scope = Scope(self.model, self.query, ())
         statistics = (total for total in expr.atoms(sympy.Sum) if not total.has(*unknowns))
         stated = {total: scope(self.show(total)) for total in statistics}
+        given = {as_written(self.model, summary) for summary in self.query.summaries}
+        unstated = {s for s, node in scope.shown.items() if isinstance(node, Big) and node not in given}
+        stated = {total: value for total, value in stated.items() if unstated.isdisjoint(value.free_symbols)}
         ours = {s: self(scope.shown[s]) for value in stated.values() for s in value.free_symbols}
         return expr.xreplace({total: value.xreplace(ours) for total, value in stated.items()})
 

@@ -84,7 +84,7 @@ class _Work:
             entries if len(entries.items) > 1 else entries.items[0], self.data.evaluate
         )
         mean, variance = matrix @ form.peak + offset, matrix @ form.covariance @ matrix.T
-        is_scalar = len(mean) == 1
+        is_scalar = len(mean) == 1 and entries.items == (target,)
         values = (mean[0], variance[0, 0]) if is_scalar else (mean, variance)
         self._show_numbers(layout, form)
         for k, head in enumerate(("E", "Var")):
