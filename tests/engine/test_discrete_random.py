@@ -38,15 +38,23 @@ def random_problem(seed):
 
     def some_event(name):
         other = rng.choice(sorted(sizes))
-        compound = f"({event(rng, name, sizes[name])} {rng.choice(['or', 'and'])} {event(rng, other, sizes[other])})"
+        compound = (
+            f"({event(rng, name, sizes[name])} {rng.choice(['or', 'and'])} {event(rng, other, sizes[other])})"
+        )
         return compound if rng.random() < 0.15 else event(rng, name, sizes[name])
 
     target, other, *_ = names = rng.sample(sorted(sizes), len(sizes))
     given = ", ".join(map(some_event, names[1 : rng.randint(1, 4)]))
-    bar, by = f" | {given}" if given else "", rng.choice(["", " by formula", " by tree", " by table", " by odds"])
+    bar, by = (
+        f" | {given}" if given else "",
+        rng.choice(["", " by formula", " by tree", " by table", " by odds"]),
+    )
     queries = [f"{head}({some_event(target)}{bar}){by}" for head in ("P", "P", "P", "odds", "log_odds")]
     queries += [f"{head}({target}{bar})" for head in ("posterior", "E", "Var", "map", "interval")]
-    queries += [f"independent({target}, {other})", f"bayes_factor({some_event(target)} | {some_event(other)})"]
+    queries += [
+        f"independent({target}, {other})",
+        f"bayes_factor({some_event(target)} | {some_event(other)})",
+    ]
     return "; ".join([*lines, f"find {rng.choice(queries)}"])
 
 

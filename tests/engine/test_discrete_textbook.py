@@ -22,9 +22,7 @@ SPRINKLER = (
     "rain ~ Bernoulli(0.8 if cloudy else 0.2); "
     "wet ~ Bernoulli(0.99 if sprinkler and rain else 0.9 if sprinkler or rain else 0)"
 )
-FUEL = (
-    "B ~ Bernoulli(0.9); F ~ Bernoulli(0.9); G ~ Bernoulli(0.8 if B and F else 0.2 if B or F else 0.1)"
-)
+FUEL = "B ~ Bernoulli(0.9); F ~ Bernoulli(0.9); G ~ Bernoulli(0.8 if B and F else 0.2 if B or F else 0.1)"
 
 PROBLEMS = {
     "cookies": (

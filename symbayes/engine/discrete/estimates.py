@@ -1,4 +1,4 @@
-"""The likelihood of each value of a discrete unknown, and the values that are best by it or by the posterior."""
+"""The likelihood of each value of a discrete unknown, and the best values by it or by the posterior."""
 
 from fractions import Fraction
 

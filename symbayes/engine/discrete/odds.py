@@ -72,20 +72,20 @@ def _ratio(working: Working, event: Facts, data: Facts, earlier: Facts, final: b
     sheet = working.sheet
     if not working.has_likelihood(data):
         if len(data) == 1 and (stated := _stated_ratio(working, event, data[0])):
-            return sheet.evaluate(stated.rule, stated, "its likelihood ratio, as given", final=final)
+            return sheet.evaluate(
+                stated.rule, stated, "the likelihood ratio, or Bayes factor, as given", final=final
+            )
         after, before = (_plain_odds(working, event, seen) for seen in ((*earlier, *data), earlier))
         return quotient(after, before)
-    against = working.chance(data, (*working.network.opposite(event), *earlier))
-    term = working.chance(data, (*event, *earlier))
+    sides = event, working.network.opposite(event)
+    term, against = (working.chance(data, (*side, *earlier)) for side in sides)
     if not against.weight:
         raise Certain(event, "certain" if term.weight else "given evidence that is impossible")
-    ratio = quotient(term, against)
-    alone = all(
-        len(rule.given) == len(written(event)) for rule in (term.rule, against.rule) if isinstance(rule, Ask)
-    )
-    if not alone:
-        return ratio
-    return sheet.work(_ask("bayes_factor", event, data), ratio, "the likelihood ratio", final=final)
+    bearing = (working.network.bearing_on(scope_of(data), (*side, *earlier)) for side in sides)
+    if not all(set(facts).isdisjoint(earlier) for facts in bearing):
+        return quotient(term, against)  # it is not the Bayes factor of this evidence alone
+    ask, why = _ask("bayes_factor", event, data), "the likelihood ratio, or Bayes factor"
+    return sheet.work(ask, quotient(term, against), why, final=final)
 
 
 def _plain_odds(working: Working, event: Facts, given: Facts) -> Term:
@@ -179,9 +179,8 @@ def log_odds(working: Working, event: Facts, given: Facts) -> Term:
     logs = summed(*(_logarithm(working, term) for term in factors))._replace(
         weight=log_weight(working, whole.weight)
     )
-    result = working.sheet.work(
-        ask, logs, "in logs, evidence adds" if data else "the natural logarithm", final=True
-    )
+    write = working.sheet.work if data else working.sheet.evaluate
+    result = write(ask, logs, "in logs, evidence adds" if data else "the natural logarithm", final=True)
     sizes = [numeric(term.weight) for term in factors]
     if data and None not in sizes:
         start, *moves = (float(mp.log(real(value))) for value in sizes)

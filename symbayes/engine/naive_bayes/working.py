@@ -15,7 +15,7 @@ from symbayes.engine.naive_bayes.scores import Scores, chance_shown, likelihood,
 from symbayes.errors import Refusal
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import mp, real, times
-from symbayes.notation.build import call, number, power
+from symbayes.notation.build import ONE, call, number, power
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import approximation, decimal
 from symbayes.notation.tree import Ask, Label, Node
@@ -157,7 +157,10 @@ def _posterior(scores: Scores, label: str) -> Derivation:
     )
     if len(scores.factors) > _LONGEST_PRODUCT and few and all(scores.values.values()):
         largest = max(scores.values.values(), key=real)
-        gaps = {other: call("exp", _logarithm(real(x) / real(largest))) for other, x in scores.values.items()}
+        gaps = {
+            other: ONE if x == largest else call("exp", _logarithm(real(x) / real(largest)))
+            for other, x in scores.values.items()
+        }
         board.then(
             "≈",
             tree.Div(gaps[label], tree.Add(tuple(gaps.values()))),
