@@ -216,7 +216,7 @@ class _Draft(dict[str, Value]):
         denominator = rng.choice(_DENOMINATORS)
         share = Fraction(rng.randint(1, denominator - 1), denominator)
         if low is not None and high is not None:
-            share *= min(scale, 1)
+            share *= min(scale, Fraction(1))
             value = low + (high - low) * rng.choice((share, 1 - share))
         else:
             size = (rng.randint(3, 11) if whole else rng.randint(0, 3) + share) * scale

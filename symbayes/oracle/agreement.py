@@ -29,7 +29,8 @@ def agrees(claimed: Value, found: Value, slack: Value = 0) -> bool:
     claimed, found = real(claimed), real(found)
     if mp.isinf(claimed) or mp.isinf(found):
         return bool(claimed == found)
-    return bool(abs(claimed - found) <= TOLERANCE * abs(found) + slack)
+    rounding = 1e-14 * abs(mp.log(abs(found))) if found else 0  # a tiny number comes from a large logarithm
+    return bool(abs(claimed - found) <= (TOLERANCE + rounding) * abs(found) + slack)
 
 
 def shown(value: Any) -> str:

@@ -170,13 +170,9 @@ def _maximum(trial: Trial) -> None:
 
 
 def _decision(trial: Trial) -> None:
-    margin = (
-        trial.posterior.log_odds()
-        + np.log(trial.option("false_negative"))
-        - np.log(trial.option("false_positive"))
-    )
-    if np.isnan(margin):
-        margin = 0
+    """A tie, within rounding, is a reason not to act."""
+    missed, false_alarm = np.log([trial.option("false_negative") or 0, trial.option("false_positive") or 0])
+    margin = trial.posterior.log_odds() + missed - false_alarm
     require_same("the decision", trial.claimed, int(margin > 1e-11))
 
 

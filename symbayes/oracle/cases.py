@@ -184,6 +184,10 @@ def in_general(problem: Problem) -> Problem:
     def is_kept(name: str, value: Node) -> bool:
         if name in long or long.intersection(axes_of(model).get(name, ())):
             return False
+        if name not in model.variables and set(axes_of(model).get(name, [""])) <= set(problem.values) - {
+            name
+        }:
+            return False  # covariates, whose shape the counts keep
         if name in model.variables:
             return bool(names_in(value)) or (model.variables[name].yes_no and not model.variables[name].index)
         return name in model.counts.values() or isinstance(value, Vector) or rational(value) is None

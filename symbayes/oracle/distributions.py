@@ -114,8 +114,8 @@ def _confirm_masses(
     for _ in range(4):
         areas = below(places)
         first, last = (
-            max(np.searchsorted(areas, 0.02) - 1, 0),
-            min(np.searchsorted(areas, 0.98), len(places) - 1),
+            max(int(np.searchsorted(areas, 0.02)) - 1, 0),
+            min(int(np.searchsorted(areas, 0.98)), len(places) - 1),
         )
         places = np.linspace(places[first], places[last], 13)
     bounds = places[1::2]

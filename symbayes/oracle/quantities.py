@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
@@ -105,7 +106,7 @@ class Posterior:
     def covariance(self, nodes: Sequence[Node]) -> Value:
         own = [self.variance(node) for node in nodes]
         table = np.diag(array(own))
-        for i, j in zip(*np.triu_indices(len(nodes), 1), strict=True):
+        for i, j in combinations(range(len(nodes)), 2):
             table[i, j] = table[j, i] = (self.variance(Add((nodes[i], nodes[j]))) - own[i] - own[j]) / 2
         return table
 

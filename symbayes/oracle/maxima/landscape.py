@@ -189,7 +189,7 @@ def unknowns_in(model: Model, targets: tuple[Node, ...]) -> tuple[str, ...]:
 @lru_cache(maxsize=1024)
 def _simplexes(model: Model, names: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
     """Each vector of shares, and each list of unknowns that a distribution takes as one."""
-    groups = [(name,) for name in names if domain_of(model, name).total == ONE]
+    groups: list[tuple[str, ...]] = [(name,) for name in names if domain_of(model, name).total == ONE]
     for _, node, domain in (demand for dist in distributions_in(model) for demand in demands(dist)):
         if domain.total == ONE and isinstance(node, tree.Vector) and set(node.items) <= set(map(Name, names)):
             groups.append(names_in(node))

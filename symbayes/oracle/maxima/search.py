@@ -29,8 +29,18 @@ class Peak(NamedTuple):
     height: float
 
 
+class Surroundings(NamedTuple):
+    """How far the height `falls` at some `distances` from a point: by axis, side and distance."""
+
+    point: Array
+    height: float
+    noise: float
+    distances: Array
+    falls: Array
+
+
 def noise(height: float) -> float:
-    """Heights this close cannot be told apart."""
+    """Heights this close cannot be told apart, even where no large terms cancel."""
     return 2e-12 + 2e-14 * abs(height) if np.isfinite(height) else 0.0
 
 
@@ -172,47 +182,52 @@ def _climbed(landscape: Landscape, start: Array) -> Peak:
     return peak
 
 
-def drops(landscape: Landscape, peak: Peak) -> tuple[Array, Array]:
-    """Distances along each axis, and how far the height falls there: by axis, side and distance."""
-    distances = np.where(peak.point == 0, 1, abs(peak.point))[:, None] * LADDER
+def surroundings(landscape: Landscape, point: Array) -> Surroundings:
+    distances = np.where(point == 0, 1, abs(point))[:, None] * LADDER
     for row, axis in enumerate(landscape.axes):
         distances[row] = np.ceil(LADDER) if axis.discrete else distances[row]
-    moved = [with_row(peak.point, k, peak.point[k] + np.append(-d, d)) for k, d in enumerate(distances)]
-    return distances, peak.height - landscape.heights(np.hstack(moved)).reshape(len(moved), 2, -1)
+    moved = [with_row(point, row, point[row] + np.append(-far, far)) for row, far in enumerate(distances)]
+    heights = landscape.heights(np.hstack([point[:, None], *moved]))
+    falls = heights[0] - heights[1:].reshape(len(moved), 2, -1)
+    # So near the point the falls are in proportion to the distance, but for rounding.
+    rounding = abs(falls[..., 1:5] - 2 * falls[..., :4])[[not axis.discrete for axis in landscape.axes]]
+    measured = rounding[rounding < 1e-5].max(initial=0)
+    return Surroundings(point, float(heights[0]), max(noise(heights[0]), measured), distances, falls)
 
 
 def polished(landscape: Landscape, peak: Peak) -> Peak:
     """Newton's method on the coordinates along which the landscape is smooth."""
     for _ in range(25 if np.isfinite(peak.height) else 0):
-        rows, steps = _smooth_axes(landscape, peak)
+        around = surroundings(landscape, peak.point)
+        rows, steps = _smooth_axes(landscape, around)
         if not rows:
             break
-        move = _newton_move(landscape, peak, rows, steps)
+        move = _newton_move(landscape, around, rows, steps)
         tried = peak.point[:, None] + move[:, None] * _HALVINGS
         heights = landscape.heights(tried)
         is_small = np.all(abs(move[rows]) < steps / 20)
         best = int(np.flatnonzero(_HALVINGS == 1)[0] if is_small else heights.argmax())
-        if heights[best] < peak.height - noise(peak.height) * is_small:
+        gain = heights[best] - around.height
+        if gain < -around.noise * is_small:
             break
-        peak, gain = Peak(tried[:, best], float(heights[best])), heights[best] - peak.height
-        if is_small or gain < noise(peak.height):
+        peak = Peak(tried[:, best], float(heights[best]))
+        if is_small or gain < around.noise:
             break
     return peak
 
 
-def _smooth_axes(landscape: Landscape, peak: Peak) -> tuple[list[int], Array]:
+def _smooth_axes(landscape: Landscape, around: Surroundings) -> tuple[list[int], Array]:
     """Those along which the height bends like a parabola, with a step on which it bends a little."""
-    distances, falls = drops(landscape, peak)
-    bends, rows, steps = falls.sum(1), [], []
+    bends, rows, steps = around.falls.sum(1), [], []
     for row, axis in enumerate(landscape.axes):
-        k = int(np.argmax(~(abs(bends[row]) < 3e6 * noise(peak.height))))
+        k = int(np.argmax(~(abs(bends[row]) < 3e6 * around.noise)))
         if not axis.discrete and 0 < k < len(LADDER) - 2 and 3 < bends[row, k + 1] / bends[row, k] < 5:
             rows.append(row)
-            steps.append(distances[row, k])
+            steps.append(around.distances[row, k])
     return rows, np.array(steps)
 
 
-def _newton_move(landscape: Landscape, peak: Peak, rows: list[int], steps: Array) -> Array:
+def _newton_move(landscape: Landscape, peak: Surroundings, rows: list[int], steps: Array) -> Array:
     units = np.identity(len(peak.point))[:, rows] * steps
     first, second = np.triu_indices(len(rows), 1)
     offsets = np.hstack([units, 2 * units, units[:, first] + units[:, second]])
@@ -227,4 +242,4 @@ def _newton_move(landscape: Landscape, peak: Peak, rows: list[int], steps: Array
     if not np.isfinite(bend).all() or not np.isfinite(slope).all():
         return np.zeros(len(peak.point))
     sizes, directions = np.linalg.eigh(bend)
-    return units @ directions @ (directions.T @ slope / np.fmax(abs(sizes), noise(peak.height) / 100))
+    return units @ directions @ (directions.T @ slope / np.fmax(abs(sizes), peak.noise / 100))

@@ -8,7 +8,7 @@ from symbayes.errors import Disagreement, Refusal
 from symbayes.oracle.floats.batches import Array
 from symbayes.oracle.maxima import search
 from symbayes.oracle.maxima.landscape import Landscape
-from symbayes.oracle.maxima.search import Peak, noise
+from symbayes.oracle.maxima.search import Peak, Surroundings, noise
 
 _SLOPE = np.array([64, -56, 14, -1]) / np.array([21, 42, 84, 168])
 """From the falls at h, 2h, 4h and 8h, to h times the slope."""
@@ -19,28 +19,24 @@ def _text(point: Array) -> str:
     return ", ".join(f"{x:.10g}" for x in point)
 
 
-def _at(landscape: Landscape, point: Array) -> Peak:
-    return Peak(point, float(landscape.heights(point[:, None])[0]))
-
-
-def local_kind(landscape: Landscape, peak: Peak) -> str:
+def local_kind(landscape: Landscape, around: Surroundings) -> str:
     """Interior, boundary or flat, going by its surroundings; "slope" if some way leads up from it."""
-    distances, falls = search.drops(landscape, peak)
-    kinds, least = set(), noise(peak.height)
-    for axis, sides, far in zip(landscape.axes, falls, distances, strict=True):
+    kinds = set()
+    for axis, sides in zip(landscape.axes, around.falls, strict=True):
         for fall in sides if axis.outcomes is None else ():
-            first = int(np.argmax(abs(fall) > 50 * least))
             if fall[0] == np.inf:
                 kinds.add("boundary")
-            elif axis.discrete:
-                continue
-            elif fall[first] < -50 * least or _leads_up(fall, least):
-                return "slope"
-            elif abs(fall[first]) <= 50 * least or (
-                first and fall[first] > 1e5 * least and far[first] > 1e-7 * far[37]
-            ):
-                kinds.add("flat")
-    return "flat" if "flat" in kinds else "boundary" if kinds else "interior"
+            elif not axis.discrete:
+                kinds.add(_one_way(fall, around.noise))
+    return next((kind for kind in ("slope", "flat", "boundary") if kind in kinds), "interior")
+
+
+def _one_way(fall: Array, least: float) -> str:
+    first = int(np.argmax(abs(fall) > 50 * least))
+    if fall[first] < -50 * least or _leads_up(fall, least):
+        return "slope"
+    falls_abruptly = fall[first] > 1e5 * least and search.LADDER[first] > 1e-7
+    return "flat" if falls_abruptly or abs(fall[first]) <= 50 * least else "interior"
 
 
 def _leads_up(fall: Array, least: float) -> bool:
@@ -53,85 +49,88 @@ def _leads_up(fall: Array, least: float) -> bool:
     return bool(_SLOPE @ run < -(10 * least + abs(_SLOPE @ run - rougher)))
 
 
-def rivals(landscape: Landscape, claimed: Sequence[Peak]) -> list[Peak]:
+def _rivals(landscape: Landscape, claimed: Sequence[Surroundings]) -> list[Peak]:
     """The other peaks that a search finds. Along a single axis, those at the claims are not sought again."""
     if len(landscape.axes) > 1:
         return search.peaks(landscape)
-    point = claimed[0].point
-    places = np.union1d(search.grid(landscape, 0, point), [peak.point[0] for peak in claimed])
+    first, known = claimed[0], [peak.point[0] for peak in claimed]
+    places = np.union1d(search.grid(landscape, 0, first.point), known)
     heights = landscape.heights(places[None])
+    tops = list(search.local_tops(heights)[:4])
     if landscape.axes[0].discrete:
-        tops = [
-            *search.local_tops(heights)[:4],
-            *np.flatnonzero(heights >= claimed[0].height - noise(claimed[0].height))[:50],
-        ]
-    else:
-        tops = list(search.local_tops(heights)[:4])
-    others = (top for top in tops if not any(places[top] == peak.point[0] for peak in claimed))
-    return [search.zoomed(landscape, 0, point, places, heights, top) for top in others]
+        tops += list(np.flatnonzero(heights >= first.height - first.noise)[: len(known) + 1])
+    others = (top for top in tops if places[top] not in known)
+    return [search.zoomed(landscape, 0, first.point, places, heights, top) for top in others]
 
 
-def _is_apart(landscape: Landscape, one: Peak, other: Peak) -> bool:
-    """Whether they are different peaks, and not the same one found twice."""
+def _is_apart(landscape: Landscape, one: Peak, other: Surroundings) -> bool:
+    """Whether they are not one peak found twice: a dip lies between them, or a long ridge."""
     discrete = [axis.discrete for axis in landscape.axes]
     if np.any(one.point[discrete] != other.point[discrete]):
         return True
-    between = one.point[:, None] + (other.point - one.point)[:, None] * np.linspace(0.1, 0.9, 9)
-    return bool(landscape.heights(between).min() < min(one.height, other.height) - 1e4 * noise(one.height))
+    gap = one.point - other.point
+    between = landscape.heights(other.point[:, None] + gap[:, None] * np.linspace(0.1, 0.9, 9))
+    corners = landscape.heights(other.point[:, None] + np.diag(gap))
+    off_ridge = np.any(np.isfinite(corners) & (corners < other.height - 0.02))
+    return bool(off_ridge or between.min() < other.height - 1e4 * other.noise)
 
 
 def confirm_highest(landscape: Landscape, points: Sequence[Array], kind: str | None) -> None:
     """`points` are all the maxima. If the kind is flat or not stated, there may be others as high."""
-    claimed = [_at(landscape, point) for point in points]
-    if kind == "unbounded" or not all(np.isfinite(peak.height) for peak in claimed):
-        _confirm_approached(landscape, claimed, kind)
+    claimed = [search.surroundings(landscape, point) for point in points]
+    if not all(np.isfinite([peak.height, *peak.point]).all() for peak in claimed):
+        _confirm_approached(landscape, points, kind)
         return
-    height, margin = claimed[0].height, 100 * noise(claimed[0].height)
+    top, is_alone = claimed[0], kind not in ("flat", None)
     for peak in claimed:
-        found = local_kind(landscape, peak)
-        if found == "slope" or abs(peak.height - height) > margin:
-            raise Disagreement(f"the highest point is not at {_text(peak.point)}")
-        discrete = any(axis.discrete for axis in landscape.axes)
-        if (found == "flat" and kind not in ("flat", None)) or (
-            kind in ("interior", "boundary") and kind != found and not discrete
-        ):
-            raise Disagreement(f"the maximum at {_text(peak.point)} is {found}, not {kind}")
-    for rival in rivals(landscape, claimed):
-        if rival.height > height + margin:
-            raise Disagreement(f"the objective is higher at {_text(rival.point)} than at {_text(points[0])}")
-        ties = kind not in ("flat", None) and rival.height > height - noise(height)
-        if ties and all(_is_apart(landscape, rival, peak) for peak in claimed):
-            raise Disagreement(f"the maximum at {_text(points[0])} is tied with one at {_text(rival.point)}")
+        if abs(peak.height - top.height) > 100 * top.noise:
+            raise Disagreement(f"the objective differs between {_text(peak.point)} and {_text(top.point)}")
+        _confirm_kind(landscape, peak, kind)
+    for rival in _rivals(landscape, claimed):
+        if rival.height > top.height + 100 * top.noise:
+            raise Disagreement(f"the objective is higher at {_text(rival.point)} than at {_text(top.point)}")
+        is_level = is_alone and rival.height > top.height - top.noise
+        if is_level and all(_is_apart(landscape, rival, peak) for peak in claimed):
+            raise Disagreement(f"the maximum at {_text(top.point)} is tied with one at {_text(rival.point)}")
     if kind == "tied" and len({tuple(point) for point in points}) < 2:
         raise Disagreement("a tie needs two maxima")
 
 
-def _confirm_approached(landscape: Landscape, claimed: Sequence[Peak], kind: str | None) -> None:
-    """The objective is infinite or undefined at each claim, so it must keep rising on the way there."""
-    best = search.peaks(landscape)
-    for peak in claimed:
-        heights = landscape.heights(_approach(landscape, peak.point, best))
+def _confirm_kind(landscape: Landscape, peak: Surroundings, kind: str | None) -> None:
+    """Among outcomes, interior and boundary are not told apart."""
+    found = local_kind(landscape, peak)
+    if found == "slope":
+        raise Disagreement(f"the highest point is not at {_text(peak.point)}")
+    allowed = {"interior": ["interior"], "boundary": ["boundary"], "unbounded": ["boundary"]}.get(kind or "")
+    if allowed is None or (kind != "unbounded" and any(axis.discrete for axis in landscape.axes)):
+        allowed = ["interior", "boundary", *["flat"] * (kind in ("flat", None))]
+    if found not in allowed:
+        raise Disagreement(f"the maximum at {_text(peak.point)} is {found}, not {kind}")
+
+
+def _confirm_approached(landscape: Landscape, points: Sequence[Array], kind: str | None) -> None:
+    """The objective is infinite or undefined at each point, so it must keep rising on the way there."""
+    found = search.peaks(landscape)
+    for point in points:
+        heights = landscape.heights(_approach(landscape, point, found))
         heights = heights[heights > -np.inf]
-        rises = len(heights) > 3 and np.all(np.diff(heights[-4:]) > -noise(heights[-1]))
-        endless = rises and (
-            heights[-1] == np.inf
-            or (np.diff(heights[-3:]).min() > 1e-3 and np.diff(heights[-3:], 2)[0] > -1e-3)
-        )
-        if not (endless or (rises and heights[-1] > best[0].height - 1e-6)) or kind in ("interior", "flat"):
-            raise Disagreement(f"the objective has no {kind or ''} maximum at {_text(peak.point)}")
-    if (
-        len(landscape.axes) == 1
-        and np.isfinite(claimed[0].height)
-        and local_kind(landscape, claimed[0]) != "boundary"
-    ):
-        raise Disagreement(f"the maximum at {_text(claimed[0].point)} is not unbounded")
+        if kind in ("interior", "flat") or len(heights) < 4 or not _climbs_highest(heights, found):
+            raise Disagreement(f"the objective has no {kind or 'such'} maximum at {_text(point)}")
+
+
+def _climbs_highest(heights: Array, found: Sequence[Peak]) -> bool:
+    """Without end, or to the height of the best peak."""
+    gains = np.diff(heights[-4:])
+    if heights[-1] == np.inf or (gains.min() > 1e-3 and gains[-1] > gains[-2] - 1e-3):
+        return True
+    return bool(gains.min() > -noise(heights[-1]) and heights[-1] > found[0].height - 1e-6)
 
 
 def _approach(landscape: Landscape, point: Array, found: Sequence[Peak]) -> Array:
     """Points that close in on one whose coordinates may be infinite, or at the ends of their axes."""
     path = point[:, None].repeat(len(_APPROACH), axis=1)
     infinite = np.isinf(point)
-    for row in np.flatnonzero(~infinite):
+    for row in np.flatnonzero(~infinite).tolist():
         low, high, _ = landscape.extent(row, np.nan_to_num(point, posinf=1e9, neginf=-1e9))
         inward = min(abs(point[row]) or 1, high - low) / _APPROACH
         path[row] += inward * (
@@ -150,7 +149,7 @@ def confirm_plateau(landscape: Landscape, low: float, high: float) -> None:
     start, end = max(low, min(high, 0) - 1e6), min(high, max(low, 0) + 1e6)
     inside = start + (end - start) * np.array([0.5, 1e-9, 1e-3, 0.3, 0.8, 1 - 1e-9])
     confirm_highest(landscape, list((inside.round() if whole else inside)[:, None]), "flat")
-    level = _at(landscape, inside[:1].round() if whole else inside[:1]).height
+    level = landscape.heights((inside.round() if whole else inside)[None])[0]
     step = 1 if whole else 1e-7 * max(end - start, abs(start), abs(end))
     outside = np.array([x for x in (low - step, high + step) if np.isfinite(x)])
     if not low < high or (len(outside) and landscape.heights(outside[None]).max() > level - noise(level)):
@@ -162,7 +161,7 @@ def confirm_undetermined(landscape: Landscape, point: Array | None, kind: str | 
     found = search.peaks(landscape)
     if not found:
         raise Refusal("no point could be found at which the data is possible", "Check the data.")
-    best = found[0] if point is None else _at(landscape, point)
+    best = search.surroundings(landscape, found[0].point if point is None else point)
     if point is not None:
         confirm_highest(landscape, [point], "flat")
     if kind == "unbounded":
@@ -172,10 +171,10 @@ def confirm_undetermined(landscape: Landscape, point: Array | None, kind: str | 
             runs_off
             or best.height == np.inf
             or abs(best.point).max() > 1e9
-            or _rises_to_an_end(landscape, best)
+            or _rises_to_an_end(landscape, found[0])
         )
     else:
-        level = [peak for peak in found if abs(peak.height - best.height) < 1e3 * noise(best.height)]
+        level = [peak for peak in found if abs(peak.height - best.height) < 1e3 * best.noise]
         distinct = any(not np.allclose(peak.point, best.point, 1e-3, 1e-3) for peak in level)
         holds = kind == "flat" and (distinct or local_kind(landscape, best) == "flat")
     if not holds:

@@ -25,7 +25,7 @@ from symbayes.oracle.maxima.landscape import Landscape, Objective, exact_value, 
 from symbayes.oracle.quantities import Posterior, conditioned, exponential
 from symbayes.oracle.statistics import statistic_of
 from symbayes.oracle.steps import calculus, integrals
-from symbayes.oracle.steps.names import Names
+from symbayes.oracle.steps.names import NEAR_ZERO, Names
 
 _ENDLESS = ("Poisson", "Geometric", "NegativeBinomial")
 
@@ -92,7 +92,7 @@ class Meanings(Names):
             assert isinstance(ask, Ask)
             value = self._quantity(ask)
             self._asked |= {node: value} if plain else {}
-        return self._rough(value)
+        return self._rough(value, NEAR_ZERO * (node.head in ("E", "map", "mle", "log_odds")))
 
     def _quantity(self, node: Ask) -> Value:
         is_flat = any(isinstance(t, Name) and t.text in self.model.symbols for t in node.targets)

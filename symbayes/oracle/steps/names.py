@@ -25,6 +25,8 @@ Definitions = Mapping[str, tuple[Node, Node]]
 
 _ESTIMATE = re.compile(r"(.+?)_?hat(?:_(MAP|MLE|ML))?(?:_(\d+))?")
 _SHAKE = 3e-8
+NEAR_ZERO = 1e-10
+"""How far from 0 floats may put a mean or a maximum that is exactly there."""
 _expanded = lru_cache(maxsize=4096)(expanded)
 
 
@@ -52,12 +54,12 @@ class Names(DensityEvaluator):
         changed._shaker = Random(seed)
         return changed
 
-    def _rough(self, value: Value) -> Value:
+    def _rough(self, value: Value, floor: float = 0) -> Value:
         shaker = self._shaker
         if shaker is None:
             return value
         shake = arithmetic.entrywise(
-            lambda x: x * (1 + _SHAKE * shaker.uniform(-1, 1)) if isinstance(x, mp.mpf) else x
+            lambda x: x + (x * _SHAKE + floor) * shaker.uniform(-1, 1) if isinstance(x, mp.mpf) else x
         )
         return shake(value)
 
@@ -73,8 +75,11 @@ class Names(DensityEvaluator):
 
     def kind_of_maximum(self) -> str:
         landscape, peak = self.summit()
-        runs_off = not np.isfinite(peak.height) or abs(peak.point).max() > 1e8
-        return "unbounded" if runs_off else local_kind(landscape, peak)
+        if not np.isfinite(peak.height) or abs(peak.point).max() > 1e8:
+            return "unbounded"
+        around = search.surroundings(landscape, peak.point)
+        neighbours = around.falls[[axis.whole for axis in landscape.axes], :, 0]
+        return "tied" if np.any(neighbours < 10 * around.noise) else local_kind(landscape, around)
 
     def maximizer(self, objective: Objective | None = None) -> dict[str, Value]:
         """The unknowns at the maximum: the confirmed `answer` where that gives them, or else by search."""
@@ -85,13 +90,14 @@ class Names(DensityEvaluator):
         else:
             landscape, peak = self.summit(objective)
             found = landscape.values_at(peak.point)
-        return {name: self._rough(value) for name, value in found.items()}
+        return {name: self._rough(value, NEAR_ZERO) for name, value in found.items()}
 
     def _name(self, node: Name) -> Value:
         name = node.text
         if name in self.definitions and name not in self.values and self.definitions[name][0] == node:
             return self(self.definitions[name][1])
-        if self.model.estimates.get(name) is self.case.query and _ESTIMATE.fullmatch(name):
+        is_unset = name in self.model.estimates and name not in self.case.problem.values
+        if is_unset and _ESTIMATE.fullmatch(name):
             return self._estimate(node)
         try:
             return self.values[name]

@@ -182,7 +182,7 @@ def _unknowns(claim: Claim, evaluate: Meanings) -> set[str]:
     """What a constant may not depend on: the variables that the line is a density of, or else the query's."""
     model, query = evaluate.model, evaluate.case.query
     first = evaluate.written_out(claim.first)
-    subjects = [
+    subjects: list[Node] = [
         t
         for part in tree.walk(first)
         if isinstance(part, Ask)

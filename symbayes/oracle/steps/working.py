@@ -92,7 +92,7 @@ def _with_usual_maximum(
     points: Callable[[], Iterator[Meanings]], answer: Answer | None
 ) -> Iterator[Meanings]:
     """Those whose maximum is interior or, if there are none, of the answer's kind."""
-    for kind in dict.fromkeys(("interior", answer.kind if answer else None)):
+    for kind in dict.fromkeys(("interior", answer.kind if answer and answer.kind != "tied" else None)):
         found = False
         for meanings in points():
             try:

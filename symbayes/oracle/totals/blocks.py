@@ -42,7 +42,7 @@ def gaussian_block(factors: list[Factor], slots: list[Slot]) -> Total:
         slopes = [(residuals(point, size)[0] - offset) / _STRIDE for point in points[1:]]
         system = np.nan_to_num(np.stack([*slopes, -offset], axis=-1))
         system = np.concatenate([system, np.zeros((size, len(slots) + 1, len(slots) + 1))], axis=1)
-        triangle = np.linalg.qr(system, mode="r")
+        triangle: Array = np.linalg.qr(system, mode="r")
         root, pivots = triangle[:, :-1, :-1], abs(np.einsum("bii->bi", triangle))
         logs = constant - pivots[:, -1] ** 2 / 2 - np.log(pivots[:, :-1] / np.sqrt(2 * np.pi)).sum(1)
         if averaged is not None:

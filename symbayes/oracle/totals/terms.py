@@ -64,7 +64,7 @@ class Shape:
         factors = [self.event(node) for node in events]
         if weight is not None:
             node, part = weight.quantity, _PARTS[weight.part]
-            sides = {"above": [node], "below": [tree.Neg(node)]}.get(weight.part, [])
+            sides = [] if weight.part == "square" else [node if weight.part == "above" else tree.Neg(node)]
             edges = self.edges([*((gap, False) for gap in kinks(node)), *((gap, True) for gap in sides)])
             log = applied(lambda value: part(value, 0), [compiled(node)])
             bent = curved(node, self.scope)
