@@ -43,14 +43,15 @@ class Trial:
     moved: tuple[Point, ...]
 
 
-def read_formula(text: str, names: Iterable[str] = ()) -> Node:
+@lru_cache(maxsize=4096)
+def read_formula(text: str, names: tuple[str, ...] = ()) -> Node:
     """A distribution gets its arguments in order, however they were named."""
     with suppress(SymbayesError):
         (statement,) = parse_model(Source("answer", f"x ~ {text.replace(';', ',')}"))
         dist = standardized(list(tree.children(statement.node))[-1], Name("x"))
         if isinstance(dist, Dist) and not text.startswith(_FUNCTIONS_TOO):
             return dist
-    return parse_expression(text, tuple(names))
+    return parse_expression(text, names)
 
 
 def _readable(texts: Iterable[str | None]) -> Iterator[Node]:
@@ -144,6 +145,8 @@ def _agreement(first: Node, second: Node, points: Sequence[Point], tolerance: fl
 
 
 def _is_same(first: Node, second: Node, points: Sequence[Point]) -> bool:
+    if not all(_agreement(first, second, points[:1], SAME)):
+        return False
     agreement = _agreement(first, second, points, SAME)
     return len(agreement) >= FEWEST_POINTS and all(agreement)
 
@@ -158,6 +161,7 @@ def _differs_by_constant(part: Part, answer: Node, right: Node, trial: Trial) ->
     return len(gaps) >= FEWEST_POINTS and all(gaps)
 
 
+@lru_cache(maxsize=4096)
 def judge_formula(part: Part, text: str, model: str) -> Verdict:
     trial = trial_for(part, model)
     if not trial.points:
@@ -165,7 +169,7 @@ def judge_formula(part: Part, text: str, model: str) -> Verdict:
     right, known = read_formula(part.answer or ""), trial.points[0]
     for spelling in typed.spellings(re.sub(r"[Σ∑] ?(\w+)", r"sum(\1)", typed.sides(text)[-1])):
         with suppress(SymbayesError):
-            answer = _in_known_names(read_formula(spelling, known), known)
+            answer = _in_known_names(read_formula(spelling, tuple(known)), known)
             if isinstance(answer, Dist) == isinstance(right, Dist):
                 return _compared(part, answer, right, trial)
     return review("no family" if isinstance(right, Dist) else "unreadable")

@@ -140,7 +140,7 @@ def _shifted(version: Version, response: Response, verdicts: dict[str, Verdict])
     for place in doubtful:
         part = parts[labels[place]]
         pieces = cells[place : place + (part.message.length if part.message else max(2, len(part.blanks)))]
-        splittable = not part.choices and part.kind != "formula" and pieces[1:] and all(pieces)
+        splittable = not part.choices and (part.blanks or part.message) and pieces[1:] and all(pieces)
         if splittable and judge(part, ",".join(pieces)).status is Status.RIGHT:
             return labels[place:]
     return labels[doubtful[0] if doubtful else -1 :] if response.surplus else []
