@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from multiprocessing.synchronize import Event
+from threading import Thread
 from typing import Any, TypeVar
 
 from symbayes.errors import Refusal
@@ -50,7 +51,15 @@ def in_order(
 def _take_on(work: Callable[[Any], Any], abandoned: Event) -> None:
     # Ctrl-C is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=_end_with_parent, daemon=True).start()
     _work.append(lambda item: None if abandoned.is_set() else work(item))
+
+
+def _end_with_parent() -> None:
+    """A worker whose parent was killed would otherwise wait for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _do(item: Any) -> Any:
