@@ -132,7 +132,7 @@ def _general_limit(expr: Expr, size: Expr, variable: Name) -> Expr:
             found = sympy.limit(expr.xreplace({size: large}), large, sympy.oo)
     except (TimeoutError, NotImplementedError, ValueError):
         found = sympy.nan
-    is_plain = found.is_infinite and found.is_number or not found.has(sympy.oo, -sympy.oo)
+    is_plain = (found.is_infinite and found.is_number) or not found.has(sympy.oo, -sympy.oo)
     if not is_plain or found.has(sympy.nan, sympy.zoo, sympy.Limit, sympy.AccumBounds):
         raise Refusal(f"the limit as {variable.text} grows turns on the other symbols", "Give them numbers.")
     return found

@@ -174,7 +174,8 @@ def _meaning(problem: Problem, maximum: Maximum, found: Sequence[Best]) -> str:
         )
         return f"The maximum is not unique: for {subject}, every value{span} has the same {noun}."
     if maximum.kind == "tied":
-        return f"The maximum is not unique: for {subject}, {len(maximum.rivals) + 1} values share the highest {noun}."
+        values = f"{len(maximum.rivals) + 1} values"
+        return f"The maximum is not unique: for {subject}, {values} share the highest {noun}."
     if maximum.kind == "unbounded":
         end = f" {math(_shown(found[0]))}" if len(found) == 1 else " this limit"
         return f"No value of {subject} is a true maximum: the {noun} keeps rising on the way to{end}."
@@ -184,9 +185,8 @@ def _meaning(problem: Problem, maximum: Maximum, found: Sequence[Best]) -> str:
         maximum.kind == "boundary"
     )
     if is_map:
-        where = f"at {which}" if single else "here"
-        return (
-            f"With the prior and the data weighed together, the posterior for {subject} peaks {where}.{edge}"
-        )
+        peaks = f"the posterior for {subject} peaks"
+        peaks = f"{peaks} at {which}" if single else f"this is where {peaks}"
+        return f"With the prior and the data weighed together, {peaks}.{edge}"
     verb = "makes" if single else "that make" if several else "that makes"
     return f"Of all possible values of {subject}, {which} {verb} the observed data most likely.{edge}"

@@ -143,7 +143,7 @@ class _Climber:
 
     def next_peak(self) -> Peak | None:
         """The one that leans least on the unknowns that remain."""
-        found = []
+        found: list[tuple[int, int, int, Peak]] = []
         for unknown in sorted(self.left, key=lambda unknown: bool(unknown.is_positive)):
             if peak := _peak(self.objective, unknown, self.best, self.left):
                 value = sympy.S.Zero if peak.at is None else _spelt_out(peak).xreplace(self.best)
@@ -156,7 +156,7 @@ class _Climber:
         self.left.remove(peak.unknown)
         self.peaks.append(peak)
         self.board.items += peak.items
-        for need in (form for need in peak.needs for form in (need, self.objective.symbols.with_means(need))):
+        for need in map(self.objective.symbols.with_means, peak.needs):
             self.objective.symbols.show.upright.update(_undecided(self.objective, need))
         if peak.at is None:
             self.record(peak)

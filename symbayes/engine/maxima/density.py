@@ -84,7 +84,7 @@ def density_of(problem: Problem, fixed: Mapping[str, Node], unknowns: tuple[str,
 
 
 def _by_cases(node: Node, model: Model, unknowns: Sequence[str]) -> Node:
-    """A draw whose parameters turn on an observed label has one factor for each label, to the power 0 or 1."""
+    """A draw that turns on an observed label has one factor for each label, to the power 0 or 1."""
 
     def switch(condition: Node) -> Node:
         match condition:

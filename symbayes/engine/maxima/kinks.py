@@ -70,8 +70,8 @@ def _threshold(objective: Objective, unknown: Expr, kink: Expr, pull: Expr, slop
     objective.define(board, t, threshold, "the threshold")
     above, below, at = (math(show(part)) for part in (kink + z - t, kink + z + t, kink))
     board.note(
-        f"Above {at} the derivative is zero at {above}, and below it at {below}. If {math(show(z))} is within "
-        f"{math(show(t))} of zero, neither lies on its own side, and the peak is the kink itself."
+        f"Above {at} the derivative is zero at {above}, and below it at {below}. If {math(show(z))} is "
+        f"within {math(show(t))} of zero, neither lies on its own side, and the peak is the kink itself."
     )
     best = kink + sympy.sign(z) * sympy.Max(sympy.Abs(z) - t, 0, evaluate=False)
     names = {z: free, t: threshold}

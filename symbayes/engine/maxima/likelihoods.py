@@ -28,7 +28,7 @@ _LONGEST_FORMULA = 600
 
 @dataclass(frozen=True)
 class Curve:
-    """`area` is the integral over the `interval`, where that has a closed form; `why` says how it is found."""
+    """`area` is the integral over the `interval`, where that has a closed form, with its `why`."""
 
     items: tuple[Item, ...]
     head: Node
@@ -50,12 +50,12 @@ def likelihood(problem: Problem, plan: Plan) -> Derivation:
         formula = logs.restyled(pruned(worked_out(filled)))
         board.start(curve.head, "=", filled, f"with {data.listing()}")
         board.then("=", formula)
-    ends = curve.interval and tuple(simplest(data.filled(end)[0]) for end in curve.interval)
+    ends = [simplest(data.filled(end)[0]) for end in curve.interval or ()]
     subject = in_prose(words_for(problem, target) for target in problem.query.targets)
     meaning = f"The higher it is at a value of {subject}, the better that value explains the data."
     if problem.query.kind == "likelihood":
         meaning += _area(board, curve, data)
-    return board.finish(Answer(formula, None, support=ends and (ends[0], ends[1])), meaning)
+    return board.finish(Answer(formula, None, support=(ends[0], ends[1]) if ends else None), meaning)
 
 
 def _has_square(formula: Node) -> bool:

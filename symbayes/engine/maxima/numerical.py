@@ -208,8 +208,8 @@ def _explanation(terrain: Terrain, summits: Sequence[Summit], lower: Sequence[Su
     objective, sentences = terrain.objective, []
     if summits[0].place is Place.CORNER:
         return (
-            "The objective is made of flat pieces, so its peak is a corner, where as many deviations are zero as "
-            "there are unknowns. Linear programming finds it."
+            "The objective is made of flat pieces, so its peak is a corner, where as many deviations are "
+            "zero as there are unknowns. Linear programming finds it."
         )
     for unknown, summit in zip(terrain.free, summits, strict=True):
         name = math(objective.show(unknown))

@@ -176,5 +176,6 @@ def _confirm_by_sign(objective: Objective, board: Board, unknown: Expr, found: C
     deciding = objective.show(found.deciding)
     board.note(
         f"The derivative has the sign of {math(deciding)}, which is positive below this value of "
-        f"{math(objective.show(unknown))} and negative above it, so this is the maximum{objective.held(unknown)}."
+        f"{math(objective.show(unknown))} and negative above it, "
+        f"so this is the maximum{objective.held(unknown)}."
     )

@@ -68,8 +68,8 @@ def whole_peak(objective: Objective, unknown: Expr, ends: Ends) -> Peak | None:
     if trend := signs.direction(gain):
         end = ends[trend > 0]
         board.note(
-            f"This is {'above' if trend > 0 else 'below'} 1 for every {math(name)} {objective.span(ends)}, so "
-            f"the {objective.noun} only {'rises' if trend > 0 else 'falls'} as {math(name)} grows."
+            f"This is {'above' if trend > 0 else 'below'} 1 for every {math(name)} {objective.span(ends)}, "
+            f"so the {objective.noun} only {'rises' if trend > 0 else 'falls'} as {math(name)} grows."
         )
         kind = "unbounded" if end.at.is_infinite else "boundary"
         how = f"the {'largest' if trend > 0 else 'smallest'} value allowed"
@@ -80,7 +80,7 @@ def whole_peak(objective: Objective, unknown: Expr, ends: Ends) -> Peak | None:
     turn = shortest(-line[1] / line[0], factored(-line[1] / line[0]))
     board.note(
         f"This is above 1 while {math(name)} is less than {math(show(turn))}, and below 1 after that: the "
-        f"{objective.noun} rises and then falls. If that bound is a whole number, it ties with the one before."
+        f"{objective.noun} rises and then falls. A bound that is a whole number ties with the one before."
     )
     high = () if ends[1].at.is_infinite else (ends[1].at + 1 - turn,)
     needs = (-line[0], *high)

@@ -101,8 +101,8 @@ def summits(height: Curve, slope: Curve, line: Line) -> list[Summit]:
         return []
     turns = np.flatnonzero((signs[:-1] > 0) & (signs[1:] < 0))
     # Far out, rounding can make a slope flicker; only the highest few turns can matter.
-    turns = sorted(turns, key=lambda turn: -max(heights[turn], heights[turn + 1]))[:12]
-    found = [_between(height, slope, line, points[turn], points[turn + 1]) for turn in turns]
+    highest = sorted(turns, key=lambda turn: -max(heights[turn], heights[turn + 1]))[:12]
+    found = [_between(height, slope, line, points[turn], points[turn + 1]) for turn in highest]
     for side, outward, end, place in ((0, -1, line.low, Place.LOW_END), (-1, 1, line.high, Place.HIGH_END)):
         if signs[side] != outward:
             continue
@@ -234,6 +234,9 @@ def highest_points(surface: Surface) -> list[tuple[Summit, ...]]:
     """The highest point and any that tie with it; none if the search runs off without settling."""
     first, *others = _local_maxima(surface)
     top = surface.height(first[None])[0]
+    # Where a line separates the classes, scaling the weights up only ever helps.
+    if np.abs(first).max() > 1 and surface.height(100 * first[None])[0] >= top:
+        return []
     distinct = [first]
     for point in others:
         rival = abs(surface.height(point[None])[0] - top) < 1e-6

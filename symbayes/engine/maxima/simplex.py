@@ -73,7 +73,7 @@ def _with_size(problem: Problem, name: str) -> Problem:
     if name in vector_sizes(problem) or not lists:
         return problem
     data = Data(problem, ())
-    drawn = [np.atleast_1d(data.value(value)) for value in lists]
+    drawn = [np.atleast_1d(np.array(data.value(value), dtype=object)) for value in lists]
     if any(x is None for values in drawn for x in values.flat):
         return problem
     size = max(values.shape[1] if values.ndim > 1 else int(max(values)) for values in drawn)
@@ -150,7 +150,7 @@ def _unsized_weights(plan: Plan) -> Weights:
 
 def _not_by_counts(plan: Plan) -> Refusal:
     name = plan.density.unknowns[0]
-    remedy = f"Give the counts as a list, or write the probabilities out: [{name}1, {name}2, 1 - {name}1 - {name}2]."
+    remedy = f"Give the data as a list, or their counts as a Multinomial(n, {name})."
     return Refusal(f"the maximum over the list {name} cannot be derived in this form", remedy)
 
 

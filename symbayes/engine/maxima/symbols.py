@@ -111,8 +111,9 @@ class Symbols(Converter):
         self.shown: dict[Expr, Node] = {}
         self.facts: list[Fact] = []
         super().__init__(self.symbols)
-        used = [names_in(variable.distribution) for variable in reversed(model.variables.values())]
-        data = [name for name in reversed(model.variables) if name not in unknowns]
+        children_first = list(model.variables.values())[::-1]
+        used = [names_in(variable.distribution) for variable in children_first]
+        data = [variable.name for variable in children_first if variable.name not in unknowns]
         letters = (name for names in used for name in names if name not in model.counts)
         self._order = list(dict.fromkeys([*data, *model.counts.values(), *letters]))
         self.unknown_names = unknowns

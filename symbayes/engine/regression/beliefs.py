@@ -111,7 +111,7 @@ def _vector_share(
         if isinstance(term, tree.Mul) and term.factors[1:] == (unknown,)
         else row_of(term, unknown)
     )
-    return rows and (mul(transposed(rows), weight, rows), mul(transposed(rows), weight, seen))
+    return (mul(transposed(rows), weight, rows), mul(transposed(rows), weight, seen)) if rows else None
 
 
 def _average(model: Model, variables: list[Variable], unknown: Name) -> Node | None:

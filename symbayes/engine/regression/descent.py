@@ -43,8 +43,7 @@ def searched(problem: Problem, unknowns: tuple[str, ...]) -> Derivation:
         )
     board.with_numbers = True
     try:
-        for name in query.observed:
-            data.evaluate(Name(name))
+        data.evaluate(Vector(tuple(call("count", Name(observed)) for observed in query.observed)))
         layout = layout_of(model, unknowns, data.evaluate.values)
     except Unknown:
         equations = "".join(f": it solves {unicode(gradient)} = 0" for gradient in gradients.values())

@@ -51,8 +51,8 @@ def usual_name(part: Part, unknowns: Sequence[str]) -> str:
     if part.is_prior:
         return _PENALTIES.get(family, "a penalty from the prior")
     if family in ("Normal", "Laplace") and not set(names_in(arguments[1])).isdisjoint(unknowns):
-        name = "Gaussian" if family == "Normal" else family
-        return f"the {name} negative log-likelihood, with a predicted {'variance' if family == 'Normal' else 'scale'}"
+        name, spread = ("Gaussian", "variance") if family == "Normal" else (family, "scale")
+        return f"the {name} negative log-likelihood, with a predicted {spread}"
     from_logits = isinstance(arguments[-1], Call) and arguments[-1].name in ("sigmoid", "softmax")
     return _LOSSES.get(family, "the negative log-likelihood") + " from logits" * from_logits
 
@@ -146,7 +146,7 @@ def _in_practice(model: Model, found: Penalized, data: Data) -> str:
     per_draw = Term(below=(Name(model.counts[index]),) if index else ())
     if found.prior.dist.family == "Laplace":
         return (
-            "A Laplace prior is the lasso: more noise or a tighter prior pushes more weights to exactly zero. "
+            "A Laplace prior is the lasso: more noise or a tighter prior sets more weights to exactly zero. "
             f"scikit-learn's `Lasso` halves and averages the squared error, so its `alpha` is "
             f"{shown(found.strength * per_draw * Term(Fraction(1, 2)))}."
         )

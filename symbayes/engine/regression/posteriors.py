@@ -68,7 +68,7 @@ class _Work:
 
     def moments(self, target: Node, wanted: tuple[str, ...]) -> Moments:
         """Show the mean or the variance, or both, as `wanted` says."""
-        formulas = self.belief and moments_of(self.problem.model, self.belief, target)
+        formulas = moments_of(self.problem.model, self.belief, target) if self.belief else None
         solved = self.solved()
         if solved is None:
             return self._in_symbols(target, formulas, wanted)
@@ -117,8 +117,8 @@ class _Work:
             unknowns = in_prose(math(Name(name)) for name in layout.sizes)
             self.board.note(
                 f"Every variable is Normal with a mean that is linear in {unknowns}. So the log of the joint "
-                "density is a quadratic in them, and completing the square leaves a Normal, whose precision is the "
-                "sum of the precisions that each variable contributes."
+                "density is a quadratic in them, and completing the square leaves a Normal, whose "
+                "precision is the sum of the precisions that each variable contributes."
             )
             return
         belief = self.belief
@@ -260,7 +260,8 @@ def _evidence(work: _Work) -> Derivation:
     distance, volume = form.constant - form.shift @ form.peak, form.spreads * determinant(form.precision)
     height = mp.exp(-real(distance) / 2) / mp.sqrt((2 * mp.pi) ** size * real(volume))
     board.note(
-        f"With {in_prose(map(math, unknowns))} integrated out, the data are jointly Normal. The determinant of their "
+        f"With {in_prose(map(math, unknowns))} integrated out, the data are jointly Normal. "
+        "The determinant of their "
         f"covariance is about {math(rounded_node(volume))}, and their squared distance from the prior mean, "
         f"measured by that covariance, is about {math(rounded_node(distance))}."
     )

@@ -137,7 +137,9 @@ def fit_of(model: Model, query: Query, unknowns: tuple[str, ...]) -> Fit | None:
         gram = sub(gram, mul(design.count, centre[0], transposed(centre[0])))
         shift = sub(shift, mul(design.count, call("mean", y), centre[0]))
     is_lasso = penalty is not None and penalty.prior.dist.family == "Laplace"
-    fit = Fit(design, (), gram, shift, centre, penalty and (penalty.alpha, penalty.strength.node), is_lasso)
+    fit = Fit(
+        design, (), gram, shift, centre, (penalty.alpha, penalty.strength.node) if penalty else None, is_lasso
+    )
     (_threshold_conditions if is_lasso else _normal_equations)(board, fit, cost)
     return replace(fit, items=tuple(board.items))
 
@@ -178,9 +180,7 @@ def _normal_equations(board: Board, fit: Fit, cost: Node) -> None:
     if design.intercept:
         board.start(hat_of(design.intercept), "=", fit.intercept, f"put in {math(hat_of(w))}", Role.AT_ANSWER)
     if design.scale:
-        board.note(
-            "With the weights at their best, the derivative by the variance is zero at the mean squared residual."
-        )
+        board.note("With these weights, the derivative by the variance is zero at the mean squared residual.")
         board.start(
             hat_of(design.variance),
             "=",
@@ -208,8 +208,8 @@ def _threshold_conditions(board: Board, fit: Fit, cost: Node) -> None:
     )
     board.note(
         f"The data pull on the weights with force {math(_pulls(design))}, and the penalty pulls back with "
-        f"{math(alpha)}. A weight stays at exactly 0 while the pull on it is weaker than that; for every other "
-        "weight the two balance. This is soft thresholding, and the minimum is where it holds for all at once."
+        f"{math(alpha)}. A weight stays at exactly 0 while the pull on it is weaker than that; for every "
+        "other weight the two balance. This is soft thresholding, which holds for all of them at once."
     )
 
 

@@ -1,0 +1,148 @@
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
+
+from symbayes.errors import Refusal
+from symbayes.model.problems import pose
+from symbayes.model.reading import read_model
+from symbayes.notation.plain import source, unicode
+from symbayes.solving import solve
+
+NOISE = "y[i] ~ Normal(dot(X[i], w), sigma^2); "
+RIDGE = "w[j] ~ Normal(0, tau^2); " + NOISE
+LASSO = "w[j] ~ Laplace(0, b); " + NOISE
+LOGISTIC = "y[i] ~ Bernoulli(logit = dot(X[i], w)); "
+LINE = (
+    "X = [[1, 1], [1, 2], [1, 3]]; w[j] ~ Normal(0, 4); y[i] ~ Normal(dot(X[i], w), 1); "
+    "z ~ Normal(dot([1, 5], w), 1); "
+)
+
+
+def solved(text):
+    model = read_model(text)
+    return solve(pose(model, model.queries[0]))
+
+
+def drawn(seed, rows=8, columns=3):
+    random = np.random.default_rng(seed)
+    X = random.integers(-4, 5, (rows, columns))
+    return X, X[:, 0] * 2 + random.integers(-3, 4, rows)
+
+
+IN_SYMBOLS = {
+    RIDGE + "find penalty(w | y)": "σ²/τ²",
+    LASSO + "find penalty(w | y)": "2σ²/b",
+    RIDGE + "find penalty(w | y, sigma = 2, tau = 0.5)": "16",
+    RIDGE + "find map(w | y)": "(Xᵀ X + (σ²/τ²) I)⁻¹ Xᵀ y",
+    RIDGE + "find mle(w | y)": "(Xᵀ X)⁻¹ Xᵀ y",
+    RIDGE + "find Var(w | y)": "((1/σ²) Xᵀ X + (1/τ²) I)⁻¹",
+    LOGISTIC + "find derivative(loss(w | y), w)": "∑ᵢ (sigmoid(Xᵢᵀ w) − yᵢ) Xᵢ",
+    "x[i] ~ MultivariateNormal(mu, Sigma); find mle(mu | x)": "(1/n) ∑ᵢ xᵢ",
+}
+
+
+@pytest.mark.parametrize(("text", "shown"), IN_SYMBOLS.items())
+def test_a_result_in_symbols_reads_as_in_a_textbook(text, shown):
+    assert unicode(solved(text).answer.exact) == shown
+
+
+@pytest.mark.parametrize(
+    ("text", "shown", "name"),
+    [
+        (NOISE + "find loss(w | y)", "(1/(2σ²)) ∑ᵢ (yᵢ − Xᵢᵀ w)²", "least squares"),
+        (LASSO + "find loss(w | y)", "(1/(2σ²)) ∑ᵢ (yᵢ − Xᵢᵀ w)² + (1/b) ∑ⱼ |wⱼ|", "the lasso"),
+        (LOGISTIC + "find loss(w | y)", "∑ᵢ (log(1 + exp(Xᵢᵀ w)) − yᵢ Xᵢᵀ w)", "from logits"),
+        (
+            "y[i] ~ Bernoulli(p[i]); find loss(p | y)",
+            "−∑ᵢ (yᵢ log(pᵢ) + (1 − yᵢ) log(1 − pᵢ))",
+            "binary cross",
+        ),
+        ("y[i] ~ Categorical(p[i]); find loss(p | y)", "−∑ᵢ log(p[i, yᵢ])", "cross-entropy"),
+        ("y[i] ~ Laplace(m[i], b); find loss(m | y)", "(1/b) ∑ᵢ |yᵢ − mᵢ|", "absolute error"),
+        ("y[i] ~ Poisson(r[i]); find loss(r | y)", "∑ᵢ (rᵢ − yᵢ log(rᵢ))", "Poisson"),
+        (
+            "y[i] ~ Normal(m[i], s[i]^2); find loss(m, s | y)",
+            "∑ᵢ log(sᵢ) + (1/2) ∑ᵢ (yᵢ − mᵢ)²/sᵢ²",
+            "predicted variance",
+        ),
+    ],
+)
+def test_a_loss_is_derived_and_named(text, shown, name):
+    found = solved(text)
+    assert unicode(found.answer.exact) == shown
+    assert name in found.meaning
+
+
+def test_a_penalty_gives_its_counterparts_in_practice():
+    assert r"$\frac{1}{n\,\tau^2}$ on a mean" in solved(RIDGE + "find penalty(w | y)").meaning
+    assert r"`alpha` is $\frac{\sigma^2}{b\,n}$" in solved(LASSO + "find penalty(w | y)").meaning
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("prior", "estimator"),
+    [
+        ("w[j] ~ Normal(0, 1/2); ", Ridge(alpha=4 / 0.5)),
+        ("w[j] ~ Laplace(0, 1/4); ", Lasso(alpha=4 / (8 * 0.25), tol=1e-14, max_iter=100_000)),
+        ("", LinearRegression()),
+    ],
+)
+def test_fits_with_a_free_intercept_agree_with_scikit_learn(prior, estimator, seed):
+    X, y = drawn(seed)
+    text = f"X = {X.tolist()}; {prior}y[i] ~ Normal(dot(X[i], w) + c, 4); find map(w, c | y = {y.tolist()})"
+    answer, fit = solved(text).answer, estimator.fit(X, y)
+    assert answer.exact is not None
+    assert answer.value == pytest.approx((*fit.coef_, fit.intercept_), abs=1e-9)
+
+
+def test_logistic_regression_agrees_with_scikit_learn():
+    X, y = drawn(3, columns=2)
+    labels = (y > 0).astype(int)
+    answer = solved(
+        f"X = {X.tolist()}; w[j] ~ Normal(0, 2); {LOGISTIC}find map(w | y = {labels.tolist()})"
+    ).answer
+    fit = LogisticRegression(C=2, fit_intercept=False, tol=1e-12).fit(X, labels)
+    assert answer.value == pytest.approx(tuple(fit.coef_[0]), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("text", "exact"),
+    [
+        (LINE + "find E(w | y = [1, 2, 2])", "[28/55, 92/165]"),
+        (LINE + "find posterior(z | y = [1, 2, 2])", "Normal(544/165, 733/165)"),
+        ("w[j] ~ Laplace(0, 1); y[j] ~ Normal(w[j], 1); find map(w | y = [3, 0.5, -2])", "[2, 0, -1]"),
+        (
+            "mu ~ MultivariateNormal([0, 0], [[2, 1], [1, 2]]); x[i] ~ MultivariateNormal(mu, [[1, 0], [0, 1]]); "
+            "find posterior(mu | x = [[1, 2], [3, 1]])",
+            "MultivariateNormal([5/3, 4/3], [[8/21, 1/21], [1/21, 8/21]])",
+        ),
+        (
+            "mu ~ Normal(0, 25); t[i] ~ Normal(mu, 4); y[i] ~ Normal(t[i], 1); find posterior(mu | y = [1, 4, 7])",
+            "Normal(15/4, 25/16)",
+        ),
+    ],
+)
+def test_results_with_data_are_exact(text, exact):
+    assert source(solved(text).answer.exact) == exact
+
+
+def test_the_evidence_is_a_normal_density():
+    X = np.array([[1, 1], [1, 2], [1, 3]])
+    expected = stats.multivariate_normal(cov=np.identity(3) + 4 * X @ X.T).pdf([1, 2, 2])
+    assert solved(LINE + "find evidence(y = [1, 2, 2])").answer.value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (NOISE + "find mle(w | y = [1, 2, 3], X = [[1, 2], [2, 4], [3, 6]])", "not unique"),
+        (LOGISTIC + "find mle(w | y = [0, 0, 1, 1], X = [[1, 0], [1, 1], [1, 2], [1, 3]])", "no maximum"),
+        (LASSO + "find map(w | y)", "no closed form"),
+        (LASSO + "find E(w | y)", "only if all is Normal"),
+        ("w[j] ~ Normal(0, 1); " + LOGISTIC + "find penalty(w | y)", "Normal noise"),
+    ],
+)
+def test_what_cannot_be_given_is_refused(text, cause):
+    with pytest.raises(Refusal, match=cause):
+        solved(text)
