@@ -158,7 +158,9 @@ def moment(solver: Solver, quantity: Quantity, order: int, given: Facts, final: 
             _ask(quantity, order, given), term, "the mean of its distribution", final=final
         )
     if order == 1 and (parts := _linear_terms(solver, quantity)):
-        means = (_scaled(solver, size, moment(solver, part, 1, given) if part else None) for size, part in parts)
+        means = (
+            _scaled(solver, size, moment(solver, part, 1, given) if part else None) for size, part in parts
+        )
         return solver.sheet.work(_ask(quantity, 1, given), summed(*means), "the mean is linear", final=final)
     try:
         return _by_cases(solver, quantity, order, given, final) or _weighted_sum(
