@@ -34,14 +34,15 @@ def which_plot(brief: Brief, query: str, *, options: int = 4) -> Part:
         if isinstance(wrong.answer.exact, Dist)
     }
     laws = [right, *mistakes]
-    kept = _unlike(density_curves(laws))[:options]
+    curves = density_curves(laws)
+    kept = _unlike(curves)[:options]
     if len(kept) < 2:
         raise Refusal("no known mistake gives a plot that looks different", "Draw more telling data.")
     if len(kept) < options:
         brief.flaws.add(f"only {len(kept)} plots look different")
     laws, unknown = [laws[place] for place in kept], math(worked.problem.query.targets[0])
     choices = []
-    for law, curve in zip(laws, density_curves(laws), strict=True):
+    for law, curve in zip(laws, (curves[place] for place in kept), strict=True):
         plot = Plot(_description(curve), unknown, "density", (replace(curve, label=""),))
         mistake = mistakes.get(law)
         name, feedback = (mistake.name, mistake.feedback) if mistake else (None, "")
