@@ -18,7 +18,7 @@ from symbayes.notation import build, tree
 from symbayes.notation.arithmetic import Undefined, Value
 from symbayes.notation.evaluate import Unknown, evaluate
 from symbayes.notation.latex import math as in_prose
-from symbayes.notation.numbers import approximation
+from symbayes.notation.numbers import approximation, decimal
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Dist, Name, Node, names_in
 from symbayes.solving import solve, with_estimates
@@ -76,18 +76,21 @@ def _curves(problem: Problem, derivation: Derivation) -> Figure | None:
     support = support_of(own) if isinstance(own, Dist) else None
     ends = (work.filled(support.low), work.filled(support.high)) if support else interval
     prior = _proper(product(priors), name, ends)
-    grid = _grid([posterior, *([prior] if prior else [])])
-    curves = [_density("prior", prior, grid)] if prior and data else []
+    likelihood = _proper(product(data), name, interval) if data else None
+    grid = _grid([posterior, *filter(None, [prior, likelihood])])
     top = _density("posterior" if data else "density", posterior, grid)
-    if data:
-        height = _within(as_function(product(data), name), posterior)
+    curves = [top, *([_density("prior", prior, grid)] if prior and data else [])]
+    if likelihood:
+        curves.append(_density("likelihood (scaled to area 1)", likelihood, grid))
+    elif data:
+        height = _within(as_function(product(data), name), posterior.low, posterior.high)
         curves.append(_scaled("likelihood (rescaled)", height, grid, 0.8 * max(y for _, y in top.points)))
     value, label = derivation.answer.value, {"map": "MAP", "E": "mean"}.get(query.kind)
     marks = (
         (Mark(label, value),) if label and isinstance(value, float) and query.targets == (Name(name),) else ()
     )
     shown = "Prior, likelihood and posterior" if data else "The density"
-    return Plot(f"{shown} of {unicode(Name(name))}.", in_prose(Name(name)), "density", (*curves, top), marks)
+    return Plot(f"{shown} of {unicode(Name(name))}.", in_prose(Name(name)), "density", tuple(curves), marks)
 
 
 def _proper(formula: Node, name: str, ends: tuple[Node, Node]) -> Profile | None:
@@ -106,9 +109,14 @@ def _likelihood(name: str, formula: Node, interval: tuple[Node, Node], problem: 
     low, high = (float(evaluate(end)) for end in interval)
     reach = 3 * max(abs(best), 1)
     grid = _grid([area]) if area else _spaced(max(low, best - reach), min(high, best + reach))
-    height = as_function(formula, name)
-    curve = _scaled("likelihood", _within(height, area) if area else height, sorted([*grid, best]), 1)
-    shown = approximation(best, 3)
+    height = _within(as_function(formula, name), low, high)
+    if best in (low, high) and best not in (0, 1):
+        # The data set this edge, and the drop to zero beyond it is the point of the picture.
+        width = min(grid[-1] - grid[0], 2 * abs(best))
+        side = 1 if best == low else -1
+        grid = sorted([*_spaced(best - side * width / 3, best + side * width), best - side * 1e-9 * width])
+    curve = _scaled("", height, sorted([*grid, best]), 1)
+    shown = decimal(Fraction(f"{best:.3g}"))
     description = f"The likelihood of {unicode(Name(name))}, which is greatest at {unicode(shown)}."
     mark = Mark(f"MLE = {in_prose(shown)}", best, 1)
     return Plot(description, in_prose(Name(name)), "likelihood, relative to its peak", (curve,), (mark,))
@@ -134,8 +142,8 @@ def _grid(areas: Sequence[Profile]) -> list[float]:
     return sorted([*_spaced(low, high), *(x for x in edges if low + 1e-6 * width < x < high - 1e-6 * width)])
 
 
-def _within(height: Callable[[Value], Value], area: Profile) -> Callable[[Value], Value]:
-    return lambda x: height(x) if area.low <= x <= area.high else 0
+def _within(height: Callable[[Value], Value], low: float, high: float) -> Callable[[Value], Value]:
+    return lambda x: height(x) if low <= x <= high else 0
 
 
 def _sampled(height: Callable[[Value], Value], grid: Sequence[float]) -> list[tuple[float, Value]]:
@@ -145,9 +153,8 @@ def _sampled(height: Callable[[Value], Value], grid: Sequence[float]) -> list[tu
 
 
 def _density(label: str, area: Profile, grid: Sequence[float]) -> Curve:
-    return Curve(
-        label, tuple((x, float(y / area.total)) for x, y in _sampled(_within(area.height, area), grid))
-    )
+    points = _sampled(_within(area.height, area.low, area.high), grid)
+    return Curve(label, tuple((x, float(y / area.total)) for x, y in points))
 
 
 def _scaled(label: str, height: Callable[[Value], Value], grid: Sequence[float], top: float) -> Curve:
@@ -211,8 +218,12 @@ def _shrinkage(problem: Problem, derivation: Derivation) -> Figure | None:
         )
         return _flat(solve(replace(problem, model=changed)).answer.value or 0.0)
 
-    factors = [Fraction(10 ** (k / 5)).limit_denominator(200) for k in range(-8, 13)]
-    rows = [(strength * float(factor), estimates(factor)) for factor in factors]
+    rows: list[tuple[float, tuple[float, ...]]] = []
+    for factor in (Fraction(10 ** (k / 8)).limit_denominator(200) for k in range(-12, 18)):
+        rows.append((strength * float(factor), estimates(factor)))
+        # Once the lasso has set every weight to 0, there is no more to see.
+        if factor > 1 and not any(weight for _, row in rows[-3:] for weight in row):
+            break
     count = int(evaluate(problem.values[model.counts[weights.index]])) if weights.index else 1
     labels = [tree.Index(Name(weights.name), (build.number(k + 1),)) for k in range(count)]
     curves = (

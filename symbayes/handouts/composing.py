@@ -18,15 +18,15 @@ from symbayes.model.structure import Problem
 from symbayes.notation.latex import math
 from symbayes.quizzes import drafting
 from symbayes.quizzes.authoring import layout
-from symbayes.quizzes.authoring.bank import Bank, ExerciseFile, Listing, _exercise_file, read_exercise_file
+from symbayes.quizzes.authoring.bank import Bank, ExerciseFile, Listing, exercise_in, read_exercise_file
 from symbayes.quizzes.authoring.calls import arguments_for
 from symbayes.quizzes.authoring.entries import Entry, read_entries
 from symbayes.quizzes.authoring.exercise import read_exercise
 from symbayes.quizzes.authoring.formulas import Unfit
 from symbayes.quizzes.authoring.plan import Setting
-from symbayes.quizzes.authoring.template import _PIECES, Rendering, Template
+from symbayes.quizzes.authoring.template import PIECES, Rendering, Template
 from symbayes.quizzes.dealing import Dealer
-from symbayes.quizzes.kinds.displays import table, value
+from symbayes.quizzes.kinds.displays import value
 from symbayes.quizzes.paper import Question
 from symbayes.quizzes.scene import Scene
 from symbayes.quizzes.stream import Stream
@@ -41,7 +41,7 @@ _SHOWN = (
     displays.figure,
     displays.naive_bayes,
     displays.posteriors,
-    table,
+    displays.table,
 )
 _DERIVED = (value, displays.class_value)
 _FUNCTIONS = (*(function.__name__ for function in (*_SHOWN, *_DERIVED)), "exercise")
@@ -82,7 +82,7 @@ class _Composer:
             case "model":
                 yield from self._model(block.source)
             case "exercise":
-                yield self._written_exercise(block.source)
+                yield from self._written_exercise(block.source)
             case _:
                 yield from self._text(block)
 
@@ -106,19 +106,19 @@ class _Composer:
             yield displays.solved(self.desk, problem, solve(problem))
 
     def _text(self, block: Block) -> Iterator[Passage]:
-        rendering, shown, is_code = Rendering(), list[Passage](), block.kind == "code"
+        rendering, shown, is_code = Rendering(), list[list[Passage]](), block.kind == "code"
 
         def called(function: Callable[..., Any], /, *args: object, **options: object) -> Any:
             return function(replace(self.desk, at=rendering.at), **arguments_for(function, args, options))
 
         def show(function: Callable[..., Any], /, *args: object, **options: object) -> str:
             made = called(function, *args, **options)
-            shown.append(made if isinstance(made, Passage) else Passage(made))
+            shown.append(made if isinstance(made, list) else [made])
             return layout.mark(layout.ITEM, len(shown) - 1)
 
-        def exercise(desk: Desk, name: str) -> Passage:
+        def exercise(desk: Desk, name: str) -> list[Passage]:
             bank = Bank([self.path.parent / "exercises"])
-            return self._dealt(read_exercise_file(bank.find(name, self.path.parent)))
+            return [*self._dealt(read_exercise_file(bank.find(name, self.path.parent)))]
 
         context: dict[str, object] = {
             **self.desk.scene.values,
@@ -129,30 +129,30 @@ class _Composer:
         source = _with_gaps(block.source) if self.students else block.source
         yield from _interleaved(Template(source, context, model=is_code).render(context, rendering), shown)
 
-    def _written_exercise(self, source: Source) -> Passage:
+    def _written_exercise(self, source: Source) -> Iterator[Passage]:
         """With settings of its own it is drawn like any other. Without, it asks about the example in hand."""
         if source.text.lstrip().startswith("---"):
             placed = Source(source.name, "\n" * (source.first_line - 1) + source.text)
-            file = _exercise_file(self.path, placed)
+            file = exercise_in(self.path, placed)
             title = file.listing.title if "title" in file.fields else ""
             return self._dealt(replace(file, listing=replace(file.listing, title=title)))
         scene, number = self.desk.scene, len(self.questions) + 1
         exercise = replace(scene.exercise, body=Template(source, (*scene.values, *drafting.FUNCTIONS)))
         return self._set(drafting.draft(exercise, scene.values, number, Stream(self.seed, number)).question)
 
-    def _dealt(self, file: ExerciseFile) -> Passage:
+    def _dealt(self, file: ExerciseFile) -> Iterator[Passage]:
         number = len(self.questions) + 1
         return self._set(Dealer(Setting(file)).question(self.seed, "handout", number, number))
 
-    def _set(self, question: Question) -> Passage:
+    def _set(self, question: Question) -> Iterator[Passage]:
         self.questions.append(question)
         return questions.asked(question)
 
 
-def _interleaved(text: str, shown: list[Passage]) -> Iterator[Passage]:
+def _interleaved(text: str, shown: list[list[Passage]]) -> Iterator[Passage]:
     for place, piece in enumerate(text.split(layout.ITEM)):
         if place % 2:
-            yield shown[int(piece)]
+            yield from shown[int(piece)]
         elif piece.strip():
             yield Passage((Note(piece.strip()),))
 
@@ -168,4 +168,4 @@ def _with_gaps(source: Source) -> Source:
             return _CALLS_FOR_A_VALUE.sub("_gap(", piece[0])
         return "{{ _gap(" + "\n" * inside.count("\n") + ") }}"
 
-    return replace(source, text=_PIECES.sub(gap, source.text))
+    return replace(source, text=PIECES.sub(gap, source.text))

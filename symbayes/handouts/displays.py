@@ -4,21 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from symbayes.classifying import classified
 from symbayes.derivation import Cell, Derivation, Item, Note, Table
-from symbayes.engine.naive_bayes.examples import from_table
-from symbayes.engine.naive_bayes.fitting import kind_named
 from symbayes.errors import InputError, Source
 from symbayes.figures import Figure
 from symbayes.handouts.passages import Passage, to_fill_in, unlabelled
 from symbayes.model.problems import pose, problem_text
 from symbayes.model.reading import read_model
 from symbayes.model.structure import Problem
-from symbayes.notation.latex import math
+from symbayes.notation.latex import latex
 from symbayes.proving import proved
 from symbayes.quizzes.kinds import displays
 from symbayes.quizzes.kinds.brief import Cue, Symbols
-from symbayes.quizzes.kinds.classification import _entry
+from symbayes.quizzes.kinds.classification import classified_rows
 from symbayes.quizzes.kinds.precision import numbers_of
 from symbayes.quizzes.repeats import without_repeats
 from symbayes.quizzes.values import Number
@@ -35,9 +32,12 @@ class Desk(Cue):
     students: bool = False
     shown: list[Sequence[Item]] = field(default_factory=list)
 
-    def passage(self, working: Sequence[Item], results: Sequence[Item], model: str = "") -> Passage:
+    def passage(
+        self, working: Sequence[Item], results: Sequence[Item], problem: Problem | None = None
+    ) -> Passage:
+        model = problem_text(problem) if problem else ""
         if self.students:
-            return Passage(to_fill_in(working), model, blanks=True)
+            return Passage(to_fill_in(working, problem.values if problem else {}), model, blanks=True)
         return Passage((*working, *results), model)
 
 
@@ -55,18 +55,28 @@ def solved(desk: Desk, problem: Problem, derivation: Derivation) -> Passage:
     new = without_repeats(derivation.items, [("above", earlier) for earlier in desk.shown])
     desk.shown.append(derivation.items)
     results = worked(derivation, problem.query.targets)[len(derivation.items) :]
-    return desk.passage(new, results, problem_text(problem))
+    return desk.passage(new, results, problem)
 
 
 def identity(desk: Desk, name: str) -> Passage:
     problem, derivation = proved(name)
-    return desk.passage(derivation.items, closing(derivation), problem_text(problem))
+    return desk.passage(derivation.items, closing(derivation), problem)
 
 
 def figure(desk: Desk, query: str) -> Passage:
     (drawn,) = displays.figure(desk, query)
     assert isinstance(drawn, Figure)
-    return Passage(unlabelled(drawn) if desk.students else (drawn,))
+    return Passage((unlabelled(drawn) if desk.students else drawn,))
+
+
+def table(
+    desk: Desk,
+    header: Sequence[Any],
+    columns: Sequence[Any] | None = None,
+    *,
+    rows: Sequence[Any] | None = None,
+) -> Passage:
+    return Passage(tuple(displays.table(desk, header, columns, rows=rows)))
 
 
 def posteriors(desk: Desk, models: Sequence[Any]) -> Passage:
@@ -79,27 +89,9 @@ def posteriors(desk: Desk, models: Sequence[Any]) -> Passage:
             raise InputError("each row needs a prior, the data and one `find`", remedy)
         if (exact := solve(pose(read, read.queries[0])).answer.exact) is None:
             raise InputError(f"{read.queries[0].text} has no formula", "Leave it out of the table.")
-        rows.append((*map(math, read.statements), Cell(exact)))
-    return desk.passage([Table(("Prior", "Data", "Posterior"), tuple(rows))], ())
-
-
-def classified_rows(features: Any, rows: Any, point: Any, kind: str, alpha: Number, prior: Any) -> Any:
-    names, table, kind = (
-        [str(name) for name in displays.spread(features)],
-        list(map(displays.spread, rows)),
-        kind_named(kind),
-    )
-    if any(len(row) != len(names) + 1 for row in (*table, [*displays.spread(point), ""])):
-        raise InputError("the point needs one value for each feature, and each row its class as well")
-    labels = [str(row[-1]) for row in table]
-    examples = from_table(names, ([_entry(cell, kind) for cell in row[:-1]] for row in table), labels)
-    given = {name: _entry(cell, kind) for name, cell in zip(names, displays.spread(point), strict=True)}
-    stated = (
-        {label: Number.of(p).value for label, p in zip(dict.fromkeys(labels), prior, strict=True)}
-        if prior
-        else None
-    )
-    return classified(examples, kind, given, alpha.value, stated), given
+        prior, data = map(latex, read.statements)
+        rows.append((rf"$\begin{{aligned}} &{prior} \\ &{data} \end{{aligned}}$", Cell(exact)))
+    return desk.passage([Table(("Prior and data", "Posterior"), tuple(rows))], ())
 
 
 def naive_bayes(

@@ -5,32 +5,36 @@ from collections.abc import Iterator, Sequence
 from symbayes.derivation import Item, Note
 from symbayes.handouts.passages import Passage
 from symbayes.quizzes.paper import Kind, Part, Question
-from symbayes.render.prose import escaped
+from symbayes.render.prose import escaped, phrase_width
+
+_SHORT_OPTIONS = 28
+"""The width in ems up to which a part's options share a line."""
 
 
-def asked(question: Question) -> Passage:
-    items = [_heading(question), *question.story]
+def asked(question: Question) -> Iterator[Passage]:
+    yield Passage((_heading(question), *question.story))
     for part in question.parts:
-        items += _lettered(part, part.prompt)
-        if part.empty_table:
-            items.append(part.empty_table)
-        for choice in part.choices:
-            items += [Note(f"**{choice.letter}.** {choice.text}"), *filter(None, [choice.figure])]
-    return Passage(tuple(items))
+        items = _lettered(part, [*part.prompt, *filter(None, [part.empty_table])])
+        plots = tuple(choice for choice in part.choices if choice.figure)
+        options = [
+            f"**{choice.letter}.**\N{NO-BREAK SPACE}{choice.text}" for choice in part.choices if not plots
+        ]
+        if options and sum(phrase_width(choice.text) for choice in part.choices) < _SHORT_OPTIONS:
+            options = [r" $\qquad$ ".join(options)]
+        yield Passage((*items, *map(Note, options)), plots=plots)
 
 
 def answered(question: Question, in_full: bool) -> Iterator[Passage]:
     """A derivation or an explanation is always given in full."""
     yield Passage((_heading(question),))
     for part in question.parts:
-        key = [Note(part.key)] * bool(part.key)
         if in_full or part.kind is Kind.WRITTEN:
             key = [Note(f"**Answer:** {part.key}")] * bool(part.key)
             model = f"{question.model}\nfind {part.query}".replace("\n", "; ") if part.query else ""
             yield Passage(_lettered(part, [*part.solution, *key]), model)
         else:
-            reason = f"{part.key.rstrip('.')}. {part.model_answer}"
-            yield Passage(_lettered(part, [Note(reason)] if part.model_answer else key))
+            key = [Note(f"{part.key.rstrip('.')}. {part.model_answer}" if part.model_answer else part.key)]
+            yield Passage(_lettered(part, [part.table] if part.table else key))
 
 
 def _heading(question: Question) -> Note:

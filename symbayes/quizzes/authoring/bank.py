@@ -36,10 +36,10 @@ class ExerciseFile:
 
 
 def read_exercise_file(path: Path) -> ExerciseFile:
-    return _exercise_file(path, read_source(path))
+    return exercise_in(path, read_source(path))
 
 
-def _exercise_file(path: Path, source: Source) -> ExerciseFile:
+def exercise_in(path: Path, source: Source) -> ExerciseFile:
     text = source.text
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end())
@@ -106,7 +106,7 @@ class Bank:
             source = read_source(path := _only(paths))
             # A teacher's folder may hold notes too.
             if _OPENING.match(source.text):
-                yield _exercise_file(path, source).listing
+                yield exercise_in(path, source).listing
 
 
 def _only(paths: Sequence[Path]) -> Path:

@@ -23,7 +23,7 @@ MOST_CHARACTERS = 200_000
 MOST_REPEATS = 10_000
 
 _STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'[^'\n]*+')"""
-_PIECES = re.compile(
+PIECES = re.compile(
     rf"""(?P<comment><!--.*?(?:-->|\Z))
     | \{{\{{(?!\{{)(?P<shown>(?:{_STRING}|[^{{}}"'])*+)\}}\}}
     | \{{%-?[ ]*(?P<tag>if|elif|else|endif|for|endfor|set|macro|include|import)\b
@@ -105,9 +105,9 @@ class Template:
 
     def _translated(self) -> Iterator[str]:
         text, done = self._source.text, 0
-        masked = _PIECES.sub(lambda piece: "x" * len(piece[0]), text)
+        masked = PIECES.sub(lambda piece: "x" * len(piece[0]), text)
         maths = {i for found in _MATH.finditer(masked) if found["math"] for i in range(*found.span())}
-        for piece in _PIECES.finditer(text):
+        for piece in PIECES.finditer(text):
             start, end = piece.span()
             at = Span(self._source, start, end)
             if piece["broken"]:

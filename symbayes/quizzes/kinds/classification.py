@@ -5,8 +5,9 @@ from fractions import Fraction
 from typing import Any
 
 from symbayes.classifying import classified
-from symbayes.engine.naive_bayes.examples import Entry, from_table
+from symbayes.engine.naive_bayes.examples import Entry, Point, from_table
 from symbayes.engine.naive_bayes.fitting import Bell, Classifier, Factor, kind_named
+from symbayes.engine.naive_bayes.working import Classification
 from symbayes.errors import InputError, did_you_mean
 from symbayes.mistakes.classification import wrong_posteriors
 from symbayes.quizzes.kinds.answers import key_text, separated, wrong_values
@@ -31,22 +32,9 @@ def classify(
     prior: Sequence[Any] | None = None,
     decimals: int | None = None,
 ) -> Part:
-    """Each row ends with its class. `prior` follows the order in which the classes first appear."""
-    names, table, kind = [str(name) for name in spread(features)], list(map(spread, rows)), kind_named(kind)
-    if len(set(names)) != len(names) or any(
-        len(row) != len(names) + 1 for row in (*table, [*spread(point), of])
-    ):
-        raise InputError("the point needs one value for each feature, and each row its class as well")
-    labels = [str(row[-1]) for row in table]
-    classes = list(dict.fromkeys(labels))
-    if of not in classes:
-        raise InputError(f"no row is of the class {of}", did_you_mean(of, classes))
-    if prior is not None and len(prior) != len(classes):
-        raise InputError(f"the prior needs a probability for each of {', '.join(classes)}")
-    examples = from_table(names, ([_entry(cell, kind) for cell in row[:-1]] for row in table), labels)
-    given = {name: _entry(cell, kind) for name, cell in zip(names, spread(point), strict=True)}
-    stated = {label: Number.of(p).value for label, p in zip(classes, prior, strict=True)} if prior else None
-    result = classified(examples, kind, given, alpha.value, stated)
+    result, given = classified_rows(features, rows, point, kind, alpha, prior)
+    if of not in result.classes:
+        raise InputError(f"no row is of the class {of}", did_you_mean(of, result.classes))
     derivation = result.derivation(of)
     wrong = [(one, numbers_of(one.answer)) for one in wrong_posteriors(result.classifier, given, of)]
     settled, flaws = separated(numbers_of(derivation.answer), wrong, decimals)
@@ -62,6 +50,30 @@ def classify(
         key=key_text(derivation.answer, settled, brief.numbers), blanks=brief.numbers, query=query,
         quantity="P", decimals=settled.decimals, wrong_answers=wrong_values(settled), lines=10,
     )  # fmt: skip
+
+
+def classified_rows(
+    features: Sequence[Any],
+    rows: Sequence[Any],
+    point: Sequence[Any],
+    kind: str,
+    alpha: Number,
+    prior: Sequence[Any] | None,
+) -> tuple[Classification, Point]:
+    """Each row ends with its class. `prior` follows the order in which the classes first appear."""
+    names, table, kind = [str(name) for name in spread(features)], list(map(spread, rows)), kind_named(kind)
+    if len(set(names)) != len(names) or any(
+        len(row) != len(names) + 1 for row in (*table, [*spread(point), ""])
+    ):
+        raise InputError("the point needs one value for each feature, and each row its class as well")
+    labels = [str(row[-1]) for row in table]
+    classes = list(dict.fromkeys(labels))
+    if prior is not None and len(prior) != len(classes):
+        raise InputError(f"the prior needs a probability for each of {', '.join(classes)}")
+    examples = from_table(names, ([_entry(cell, kind) for cell in row[:-1]] for row in table), labels)
+    given = {name: _entry(cell, kind) for name, cell in zip(names, spread(point), strict=True)}
+    stated = {label: Number.of(p).value for label, p in zip(classes, prior, strict=True)} if prior else None
+    return classified(examples, kind, given, alpha.value, stated), given
 
 
 def _entry(cell: object, kind: str) -> Entry:

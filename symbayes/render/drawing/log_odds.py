@@ -35,7 +35,9 @@ def log_odds_line(figure: LogOddsLine) -> Drawing:
         onward = y + _ROW if row < len(figure.moves) else base
         strokes.append(Stroke(((end, y), (end, onward)), dash=(1, 2), shade=60))
         size = f"{move:+.2f}".replace("-", "−").replace("inf", "∞")
-        labels.append(_inside((start + end) / 2, y - 8, f"{name}: {size}"))
+        # A long label starts clear of the dashed line that comes down to its arrow.
+        reach = max(abs(end - start), label_width(f"{name}: {size}") + 6)
+        labels.append(_inside(start + math.copysign(reach / 2, end - start), y - 8, f"{name}: {size}"))
     strokes.append(Stroke(((places[0], _ROW - 2), (places[0], base)), dash=(1, 2), shade=60))
     prior_is_left = places[0] <= places[-1]
     for x, name, on_left in (
