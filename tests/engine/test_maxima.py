@@ -176,6 +176,16 @@ def test_the_gamma_shape_agrees_with_scipy():
     assert answer.value == pytest.approx((shape, 1 / scale), rel=1e-10)
 
 
+def test_a_narrow_peak_far_from_zero_is_found():
+    near, far = (
+        solved(
+            f"x[i] ~ Cauchy(m, s); find mle(m, s | x = {[shift + x for x in (1, 2.5, 3, -10, 2)]})"
+        ).answer.value
+        for shift in (0, 10**6)
+    )
+    assert (far[0] - 10**6, far[1]) == pytest.approx(near, abs=1e-7)
+
+
 def test_data_that_are_assumed_positive_are_truncated():
     rate = solved("x[i] ~ Poisson(r); assume x > 0; find mle(r | x = [1, 2, 3, 2])").answer.value
     assert rate / -math.expm1(-rate) == pytest.approx(2, rel=1e-12)
@@ -204,6 +214,8 @@ def test_a_long_sample_stays_off_the_page():
             "find mle(a, s | x = [0.1, -0.5, 2.8, 3.3])",
             "unbounded",
         ),
+        ("x ~ Normal(a, 1); y ~ Normal(b, 1); assume a <= b; find mle(a, b | x = 3, y = 1)", "links several"),
+        (SHARES + "find map(p[1] | seen = [3, 2, 1])", "part of a list"),
         ("mu ~ Normal(0, 1); x ~ Normal(mu, 1); find map(mu^2 | x = 1)", "one-to-one"),
     ],
 )

@@ -1,9 +1,10 @@
 """A problem's numbers, put into formulas without a long sample ever filling the page."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from symbayes.engine.board import in_prose, listing
 from symbayes.engine.folding import worked_out
@@ -14,7 +15,7 @@ from symbayes.model.structure import Problem
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import FUNCTIONS, Undefined, Value, is_array
 from symbayes.notation.build import add, call, mul, neg, number, rational, relation, terms_of
-from symbayes.notation.evaluate import Unknown, evaluate
+from symbayes.notation.evaluate import Evaluator, Unknown, evaluate
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import approximation, as_fraction, decimal, is_readable
 from symbayes.notation.plain import in_elementary_terms
@@ -23,6 +24,29 @@ from symbayes.notation.tidy import from_sympy
 from symbayes.notation.tree import Big, Call, Name, Node, names_in
 
 _LONGEST_SUM = 12
+
+
+class _Remembering(Evaluator):
+    """The x̄ in ∑ (xᵢ − x̄)² is worked out once, not once for each term."""
+
+    def __init__(self, values: Mapping[str, Value]) -> None:
+        super().__init__(values)
+        self._statistics: dict[tuple[Node, tuple[Value, ...]], Value] = {}
+
+    def _once(self, node: Node, work: Callable[[], Value]) -> Value:
+        own = node.index.text if isinstance(node, Big) and node.index else None
+        inputs = (self.values.get(name) for name in names_in(node) if name != own)
+        key = node, tuple(value for value in inputs if not is_array(value))
+        if key not in self._statistics:
+            self._statistics[key] = work()
+        return self._statistics[key]
+
+    def _big(self, node: Big) -> Value:
+        return self._once(node, partial(super()._big, node))
+
+    def _call(self, node: Call) -> Value:
+        work = partial(super()._call, node)
+        return self._once(node, work) if node.name in ("mean", "median", "max", "min") else work()
 
 
 class Data(Numbers):
@@ -46,7 +70,7 @@ class Data(Numbers):
                 else:
                     self.summaries.setdefault(total, worked_out(mul(count, value), True))
         self._found: dict[str, Value] = {}
-        self.evaluate = self.evaluate.where(self._found)
+        self.evaluate = _Remembering(self.evaluate.values).where(self._found)
 
     def copy(self) -> "Data":
         """As it was before it learnt anything."""

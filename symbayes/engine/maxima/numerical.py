@@ -65,6 +65,8 @@ class Terrain:
             return np.where(allowed, log_density(points), -np.inf)
 
         slopes = [self._curve(slope) for slope in self.slopes]
+        linking = (limit.expr for limit in objective.limits if len(limit.expr.free_symbols & set(free)) > 1)
+        self.walls = [self._curve(wall, np.min) for wall in linking if not wall.has(*best)]
         self.surface = Surface(height, slopes, [self._line(axis) for axis in range(len(free))])
 
     def entries(self, expr: Expr) -> list[Value]:
@@ -187,6 +189,9 @@ def _highest(terrain: Terrain) -> tuple[list[tuple[Summit, ...]], list[Summit]]:
     if not points or search.has_spike(surface, points[0]):
         cause = f"the {objective.noun} is unbounded or keeps rising, so it has no maximum"
         raise Refusal(cause, "Give the parameters a prior, or fix one of them.")
+    if any(wall(np.array([[summit.at for summit in points[0]]]))[0] < 1e-6 for wall in terrain.walls):
+        cause = "the maximum lies on a boundary that links several unknowns, where it cannot be derived"
+        raise Refusal(cause, "Write the model in unknowns that each have a range of their own.")
     if not search.is_isolated(surface, points[0]):
         cause = f"the {objective.noun} is flat along a ridge, so the maximum is not unique"
         raise Refusal(cause, "Give the parameters a prior, or fix one of them.")

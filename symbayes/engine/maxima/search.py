@@ -158,8 +158,17 @@ class Surface:
             min(point[k] - self.lines[k].low, self.lines[k].high - point[k], 1 + abs(point[k])) for k in free
         ]
         steps = 1e-5 * np.array(room)
-        moves = np.identity(len(point))[list(free)] * steps[:, None]
-        return ((self.gradient(point + moves) - self.gradient(point - moves)) / (2 * steps[:, None]))[:, free]
+        for _ in range(3):
+            moves = np.identity(len(point))[list(free)] * steps[:, None]
+            hessian = ((self.gradient(point + moves) - self.gradient(point - moves)) / (2 * steps[:, None]))[
+                :, free
+            ]
+            # A peak far from 0 may be much narrower than its position suggests.
+            widths = 1 / np.sqrt(np.abs(hessian.diagonal()))
+            if not (steps > 1e-2 * widths).any():
+                break
+            steps = np.fmin(steps, 1e-3 * widths)
+        return hessian
 
 
 def _bounded(free: Floats, line: Line) -> tuple[Floats, Floats]:

@@ -42,8 +42,9 @@ def on_the_simplex(problem: Problem, unknowns: tuple[str, ...]) -> Derivation:
     if len(unknowns) > 1:
         cause = "a list of probabilities cannot be maximized together with other unknowns"
         raise Refusal(cause, "Ask about each in turn.")
-    if problem.query.kind == "map" and not all(isinstance(t, Name | Index) for t in problem.query.targets):
-        raise Refusal("a list of probabilities has no change of scale here", "Ask for the list itself.")
+    if problem.query.kind == "map" and not all(isinstance(t, Name) for t in problem.query.targets):
+        cause = "the mode of a part of a list, or of a function of it, is not that of the whole list"
+        raise Refusal(cause, f"Ask for map({unknowns[0]} | ...), or for the posterior of one entry.")
     problem, chances = _with_size(problem, unknowns[0]), Name(unknowns[0])
     plan = plan_for(problem, unknowns)
     weights, general = _general(plan)

@@ -11,7 +11,7 @@ from symbayes.errors import Refusal
 from symbayes.model.problems import relevant
 from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
-from symbayes.notation.tree import names_in
+from symbayes.notation.tree import Name, names_in
 
 
 def derive(problem: Problem) -> Derivation:
@@ -24,12 +24,16 @@ def derive(problem: Problem) -> Derivation:
     if matrices := [name for name in estimated if len(axes_of(model).get(name, ())) > 1]:
         cause = f"{matrices[0]} is a matrix, and a maximum over one cannot be confirmed"
         raise Refusal(cause, f"Leave {matrices[0]} out of the targets.")
-    if estimated and (fit := ridge.fit_of(model, query, estimated)):
+    is_whole_map = query.kind != "map" or all(isinstance(target, Name) for target in query.targets)
+    if not is_whole_map and not _is_all_normal(problem, estimated):
+        cause = "the mode of one weight, or of a function of them, is not that of the whole list"
+        raise Refusal(cause, f"Ask for map({estimated[0]} | ...).")
+    if estimated and is_whole_map and (fit := ridge.fit_of(model, query, estimated)):
         return ridge.fitted(problem, fit, estimated)
     if query.kind in posteriors.KINDS and _is_all_normal(problem, estimated):
         with suppress(NotLinear):
             return posteriors.answered(problem, estimated)
-    if estimated:
+    if estimated and is_whole_map:
         from symbayes.engine.regression.descent import searched
 
         return searched(problem, estimated)
