@@ -21,7 +21,7 @@ from symbayes.quizzes.values import Value, is_numeric, node_of
 from symbayes.solving import solve
 
 _OF_AN_UNKNOWN = ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty", "limit", "derivative")
-_NOT_NOTATION = ("subject", "cases")
+_NOT_NOTATION = ("subject", "cases", "population")
 _ITSELF = re.compile(r"(?<=[|,(])\s*(\w+)\s*==?\s*\1(?=\s*[,)])")
 
 

@@ -22,9 +22,9 @@ _ROUND = (*_POWERS, *sorted(m * power for m in range(2, 100) for power in _POWER
 
 
 @lru_cache(maxsize=256)
-def _round_multiple(least: int) -> int | None:
-    """A power of ten if one will do, and otherwise a small multiple of one."""
-    return next((size for size in _ROUND if size % least == 0), None)
+def _round_multiple(least: int, stated: int | None) -> int | None:
+    """The author's population if it will do, else a power of ten, else a small multiple of one."""
+    return next((size for size in (stated, *_ROUND) if size and size % least == 0), None)
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class _Outline:
     levels: tuple[tuple[str, str], ...]
     counting: tuple[bool, ...] | None
     cases: str
+    population: int | None
     among: str
     highlighted: str
 
@@ -74,7 +75,9 @@ class _Drawing:
         weights = [weight for path in paths for weight in path]
         exact = all(type(weight) is Fraction for weight in weights)
         self.population = size = (
-            _round_multiple(math.lcm(*[w.denominator for w in weights])) if exact else None
+            _round_multiple(math.lcm(*[w.denominator for w in weights]), outline.population)
+            if exact
+            else None
         )
         self.paths = (
             [[w.numerator * size // w.denominator for w in path] for path in paths] if size else paths
@@ -151,6 +154,7 @@ def by_tree(working: Working, event: Facts, given: Facts) -> Term | None:
         tuple((wording.group(level), wording.group(network.opposite(level))) for level in levels),
         tuple(working.satisfies(cell, event) for cell in cells) if evidence else None,
         wording.cases,
+        wording.population,
         f" where {wording.holds(context)}" if context else "",
         wording.holds(data),
     )

@@ -33,6 +33,8 @@ class Wording:
     def __init__(self, words: Mapping[str, str]) -> None:
         self.words = words
         self.cases = words.get("cases", "cases")
+        population = words.get("population", "").replace(",", "")
+        self.population = int(population) if population.isdecimal() else None
 
     def own(self, node: Node) -> str | None:
         return (self.words.get(source(node)) or self.words.get(_key(node))) if self.words else None
@@ -42,7 +44,8 @@ class Wording:
 
     def label(self, event: Facts) -> str:
         """For a row of a table."""
-        return ", ".join(map(self.name, written(event)))
+        nodes = tuple(written(event))
+        return (nodes[1:] and self.own(tree.And(nodes))) or ", ".join(map(self.name, nodes))
 
     def group(self, event: Facts) -> str:
         """For a box that holds many cases."""
@@ -51,8 +54,11 @@ class Wording:
 
     def clause(self, event: Facts, again: bool = False) -> str | None:
         """None unless the author has words for all of it. `again` leaves out what was just named."""
-        phrases = [phrase for fact in event if (phrase := self.own(fact.shown))]
-        if len(phrases) < len(event) or len(counts := {p: phrases.count(p) for p in phrases}) > _LONGEST_LIST:
+        nodes = [fact.shown for fact in event]
+        if nodes[1:] and self.own(together := tree.And(tuple(nodes))):
+            nodes = [together]
+        phrases = [phrase for node in nodes if (phrase := self.own(node))]
+        if len(phrases) < len(nodes) or len(counts := {p: phrases.count(p) for p in phrases}) > _LONGEST_LIST:
             return None
         said = in_prose(p if n == 1 else f"{p} {_TIMES.get(n, f'{n:,} times')}" for p, n in counts.items())
         subject = self.words.get("subject")

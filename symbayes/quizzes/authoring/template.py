@@ -27,7 +27,7 @@ PIECES = re.compile(
     rf"""(?P<comment><!--.*?(?:-->|\Z))
     | \{{\{{(?!\{{)(?P<shown>(?:{_STRING}|[^{{}}"'])*+)\}}\}}
     | \{{%-?[ ]*(?P<tag>if|elif|else|endif|for|endfor|set|macro|include|import)\b
-        (?P<rest>(?:{_STRING}|[^{{}}"'%\n]|%(?!\}}))*+)%\}}
+        (?P<rest>(?:{_STRING}|[^{{}}"'%]|%(?!\}}))*+)%\}}
     | (?P<broken>\{{\{{[ ]+[A-Za-z]\w*)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -139,7 +139,7 @@ class Template:
         tag, rest = piece["tag"], piece["rest"].removesuffix("-")
         if tag in ("if", "elif"):
             return f"{tag} {self._expression(rest, at)}"
-        if tag == "for" and (loop := re.fullmatch(r"([\w\s,]+)\sin\s(.+)", rest)):
+        if tag == "for" and (loop := re.fullmatch(r"([\w\s,]+)\sin\s(.+)", rest, re.DOTALL)):
             return f"for {loop[1]} in _repeat({self._expression(loop[2], at)})"
         if tag not in ("else", "endif", "endfor"):
             remedy = "The tags are `if`, `elif`, `else` and `for NAME in LIST`. Name values under `draw:`."
