@@ -28,6 +28,8 @@ def claims_between(facts: Facts, step: Step, left: Node, relation: str, right: N
     if relation in INEQUALITIES:
         yield Claim(left, relation, right)
         return
+    if isinstance(left, tree.Integral) and left.low is None and _is_free(left.variable, right):
+        left, right = left.body, tree.Derivative(right, left.variable)
     if isinstance(right, Dist):
         if relation == "~" and isinstance(left, Name | Index | tree.Pow) and right.point is None:
             for given in _implied_conditions(facts, step, left):
@@ -60,6 +62,13 @@ def _implied_conditions(facts: Facts, step: Step, variable: Node) -> list[tuple[
         if name in tree.names_in(child.body) and not letters.is_prediction(other)
     ]
     return list(dict.fromkeys(tuple(map(Name, names)) for names in (parents, data, [])))
+
+
+def _is_free(variable: Node, side: Node) -> bool:
+    """An integral with no limits is an antiderivative if its variable outlives it."""
+    if isinstance(side, tree.Integral | Ask | Dist):
+        return False
+    return side == variable or any(_is_free(variable, child) for child in tree.children(side))
 
 
 def _unsigned(node: Node) -> Node:

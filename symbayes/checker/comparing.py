@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from symbayes.checker import rounding
-from symbayes.checker.conditions import at_solution
+from symbayes.checker.conditions import at_solutions
 from symbayes.checker.knowledge.facts import Facts, variable_name
 from symbayes.checker.knowledge.steps import INEQUALITIES
 from symbayes.checker.values.draws import SMALL_TRIALS, TAME_TRIALS, Drawer, domain_of
@@ -21,6 +21,8 @@ from symbayes.notation.tree import Name, Node
 
 SHIFT = "+ const"
 _ATTEMPTS = 30
+_STRICT_TRIALS = 36
+"""After these, the bounds in the text are taken to belong to different cases."""
 _PIECEWISE = ("abs", "sign", "max", "min", "floor", "ceil", "indicator", "median", "norm1")
 
 
@@ -84,7 +86,7 @@ class Comparer:
 
     def world(self, view: View, trial: int, scope: tuple[Node, ...]) -> World:
         world = World(self.facts, view, trial, scope)
-        return at_solution(world, self.solutions) if view.conditions else world
+        return next(at_solutions(world, self.solutions)) if view.conditions else world
 
     def compare(self, claim: Claim, view: View) -> Outcome:
         piecewise = claim.relation in INEQUALITIES or any(
@@ -124,19 +126,31 @@ class Comparer:
         return undefined
 
     def _trial(self, claim: Claim, view: View, trial: int) -> Outcome:
-        world = self.world(replace(view, moving=claim.targets), trial, (claim.left, claim.right))
+        """Under a condition, it is enough that the claim holds at one of the solutions."""
+        sides = claim.left, claim.right
+        world = World(self.facts, replace(view, moving=claim.targets), trial, sides)
+        if not view.conditions:
+            return self._at(world, claim, view)
+        outcomes = []
+        for there in at_solutions(world, self.solutions, proposal=sides if claim.relation == "=" else None):
+            outcomes.append(self._at(there, claim, view))
+            if outcomes[-1].holds:
+                return outcomes[-1]
+        return outcomes[0]
+
+    def _at(self, world: World, claim: Claim, view: View) -> Outcome:
         try:
             left, right = world(claim.left), world(claim.right)
         except Undefined:
             self._check_bounds(world)
-            if world.trace.off_support and trial < TAME_TRIALS:
+            if world.trace.off_support and world.trial < 2 * TAME_TRIALS:
                 raise _Outside from None
             raise
         self._check_bounds(world)
         if (
             world.trace.off_support
             and world.trace.values
-            and _is_zero(left) != _is_zero(right)
+            and (_is_zero(left) or _is_zero(right))
             and ZERO not in (claim.left, claim.right)
         ):
             raise _Outside
@@ -158,7 +172,11 @@ class Comparer:
         """Of the bounds on a name from one side, the nearest counts."""
         drawn = {node.text for node in world.trace.values if isinstance(node, Name)}
         nearest: dict[object, Node] = {}
+        lenient = world.trial >= _STRICT_TRIALS
         for position, bound in self.facts.bounds:
+            if lenient and position >= 0:
+                world.trace.doubt = "no values were found that meet the conditions in the text"
+                continue
             names = tree.names_in(bound)
             if drawn & {*names} and (position < 0 or position != world.view.position):
                 key = (
@@ -243,14 +261,18 @@ class Comparer:
 
     def drawn_for(self, node: Node, view: View) -> set[str]:
         """The names with no stated value that a side turns on."""
-        for trial in range(6):
+        for trial in (0, 1, 2, 3, TAME_TRIALS + 1, TAME_TRIALS + 3):
             try:
                 world = self.world(view, trial, (node,))
                 world(node)
             except (Undefined, Unknown):
                 continue
             return {name for key in world.trace.values for name in tree.names_in(key)}
-        return self.facts.reach([node], view.position)
+        return {
+            name
+            for name in self.facts.reach([node], view.position)
+            if not self.facts.definition(name, view.position)
+        }
 
 
 def _is_zero(value: Value) -> bool:

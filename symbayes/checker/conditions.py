@@ -1,5 +1,6 @@
 """The solutions of the equations that a derivation sets out to solve."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -23,21 +24,44 @@ def without_hats(unknown: Node) -> Node:
     )
 
 
-def at_solution(world: World, known: dict[Any, list[dict[str, Value]]]) -> World:
-    """With each unknown, under all of its names, at a solution of its condition."""
+def at_solutions(
+    world: World, known: dict[Any, Any], proposal: tuple[Node, Node] | None = None
+) -> Iterator[World]:
+    """With each unknown, under all of its names, at each solution of its condition in turn.
+
+    A scan can miss a root, so the value that a step itself proposes is tried last.
+    """
     view = world.view
-    key = replace(view, position=0, root=0), world.trial, tuple(map(len, world.facts.definitions.values()))
+    key = replace(view, position=0), world.trial, tuple(map(len, world.facts.definitions.values()))
     if key not in known:
-        known[key] = []
-        known[key] = [{**solution, "": dict(world.trace.values)} for solution in _solutions(world)]
-    if view.root >= len(known[key]):
+        known[key] = [], {}
+        known[key] = _solutions(world), dict(world.trace.values)
+    solutions, drawn = known[key]
+    if not solutions:
         raise Undefined("the condition has no solution")
-    solution = dict(known[key][view.root])
-    world.trace.values |= solution.pop("")
-    for condition in view.conditions:
-        world.trace.slip = condition.slip or world.trace.slip
-        world.trace.values[Name(unknown_name(condition))] = solution[unknown_name(condition)]
-    return world.where(solution)
+    world.trace.values |= drawn
+    for solution in solutions:
+        for condition in view.conditions:
+            world.trace.slip = condition.slip or world.trace.slip
+            if solution is solutions[0]:
+                world.trace.values[Name(unknown_name(condition))] = solution[unknown_name(condition)]
+        yield world.where(solution)
+    if proposal and (there := _at_proposal(world, *proposal)):
+        yield there
+
+
+def _at_proposal(world: World, unknown: Node, formula: Node) -> World | None:
+    (condition, *others) = world.view.conditions
+    if others or without_hats(unknown) != condition.unknown or not isinstance(unknown, Name):
+        return None
+    try:
+        value, line = real(world(formula)), world.line_of(unknown_name(condition))
+        there = _set(world, condition, value)
+        beside = real(_gap(_set(world, condition, value * (1 + mp.mpf(10) ** -6)), condition))
+        solves = abs(real(_gap(there, condition))) < 1e-12 * abs(beside)
+    except Undefined:
+        return None
+    return there if solves and line.low < value < line.high else None
 
 
 def _set(world: World, condition: Condition, value: Value) -> World:

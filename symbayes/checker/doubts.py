@@ -1,18 +1,23 @@
 """Reasons why a step that fails may be right after all: it rests on something that only words supply."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
 from symbayes.checker.comparing import SHIFT, Comparer, Outcome
 from symbayes.checker.knowledge import cues, letters, usage
-from symbayes.checker.knowledge.facts import Facts, variable_name
+from symbayes.checker.knowledge.facts import Facts
 from symbayes.checker.knowledge.steps import INEQUALITIES, Step
 from symbayes.checker.values.densities import UNSETTLED
 from symbayes.checker.values.view import View
 from symbayes.notation import tree
 from symbayes.notation.build import factors_of, terms_of
+from symbayes.notation.names import LETTERS
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Apply, Ask, Name, Node
+
+_OPENING = re.compile(r"\s*(?:\\(?:left|[bB]igg?l?|!))?\s*[(\[]")
+_FUNCTION_LETTERS = ("f", "g", "h", "u", "v", "q", "phi", "psi", "delta", "zeta", "eta", "chi")
 
 
 def listed(names: Iterable[str]) -> str:
@@ -95,26 +100,32 @@ class Doubter:
             return f"It turns on {listed(clouded)}, and a formula about that could not be read."
         if not self.has_sentences:
             return ""
-        others = [node for side in step.sides[step.place : step.place + 2] for node in side[1:]]
-        heads = {
-            variable_name(part.head) or ""
-            for node in others
-            for part in tree.walk(node)
-            if isinstance(part, Apply)
-        }
-        if (
-            unknown := heads
-            - usage.accounted(self.facts)
-            - self.facts.definitions.keys()
-            - set(self.facts.domains)
+        products = [part.factors for side in sides for part in tree.walk(side) if isinstance(part, tree.Mul)]
+        leading = [factor for factors in products for factor in factors[:-1] if isinstance(factor, Name)]
+        if any(factor.text in ("d", "Delta") for factor in leading) and "d" not in usage.accounted(
+            self.facts
         ):
-            if unknown := {
-                name
-                for name in unknown
-                if not letters.is_size_like(name) and not letters.is_parameter_like(name)
-            }:
-                return f"If {listed(unknown)} is a function, no formula defines it. Add one."
+            return "It is about differentials, which have no values to compare."
+        if functions := {factor.text for factor in leading if self._may_be_a_function(factor)}:
+            return f"If {listed(functions)} is a function, no formula defines it in this form. Add one."
         return ""
+
+    def _may_be_a_function(self, name: Name) -> bool:
+        if name.at is None or not _OPENING.match(name.at.source.text, name.at.end):
+            return False
+        facts, letter = self.facts, letters.letter(name.text)
+        if any(isinstance(entry.head, Apply) for entry in facts.definitions.get(name.text, ())):
+            return True
+        is_a_value = (
+            facts.shapes.rank(name.text) or name.text in facts.domains or name.text in facts.definitions
+        )
+        usual = (
+            letters.is_capital(letter)
+            or len(letter) > 7
+            or letter in _FUNCTION_LETTERS
+            or (letter not in LETTERS and len(letter) > 1)
+        )
+        return usual and not is_a_value and not letters.is_size_like(name.text)
 
     def _of_numbers(self, step: Step, outcome: Outcome) -> str:
         """Numbers are put in for symbols that no formula has given values."""
@@ -128,8 +139,10 @@ class Doubter:
             - set(outcome.claim.targets)
         )
         gone -= self.facts.shapes.index_letters | self.comparer.drawn_for(right, _unconditional(outcome))
-        if isinstance(left, Ask | tree.Derivative) and outcome.claim.relation == "=":
-            gone -= set(tree.names_in(left.variable) if isinstance(left, tree.Derivative) else ())
+        gone -= set(tree.names_in(*(given.quantity for given in self.facts.summaries)))
+        gone -= set(tree.names_in(*(part for part in tree.walk(left) if isinstance(part, Apply))))
+        if isinstance(left, tree.Derivative):
+            gone -= set(tree.names_in(left.variable))
         if gone and (len(self.facts.nodes) > 2 or self.has_sentences or self.facts.model):
             return f"It puts in numbers, but no formula gives the value of {listed(gone)}. State it."
         return ""
@@ -161,7 +174,9 @@ class Doubter:
             before, after = (self.facts.reach([part], step.position) for part in differing(left, right))
             if before - after and after - before:
                 unmatched |= (before ^ after) & (ours | theirs)
-        unmatched -= usage.accounted(self.facts)
+        unmatched -= usage.accounted(self.facts) - (
+            set() if self.facts.model else cues.names_explained(step.chain.after)
+        )
         words = {
             name
             for name in unmatched
@@ -191,6 +206,14 @@ class Doubter:
         return ""
 
     def _of_words(self, step: Step, outcome: Outcome) -> str:
+        special = None if self.facts.model else cues.SPECIAL_CASE.search(step.words)
+        if (
+            special
+            and tree.names_in(outcome.claim.left)
+            and not (outcome.view.abstract or outcome.view.conditions)
+        ):
+            if step.place == 0 or outcome.trace.modelled:
+                return f"It fails in general, and only words say what “{special[0]}” means here. State it as a formula."
         if cues.DENYING.search(step.words):
             return "It does not hold, but the words beside it may be saying so."
         names = self.facts.reach(differing(outcome.claim.left, outcome.claim.right), step.position)
@@ -224,4 +247,4 @@ class Doubter:
 
 
 def _unconditional(outcome: Outcome) -> View:
-    return replace(outcome.view, conditions=(), root=0)
+    return replace(outcome.view, conditions=())

@@ -120,6 +120,9 @@ def notes(step: Step, outcome: Outcome) -> tuple[str, ...]:
     found += ["For symmetric matrices."] * view.symmetric + [
         "With the other parameters held fixed."
     ] * view.held
+    found += {"binary": ["For data that are 0 or 1."], "shares": ["For probabilities that sum to 1."]}.get(
+        view.lists, []
+    )
     if view.abstract and outcome.world:
         groups = {
             outcome.world.table.members[key]
@@ -135,6 +138,8 @@ def notes(step: Step, outcome: Outcome) -> tuple[str, ...]:
 
 def obstacle(outcome: Outcome) -> str:
     """Why no value could be had."""
+    if outcome.why.startswith("Fraction(") or "by zero" in outcome.why:
+        return "It could not be evaluated: it divides by zero."
     if outcome.result is Result.UNDEFINED:
         return f"It could not be evaluated: {outcome.why or 'no values were found that meet the stated conditions'}."
     match outcome.missing:

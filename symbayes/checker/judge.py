@@ -22,7 +22,7 @@ from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, real
 from symbayes.notation.evaluate import Unknown
 
-SECONDS_PER_STEP = 15.0
+SECONDS_PER_STEP = 6.0
 _EFFORT_TO_JUDGE = 12_000
 _EFFORT_TO_EXPLAIN = 500
 
@@ -96,6 +96,8 @@ class Judge:
             return _said(step, Verdict.ASSUMED, "It says where a value lies.")
         if step.relation == "→":
             return _said(step, Verdict.UNDECIDED, "It does not say what tends where. Write it with lim.")
+        if step.relation == "~" and not isinstance(step.right, tree.Dist):
+            return _said(step, Verdict.UNDECIDED, "The right side is not a distribution that is known.")
         search = self.searcher.search(step, claims_of(self.facts, step))
         found = (
             search.found or self._against_earlier_sides(step) or self.premises.up_to_a_constant(step, search)

@@ -31,7 +31,11 @@ def slope_in(step: Step) -> tree.Derivative | None:
             if isinstance(side, tree.Limit)
             else side
         )
-        if isinstance(inner, tree.Derivative) and inner.order == 1 and variable_name(inner.variable):
+        if (
+            isinstance(inner, tree.Derivative)
+            and (inner.order == 1 or ZERO in (step.left, step.right))
+            and variable_name(inner.variable)
+        ):
             return inner
     return None
 

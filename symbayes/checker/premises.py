@@ -266,6 +266,8 @@ class Premises:
         if definition is None:
             return ""
         name = str(key_of(definition.head))
+        if self.facts.model and variable_name(step.right) in self.facts.model.labels:
+            return "It names an outcome."
         if step.relation != ":=" and self._is_claimed(step, search, name):
             return ""
         again = self.facts.definition(name, step.position) is not None

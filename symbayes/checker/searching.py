@@ -144,6 +144,9 @@ class Searcher:
             2 in map(facts.shapes.rank, names) and cues.STRUCTURE.search(facts.prose)
         ) or "covariance" in facts.prose:
             yield replace(view, symmetric=True)
+        if 1 in map(facts.shapes.rank, names) and not facts.model:
+            yield from [replace(view, lists="binary")] if cues.BINARY.search(facts.prose) else ()
+            yield from [replace(view, lists="shares")] if cues.SHARES.search(facts.prose) else ()
         if bare := self._bare_samples(sides):
             yield replace(view, scalars=bare)
         for family in sorted(decisive.trace.families & OTHER_CONVENTIONS.keys()):
@@ -175,7 +178,7 @@ class Searcher:
         relevant = [condition for condition in self.in_force(names) if unwritten or not condition.unwritten]
         for condition in relevant[:5]:
             slips = self.has_slips and condition.slip is not None
-            yield from (replace(view, conditions=(condition,), root=root, slips=slips) for root in (0, 1))
+            yield replace(view, conditions=(condition,), slips=slips)
         for slips in (False, True)[: 1 + self.has_slips] if relevant else ():
             latest = {
                 unknown_name(c): c

@@ -32,6 +32,13 @@ DROPPING = _any(r"constant|ignor|drop|omit|up to|discard|(?:does|do) not depend|
 MAXIMIZING = _any(r"maxim|mle|map\b|mode\b|arg\s*max")
 OTHER_ESTIMATE = _any(r"unbiased|moments|posterior mean|bayes estimat|smooth|corrected|least.squares|shrink")
 OTHER_OBJECTIVE = _any(r"lagrang|loss|cost|objective|elbo|lower bound|penal|risk|error|complete.data")
+BINARY = _any(r"binary|bernoulli|indicator|zeros? (?:and|or) one|0 (?:and|or) 1|coin|success|one.hot|dummy")
+SHARES = _any(r"probabilit|weights|masses|proportions|distribution|(?:sum|add)s? (?:up )?to")
+SPECIAL_CASE = _any(
+    r"standard (?:normal|uniform|gamma|gaussian)|special case|in this case|null\b|alternative|reduces to|"
+    r"(?:uniform|flat|non.?informative|improper) prior|large\b|in the limit|asymptotic|without loss|by symmetry|"
+    r"equal (?:variance|prior|sample)|balanced|training|test (?:data|set)|left.out"
+)
 QUOTING = _any(r"only (?:if|when|for)|fails\b")
 DENYING = _any(
     r"wrong|mistake|incorrect|false\b|fallacy|not true|contradict|tempting|whether|not the same|confus"
@@ -67,6 +74,15 @@ def names_mentioned(prose: str) -> set[str]:
     words = re.findall(r"[^\W\d]\w*", words_of(prose))
     found = {_SPELT.get(word, word) for word in words} - {"a", "A", "I"}
     return found | set(re.findall(r"\b([aA]) (?:is|be|and|denotes)\b", prose))
+
+
+def names_explained(after: str) -> set[str]:
+    """The names that a closing "where k is ..." speaks of."""
+    clause = re.match(r"\W*(?:where|with|here)\b[^.]*", after, re.IGNORECASE)
+    letters = (
+        re.findall(r"(?:\$\\?|\s)(\w+)\$? (?:is|are|denotes|being|stands)\b", clause[0]) if clause else []
+    )
+    return {_SPELT.get(word, word) for word in letters}
 
 
 def has_sentences(prose: str) -> bool:

@@ -51,6 +51,7 @@ def survey(section: Section, steps: Sequence[Step]) -> Facts:
     usage.learn_domains(facts, steps)
     usage.learn_partitions(facts, readable)
     stated = [entry.bodies[0] for entries in facts.definitions.values() for entry in entries]
+    stated += [law.body for law in facts.laws]
     stated += [given.value for given in facts.summaries] + [bound for _, bound in facts.bounds]
     numerals = (part.value for node in stated for part in tree.walk(node) if isinstance(part, tree.Num))
     facts.magnitude = min(max(numerals, default=Fraction(0)), Fraction(10**6))

@@ -13,7 +13,7 @@ from symbayes import limits
 from symbayes.checker.knowledge import letters
 from symbayes.checker.knowledge.facts import Law
 from symbayes.families.densities import choice_outcomes, support_of
-from symbayes.families.domains import COUNT, POSITIVE, PROBABILITY, Domain
+from symbayes.families.domains import COUNT, POSITIVE, PROBABILITY, SIMPLEX, Domain
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, Value, array, is_array, is_whole, mp, real, times, total
 from symbayes.notation.evaluate import Unknown
@@ -44,6 +44,14 @@ class Drawer:
             return Fraction(1 + (self.world.trial + ord(self.name[0])) % 2)
         if self.name in shapes.counts():
             return Fraction(self._count(letters.is_size_like(self.name)))
+        lists = self.world.view.lists if rank == 1 else "any"
+        if lists == "binary" and not letters.is_parameter_like(self.name):
+            return array(
+                Fraction((place + self.random.randint(0, 1) * (place > 1)) % 2)
+                for place in range(self.length(0))
+            )
+        if lists == "shares" and (letters.is_chance_like(self.name) or self.name in ("w", "a", "lambda")):
+            return self.within(SIMPLEX, 1)
         return self._with_summaries(self.within(domain_of(self.world, self.name), rank))
 
     def _count(self, of_observations: bool) -> int:

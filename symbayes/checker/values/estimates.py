@@ -223,9 +223,9 @@ def _parameters(world: World, node: Apply, data: Sequence[str]) -> tuple[Node, .
     known = world.facts.reach(bodies, world.view.position)
     for arg in node.args:
         names = set(tree.names_in(arg))
-        if (names and names <= known | {*data}) or variable_name(arg) in letters.DATA_SETS:
+        if (variable_name(arg) and names <= known | {*data}) or variable_name(arg) in letters.DATA_SETS:
             continue
-        base = (letters.estimated(variable_name(arg) or "") or [""])[0]
+        base = (letters.estimated(variable_name(arg) or "") or [min(names) if len(names) == 1 else ""])[0]
         free = [base] if base in known else [name for name in known if letters.is_parameter_like(name)]
         if len(free) != 1 or (names and base not in known):
             raise Unknown(node)

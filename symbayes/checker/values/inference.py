@@ -17,7 +17,7 @@ from symbayes.checker.values import calculus, densities
 from symbayes.checker.values.draws import domain_of, is_vector_law
 from symbayes.families.catalogue import FAMILIES
 from symbayes.families.densities import choice_outcomes, support_of
-from symbayes.model.distributions import is_yes_no
+from symbayes.model.distributions import is_discrete, is_yes_no
 from symbayes.notation import arithmetic, tree
 from symbayes.notation.arithmetic import Undefined, Value, array, close, is_array, mp, real, times
 from symbayes.notation.build import ONE, TWO, call, number
@@ -286,10 +286,11 @@ def _moment(world: World, node: Ask, given: Events) -> Value:
             value = world.where({**given.fixed, **place})(formula)
             whole = isinstance(target, Index) and is_vector_law(laws[0])
             return value[int(world(target.indices[0])) - 1] if whole and isinstance(target, Index) else value
-    norm = _normalizer(world, laws, given, of_a_moment=True)
 
     def mean(of: Node) -> Value:
-        return arithmetic.divide(mass(world, laws, given, of), norm)
+        return arithmetic.divide(
+            mass(world, laws, given, of), _normalizer(world, laws, given, of_a_moment=True)
+        )
 
     law = _law_for(world, target)
     if isinstance(target, Name) and law and world.facts.shapes.rank(target.text):
@@ -310,6 +311,12 @@ def _moment(world: World, node: Ask, given: Events) -> Value:
             )
             if abs(beyond - 3 * above - below) < 1e-20 * (1 + abs(beyond)):
                 return (above - below) / 2 if node.head == "E" else above + below
+    lists = [law for law in laws if law.name not in given.fixed and world.facts.shapes.rank(law.name)]
+    if any(
+        isinstance(law.body, Dist) and not is_discrete(law.body) and law.body.family != "Dirichlet"
+        for law in lists
+    ):
+        raise Unknown(node)
     first = mean(target)
     return first if node.head == "E" else arithmetic.minus(mean(tree.Pow(target, TWO)), times(first, first))
 

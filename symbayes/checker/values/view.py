@@ -17,7 +17,6 @@ class View:
     slips: bool = False
     """Earlier wrong lines are taken at their word."""
     conditions: tuple[Condition, ...] = ()
-    root: int = 0
     moving: tuple[str, ...] = ()
     """The targets of ∝. A normalizer that is free of them need not be worked out."""
     abstract: bool = False
@@ -30,6 +29,8 @@ class View:
     """The families that are read the other way: by a scale, a standard deviation, or from zero."""
     estimate: str = ""
     symmetric: bool = False
+    lists: Literal["any", "binary", "shares"] = "any"
+    """What the lists that no distribution governs hold: any numbers, 0 and 1, or probabilities."""
     scalars: frozenset[str] = frozenset()
     """Samples whose bare name stands for one observation."""
 
