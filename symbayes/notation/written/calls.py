@@ -184,7 +184,7 @@ class CallGrammar(FunctionGrammar):
             return None
         if not self._after_tilde(first) and not bracket.has_given:
             doubtful = len(stem) <= 2 or word in _ALSO_FUNCTIONS or self.vocabulary.is_value(word)
-            if word in ("beta", "binom") or (doubtful and bracket.count == 1):
+            if stem in ("beta", "binom") or ((doubtful or stem != word) and bracket.count == 1):
                 return None
             earlier = self.tokens[max(0, first - _LOOKBEHIND) : first]
             if word == "Beta" and bracket.count == 2 and any(token.is_sign("/", "frac") for token in earlier):
