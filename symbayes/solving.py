@@ -33,6 +33,12 @@ def solve(problem: Problem) -> Derivation:
     except SymbayesError as error:
         error.at = error.at or problem.query.ask.at
         raise
+    except Exception as error:
+        # sympy gives up in many ways. To the user they all mean the same, and the cause stays chained.
+        cause = f"no derivation was found ({type(error).__name__})"
+        raise Refusal(
+            cause, "Give numbers for the symbols, or ask a simpler question.", problem.query.ask.at
+        ) from error
 
 
 def _confirmed(problem: Problem) -> Derivation:

@@ -35,12 +35,13 @@ def comparisons(condition: Node) -> Iterator[Node]:
     match condition:
         case tree.And(operands):
             yield from (part for operand in operands for part in comparisons(operand))
+        case Relation((Call("abs", (inside,)), bound), ("<" | "<=" as sign,)):
+            yield from comparisons(Relation((tree.Neg(bound), inside, bound), (sign, sign), at=condition.at))
         case Relation(operands, operators):
-            yield from (
-                relation(a, sign, b) for sign, (a, b) in zip(operators, pairwise(operands), strict=True)
-            )
+            links = zip(operators, pairwise(operands), strict=True)
+            yield from (Relation(sides, (sign,), at=condition.at) for sign, sides in links)
         case tree.Not(Relation((left, right), (sign,))):
-            yield relation(left, _OPPOSITE[sign], right)
+            yield Relation((left, right), (_OPPOSITE[sign],), at=condition.at)
         case _:
             yield condition
 
@@ -48,7 +49,8 @@ def comparisons(condition: Node) -> Iterator[Node]:
 def single_draws(
     model: Model, events: Sequence[Node]
 ) -> tuple[dict[str, Variable], tuple[Node, ...], dict[str, Node]]:
-    """Each draw that an event picks out, x[4] or the entries of x = [1, 0], becomes a variable.
+    """Each draw that an event picks out, x[4] or the entries of x = [1, 0], becomes a variable,
+    and so does the sum of the draws.
 
     Returns all the variables, the events in terms of them, and the entry that each new one stands for.
     """
@@ -66,9 +68,28 @@ def single_draws(
             entries[single] = Index(Name(name), (position,))
         return Name(single)
 
+    def total(name: str) -> Name | None:
+        variable, single, count = model.variables[name], f"{name}_total", Name(model.count_of(name) or "")
+        dist = variable.distribution
+        family = FAMILIES.get(dist.family) if isinstance(dist, Dist) else None
+        if not (isinstance(dist, Dist) and family and family.total) or variable.index in names_in(dist):
+            return None
+        args = (
+            substitute(family.formula(text, dist.args, Name("#")), {"#": count}) for text in family.total[1:]
+        )
+        summed = Dist(family.total[0], tuple(args))
+        variables[single] = replace(variable, name=single, index=None, distribution=summed, yes_no=False)
+        entries[single] = Call("sum", (Name(name),))
+        return Name(single)
+
     def rewritten(node: Node) -> Node:
         match node:
-            case Index(Name(name), (tree.Num() as position,)) if name in variables and variables[name].index:
+            case Call("sum" | "mean" as kind, (Name(name),)) if name in variables and variables[name].index:
+                if whole := total(name):
+                    return whole if kind == "sum" else tree.Div(whole, Name(model.count_of(name) or ""))
+            case Index(Name(name), (tree.Num() | tree.Add() as position,)) if (
+                name in variables and variables[name].index
+            ):
                 return draw(name, position)
             case Relation((Name(name), Vector(items)), ("=",)) if name in variables and variables[name].index:
                 return tree.And(

@@ -13,7 +13,7 @@ from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model, Query
 from symbayes.notation import build, tree
 from symbayes.notation.build import rational
-from symbayes.notation.plain import source
+from symbayes.notation.plain import exact_text
 from symbayes.notation.symbolic import Converter, Expr
 from symbayes.notation.tidy import Tidier
 from symbayes.notation.tree import Big, Call, Index, Name, Node, names_in
@@ -122,7 +122,7 @@ class Scope(Unevaluated):
     def _stand_in(self, node: Node, **assumptions: bool | None) -> Expr:
         if node not in self.symbols:
             stated = {name: True for name, holds in assumptions.items() if holds}
-            symbol = self.symbols[node] = sympy.Symbol(source(node), real=True, **stated)
+            symbol = self.symbols[node] = sympy.Symbol(exact_text(node), real=True, **stated)
             self.shown[symbol] = node
             owner = next((name for name in names_in(node) if name in self._order), None)
             if owner is not None and symbol.name not in self._order:
@@ -196,7 +196,7 @@ class Scope(Unevaluated):
             if summary.name in ("sum", "mean"):
                 written = as_written(self.model, summary)
                 # A mark keeps the stated sum apart from the plain statistic that it may equal.
-                stated = sympy.Dummy(source(written), real=True)
+                stated = sympy.Dummy(exact_text(written), real=True)
                 equations.append((self._spelt_out(summary), stated, written))
         statistics = {
             s for left, _, _ in equations for s in left.free_symbols if isinstance(self.shown[s], Big)

@@ -17,13 +17,13 @@ _DISCRETE = (
         "Bernoulli", {"p": PROBABILITY}, replace(COUNT, high=ONE, includes_high=True),
         density="p^x (1 - p)^(1 - x)",
         convention="Bernoulli(p) is 1 (yes) with probability p",
-        mean="p", variance="p * (1 - p)", alternatives=_CHANCE,
+        mean="p", variance="p * (1 - p)", total=("Binomial", "x", "p"), alternatives=_CHANCE,
     ),
     Family(
         "Binomial", {"n": COUNT, "p": PROBABILITY}, between("0", "n", whole=True),
         density="binomial(n, x) p^x (1 - p)^(n - x)",
         convention="Binomial(n, p) counts the successes in n trials",
-        mean="n p", variance="n p * (1 - p)", alternatives=_CHANCE,
+        mean="n p", variance="n p * (1 - p)", total=("Binomial", "x n", "p"), alternatives=_CHANCE,
     ),
     Family(
         "Geometric", {"p": _SOME_CHANCE}, between("1", whole=True),
@@ -52,7 +52,7 @@ _DISCRETE = (
         "Poisson", {"rate": NOT_NEGATIVE}, COUNT,
         density="(rate^x exp(-rate)) / factorial(x)",
         convention="Poisson(rate) has the rate as its mean",
-        mean="rate", variance="rate",
+        mean="rate", variance="rate", total=("Poisson", "x rate"),
     ),
     Family(
         "Categorical", {"p": SIMPLEX}, between("1", "count(p)", whole=True),
@@ -111,14 +111,15 @@ _CONTINUOUS = (
         "Exponential", {"rate": POSITIVE}, NOT_NEGATIVE,
         density="rate exp(-(rate x))",
         convention="Exponential(rate) has mean 1/rate",
-        mean="1 / rate", variance="1 / rate^2", cdf="1 - exp(-(rate x))", alternatives=_SCALE,
+        mean="1 / rate", variance="1 / rate^2", cdf="1 - exp(-(rate x))",
+        total=("Gamma", "x", "rate"), alternatives=_SCALE,
     ),
     Family(
         "Normal", {"mean": REAL, "variance": POSITIVE}, REAL,
         density="(1 / sqrt(2 pi variance)) exp(-((x - mean)^2 / (2 variance)))",
         convention="Normal(mean, variance) takes the variance, not the standard deviation",
         mean="mean", variance="variance", cdf="Phi((x - mean) / sqrt(variance))",
-        alternatives=_SPREAD | {"scale": _SPREAD["sd"]},
+        total=("Normal", "x mean", "x variance"), alternatives=_SPREAD | {"scale": _SPREAD["sd"]},
     ),
     Family(
         "MultivariateNormal", {"mean": replace(REAL, axes=1), "covariance": replace(REAL, axes=2)},

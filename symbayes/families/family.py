@@ -16,7 +16,8 @@ class Family:
     """A distribution. Formulas are in the model language, in `x` and the parameters.
 
     `alternatives` are other names for an argument: each gives the parameter it sets, the formula that
-    converts it, and its own domain. `requires` is a further condition on the parameters.
+    converts it, and its own domain. `requires` is a further condition on the parameters. `total` is the
+    family and arguments of the sum of x independent draws.
     """
 
     name: str
@@ -28,6 +29,7 @@ class Family:
     variance: str | None = None
     cdf: str | None = None
     requires: str | None = None
+    total: tuple[str, ...] = ()
     alternatives: Mapping[str, tuple[str, str, Domain]] = field(default_factory=dict)
 
     def bound(self, args: Sequence[Node]) -> dict[str, Node]:

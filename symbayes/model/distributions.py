@@ -66,7 +66,16 @@ def standardized(node: Node, variable: Node) -> Node:
         case "Choice":
             return _choice(dist)
         case "Evidence":
-            return replace(dist, args=_in_order(dist, ("hypothesis", "ratio")), written=dist.args)
+            # `cab = blue` is here an event, not a named argument.
+            args = tuple(
+                relation(Name(arg.name), "=", arg.value)
+                if isinstance(arg, Keyword) and arg.name != "ratio"
+                else arg
+                for arg in dist.args
+            )
+            return replace(
+                dist, args=_in_order(replace(dist, args=args), ("hypothesis", "ratio")), written=args
+            )
         case "Density":
             ends = (MINUS_INFINITY, INFINITY) if len(dist.args) == 1 else ()
             args = _in_order(replace(dist, args=dist.args + ends), ("expression", "low", "high"))

@@ -98,6 +98,11 @@ def _numeric(domain: Domain) -> Domain:
     return replace(domain, total=None) if domain.total and names_in(domain.total) else domain
 
 
+def prior_range(model: Model, name: str) -> Domain:
+    """Where a random variable's own distribution and the `assume` lines let it lie."""
+    return reduce(_intersection, _assumed(model, name), _own_support(model, name))
+
+
 def _own_support(model: Model, name: str) -> Domain:
     supports = []
     for leaf in tree.leaves(model.variables[name].distribution):

@@ -6,7 +6,7 @@ from functools import lru_cache
 from symbayes.errors import InputError, Refusal
 from symbayes.families.densities import choice_outcomes, requirement_of, support_of
 from symbayes.families.domains import Domain
-from symbayes.model.ranges import demands, distributions_in, domain_of
+from symbayes.model.ranges import demands, distributions_in, domain_of, prior_range
 from symbayes.model.structure import Model, Problem, Variable
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, Value, is_array, less, real
@@ -17,6 +17,7 @@ from symbayes.notation.plain import source, unicode
 from symbayes.notation.tree import Dist, Node, names_in
 
 _LARGEST = 10**100
+_NEED_NO_WHOLE_PRIOR = ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty")
 _OPTIONS = {"level": Domain(ZERO, ONE), "false_positive": Domain(ZERO, includes_low=True)}
 _OPTIONS["false_negative"] = _OPTIONS["false_positive"]
 
@@ -44,6 +45,31 @@ def validate(problem: Problem) -> None:
         if name in evaluate.values:
             _check_data(model.variables[name], problem, evaluate)
     _check_summaries(problem, evaluate)
+    if query.kind not in _NEED_NO_WHOLE_PRIOR:
+        for name, role, domain, place in _overreaching_priors(model):
+            if name not in query.observed:
+                cause = f"{role} is out of range for part of the prior of {name}"
+                remedy = f"It must be {domain}. Choose another prior, or truncate this one with `assume`."
+                raise InputError(cause, remedy, place.at)
+
+
+@lru_cache(maxsize=256)
+def _overreaching_priors(model: Model) -> tuple[tuple[str, str, Domain, Node], ...]:
+    """Such as a Normal prior on a probability."""
+    found = []
+    for dist, role, argument, domain, _ in _arguments(model):
+        variable = model.variables.get(argument.text) if isinstance(argument, tree.Name) else None
+        if (
+            variable
+            and isinstance(own := variable.distribution, Dist)
+            and not (variable.discrete or domain.axes)
+        ):
+            prior, stated = prior_range(model, variable.name), support_of(own)
+            ends = zip((domain.low, prior.high), (prior.low, domain.high), strict=True)
+            plain = stated and not names_in(stated.low, stated.high, domain.low, domain.high)
+            if plain and any(less(Evaluator({})(b), Evaluator({})(a)) for a, b in ends):
+                found.append((variable.name, f"{role} in {dist.family}", domain, argument))
+    return tuple(found)
 
 
 @lru_cache(maxsize=256)

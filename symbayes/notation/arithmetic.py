@@ -27,6 +27,7 @@ _SCALARS = (Fraction, mp.mpf)
 _EXACT_BITS = 100_000
 _EXACT_FACTORIAL = 5_000
 _LARGEST_EXPONENT = 10**12
+_LARGEST_LOG = 10**100
 
 
 class Undefined(ArithmeticError):
@@ -171,7 +172,7 @@ def _log(x: Value) -> Value:
 
 @entrywise
 def _exp(x: Value) -> Value:
-    return Fraction(1) if x == 0 else _power(+mp.e, x) if real(x) > _LARGEST_EXPONENT else mp.exp(real(x))
+    return Fraction(1) if x == 0 else _power(+mp.e, x) if real(x) > _LARGEST_LOG else mp.exp(real(x))
 
 
 @entrywise

@@ -62,6 +62,18 @@ class _Source(Printer):
         return self.applied(name, f"{self.text(body)}, {over}")
 
     def _big(self, node: tree.Big) -> Piece:
+        """The model language works on whole lists: ∑ xᵢ² is sum(x^2)."""
+
+        def whole(part: Node) -> Node:
+            is_entry = isinstance(part, tree.Index) and part.indices == (node.index,)
+            return next(tree.children(part)) if is_entry else tree.rebuilt(part, whole)
+
+        body = whole(node.body)
+        if body == node.body or node.index in tree.walk(body) or node.low not in (None, ONE):
+            return self._with_limits(node)
+        return self.applied(node.kind, self.text(body))
+
+    def _with_limits(self, node: tree.Big) -> Piece:
         return self._over(
             "Sum" if node.kind == "sum" else "Product", node.body, node.index, node.low, node.high
         )
@@ -85,6 +97,9 @@ class _Sympy(_Source):
 
     def _num(self, node: tree.Num) -> Piece:
         return super()._num(tree.Num(node.value))
+
+    def _big(self, node: tree.Big) -> Piece:
+        return self._with_limits(node)
 
     def _dist(self, node: tree.Dist) -> Piece:
         return super()._dist(tree.Dist(node.family, node.args, node.point))

@@ -56,6 +56,13 @@ EXACT = {
     TWO_COINS + "find P(a > b | k = 7, j = 4)": "445/494",
     TWO_COINS + "find E(a - b | k = 7, j = 4)": "1/4",
     "x ~ Normal(100, sd = 15); find E(x^2)": "10225",
+    "a ~ Uniform(0, 1); b ~ Uniform(0, 1); find P(a + b > 1.5)": "1/8",
+    "a ~ Uniform(0, 1); b ~ Uniform(0, 1); find P(abs(a - b) < 1/4)": "7/16",
+    "t ~ Beta(2, 2); x[i] ~ Bernoulli(t); y[i] ~ Bernoulli(t); find E(sum(y) | count(y) = 10, x = [1, 0, 1])": "40/7",
+    "t ~ Beta(2, 2); x[i] ~ Bernoulli(t); find P(x[n + 1] | x = [1, 1, 0])": "4/7",
+    "t ~ Beta(2, 2); x[i] ~ Bernoulli(t); find evidence(n = 10, sum(x) = 7)": "16/143",
+    "r ~ Gamma(2, 1); x[i] ~ Poisson(r); y ~ Poisson(r); find interval(y | x = [1, 2])": "Matrix([0, 5])",
+    MIXED + "find map(fair | k = 4)": "0",
 }
 
 
@@ -74,6 +81,7 @@ def test_exact_answers(model, expected):
             BOTH + "find interval(mu | x = [1, 2, 4], level = 90%)",
             stats.t(7, 1.8, 8 * 7**0.5 / 35).interval(0.9),
         ),
+        (COIN + "find interval(theta | k = 1, n = 1, a = 1/2, b = 1/2)", stats.beta(1.5, 0.5).interval(0.95)),
         ("x ~ Normal(100, sd = 15); find E(x | x > 100)", 100 + 15 * math.sqrt(2 / math.pi)),
         ("mu ~ Normal(0, 1); x[i] ~ Cauchy(mu, 1); find E(mu | x = [2, 3])", 1.3138852037805964),
     ],
@@ -87,6 +95,7 @@ def test_values(model, expected):
     [
         ("x[i] ~ Poisson(r); r ~ Density(1/r, 0, inf); find posterior(r | x = [0, 0])", "improper"),
         ("theta ~ Uniform(0, 1); x ~ Uniform(0, theta); find posterior(theta | x = 2)", "impossible"),
+        ("p ~ Dirichlet([2, 3, 4]); find P(p[1] > p[2])", "cannot be integrated"),
         ("x ~ Cauchy(0, 1); find E(x)", "does not exist"),
         ("mu ~ Normal(0, 1); x[i] ~ Cauchy(mu, 1); find E(mu | x)", "no closed form"),
     ],

@@ -82,6 +82,7 @@ def test_a_problem_reads_back_from_its_own_text():
         ("x ~ Poisson(r)\nfind mle(r | x = [1, 2])", 2, "x[i] ~"),
         ("x ~ Poisson(r)\nfind E(r | x = 2)", 2, "Give it a prior"),
         ("x ~ Poisson(2)\nfind P(x = 1) by tre", 2, "Did you mean tree?"),
+        ("p ~ Normal(1/2, 1)\nk ~ Binomial(3, p)\nfind E(p | k = 1)", 2, "truncate"),
         ("s^2 ~ InverseGamma(1, 1)", 1, "a name"),
     ],
 )

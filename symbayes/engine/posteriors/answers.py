@@ -6,11 +6,12 @@ from fractions import Fraction
 from symbayes.engine.board import rounded_node
 from symbayes.engine.bounds import Interval
 from symbayes.engine.events import NeedsNumbers
+from symbayes.engine.posteriors import outcomes
 from symbayes.engine.posteriors.beliefs import Belief
 from symbayes.engine.posteriors.chances import probability
 from symbayes.engine.posteriors.distributions import Unnamed, distribution_of, one_share
 from symbayes.engine.posteriors.numeric import Profile
-from symbayes.engine.posteriors.results import Result, listed, random_in
+from symbayes.engine.posteriors.results import Result, random_in
 from symbayes.engine.posteriors.updating import Named
 from symbayes.engine.posteriors.work import Amount
 from symbayes.errors import Refusal
@@ -53,28 +54,24 @@ def _table(belief: Belief, names: Sequence[str]) -> Result:
             left, dist = Ask("p", (target,), belief.given), Dist("Bernoulli", (chance.amount.exact,), target)
             work.board.start(left, "=", dist, "a yes/no variable")
             return Result(left, Amount(dist))
-    outcomes = tuple(dict.fromkeys(case.assignment[names[0]] for case in work.joint(names).cases))
-    chances = [probability(belief, (relation(target, "=", outcome),)) for outcome in outcomes]
-    return listed(chances, outcomes)
+    return outcomes.table(belief, names[0])
 
 
 def interval(belief: Belief) -> Result:
     work, (target, *more) = belief.work, belief.work.query.targets
     if not work.with_numbers:
         raise NeedsNumbers("an interval")
-    if (
-        more
-        or not isinstance(target, Name | tree.Index)
-        or work.model.variables[names_in(target)[0]].discrete
-    ):
-        raise Refusal("an interval is for one continuous variable", "Name it alone before the bar.")
+    level = rational(work.filled(work.query.options.get("level", decimal(Fraction(19, 20)))))
+    if level is None:
+        raise NeedsNumbers("an interval")
+    if more or not isinstance(target, Name | tree.Index):
+        raise Refusal("an interval is for one variable", "Name it alone before the bar.")
+    if work.model.variables[names_in(target)[0]].discrete:
+        return outcomes.central(belief, (1 - level) / 2)
     name = names_in(target)[0]
     found = one_share(belief, target) or distribution_of(belief, [name])
     formula, ends = _curve(found, name)
     if ends is None or set(names_in(formula, *ends)) - {name}:
-        raise NeedsNumbers("an interval")
-    level = rational(work.filled(work.query.options.get("level", decimal(Fraction(19, 20)))))
-    if level is None:
         raise NeedsNumbers("an interval")
     curve, tail = Profile(formula, name, ends), (1 - level) / 2
     points = [curve.quantile(float(share)) for share in (tail, 1 - tail)]

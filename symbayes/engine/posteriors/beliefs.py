@@ -1,6 +1,6 @@
 """What the data leave believed, and averages over it: probabilities, moments and predictions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,11 +12,10 @@ from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.joint import Case, Impossible, Joint
 from symbayes.engine.posteriors.integrating import Diverges
 from symbayes.engine.posteriors.updating import Improper, Named, named_posterior, shown
-from symbayes.engine.posteriors.work import Amount, Work
+from symbayes.engine.posteriors.work import Amount, Work, combined
 from symbayes.engine.terms import Kernel
 from symbayes.notation import build, tree
 from symbayes.notation.build import ONE, ZERO
-from symbayes.notation.evaluate import evaluate
 from symbayes.notation.tree import Name, Node, names_in
 
 
@@ -151,11 +150,3 @@ class Belief:
 
 def summed(amounts: Sequence[Amount]) -> Amount:
     return combined(build.add, *amounts)
-
-
-def combined(formula: Callable[..., Node], *amounts: Amount) -> Amount:
-    """The formula of the amounts: exact if all of them are, and otherwise a number."""
-    if all(amount.exact is not None for amount in amounts):
-        return Amount(formula(*(amount.exact for amount in amounts)))
-    values = {str(place): amount.value for place, amount in enumerate(amounts)}
-    return Amount(None, evaluate(formula(*map(Name, values)), values))

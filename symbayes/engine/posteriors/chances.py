@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from symbayes.engine import events
 from symbayes.engine.events import NeedsNumbers
-from symbayes.engine.posteriors.beliefs import Belief, combined, summed
+from symbayes.engine.posteriors.beliefs import Belief, summed
 from symbayes.engine.posteriors.distributions import distribution_of, one_share
 from symbayes.engine.posteriors.integrating import Diverges
 from symbayes.engine.posteriors.results import Result, random_in
 from symbayes.engine.posteriors.updating import Named
-from symbayes.engine.posteriors.work import Amount, Work
+from symbayes.engine.posteriors.work import Amount, Work, combined
 from symbayes.errors import Refusal
 from symbayes.notation import build, tree
 from symbayes.notation.arithmetic import close, less
@@ -162,10 +162,24 @@ def independent(belief: Belief) -> Result:
     return Result(work.query.ask, Amount(ONE if equal else build.ZERO))
 
 
-def evidence(work: Work) -> Result:
-    if work.query.summaries:
+def _evidence_of_summaries(work: Work) -> Result:
+    """A summary is here an event on the draws: that their sum is 7, say."""
+    query = work.query
+    samples = [name for name in names_in(*query.summaries) if name in query.observed]
+    if not all(work.model.variables[name].discrete for name in samples):
         remedy = "Give the data as a list, or declare the total as a variable of its own."
         raise Refusal("the evidence is that of the data themselves, which a summary does not fix", remedy)
+    stated = tuple(relation(summary, "=", value) for summary, value in query.summaries.items())
+    others = tuple(name for name in query.observed if name not in samples)
+    asked = replace(query, observed=others, summaries={}, events=(*query.events, *stated))
+    inner = Work(replace(work.problem, query=asked, summaries={}), work.with_numbers)
+    inner.board = work.board
+    return evidence(inner)
+
+
+def evidence(work: Work) -> Result:
+    if work.query.summaries:
+        return _evidence_of_summaries(work)
     joint = work.joint()
     left = Ask("p", joint.given)
     found = [work.integrate(case.formula, case.unknowns, case.limits) for case in joint.cases]

@@ -2,17 +2,19 @@
 
 from dataclasses import replace
 
+from symbayes.engine import events
 from symbayes.engine.folding import pruned, spread
-from symbayes.engine.posteriors.beliefs import Belief, combined
+from symbayes.engine.posteriors.beliefs import Belief
 from symbayes.engine.posteriors.distributions import distribution_of, one_share
 from symbayes.engine.posteriors.integrating import Diverges
 from symbayes.engine.posteriors.results import Result, listed, random_in
 from symbayes.engine.posteriors.updating import Improper, Named
-from symbayes.engine.posteriors.work import Amount, Work
+from symbayes.engine.posteriors.work import Amount, Work, combined
 from symbayes.errors import Refusal
 from symbayes.families.catalogue import FAMILIES
 from symbayes.notation import tree
 from symbayes.notation.build import INFINITY, TWO
+from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Ask, Dist, Name, Node
 
 
@@ -37,7 +39,9 @@ def _moment(belief: Belief, target: Node) -> Result:
         return Result(left, formula)
     second: Node = tree.Pow(target, TWO)
     first, why = target, "average over what is unknown"
-    if len(names) == 1 and target == Name(names[0]) and names[0] not in belief.base.variables:
+    if any(work.model.variables[name].index for name in names):
+        first, second, why = _of_future_draws(work, target)
+    elif len(names) == 1 and target == Name(names[0]) and names[0] not in belief.base.variables:
         distribution = work.model.variables[names[0]].distribution
         mean, variance = (_by_branch(distribution, moment) for moment in ("mean", "variance"))
         if mean and variance and random_in(work, distribution):
@@ -55,6 +59,21 @@ def _moment(belief: Belief, target: Node) -> Result:
 
     work.board.start(left, "=", spread_of(square_left, mean_left), "the mean square less the squared mean")
     return Result(left, work.write(combined(spread_of, square, average), ""))
+
+
+def _of_future_draws(work: Work, target: Node) -> tuple[Node, Node, str]:
+    """The first two conditional moments of one draw, or of the sum of them all."""
+    variables, (single,), _ = events.single_draws(work.model, [target])
+    distribution = variables[single.text].distribution if isinstance(single, Name) else None
+    mean, variance = (distribution and _by_branch(distribution, moment) for moment in ("mean", "variance"))
+    if not (mean and variance) or single == target:
+        remedy = "Ask about one draw, such as x[1], or about sum(x)."
+        raise Refusal(f"the moments of {unicode(target)} cannot be derived", remedy, target.at)
+    return (
+        mean,
+        tree.Add((variance, tree.Pow(mean, TWO))),
+        "average its conditional moment over what is unknown",
+    )
 
 
 def _by_branch(distribution: Node, moment: str) -> Node | None:

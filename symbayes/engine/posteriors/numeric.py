@@ -13,6 +13,8 @@ from symbayes.notation.evaluate import Evaluator, evaluate
 from symbayes.notation.tree import Name, Node, names_in
 
 _GRID = 60
+_DEEPEST = 100.0
+"""Closer to an end than exp(−100), 50 digits no longer tell a point from it."""
 _RELATIVE_ERROR = 1e-11
 
 
@@ -33,7 +35,8 @@ def as_function(formula: Node, unknown: str) -> Callable[[Value], Value]:
         values[unknown] = mp.mpf(x)
         try:
             return real(evaluator(body))
-        except Undefined:
+        except (Undefined, Refusal):
+            # Far out, where an exponent passes its limit, a proper density has long been negligible.
             return mp.zero
 
     return function
@@ -89,7 +92,7 @@ class Profile:
     def _check_ends(self, peak: float) -> None:
         """Towards an end, height times distance must die away, or the area is infinite."""
         for end in (self.low, self.high):
-            gaps = [mp.mpf(10) ** (k if math.isinf(end) else -k) for k in (15, 30)]
+            gaps = [mp.mpf(10) ** (k if math.isinf(end) else -k) for k in (8, 16)]
             start, sign = (
                 (0, math.copysign(1, end)) if math.isinf(end) else (end, math.copysign(1, peak - end))
             )
@@ -100,12 +103,20 @@ class Profile:
     def _between(self, low: float, high: float) -> float:
         from scipy.integrate import quad
 
-        def share(x: float) -> float:
+        def share(x: Value) -> float:
             return float(self.height(x) / self.scale)
+
+        def near_end(depth: float) -> float:
+            """Per unit of log distance from the end, where the height may be infinite."""
+            gap = (high - low) * mp.exp(-depth)
+            return float(self.height(low + gap if low == self.low else high - gap) * gap / self.scale)
+
+        at_an_end = math.isfinite(high - low) and (low == self.low) != (high == self.high)
+        function, start, end = (near_end, 0.0, _DEEPEST) if at_an_end else (share, low, high)
 
         width = min((b - a for a, b in pairwise(self.cuts) if math.isfinite(b - a)), default=1.0)
         area, error, *_ = quad(
-            share, low, high, epsabs=1e-13 * width, epsrel=_RELATIVE_ERROR, limit=200, full_output=1
+            function, start, end, epsabs=1e-13 * width, epsrel=_RELATIVE_ERROR, limit=200, full_output=1
         )
         if error > 1e-8 * max(abs(area), width):
             raise Refusal("an integral does not settle numerically", "Try a prior with lighter tails.")

@@ -9,7 +9,7 @@ from symbayes.derivation import Answer, Derivation, Item
 from symbayes.engine.board import Board, answer_of, numeric_answer
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import truth, worked_out
-from symbayes.engine.posteriors import answers, categories, chances, moments
+from symbayes.engine.posteriors import answers, categories, chances, moments, outcomes
 from symbayes.engine.posteriors.beliefs import Belief
 from symbayes.engine.posteriors.meanings import meaning_of
 from symbayes.engine.posteriors.results import Result
@@ -30,6 +30,7 @@ _ANSWERS: Mapping[str, Callable[[Belief], Result]] = {
     "E": moments.moments,
     "Var": moments.moments,
     "interval": answers.interval,
+    "map": outcomes.mode,
     "independent": chances.independent,
 }
 
@@ -108,4 +109,6 @@ def _answer(result: Result, conditions: tuple[Node, ...]) -> Answer:
         answer = Answer(replace(exact, point=None), None, conditions)
     else:
         answer = numeric_answer(result.amount.value) if exact is None else answer_of(exact, conditions)
-    return replace(answer, outcomes=result.outcomes, support=result.support)
+    return replace(
+        answer, outcomes=result.outcomes, support=result.support, kind=result.kind, ties=result.ties
+    )

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from symbayes.engine.bounds import Interval
-from symbayes.engine.posteriors.beliefs import combined
-from symbayes.engine.posteriors.work import Amount, Work
+from symbayes.engine.posteriors.work import Amount, Work, combined
 from symbayes.notation.tree import Node, Vector, names_in
 
 
@@ -17,6 +16,8 @@ class Result:
     amount: Amount
     outcomes: tuple[Node, ...] = ()
     support: Interval | None = None
+    kind: str | None = None
+    ties: tuple[Node, ...] = ()
 
 
 def random_in(work: Work, *nodes: Node) -> list[str]:

@@ -1,6 +1,6 @@
 """One attempt at a problem: in symbols, which serves every version, or with its numbers."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -13,8 +13,10 @@ from symbayes.engine.bounds import Interval, interval_for
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import entries_of, pruned, truth, worked_out
 from symbayes.engine.joint import Joint, structural_values, vector_sizes
+from symbayes.engine.posteriors import regions
 from symbayes.engine.posteriors.integrating import Area, integrated, with_gammas_cancelled
 from symbayes.engine.posteriors.numeric import Profile
+from symbayes.engine.posteriors.regions import Region
 from symbayes.engine.scope import Scope
 from symbayes.engine.statistics import Numbers
 from symbayes.engine.terms import Kernel
@@ -27,7 +29,7 @@ from symbayes.notation.arithmetic import Value
 from symbayes.notation.evaluate import Unknown, evaluate
 from symbayes.notation.latex import latex
 from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Integral, Name, Node, Vector, names_in
+from symbayes.notation.tree import Name, Node, Vector, names_in
 
 LONGEST_LINE = 400
 """A formula whose LaTeX is longer is not worth a reader's time; its value is shown instead."""
@@ -61,6 +63,14 @@ class Amount:
             return self.number if self.exact is None else evaluate(self.exact)
         except Unknown:
             return None
+
+
+def combined(formula: Callable[..., Node], *amounts: Amount) -> Amount:
+    """The formula of the amounts: exact if all of them are, and otherwise a number."""
+    if all(amount.exact is not None for amount in amounts):
+        return Amount(formula(*(amount.exact for amount in amounts)))
+    values = {str(place): amount.value for place, amount in enumerate(amounts)}
+    return Amount(None, evaluate(formula(*map(Name, values)), values))
 
 
 class Work:
@@ -148,7 +158,7 @@ class Work:
         rewrite = _factored if names_in(simplest) else _gathered
         return min(simplest, self.scope.show(rewrite(self.scope(simplest))), key=size_of)
 
-    def region(self, over: Sequence[str], limits: Sequence[Node]) -> list[tuple[str, Interval | None]]:
+    def region(self, over: Sequence[str], limits: Sequence[Node]) -> Region:
         """Innermost first. A limit that ties two unknowns falls to the inner one."""
         found = []
         for name in over:
@@ -156,43 +166,40 @@ class Work:
             limits = [limit for limit in limits if name not in names_in(limit)]
         return found
 
-    def integral(self, integrand: Node, region: Sequence[tuple[str, Interval | None]]) -> Node:
-        for name, interval in region:
-            integrand = Integral(integrand, Name(name), *(interval or ()))
-        return integrand
-
     def integrate(
         self, integrand: Node, over: Sequence[str], limits: Sequence[Node]
     ) -> tuple[Node, Amount, str]:
-        """The integral as it is written, what it comes to, and how."""
-        last = None
-        for order in islice(permutations(reversed(over)), 6):
-            region = self.region(order, limits)
-            written = self.integral(integrand, region)
-            if any(ends and truth(build.relation(ends[0], "<", ends[1])) is False for _, ends in region):
-                return build.ZERO, Amount(build.ZERO), "the region is empty"
-            area, left = self._exactly(self.expr(integrand), region)
-            if not left:
-                self.require(area.conditions, always=self.query.kind in ("E", "Var"))
-                return written, Amount(self.scope.show(area.value)), area.why
-            last = (written, area, left[0]) if len(left) == 1 else last
-        if last and self.with_numbers and (ends := last[2][1]):
-            written, area, (name, _) = last
-            formula = self.scope.show(area.value)
-            if set(names_in(formula, *ends)) <= {name}:
-                return (
-                    written,
-                    Amount(None, Profile(formula, name, ends).total),
-                    "no closed form: integrate numerically",
-                )
-        if last is None and self.with_numbers:
+        """The integral as it is written, what it comes to, and how. An exact order is sought first."""
+        for numerically in (False, True) if self.with_numbers else (False,):
+            for order in islice(permutations(reversed(over)), 6):
+                parts = list(regions.strips(self.region(order, limits), self.scope))
+                found = [self._over(integrand, part, numerically) for part in parts]
+                if all(found):
+                    written = build.add(*(regions.written(integrand, part) for part in parts))
+                    amounts, reasons = zip(*filter(None, found), strict=True) if found else ((), ("",))
+                    return written, combined(build.add, *amounts), reasons[0]
+        if self.with_numbers and over[1:] and not set(names_in(self.filled(integrand))) - {*over}:
             cause = f"the integral over {' and '.join(over)} has no closed form, and more than one dimension"
             raise Refusal(cause, "Fix one of them, choose conjugate priors, or ask for map(...).")
         raise NeedsNumbers("an integral here")
 
-    def _exactly(
-        self, expr: Expr, region: list[tuple[str, Interval | None]]
-    ) -> tuple[Area, list[tuple[str, Interval | None]]]:
+    def _over(self, integrand: Node, region: Region, numerically: bool) -> tuple[Amount, str] | None:
+        """`numerically` allows that for the last unknown."""
+        if any(ends and truth(build.relation(ends[0], "<", ends[1])) is False for _, ends in region):
+            return Amount(build.ZERO), "the region is empty"
+        area, left = self._exactly(self.expr(integrand), region)
+        formula = self.scope.show(area.value)
+        match left:
+            case []:
+                self.require(area.conditions, always=self.query.kind in ("E", "Var"))
+                return Amount(formula), area.why
+            case [(name, (low, high))] if numerically and set(names_in(formula, low, high)) <= {name}:
+                return Amount(
+                    None, Profile(formula, name, (low, high)).total
+                ), "no closed form: integrate numerically"
+        return None
+
+    def _exactly(self, expr: Expr, region: Region) -> tuple[Area, Region]:
         """As far as the integrals go exactly, and those that are left."""
         area = Area(expr, "")
         for place, (name, interval) in enumerate(region):
