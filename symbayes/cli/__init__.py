@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from io import TextIOWrapper
 
 import typer
@@ -24,8 +23,7 @@ def application(commands: Sequence[str] = COMMANDS) -> typer.Typer:
     )
     app.callback()(lambda: None)
     for name in commands:
-        if find_spec(f"symbayes.cli.{name}"):
-            app.command(name)(import_module(f"symbayes.cli.{name}").command)
+        app.command(name)(import_module(f"symbayes.cli.{name}").command)
     return app
 
 

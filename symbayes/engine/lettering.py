@@ -53,6 +53,8 @@ def _lettered(model: Model, query: Query) -> tuple[Model, tuple[Step, ...]]:
     plain = all(isinstance(v.distribution, Dist) and v.distribution.family in FAMILIES for v in variables)
     if len(parents) > 1 or not (plain and query.observed) or query.events or model.assumptions:
         return model, ()
+    if any(not isinstance(summary.args[0], Name) for summary in query.summaries):
+        return model, ()  # sum((x − 2)²) would not be recognized as sum((x − m)²)
     taken = {*model.variables, *model.symbols, *model.counts, *model.formulas, *names_in(query.ask)}
     steps: list[Step] = []
     changed = dict(model.variables)
