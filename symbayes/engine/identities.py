@@ -90,8 +90,8 @@ def _probability_from_odds(proof: Proof) -> str:
 
 
 def _evidence_adds(proof: Proof) -> str:
-    proof.begin(Ask("log_odds", (H,), (A, B)), "the definition of log-odds", rules.odds_defined)
-    proof.move("the odds form, for $B$ and then for $A$", _OddsForm(B), _OddsForm(A))
+    why = "the odds form, for $B$ and then for $A$"
+    proof.begin(Ask("log_odds", (H,), (A, B)), why, rules.odds_defined, _OddsForm(B), _OddsForm(A))
     proof.move("$A$ and $B$ are independent once $H$ is settled", rules.Screened(H))
     proof.move("the log of a product is a sum", rules.log_of_product, rules.odds_named)
     return "Each independent piece of evidence adds the log of its likelihood ratio."

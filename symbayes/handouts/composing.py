@@ -98,7 +98,7 @@ class _Composer:
         # A model with no `find` has the queries of the usual report, which stand nowhere in its text.
         finds = [query for query in model.queries if query.ask.at]
         text = model_text(Problem(model, finds[0], {}, {}, {})) if finds else source.text
-        self.desk = self._desk_for({"model": Entry(Span(source, 0, 1), text)})
+        self.desk = self._desk_for({"model": Entry(Span(replace(source, text=text), 0, len(text)), text)})
         yield displays.model(self.desk)
         for query in finds:
             problem = pose(model, query)

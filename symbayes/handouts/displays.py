@@ -1,10 +1,13 @@
 """What a handout's text can show. Each function gives the passage that stands in place of its call."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from symbayes.derivation import Cell, Derivation, Item, Note, Table
+from symbayes.engine.naive_bayes.fitting import Classifier, Factor
 from symbayes.errors import InputError, Source
 from symbayes.figures import Figure
 from symbayes.handouts.passages import Passage, to_fill_in, unlabelled
@@ -12,6 +15,7 @@ from symbayes.model.problems import pose, problem_text
 from symbayes.model.reading import read_model
 from symbayes.model.structure import Problem
 from symbayes.notation.latex import latex
+from symbayes.notation.tree import Label, Not
 from symbayes.proving import proved
 from symbayes.quizzes.kinds import displays
 from symbayes.quizzes.kinds.brief import Cue, Symbols
@@ -23,6 +27,7 @@ from symbayes.render.answers import closing, declarations, worked
 from symbayes.solving import solve
 
 _ADD_ONE = Number.of(1)
+_WORD = re.compile("[a-z]{3,}")
 
 
 @dataclass
@@ -105,14 +110,49 @@ def naive_bayes(
     prior: Sequence[Any] | None = None,
     odds: bool = False,
 ) -> Passage:
-    """The working for the first class. With `odds`, only its odds against the second."""
-    found, _ = classified_rows(features, rows, point, kind, alpha, prior)
+    """The working for the first row's class. With `odds`, only the odds between the two classes."""
+    found, given = classified_rows(features, rows, point, kind, alpha, prior)
+    problem = _as_problem(found.classifier, found.classifier.factors(given))
     if odds and not found.odds:
         raise InputError("this example has no odds to show", "They need two classes, neither impossible.")
     if odds:
-        return desk.passage(found.odds, ())
-    derivation = found.derivation(found.classes[0])
-    return desk.passage(derivation.items, [Note(derivation.meaning)])
+        return desk.passage(found.odds, (), problem)
+    derivation = found.derivation(found.classifier.examples.labels[0])
+    return desk.passage(derivation.items, [Note(derivation.meaning)], problem)
+
+
+def _as_problem(classifier: Classifier, factors: Sequence[Factor]) -> Problem | None:
+    """The estimates as a model in the working's own names, where there are two classes and plain words."""
+    present = [factor.event.operand if isinstance(factor.event, Not) else factor.event for factor in factors]
+    words = [event.text for event in present if isinstance(event, Label)]
+    names = (*classifier.classes, *words)
+    if (
+        len(classifier.classes) != 2
+        or not 0 < len(words) == len(factors)
+        or not all(map(_WORD.fullmatch, names))
+    ):
+        return None
+    first, second = classifier.classes
+
+    def law(name: str, chance: Callable[[str], str]) -> str:
+        return f"{name} ~ Bernoulli({chance(first)} if {first} else {chance(second)})"
+
+    def of_word(factor: Factor, label: str) -> str:
+        return f"{'1 - ' * isinstance(factor.event, Not)}{factor.chances[label]}"
+
+    lines = [
+        f"{first} ~ Bernoulli({classifier.prior[first]})",
+        law(second, lambda label: str(int(label == second))),
+        *(law(word, partial(of_word, factor)) for word, factor in zip(words, factors, strict=True)),
+        law("x", lambda label: " * ".join(f"({one.chances[label]})^({one.times})" for one in factors)),
+        f"find P({first} | x = 1)",
+    ]
+    try:
+        read = read_model("\n".join(lines))
+    except InputError:
+        # Some word means something else in the model language.
+        return None
+    return pose(read, read.queries[0])
 
 
 def class_value(
@@ -126,7 +166,7 @@ def class_value(
     prior: Sequence[Any] | None = None,
     decimals: int = 3,
 ) -> Number:
-    """The naive Bayes posterior of the first class."""
+    """The naive Bayes posterior of the first row's class."""
     found, _ = classified_rows(features, rows, point, kind, alpha, prior)
-    (posterior,) = numbers_of(found.posteriors[found.classes[0]].answer)
+    (posterior,) = numbers_of(found.posteriors[found.classifier.examples.labels[0]].answer)
     return Number.rounded(posterior.value, decimals)

@@ -23,7 +23,7 @@
 <% endmacro %>
 
 <% macro code_block(text) %>
-#pad(left: 0.8em, text(10pt, raw(<< text|string >>, block: true)))
+#block(breakable: << "true" if text.splitlines()|length > 20 else "false" >>, inset: (left: 0.8em), text(10pt, raw(<< text|string >>, block: true)))
 <% endmacro %>
 
 <% macro quote(body) %>
