@@ -1,9 +1,14 @@
 """The `symbayes` command. Each subcommand is the function `command` in the module of its name."""
 
+import atexit
+import gc
+import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from io import TextIOWrapper
+from typing import NoReturn
 
 import typer
 
@@ -27,13 +32,37 @@ def application(commands: Sequence[str] = COMMANDS) -> typer.Typer:
     return app
 
 
+def _economize() -> None:
+    """Settings that suit a process of our own, and that a library has no right to make."""
+    # Our arrays are small, and idle threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most objects are modules and caches that stay, so looking among them for garbage is wasted.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
+    _economize()
     # A pipe on Windows, or a bare locale, may have no Greek letters.
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
     try:
         # Building a command's options takes a while, so only the one that was asked for is built.
         application([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)(prog_name="symbayes")
     except SymbayesError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+        _stop(error)
+    except OSError as error:
+        _stop(f"{error.filename or 'symbayes'}: {error.strerror or error}")
+    except MemoryError:
+        _stop("There is not enough memory for this. Try a smaller input, or fewer versions.")
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        remedy = "Please report it. Set PYTHONDEVMODE=1 to see where it arose."
+        _stop(f"symbayes met a fault of its own ({type(error).__name__}: {error!s:.200}).\n{remedy}")
+
+
+def _stop(message: object) -> NoReturn:
+    print(message, file=sys.stderr)
+    sys.exit(2)
