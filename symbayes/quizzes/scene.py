@@ -202,7 +202,9 @@ def _used(model: Model, query: Query) -> frozenset[str]:
     names = {*model.symbols, *names_in(query.ask)}
     for asked in filter(None, (query, query.inner)):
         if asked.kind in _OF_AN_UNKNOWN:
-            names -= set(names_in(*asked.targets))
+            # In exp(-months λ), months is no unknown: no distribution turns on it.
+            parameters = {*model.variables, *names_in(*(v.distribution for v in model.variables.values()))}
+            names -= parameters & set(names_in(*asked.targets))
     return frozenset(names)
 
 

@@ -54,7 +54,7 @@ class Data(Numbers):
 
     def __init__(self, problem: Problem, unknowns: Collection[str]) -> None:
         super().__init__(problem, unknowns)
-        self._origin = problem, unknowns
+        self._origin, self.stated = (problem, unknowns), frozenset(problem.summaries)
         self.rounded: dict[Node, Value] = {}
         for summary, value in problem.summaries.items():
             total = as_written(problem.model, Call("sum", summary.args))

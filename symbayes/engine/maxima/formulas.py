@@ -58,7 +58,9 @@ def _estimated(board: Board, estimate: Estimate, data: Data, kind: str) -> Best:
         for name, formula in estimate.abbreviations:
             best = worked(board, name, formula, data)
             data.learn(name, best.exact, best.value)
-    is_known = estimate.formula != estimate.written and data.value(estimate.formula) is not None
+    is_known = (
+        estimate.written not in (estimate.formula, *data.stated) and data.value(estimate.formula) is not None
+    )
     return worked(board, estimate.hat, estimate.formula if is_known else estimate.written, data)
 
 
