@@ -1,19 +1,20 @@
 """A problem with a number for everything: its own, and random ones for what it leaves in symbols."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from random import Random
 
 from symbayes.errors import Refusal
 from symbayes.model.points import random_point
 from symbayes.model.problems import relevant
-from symbayes.model.shapes import axes_of
+from symbayes.model.shapes import WIDTH, axes_of, stated_width
 from symbayes.model.structure import Model, Problem, Query
 from symbayes.model.witnesses import sample_in
 from symbayes.notation.arithmetic import Value
-from symbayes.notation.build import rational
+from symbayes.notation.build import number, rational
 from symbayes.notation.evaluate import known_values
-from symbayes.notation.tree import Call, Name, Node, Relation, Vector, names_in
+from symbayes.notation.tree import Call, Index, Name, Node, Not, Relation, Vector, names_in
 from symbayes.oracle.agreement import shown
 from symbayes.oracle.floats.batches import Env, lifted
 from symbayes.oracle.maxima.landscape import unknowns_in
@@ -61,14 +62,20 @@ class Case(dict[str, Value]):
             rng,
             problem.values,
             summaries=problem.summaries,
-            conditions=self.conditions,
+            conditions=(*self.conditions, *filter(self._is_about_a_draw, self.query.events)),
             names=names,
             kept=kept,
         )
 
+    def _is_about_a_draw(self, event: Node) -> bool:
+        """Such as `x[1]` or `not x[2]`, which a step may go on to write as x₁ alone."""
+        draw = event.operand if isinstance(event, Not) else event
+        return isinstance(draw, Index) and names_in(draw)[0] not in self.query.observed
+
     def varied(self, names: frozenset[str], rng: Random) -> Iterator[dict[str, Value]]:
         """Different values for these names, which the rest of the case allows."""
         others = {name: value for name, value in self.items() if name not in names}
+        others |= {WIDTH: Fraction(width)} if (width := stated_width(self.model, self)) else {}
         latent = self.model.variables.keys() - set(self.query.observed) - names
         seen = self._variations.setdefault(names, [{name: self[name] for name in names}])
         yield from list(seen)
@@ -172,9 +179,9 @@ def needed_names(model: Model, query: Query) -> frozenset[str]:
     )
 
 
-def in_general(problem: Problem) -> Problem:
+def in_general(case: Case) -> Problem:
     """Without its numbers, but for those that give the model its shape."""
-    model = problem.model
+    problem, model = case.problem, case.model
     long = {
         count
         for count in model.counts.values()
@@ -194,6 +201,7 @@ def in_general(problem: Problem) -> Problem:
 
     values = {name: value for name, value in problem.values.items() if is_kept(name, value)}
     dropped: dict[str, Node] = {name: Name(name) for name in problem.values if name not in values}
+    values |= {WIDTH: number(width)} if (width := stated_width(model, case)) else {}
     summaries = {call: value for call, value in problem.query.summaries.items() if names_in(value)}
     return Problem(model, problem.query, values | dropped, summaries, problem.words)
 

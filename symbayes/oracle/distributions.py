@@ -45,7 +45,7 @@ def probes(landscape: Landscape, ends: Sequence[float] = ()) -> Array:
 def _within_reach(points: Array, logs: Array) -> tuple[Array, Array]:
     """Without those so far out in the tails that floats cannot follow the integrals behind them."""
     sizes, fall = abs(points).max(0), logs.max() - logs
-    near = (fall < 25) | ((fall < 1000) & (sizes < 1e4)) | (logs == -np.inf)
+    near = (fall < 25) | ((fall < 60) & (sizes < 1e4)) | (logs == -np.inf)
     near[np.argsort(-logs)[:20]] = True
     return points[:, near], logs[near]
 

@@ -35,6 +35,8 @@ SINGLE = [
     ("p ~ Dirichlet([2, 2, 2]); c ~ Multinomial(6, p); find map(p | c = [3, 2, 1])", "[4/9, 3/9, 2/9]", "interior", ["[5/12, 4/12, 3/12]", "[4, 3, 2]"]),
     ("c ~ Multinomial(4, p); find mle(p | c = [3, 0, 1])", "[3/4, 0, 1/4]", "boundary", ["[4/7, 1/7, 2/7]"]),
     ("v ~ InverseGamma(3, 2); m ~ Normal(0, v); x[i] ~ Normal(m, v); find map(v | x = [1, 2, 3])", "9/11", "interior", ["3/4"]),
+    ("x ~ Normal(a, 1); y ~ Normal(b, 1); assume a <= b; find mle(a, b | x = 7/2, y = 3/2)", "[5/2, 5/2]", "boundary", ["[2.469, 2.469]", "[2.50002, 2.50002]"]),
+    ("x = [1, 2, 3, 4, 6]; y[i] ~ Laplace(a + b x[i], 1); find mle(a, b | y = [1, 2, 5, 4, 6])", "[0, 1]", "interior", ["[-0.00002, 1.00001]", "[-0.00004, 1.00001]"]),
     ("h ~ Bernoulli(logit = z); find mle(z | h)", "inf", "unbounded", ["-inf", "40"]),
     ("x[i] ~ Normal(m, s^2); find mle(m, s | x = [3])", "[3, 0]", "unbounded", ["[2, 0]"]),
 ]  # fmt: skip

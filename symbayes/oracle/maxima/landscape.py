@@ -17,7 +17,7 @@ from symbayes.notation.arithmetic import Value, array, mp
 from symbayes.notation.build import ONE
 from symbayes.notation.tree import Index, Name, Node, names_in
 from symbayes.oracle.facts import Facts
-from symbayes.oracle.floats.batches import Array, Env, Slot, assign, cleaned, lifted, rank, spread
+from symbayes.oracle.floats.batches import Array, Env, Slot, cleaned, lifted, rank, spread
 from symbayes.oracle.floats.closures import compiled
 from symbayes.oracle.totals.elimination import outcomes_of
 from symbayes.oracle.totals.factors import Unknown, narrowed
@@ -79,8 +79,15 @@ class Landscape:
 
     def env_at(self, points: Array) -> Env:
         env = dict(self.env)
-        for axis, values in zip(self.axes, self.normalized(points), strict=True):
-            assign(env, axis.slot, values)
+        for name in {name for name, position in (axis.slot for axis in self.axes) if position}:
+            env[name] = np.broadcast_to(env[name], (len(env[name]), 1, points.shape[1])).copy()
+        for (name, position), values in zip(
+            (a.slot for a in self.axes), self.normalized(points), strict=True
+        ):
+            if position:
+                env[name][position - 1] = values
+            else:
+                env[name] = values[None]
         return env
 
     def normalized(self, points: Array) -> Array:
@@ -99,7 +106,8 @@ class Landscape:
         """What is maximized: the log density on the targets' scale, and −inf outside the axes."""
         logs = self.log_density(points)
         if self._rescaled and not any(axis.discrete for axis in self.axes):
-            logs = cleaned(logs - self.log_stretch(points))
+            stretch = self.log_stretch(points)
+            logs = np.where(np.isfinite(stretch), logs - stretch, -np.inf)
         for rows in self._simplexes:
             logs = cleaned(logs - np.log(points[rows].sum(0)) ** 2)
         return np.where(((points >= self._ends[0]) & (points <= self._ends[1])).all(0), logs, -np.inf)
@@ -149,6 +157,13 @@ class Landscape:
         if low[0] == high[0] and len(self.axes) > 1:  # the others are out of range, so the walls mean nothing
             return axis.low, axis.high, cuts[:, 0]
         return float(low[0]), float(high[0]), cuts[:, 0]
+
+    def gaps(self, points: Array) -> Array:
+        """A row for each edge, which is 0 on it."""
+        env, size = self.env_at(points), points.shape[1]
+        values = [np.atleast_2d(edge.gap(env)) for edge in self._joint.edges]
+        rows = [np.broadcast_to(v, (*v.shape[:-1], size)).reshape(-1, size) for v in values]
+        return np.vstack([np.zeros((0, size)), *rows])
 
     def values_at(self, point: Array) -> dict[str, Value]:
         """For the exact evaluator."""

@@ -77,10 +77,12 @@ def local_tops(heights: Array) -> Array:
 def zoomed(landscape: Landscape, row: int, point: Array, places: Array, heights: Array, top: int) -> Peak:
     """The peak between the neighbours of one place. An end or a kink keeps its exact position."""
     axis, best, height = landscape.axes[row], places[top], heights[top]
+    # Among several coordinates each is visited again, and Newton's method does the fine work.
+    enough = 1e-4 if len(point) > 1 and not axis.whole else noise(height)
     for _ in range(0 if axis.outcomes is not None else 14):
         around = slice(max(top - 1, 0), top + 2)
         left, right = places[around][[0, -1]]
-        if height - heights[around].min() < noise(height) or right - left <= (
+        if height - heights[around].min() < enough or right - left <= (
             2 if axis.whole else 1e-12 * abs(best)
         ):
             break

@@ -8,6 +8,7 @@ from symbayes.errors import Disagreement, Refusal
 from symbayes.oracle.floats.batches import Array
 from symbayes.oracle.maxima import search
 from symbayes.oracle.maxima.landscape import Landscape
+from symbayes.oracle.maxima.ridges import ridge_directions
 from symbayes.oracle.maxima.search import Peak, Surroundings, noise
 
 _SLOPE = np.array([64, -56, 14, -1]) / np.array([21, 42, 84, 168])
@@ -28,7 +29,19 @@ def local_kind(landscape: Landscape, around: Surroundings) -> str:
                 kinds.add("boundary")
             elif not axis.discrete:
                 kinds.add(_one_way(fall, around.noise))
+    if len(landscape.axes) > 1 and "slope" not in kinds and _rises_along_a_ridge(landscape, around):
+        return "slope"
     return next((kind for kind in ("slope", "flat", "boundary") if kind in kinds), "interior")
+
+
+def _rises_along_a_ridge(landscape: Landscape, around: Surroundings) -> bool:
+    directions = ridge_directions(landscape, around.point)
+    directions[:, [axis.discrete for axis in landscape.axes]] = 0
+    for direction in (*directions, *-directions):
+        heights = landscape.heights(around.point[:, None] + direction[:, None] * search.LADDER[:40])
+        if _one_way(around.height - heights, around.noise) == "slope":
+            return True
+    return False
 
 
 def _one_way(fall: Array, least: float) -> str:

@@ -1,11 +1,12 @@
 """The value of one side of a step: its probabilities and moments come from the model."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from random import Random
+from typing import cast
 
 from symbayes.model.problems import ancestors
 from symbayes.model.ranges import domain_of
@@ -36,7 +37,7 @@ class Meanings(Names):
     def __init__(self, case: Case) -> None:
         super().__init__(case)
         self.summed: frozenset[str] = frozenset()
-        self._asked: dict[Ask, Value] = {}
+        self._found: dict[Node, Value] = {}
 
     def _constant(self, node: tree.Constant) -> Value:
         return Fraction(0) if node.name == "const" else super()._constant(node)
@@ -85,13 +86,16 @@ class Meanings(Names):
         bare = self.model.variables.keys() if node.head == "p" else self.summed
         return conditioned(self.model, env, node.targets, given, held, bare)
 
+    def _once(self, node: Node, find: Callable[[], Value]) -> Value:
+        """Values at the case's own point are kept."""
+        if self.values is not self.case:
+            return find()
+        if (value := self._found.get(node)) is None:
+            value = self._found[node] = find()
+        return value
+
     def _ask(self, node: Ask) -> Value:
-        plain = self.values is self.case
-        if not plain or (value := self._asked.get(node)) is None:
-            ask = self.written_out(node)
-            assert isinstance(ask, Ask)
-            value = self._quantity(ask)
-            self._asked |= {node: value} if plain else {}
+        value = self._once(node, lambda: self._quantity(cast(Ask, self.written_out(node))))
         return self._rough(value, NEAR_ZERO * (node.head in ("E", "map", "mle", "log_odds")))
 
     def _quantity(self, node: Ask) -> Value:
@@ -177,13 +181,11 @@ class Meanings(Names):
             return self(tree.Div(*(tree.Derivative(part, Name(unknowns[0])) for part in (body, meaning))))
         if not self.uses_floats(node.body):
             return super()._derivative(node)
-        steady = copy(self)
-        steady._shaker = None
-        slope, error = calculus.slope(steady.along(node.body, variable), self(variable), node.order)
+        slope, error = calculus.slope(self._steady().along(node.body, variable), self(variable), node.order)
         return slope if self._shaker is None else slope + error * self._shaker.choice((-1, 1))
 
     def _integral(self, node: tree.Integral) -> Value:
-        return self._rough(integrals.integral(self, node))
+        return self._rough(self._once(node, lambda: integrals.integral(self._steady(), node)))
 
     def _limit(self, node: tree.Limit) -> Value:
         towards = self(node.towards)

@@ -54,6 +54,11 @@ class Names(DensityEvaluator):
         changed._shaker = Random(seed)
         return changed
 
+    def _steady(self) -> Self:
+        changed = copy(self)
+        changed._shaker = None
+        return changed
+
     def _rough(self, value: Value, floor: float = 0) -> Value:
         shaker = self._shaker
         if shaker is None:

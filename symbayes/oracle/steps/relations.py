@@ -11,6 +11,7 @@ from symbayes.derivation import Role
 from symbayes.errors import Disagreement, Refusal
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, Value, divide, is_array, less, minus, mp, real
+from symbayes.notation.build import terms_of
 from symbayes.notation.evaluate import Unknown
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Ask, Dist, Index, Name, Node, Num, names_in
@@ -54,9 +55,7 @@ def _test(claim: Claim, evaluate: Meanings) -> None:
     named = isinstance(right, Dist) and right.point is None
     if named and not (isinstance(left, Dist) and isinstance(right, Dist) and left.family == right.family):
         _distributed(claim, evaluate)
-    elif relation == "∝" or any(
-        isinstance(side, tree.Add) and _CONST in side.terms for side in (left, right)
-    ):
+    elif relation == "∝" or any(_CONST in terms_of(side) for side in (left, right)):
         _unchanging(claim, evaluate)
     elif not _holds(claim, evaluate, "=" if relation == "~" else relation):
         values = [shown(_at(claim, evaluate)(side)) for side in (left, right)]

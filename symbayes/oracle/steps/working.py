@@ -63,7 +63,7 @@ def _quoted(claim: Claim) -> str:
 def _general_points(own: Meanings, answer: Answer | None) -> Iterator[Meanings]:
     try:
         yield from map(
-            Meanings, random_cases(in_general(own.case.problem), answer.conditions if answer else (), _TRIES)
+            Meanings, random_cases(in_general(own.case), answer.conditions if answer else (), _TRIES)
         )
     except Refusal:
         return

@@ -21,6 +21,8 @@ _DRAW = Name("(draw)")
 _ENTRIES_AT_ONCE = 1_000_000
 _WORTH_COUNTING = 50
 _SPOT_CHECKS = 9
+_OVERFLOW = 1500.0
+"""Stands for the log of a quantity that floats cannot hold, such as exp(x) far out in a tail."""
 
 
 class Weight(NamedTuple):
@@ -66,7 +68,7 @@ class Shape:
             node, part = weight.quantity, _PARTS[weight.part]
             sides = [] if weight.part == "square" else [node if weight.part == "above" else tree.Neg(node)]
             edges = self.edges([*((gap, False) for gap in kinks(node)), *((gap, True) for gap in sides)])
-            log = applied(lambda value: part(value, 0), [compiled(node)])
+            log = applied(lambda value: np.minimum(part(value, 0), _OVERFLOW), [compiled(node)])
             bent = curved(node, self.scope)
             powers = self.scope(node) if isinstance(node, tree.Index) else frozenset()
             factor = Factor(log, self.scope(node), bent, edges, powers=powers)
