@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import islice, product
 
 from symbayes.checker import rounding
-from symbayes.checker.comparing import SHIFT, Claim
+from symbayes.checker.comparing import SAME_PEAK, SHIFT, Claim
 from symbayes.checker.knowledge import letters
 from symbayes.checker.knowledge.facts import Facts, variable_name
 from symbayes.checker.knowledge.steps import INEQUALITIES, Step
 from symbayes.families.catalogue import FAMILIES
 from symbayes.notation import tree
-from symbayes.notation.build import terms_of
+from symbayes.notation.build import ONE, call, terms_of
 from symbayes.notation.tree import Apply, Ask, Dist, Index, Name, Node
 
 _CONSTANT = tree.Constant("const")
@@ -42,6 +42,14 @@ def claims_between(facts: Facts, step: Step, left: Node, relation: str, right: N
     loose = [side for side in (left, right) if _CONSTANT in tree.walk(side)]
     if relation != "∝" and not loose:
         yield Claim(left, "≈" if relation == "≈" else "=", right)
+        yield from _same_peak(left, right)
+        return
+    if is_score(step, right):
+        yield Claim(
+            Ask("P", left.targets + left.given) if left == step.head and isinstance(left, Ask) else left,
+            "=",
+            right,
+        )
         return
     added = relation != "∝" and any(_CONSTANT in map(_unsigned, terms_of(side)) for side in loose)
     # On the log scale, ∝ is often written for "equal up to an added constant".
@@ -62,6 +70,25 @@ def _implied_conditions(facts: Facts, step: Step, variable: Node) -> list[tuple[
         if name in tree.names_in(child.body) and not letters.is_prediction(other)
     ]
     return list(dict.fromkeys(tuple(map(Name, names)) for names in (parents, data, [])))
+
+
+def is_score(step: Step, right: Node) -> bool:
+    """Whether ∝ gives one outcome's unnormalized probability, which is no function of anything."""
+    head = step.head
+    if step.relation != "∝" or not (isinstance(head, Ask) and head.head in ("P", "p") and head.given):
+        return False
+    names = tree.names_in(*head.targets)
+    return not tree.names_in(right) and right != ONE and not any(map(letters.is_parameter_like, names))
+
+
+def _same_peak(left: Node, right: Node) -> Iterator[Claim]:
+    """Two arg maxes agree if their objectives do, which spares finding a maximum at a kink."""
+    if not (isinstance(left, tree.Extremum) and isinstance(right, tree.Extremum)):
+        return
+    if left.variables == right.variables and left.kind.startswith("arg") and right.kind.startswith("arg"):
+        signed = right.body if left.kind == right.kind else tree.Neg(right.body)
+        for body in (left.body, call("log", left.body)):
+            yield Claim(body, SAME_PEAK, signed, tree.names_in(*left.variables))
 
 
 def _is_free(variable: Node, side: Node) -> bool:

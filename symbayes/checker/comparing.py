@@ -20,6 +20,8 @@ from symbayes.notation.evaluate import Unknown
 from symbayes.notation.tree import Name, Node
 
 SHIFT = "+ const"
+SAME_PEAK = "rises with"
+"""One side is a positive multiple of the other plus a constant, so the two have the same maximizer."""
 _ATTEMPTS = 30
 _STRICT_TRIALS = 36
 """After these, the bounds in the text are taken to belong to different cases."""
@@ -157,6 +159,8 @@ class Comparer:
         outcome = Outcome(Result.FAILS, claim, view, world, (left, right))
         if claim.relation in INEQUALITIES:
             holds = _ordered(world, claim.relation, left, right)
+        elif claim.relation == SAME_PEAK:
+            holds = _rise_together(world, claim, left, right)
         elif claim.relation in ("∝", SHIFT):
             holds = self._in_step(outcome, world)
         else:
@@ -283,14 +287,27 @@ def _is_piecewise(node: Node) -> bool:
     return isinstance(node, tree.IfElse) or (isinstance(node, tree.Call) and node.name in _PIECEWISE)
 
 
-def _another(world: World, name: str) -> Value:
+def _rise_together(world: World, claim: Claim, left: Value, right: Value) -> bool:
+    slopes = []
+    for salts in ("abc", "def", "ghi"):
+        there = world.where({name: _another(world, name, salts) for name in claim.targets})
+        rise, run = (
+            real(there(side)) - real(value) for side, value in ((claim.left, left), (claim.right, right))
+        )
+        if not run:
+            raise _Outside
+        slopes.append(rise / run)
+    return slopes[0] > 0 and all(agree(world, slopes[0], slope) for slope in slopes[1:])
+
+
+def _another(world: World, name: str, salts: str = "abcdef") -> Value:
     if world.view.abstract and world.table.variable_for(name):
         return world.table.other_value(world, name)
     now = world(Name(name))
     law = world.law_of(name)
     if law and isinstance(law.body, tree.Dist) and law.body.family == "Bernoulli" and not is_array(now):
         return Fraction(0)
-    for salt in "abcdef":
+    for salt in salts:
         drawer = Drawer(world, name, salt)
         rank = world.facts.shapes.rank(name)
         value = drawer.value() if law or not rank else drawer.within(domain_of(world, name), rank)

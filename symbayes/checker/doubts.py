@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from symbayes.checker.claims import is_score
 from symbayes.checker.comparing import SHIFT, Comparer, Outcome
 from symbayes.checker.knowledge import cues, letters, usage
 from symbayes.checker.knowledge.facts import Facts
@@ -80,6 +81,8 @@ class Doubter:
             return "It turns on a normalizing constant that is not known. State the model, with the range of each parameter."
         if not self.facts.model and (families := trace.families & {*UNSETTLED}):
             return f"It fails for the usual {min(families)} distribution, but books differ on its arguments. State the model."
+        if is_score(step, claim.right):
+            return "It is not the joint probability, and a single number is proportional to anything."
         if claim.relation == "≈" and tree.names_in(claim.right):
             return "It is an approximation in symbols, and nothing says how close it should be."
         if outcome.sometimes and (

@@ -221,11 +221,13 @@ class Premises:
         if not outcome.view.abstract and outcome.result is not Result.UNKNOWN:
             return self._symbol_for(step, left, value)
         restated = any(given.quantity == left for given in self.facts.givens) and rational(value) is not None
-        if restated and cues.ANEW.search(step.lead):
+        if restated and (len(step.sides) == 2 or cues.ANEW.search(step.lead)):
             self.facts.givens[:] = [given for given in self.facts.givens if given.quantity != left]
         elif not self.comparer.varies(left, abstract):
             return self._symbol_for(step, left, value)
-        elif outcome.fails and self._follows_by_independence(step, outcome):
+        elif outcome.result is Result.UNDEFINED or (
+            outcome.fails and self._follows_by_independence(step, outcome)
+        ):
             return ""
         if set(tree.names_in(left)) & set(tree.names_in(value)) - self.facts.shapes.index_letters:
             return "It gives a formula that nothing before it fixes." if self.ledger.define_head(step) else ""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
-from symbayes.checker.comparing import Claim, Comparer, Outcome, Result
+from symbayes.checker.comparing import SAME_PEAK, Claim, Comparer, Outcome, Result
 from symbayes.checker.conditions import unknown_name
 from symbayes.checker.knowledge import cues, letters
 from symbayes.checker.knowledge.facts import BEFORE_ALL, Condition, Facts, Independence, variable_name
@@ -52,9 +52,7 @@ class Searcher:
             outcome = plain.pop() if plain else self.plainly(step, claim)
             if outcome.holds:
                 return self._accepted(search, outcome)
-            if search.decisive.result is Result.UNDEFINED and outcome.fails:
-                search.decisive = outcome
-        for claim in claims:
+        for claim in (claim for claim in claims if claim.relation != SAME_PEAK):
             for view in self._other_views(step, claim, search.decisive):
                 outcome = self.comparer.compare(claim, view)
                 if outcome.holds and self._is_telling(step, outcome, search):

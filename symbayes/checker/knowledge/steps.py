@@ -1,6 +1,6 @@
 """A document cut into sections that share a model, and each section into its steps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from symbayes.checker.knowledge import cues
@@ -9,8 +9,10 @@ from symbayes.checker.values.densities import spelt_out
 from symbayes.checker.values.estimates import as_probability
 from symbayes.errors import Source
 from symbayes.notation import tree
+from symbayes.notation.build import ONE
 from symbayes.notation.tree import Apply, Ask, Dist, Name, Node
 
+_PI: Node = tree.Constant("pi")
 EQUALITIES = ("=", ":=", "≈")
 INEQUALITIES = ("<", "<=", ">", ">=", "!=")
 
@@ -69,12 +71,12 @@ class Section:
 
     def steps(self) -> list[Step]:
         steps: list[Step] = []
-        lead = ""
+        lead, renamed = "", {_PI: Name("pi")} if any(map(_has_pi_as_a_chance, self.chains)) else {}
         for chain in (chain for chain in self.chains if chain.relations):
             sentence = cues.last_sentence(chain.before)
             goes_on = chain.link != "start" or (sentence.strip(" ,.") in ("and", "") and not chain.displayed)
             lead = f"{lead} {sentence}"[-300:] if goes_on else sentence
-            sides = _prepared(chain)
+            sides = _prepared(chain, renamed)
             steps += [Step(len(steps) + k, chain, sides, k, lead) for k in range(len(chain.relations))]
         return steps
 
@@ -98,8 +100,26 @@ def sections(document: Document, model: Source | None) -> Iterator[Section]:
     yield section
 
 
-def _prepared(chain: Chain) -> tuple[tuple[Node, ...], ...]:
-    sides = [[_plain(spelt_out(reading.node)) for reading in side.readings] for side in chain.sides]
+def _has_pi_as_a_chance(chain: Chain) -> bool:
+    nodes = [side.readings[0].node for side in chain.sides if side.readings]
+    parts = (part for node in nodes for part in tree.walk(node))
+    if _PI in nodes and isinstance(nodes[0], Ask):
+        return True
+    return any(
+        part == tree.Add((ONE, tree.Neg(_PI)))
+        or (isinstance(part, Dist) and part.family != "Uniform" and _PI in part.args)
+        for part in parts
+    )
+
+
+def _prepared(chain: Chain, renamed: Mapping[Node, Node]) -> tuple[tuple[Node, ...], ...]:
+    sides = [
+        [
+            _plain(spelt_out(tree.replace_parts(reading.node, renamed) if renamed else reading.node))
+            for reading in side.readings
+        ]
+        for side in chain.sides
+    ]
     head = sides[0][0] if sides[0] else None
     if isinstance(head, Ask) and head.head in ("p", "P", "posterior") and len(head.targets) == 1:
         (target,) = head.targets

@@ -36,7 +36,7 @@ def survey(section: Section, steps: Sequence[Step]) -> Facts:
     if model := facts.model or (section.next_model and read_model(section.next_model)):
         facts.restatements.update(restatements(model, readable))
     _learn_laws(facts, readable)
-    varied = usage.varied(facts)
+    varied = usage.varied(facts, readable)
     for step in readable:
         if step.position not in facts.declarations or _noise_in(step):
             _learn_definition(facts, step, varied)

@@ -50,14 +50,25 @@ def _parts(facts: Facts) -> Iterator[Node]:
     return (part for node in facts.nodes for part in tree.walk(node))
 
 
-def varied(facts: Facts) -> set[str]:
-    """The names that something is a function of."""
+def varied(facts: Facts, steps: Sequence[Step]) -> set[str]:
+    """The names that something is a function of, or that an announced equation is solved for."""
     names = {law.name.rstrip("²") for law in facts.laws if facts.model or letters.is_parameter_like(law.name)}
     for part in _parts(facts):
         if isinstance(part, tree.Derivative):
             names.update(tree.names_in(part.variable)[:1])
         elif isinstance(part, Apply):
             names.update(name for name in tree.names_in(*part.args) if letters.is_parameter_like(name))
+    announced: set[str] = set()
+    for step in (step for step in steps if step.place == 0 and step.relation == "="):
+        if not isinstance(step.left, Name | Index | Apply | Ask) and cues.SOLVING.search(step.words):
+            announced.update(tree.names_in(step.left, step.right))
+        elif (
+            isinstance(step.left, Name)
+            and step.left.text in announced
+            and step.chain.displayed
+            and "where" not in step.lead
+        ):
+            names.add(step.left.text)
     return names
 
 

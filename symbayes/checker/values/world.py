@@ -233,7 +233,7 @@ class World(DensityEvaluator):
         return self.table.answer(self, node) if self.view.abstract else inference.answer(self, node)
 
     def _constant(self, node: tree.Constant) -> Value:
-        if node.name in self.facts.definitions or (node.name == "pi" and "pi" in self.facts.domains):
+        if node.name in self.facts.definitions:
             return self._name(Name(node.name))
         return Fraction(1) if node.name == "const" else super()._constant(node)
 
