@@ -75,6 +75,9 @@ class Converter:
                 return self._call(node)
             case tree.Index(tree.Name(name), indices):
                 return sympy.IndexedBase(name)[tuple(map(self, indices))]
+            case tree.Index(tree.Call("softmax", (tree.Vector(scores),)), (tree.Num(place),)):
+                weights = [sympy.exp(self(score)) for score in scores]
+                return weights[int(place) - 1] / sum(weights)
             case tree.Vector(items):
                 rows = [
                     list(map(self, row.items)) if isinstance(row, tree.Vector) else self(row) for row in items

@@ -13,7 +13,7 @@ from symbayes.quizzes.authoring import layout
 from symbayes.quizzes.authoring.calls import arguments_for
 from symbayes.quizzes.authoring.exercise import Exercise
 from symbayes.quizzes.authoring.template import Rendering
-from symbayes.quizzes.kinds import displays
+from symbayes.quizzes.kinds import displays, tables
 from symbayes.quizzes.kinds.brief import Brief, Cue
 from symbayes.quizzes.kinds.catalogue import DISPLAYS, PARTS, WITH_OWN_ANSWER
 from symbayes.quizzes.paper import Kind, Part, Question
@@ -58,7 +58,7 @@ class _Script:
             **{name: partial(self._part, build) for name, build in PARTS.items()},
             **{name: partial(self._display, show) for name, show in DISPLAYS.items()},
             "value": partial(self._now, displays.value),
-            "blank": partial(self._blank),
+            "blank": self._blank,
         }
 
     def _part(self, build: Callable[..., Part], /, *args: object, **options: object) -> str:
@@ -79,8 +79,8 @@ class _Script:
         self.shown.append(self._now(show, *args, **options))
         return layout.mark(layout.ITEM, len(self.shown) - 1)
 
-    def _blank(self, query: object) -> str:
-        self.blanks.append(Cue(self.scene, self.rendering.at).worked(str(query)))
+    def _blank(self, /, *args: object, **options: object) -> str:
+        self.blanks.append(self._now(tables.blank, *args, **options))
         return layout.mark(layout.BLANK, len(self.blanks) - 1)
 
 

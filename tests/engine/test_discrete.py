@@ -199,3 +199,13 @@ def test_what_has_no_answer_is_named(text, says):
 
 def test_an_argument_out_of_range_on_a_branch_that_is_never_reached_is_harmless():
     assert worked("d ~ Choice(1: 1, 5: 0); y ~ Bernoulli(d/4); find P(y)").answer.value == 0.25
+
+
+def test_a_categorical_given_by_scores_too_small_for_floats():
+    model = read_model("c ~ Categorical(logit = [-900, -900 + log(3)]); find P(c = 1)")
+    assert solve(pose(model, model.queries[0])).answer.value == pytest.approx(1 / 4)
+
+
+def test_total_probability_in_symbols_is_not_multiplied_out():
+    model = read_model("a ~ Bernoulli(p); b ~ Bernoulli(h if a else f); find P(a | not b)")
+    assert len(solve(pose(model, model.queries[0])).answer.exact.denominator.terms) == 2

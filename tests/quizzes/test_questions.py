@@ -318,3 +318,42 @@ def test_a_model_keeps_its_lines_however_yaml_lays_it_out(deal, layout):
 def test_a_flaw_that_only_freak_draws_avoid_is_excused(deal):
     text = "---\ndraw: {n: 3..9, k: [%s 1]}\nmodel: k ~ Binomial(n, t)\n---\n{{ ask('mle(t | k)') }}"
     assert 0 in {question.parts[0].answer.value for question in deal(text % ("0, " * 50), 5)}
+
+
+COUNTED = """
+    ---
+    model: |
+      sick ~ Bernoulli(1%)
+      positive ~ Bernoulli(90% if sick else 10%)
+    words: {cases: people, population: 2000, sick and positive: a case is caught}
+    ---
+    1. Count them. {{ fill_in() }}
+
+       | | Positive |
+       |---|---|
+       | Sick | {{ blank("P(sick and positive)", out_of=2000) }} |
+       | Healthy | {{ blank("P(not sick, positive)", out_of=2000) }} |
+
+    2. {% if 1 <
+       2 %}And then?{% endif %} {{ ask("P(sick | positive) by tree") }}
+
+    3. And both? {{ ask("P(sick and positive)") }}
+"""
+
+
+def test_a_table_can_ask_for_counts_and_a_tree_keeps_the_stated_population(deal):
+    counts, tree, both = deal(COUNTED)[0].parts
+    assert [blank.value for blank in counts.blanks] == [18, 198]
+    assert "(18 of 216 people)" in tree.meaning
+    assert both.meaning == "The probability that a case is caught is 0.9%."
+
+
+def test_a_decision_that_is_a_tie_is_drawn_again(deal):
+    exercise = """
+        ---
+        draw: {p: [1/4, 1/2]}
+        model: rain ~ Bernoulli(p)
+        ---
+        With {{ p }}, act? {{ ask("decide(rain, false_positive = 1, false_negative = 3)") }}
+    """
+    assert {question.parts[0].key for question in deal(exercise, 8)} == {"(A) Yes"}

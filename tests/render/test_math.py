@@ -145,3 +145,10 @@ def test_a_long_fraction_among_factors_keeps_its_brackets():
     lines = broken(rf"c \cdot \frac{{{SUM}}}{{n}} \cdot d", 20)
     assert max(map(width, lines)) <= 20
     assert " ".join(lines) == rf"c \cdot \Bigl[\Bigl({SUM}\Bigr) \Big/ \Bigl(n\Bigr)\Bigr] \cdot d"
+
+
+def test_a_product_of_probabilities_resumes_with_a_times_sign():
+    first, *rest = broken(r"\,".join(rf"P(x_{k} \mid c)" for k in range(9)), 15)
+    assert first.startswith("P(")
+    assert rest
+    assert all(line.startswith(r"\times P(") for line in rest)

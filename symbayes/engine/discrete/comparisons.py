@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from symbayes.derivation import Answer, Table
+from symbayes.derivation import Answer, Derivation, Step, Table
 from symbayes.engine.discrete import tables
 from symbayes.engine.discrete.facts import Facts, written
 from symbayes.engine.discrete.probability import Solver
@@ -19,6 +19,7 @@ from symbayes.notation.latex import math
 from symbayes.notation.numbers import as_fraction
 from symbayes.notation.tree import Ask
 
+_COMPARING = "compare with the threshold"
 _ADVICE = {">": ("above", "act"), "<": ("below", "do not act"), "=": ("equal to", "acting gains nothing")}
 
 
@@ -42,7 +43,7 @@ def decision(solver: Solver, chance: Term, event: Facts, given: Facts) -> Result
     )
     threshold, bar = tree.Div(alarm, tree.Add((alarm, miss))), alarm_cost / (alarm_cost + miss_cost)
     sign = "=" if close(value, bar) else "<" if value < bar else ">"
-    sheet.step(solver.network.ask(event, given), sign, threshold, "compare with the threshold")
+    sheet.step(solver.network.ask(event, given), sign, threshold, _COMPARING)
     sheet.conclude(sheet.named(threshold, bar), final=True)
     (side, advice), that = _ADVICE[sign], solver.wording.that(event, again=bool(given))
     claim = f"the probability {that} is {percentage(value)}, {side} the threshold of {percentage(bar)}"
@@ -127,3 +128,9 @@ def _table_row(solver: Solver, pair: tuple[Quantity, Quantity], row: _Comparison
         tables.entry(solver, row.together, joint),
         tables.entry(solver, row.apart[0] * row.apart[1], separate),
     )
+
+
+def is_toss_up(derivation: Derivation) -> bool:
+    """Whether a decision's two actions have the same expected cost."""
+    steps = (item for item in derivation.items if isinstance(item, Step))
+    return any(step.why == _COMPARING and step.relation == "=" for step in steps)

@@ -7,6 +7,7 @@ import sympy
 
 from symbayes.engine.discrete.weights import Weight, size
 from symbayes.notation import tree
+from symbayes.notation.build import terms_of
 from symbayes.notation.symbolic import SYMPY_FUNCTIONS, Expr, to_sympy
 from symbayes.notation.tidy import Tidier
 from symbayes.notation.tree import Node
@@ -69,8 +70,16 @@ def simplest(expr: Expr, written: Node | None, decimals: bool) -> Node:
     order = tree.names_in(written) if written else ()
     in_decimals = decimals and bool(expr.free_symbols)
     best = min((tree_of(form, order, in_decimals) for form in _forms(expr)), key=size)
-    # A formula in the order of the working is worth a little more room.
-    return written if written and tree.names_in(best) and size(written) <= size(best) + 2 else best
+    if not (written and tree.names_in(best)):
+        return best
+    # A formula in the order of the working is worth a little more room, and more than one multiplied out.
+    multiplied_out = 1 < _terms_in(written) < _terms_in(best)
+    return written if size(written) <= size(best) + max(2, multiplied_out * size(best) / 2) else best
+
+
+def _terms_in(node: Node) -> int:
+    """Of a sum, or of a fraction's denominator."""
+    return len(terms_of(node.denominator if isinstance(node, tree.Div) else node))
 
 
 def vanishes(expr: Expr) -> bool:

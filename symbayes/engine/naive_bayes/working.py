@@ -180,5 +180,5 @@ def _posterior(scores: Scores, label: str) -> Derivation:
         board.conclude(value)
     else:
         board.then("≈", approximation(value))
-    meaning = f"The probability that the example is in {math(Label(label))} is {percentage(value)}."
+    meaning = f"The probability that the example's class is {math(Label(label))} is {percentage(value)}."
     return board.finish(Answer(scores.exact_posterior(label), float(value)), meaning)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from string import ascii_uppercase
 
+from symbayes.engine.discrete.comparisons import is_toss_up
 from symbayes.errors import InputError
 from symbayes.quizzes.kinds.brief import Brief
 from symbayes.quizzes.paper import Choice, Kind, Part
@@ -46,6 +47,8 @@ def yes_or_no(brief: Brief, worked: Worked) -> Part:
     value = worked.derivation.answer.value
     if value not in (0, 1):
         raise InputError("in symbols, the answer is neither yes nor no", "Draw the numbers, or use derive.")
+    if is_toss_up(worked.derivation):
+        brief.flaws.add("both actions cost the same")
     return with_choices(brief, worked, _either("Yes", "No", value == 1), lines=4)
 
 

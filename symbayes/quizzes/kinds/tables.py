@@ -3,22 +3,41 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symbayes.derivation import Answer, Cell, Item, Note, Table
+from symbayes.derivation import Answer, Cell, Item, Note, Step, Table
 from symbayes.errors import InputError
 from symbayes.notation.build import rational
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import fixed
-from symbayes.notation.tree import Ask, Vector
+from symbayes.notation.plain import source
+from symbayes.notation.tree import And, Ask, Mul, Vector
 from symbayes.quizzes.kinds.answers import settle
-from symbayes.quizzes.kinds.brief import Brief
+from symbayes.quizzes.kinds.brief import Brief, Cue
 from symbayes.quizzes.kinds.precision import Quantity, fitting_decimals, numbers_of, untied
 from symbayes.quizzes.paper import Blank, Kind, Part
 from symbayes.quizzes.repeats import without_repeats
 from symbayes.quizzes.scene import Worked
+from symbayes.quizzes.values import Number, node_of
 
 _OWN_TABLE = 'Write a table of your own, with {{ blank("QUERY") }} alone in some cells.'
 
 Row = tuple[str | Quantity, ...]
+
+
+def blank(cue: Cue, query: str, *, out_of: Number | None = None) -> Worked:
+    """With `out_of`, a probability is asked for as the number of cases expected among so many."""
+    chance = cue.worked(query)
+    if out_of is None:
+        return chance
+    ask, size = chance.problem.query.ask, node_of(out_of)
+    if chance.problem.query.kind != "P":
+        raise InputError("out_of counts the cases of an event", 'Use it with a query such as "P(sick)".')
+    event = And(ask.targets) if ask.targets[1:] else ask.targets[0]
+    count = cue.worked(source(Ask("E", (Mul((size, event)),), ask.given)))
+    if count.derivation.answer.exact is None:
+        return count
+    why = f"the number expected out of {out_of}"
+    scaled = Step(Mul((ask, size)), "=", count.derivation.answer.exact, why, with_numbers=True)
+    return replace(count, derivation=replace(count.derivation, items=(*chance.derivation.items, scaled)))
 
 
 def fill_in(brief: Brief, query: str | None = None, *, columns: int = 2, decimals: int | None = None) -> Part:

@@ -19,6 +19,8 @@ _LETTER_WIDTHS = (
     | dict.fromkeys("ABCDEFGHKLNOPQRTUVXYZmw+−=×", 0.78)
     | dict.fromkeys("MW%", 1.0)
 )
+_DIGIT = re.compile(r"[1-9](?![\d.]{0,9} ?[a-z]{2})")
+"""Digits are all as wide, so versions can share a measurement. Those of a length, as in 2em, stay."""
 _SCRIPT = 0.75
 _RANKS = {
     **dict.fromkeys([r"\quad", r"\qquad"], 0),
@@ -28,12 +30,17 @@ _RANKS = {
     **dict.fromkeys([r"\,", r"\frac", r"\exp", r"\prod", r"\binom", r"\text"], 4),
 }
 _LAST_RESORT = 5
+_NEXT_FACTOR = re.compile(r"\A\s*\\,(?=\s*[Pp](\\left)?\()")
 _FRACTIONS = (r"\frac", r"\dfrac", r"\tfrac")
 
 
-@lru_cache(maxsize=4096)
 def width(latex: str) -> float:
     """An estimate that errs on the wide side."""
+    return _measured(_DIGIT.sub("0", latex))
+
+
+@lru_cache(maxsize=4096)
+def _measured(latex: str) -> float:
     return _width(parsed(latex))
 
 
@@ -91,8 +98,8 @@ def broken(latex: str, room: float, rewrite: bool = True) -> list[str]:
             lines[-1] += piece
             used += needs
         else:
-            lines.append(piece)
-            used = needs
+            lines.append(_NEXT_FACTOR.sub(r"\\times ", piece) if lines else piece)
+            used = needs if lines[-1] == piece else width("{}" + lines[-1])
     return [line.strip() for line in lines]
 
 
