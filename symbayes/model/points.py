@@ -169,6 +169,8 @@ class _Draft(dict[str, Value]):
             value = evaluate(leaf)
             return Fraction(value) if isinstance(value, bool) else value
         support = support_of(leaf)
+        if leaf.family == "Categorical":
+            return Fraction(self.rng.randint(1, len(evaluate(leaf.args[0]))))
         if support is None:
             return self.rng.choice([x for x, weight in choice_outcomes(leaf, evaluate).items() if weight])
         if support.axes:
@@ -211,7 +213,7 @@ class _Draft(dict[str, Value]):
             raise Undefined("the ends are the wrong way round")
         scale = Fraction(1) if self.plain else Fraction(10) ** rng.choice((-2, -1, 0, 0, 0, 1, 1, 2, 3))
         if whole and low is not None and high is not None:
-            margin = self.plain and high - low > 1
+            margin = self.plain and high - low > 2
             return Fraction(rng.randint(ceil(low) + margin, floor(high) - margin))
         denominator = rng.choice(_DENOMINATORS)
         share = Fraction(rng.randint(1, denominator - 1), denominator)

@@ -7,6 +7,7 @@ import numpy as np
 
 from symbayes.derivation import Answer
 from symbayes.errors import Disagreement, Refusal
+from symbayes.model.shapes import axes_of
 from symbayes.notation.arithmetic import Value, array, is_array, mp, real
 from symbayes.notation.evaluate import Evaluator
 from symbayes.notation.tree import And, Dist, Name, Not, names_in
@@ -66,7 +67,7 @@ class Trial:
         if not all(isinstance(target, Name) for target in targets):
             return None
         entries = [mp.mpf(x) if isinstance(x, float) else x for x in flattened(self.claimed)]
-        shaped = self.posterior.facts.filled() if entries[1:] else {}
+        shaped = self.posterior.facts.filled() if axes_of(self.case.model) else {}
         return {
             name: array(entries.pop(0) for _ in shaped[name])
             if shaped and rank(shaped[name])

@@ -81,9 +81,9 @@ def confirm_named(posterior: Posterior, dist: Dist, evaluate: Callable[[Node], V
     if not landscape.is_plain:
         _confirm_masses(posterior, lambda x: claimed(x[None]), ends, whole)
         return
-    if whole != all(axis.discrete for axis in landscape.axes) or bool(support and support.axes) != (
-        len(landscape.axes) > 1
-    ):
+    is_vector = isinstance(posterior.targets[0], Name) and bool(landscape.axes[0].slot[1])
+    is_vector |= len(landscape.axes) > 1
+    if whole != all(axis.discrete for axis in landscape.axes) or bool(support and support.axes) != is_vector:
         raise Disagreement(f"the posterior cannot be a {dist.family} distribution")
     points = probes(landscape, ends)
     if landscape.axes[0].outcomes is not None:

@@ -91,6 +91,7 @@ OTHERS = [
     (SHARES + "posterior(p[1] | seen = [3, 2, 1])", "Beta(5, 10)", ["Beta(5, 5)"], {}),
     (BOTH + "posterior(mu | x = [1, 2, 3])", "StudentT(9, 3/2, 1/2)", ["StudentT(8, 3/2, 1/2)"], {}),
     (LINE + "E(w | y = [1, 2, 2])", "[4/5, 3/5]", ["[3/5, 4/5]", "4/5"], {}),
+    ("X = [[1], [2]]; w[j] ~ Normal(0, 1); y[i] ~ Normal(dot(X[i], w), 1); find posterior(w | y = [1, 2])", "MultivariateNormal([5/6], [[1/6]])", ["MultivariateNormal([5/6], [[1/5]])"], {}),
     (MONTY, "[1/3, 2/3, 0]", ["[1/2, 1/2, 0]", "[1/3, 1/3, 1/3]"], TABLE),
     (WORDS + "independent(a, b)", "0", ["1"], {}),
     (WORDS + "independent(a, b | s)", "1", ["0"], {}),

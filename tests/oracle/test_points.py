@@ -56,3 +56,7 @@ def test_points_are_seeded_exact_and_varied():
 def test_conditions_that_cannot_hold_are_refused():
     with pytest.raises(Refusal):
         points("t ~ Beta(a, b); find E(t)", 1, ["a < 0"])
+
+
+def test_every_category_is_drawn():
+    assert {x for point in points("x[i] ~ Categorical(p); find mle(p | x)") for x in point["x"]} == {1, 2, 3}

@@ -17,9 +17,18 @@ from symbayes.notation.build import INFINITY, ONE, rational
 from symbayes.notation.tree import Call, Dist, Name, Node
 from symbayes.oracle.floats.batches import SLACK, Array, Closure, Env, at_most, cleaned, equal, rank
 from symbayes.oracle.floats.closures import applied, branching, compiled, folded, logged, truth
-from symbayes.oracle.floats.functions import entry, linear_algebra, log_binomial, over_entries, special, times
+from symbayes.oracle.floats.functions import (
+    betaln,
+    entry,
+    gammaln,
+    linear_algebra,
+    log_binomial,
+    over_entries,
+    times,
+    xlog1py,
+    xlogy,
+)
 
-gammaln, betaln, xlogy, xlog1py = map(special, ("gammaln", "betaln", "xlogy", "xlog1py"))
 _every = over_entries(np.all)
 
 

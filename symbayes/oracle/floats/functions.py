@@ -1,5 +1,6 @@
 """The model language's functions and matrix arithmetic, on batches."""
 
+import math
 from collections.abc import Callable
 from functools import reduce
 
@@ -8,10 +9,43 @@ import scipy
 
 from symbayes.oracle.floats.batches import Array, rank
 
+_MODEST = 200
+"""Below this, a difference of log gammas loses no digits that matter."""
+
 
 def special(name: str) -> Callable[..., Array]:
     """scipy.special is imported only if it is called."""
     return lambda *args: getattr(scipy.special, name)(*args)
+
+
+def _are_modest(*args: Array) -> bool:
+    """Whether `math` will do for these. Most problems then never wait for scipy to be imported."""
+    return all(isinstance(x, float) and 0 < x < _MODEST for x in args)
+
+
+def gammaln(x: Array) -> Array:
+    return np.float64(math.lgamma(x)) if _are_modest(x) else scipy.special.gammaln(x)
+
+
+def betaln(a: Array, b: Array) -> Array:
+    if _are_modest(a, b):
+        return np.float64(math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b))
+    return scipy.special.betaln(a, b)
+
+
+def xlogy(x: Array, y: Array) -> Array:
+    return _weighted(x, np.log(y), y)
+
+
+def xlog1py(x: Array, y: Array) -> Array:
+    return _weighted(x, np.log1p(y), y)
+
+
+def _weighted(x: Array, logs: Array, y: Array) -> Array:
+    """0 log 0 is 0."""
+    if isinstance(x, float) and x:
+        return x * logs
+    return np.where((x == 0) & ~np.isnan(y), 0.0, x * logs)
 
 
 def linear_algebra(function: Callable[..., Array], matrix: Array) -> Array:
@@ -56,7 +90,7 @@ total = over_entries(np.sum)
 
 
 def log_binomial(n: Array, k: Array) -> Array:
-    return -np.log1p(n) - scipy.special.betaln(n - k + 1, k + 1)
+    return -np.log1p(n) - betaln(n - k + 1, k + 1)
 
 
 def _transpose(x: Array) -> Array:
@@ -93,9 +127,9 @@ FUNCTIONS: dict[str, Callable[..., Array]] = {
 
 LOGARITHMS: dict[str, Callable[..., Array]] = {
     "exp": lambda x: x,
-    "gamma": special("gammaln"),
-    "factorial": lambda x: scipy.special.gammaln(x + 1),
-    "beta": special("betaln"),
+    "gamma": gammaln,
+    "factorial": lambda x: gammaln(x + 1),
+    "beta": betaln,
     "binomial": log_binomial,
 }
 """The logarithms of the functions that overflow."""

@@ -1,6 +1,7 @@
 """The highest points of a landscape: a grid along each axis, then zooming in and Newton's method."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -56,11 +57,16 @@ def grid(landscape: Landscape, row: int, point: Array) -> Array:
     if axis.outcomes is not None:
         return axis.outcomes
     low, high, cuts = landscape.extent(row, point)
+    return _places(low, high, tuple(cuts), axis.whole)
+
+
+@lru_cache(maxsize=64)
+def _places(low: float, high: float, cuts: tuple[float, ...], whole: bool) -> Array:
     marks = [x for x in (low, high, *cuts) if low <= x <= high and np.isfinite(x)]
     pieces = Pieces.between(np.array([low]), np.array([high]), np.zeros((0, 1)))
     inner = pieces.at(np.arange(len(pieces.start)), pieces.reach()[2][:, None] + _STRETCHED)[0].ravel()
     places = np.concatenate([marks, inner, pieces.start])
-    if axis.whole:
+    if whole:
         start = np.ceil(low) if np.isfinite(low) else -_WHOLE_RUN / 2
         places = np.concatenate([places[abs(places) < 1e9].round(), start + np.arange(_WHOLE_RUN)])
         places = places[(places >= low) & (places <= high)]
@@ -121,6 +127,17 @@ def scattered(landscape: Landscape, count: int, rng: np.random.Generator) -> Arr
         rows.append(values.round() if axis.whole else values)
         start[row] = np.median(rows[-1])
     return np.array(rows)
+
+
+def other_peaks(landscape: Landscape, known: Surroundings) -> list[Peak]:
+    """Like `peaks`, but a start from which Newton's method reaches the known height is done with."""
+    if all_combinations(landscape) is not None:
+        return peaks(landscape)
+    found = [peak for row in range(len(known.point)) for peak in peaks_along(landscape, row, known.point)]
+    for start in _starts(landscape):
+        peak = polished(landscape, Peak(start, float(landscape.heights(start[:, None])[0])))
+        found.append(peak if abs(peak.height - known.height) < 1e-6 else _climbed(landscape, start))
+    return found
 
 
 def peaks(landscape: Landscape) -> list[Peak]:

@@ -65,7 +65,7 @@ def _leads_up(fall: Array, least: float) -> bool:
 def _rivals(landscape: Landscape, claimed: Sequence[Surroundings]) -> list[Peak]:
     """The other peaks that a search finds. Along a single axis, those at the claims are not sought again."""
     if len(landscape.axes) > 1:
-        return search.peaks(landscape)
+        return search.other_peaks(landscape, claimed[0])
     first, known = claimed[0], [peak.point[0] for peak in claimed]
     places = np.union1d(search.grid(landscape, 0, first.point), known)
     heights = landscape.heights(places[None])

@@ -1,7 +1,7 @@
 """What each step and table cell claims, with the context that it needs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from symbayes.derivation import Cell, Item, Role, Step, Table
 from symbayes.errors import Disagreement
@@ -11,8 +11,7 @@ from symbayes.notation.tree import Apply, Index, Name, Node, names_in
 from symbayes.oracle.steps.names import Definitions
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     """`left` precedes the relation; `first` opens the line, and `exact` is its last unrounded side."""
 
     step: Step
