@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from symbayes.notation.arithmetic import Value, close, is_array, is_whole, less, mp, real, total
 from symbayes.notation.build import INFINITY, ONE, ZERO
@@ -44,13 +45,15 @@ class Domain:
         entries = list(value.flat) if self.axes else [value]
         if any(isinstance(x, str) or (self.whole and not is_whole(x)) for x in entries):
             return False
-        for end, included, sign in ((self.low, self.includes_low, 1), (self.high, self.includes_high, -1)):
-            if end in (INFINITY, MINUS_INFINITY):
-                continue
-            bound = sign * evaluate(end)
-            if any(less(sign * x, bound) if included else not less(bound, sign * x) for x in entries):
+        if self.low not in (MINUS_INFINITY, INFINITY):
+            low = evaluate(self.low)
+            if any(less(x, low) if self.includes_low else not less(low, x) for x in entries):
                 return False
-        finite = all(is_whole(x) or mp.isfinite(real(x)) for x in entries)
+        if self.high not in (INFINITY, MINUS_INFINITY):
+            high = evaluate(self.high)
+            if any(less(high, x) if self.includes_high else not less(x, high) for x in entries):
+                return False
+        finite = all(type(x) is Fraction or mp.isfinite(real(x)) for x in entries)
         return finite and (self.total is None or close(total(entries), evaluate(self.total)))
 
     def __str__(self) -> str:

@@ -1,6 +1,7 @@
 """Whether a problem's numbers are in range, and its data possible, as far as shows without solving it."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import lru_cache
 
 from symbayes.errors import InputError, Refusal
@@ -104,11 +105,17 @@ def _check(role: str, node: Node, domain: Domain, evaluate: Evaluator, place: No
         ) from None
     except Refusal as refusal:
         raise Refusal(refusal.cause, refusal.remedy, node.at or place.at) from None
-    if not is_array(value) and not isinstance(value, str) and _LARGEST < abs(real(value)) < float("inf"):
+    if _is_too_large(value):
         raise Refusal(f"{role} is too large", "The limit is 10^100.", node.at or place.at)
     if not fits:
         shown = unicode(node) + (f" = {_shown(value)}" if names_in(node) else "")
         raise InputError(f"{role} is out of range: {shown}", f"It must be {domain}.", node.at or place.at)
+
+
+def _is_too_large(value: Value) -> bool:
+    if type(value) is Fraction:
+        return abs(value.numerator) > _LARGEST * value.denominator
+    return not is_array(value) and not isinstance(value, str) and _LARGEST < abs(real(value)) < float("inf")
 
 
 def _shown(value: Value) -> str:

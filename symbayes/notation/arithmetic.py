@@ -57,7 +57,7 @@ def real(value: Value) -> Value:
 
 
 def is_whole(value: Value) -> bool:
-    return isinstance(value, Fraction | int) and value.denominator == 1
+    return isinstance(value, (Fraction, int)) and value.denominator == 1
 
 
 def entrywise(function: Callable[..., Value]) -> Callable[..., Value]:
@@ -108,11 +108,13 @@ def fraction_total(fractions: Iterable[Fraction]) -> Fraction:
 
 
 def product(values: Iterable[Value]) -> Value:
-    items = iter(values)
-    return reduce(times, items, next(items, Fraction(1)))
+    factors = list(values)
+    return reduce(times, factors) if factors else Fraction(1)
 
 
 def times(left: Value, right: Value) -> Value:
+    if type(left) is Fraction and type(right) is Fraction:
+        return left * right
     if not (is_array(left) and is_array(right)) or left.ndim == right.ndim == 1:
         return _times(left, right)
     rows, columns = left.reshape(len(left), -1), right.reshape(len(right), -1).T
@@ -255,9 +257,10 @@ def close(left: Value, right: Value, tolerance: float = 1e-30) -> bool:
     if isinstance(left, str) or isinstance(right, str):
         return isinstance(left, str) and isinstance(right, str) and left == right
     if isinstance(left, Fraction | int) and isinstance(right, Fraction | int):
-        return left == right or abs(Fraction(left - right)) <= Fraction(tolerance) * max(
-            -left, left, -right, right
-        )
+        # Over a common denominator, since whole numbers are far quicker than fractions.
+        one, other = left.numerator * right.denominator, right.numerator * left.denominator
+        share, whole = tolerance.as_integer_ratio()
+        return abs(one - other) * whole <= share * max(abs(one), abs(other))
     left, right = real(left), real(right)
     if mp.isinf(left) or mp.isinf(right):
         return bool(left == right)

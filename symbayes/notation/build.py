@@ -10,7 +10,8 @@ INFINITY = Constant("inf")
 
 def number(value: int | Fraction) -> Node:
     """A whole number or a fraction in lowest terms."""
-    return Neg(Num(Fraction(-value))) if value < 0 else Num(Fraction(value))
+    exact = value if type(value) is Fraction else Fraction(value)
+    return Neg(Num(-exact)) if exact.numerator < 0 else Num(exact)
 
 
 def rational(node: Node) -> Fraction | None:

@@ -14,6 +14,8 @@ READABLE_DIGITS = 14
 
 def as_fraction(value: Any) -> Fraction:
     """The exact value of an int, float, Fraction or mpmath number."""
+    if type(value) is Fraction:
+        return value
     if hasattr(value, "man_exp"):
         mantissa, exponent = value.man_exp
         return int(mantissa) * Fraction(2) ** int(exponent) * (-1 if value < 0 else 1)

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from symbayes.render.math.breaking import text_width, width
 from symbayes.render.math.checking import checked
@@ -12,7 +13,6 @@ from symbayes.render.math.plain import plain_math
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
-    from markdown_it.tree import SyntaxTreeNode
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>$&|~#\n]")
 _UNPRINTABLE = re.compile(
@@ -21,6 +21,17 @@ _UNPRINTABLE = re.compile(
 _LIST_MARKER = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+](?:\s|--)))")
 _SIMPLE_SPAN = re.compile(r"((?<![\d$])\$[^\s$][^$\n]*(?<![\s\\])\$(?![\d$])|(?<=\S)\n(?=[A-Za-z]|\$[^$]))")
 _SAFE_LINK = re.compile(r"(?i)(https?|mailto):|[^:]*$")
+
+
+class Element(NamedTuple):
+    """A node of markdown-it's tree, under the same names. These are far quicker to make."""
+
+    type: str
+    content: str = ""
+    children: Sequence["Element"] = ()
+    tag: str = ""
+    info: str = ""
+    attrs: Mapping[str, str | int | float] = {}
 
 
 def printable(text: str) -> str:
@@ -56,46 +67,45 @@ def _parser() -> "MarkdownIt":
     )
 
 
-def blocks(markdown: str) -> list["SyntaxTreeNode"]:
-    from markdown_it.tree import SyntaxTreeNode
-
+def blocks(markdown: str) -> Sequence[Element]:
     text = printable(markdown)
-    if text[:1].isalpha() and (inline := _words_and_math(text.rstrip("\n"))):
-        from markdown_it.token import Token
-
-        return SyntaxTreeNode(
-            [Token("paragraph_open", "p", 1), inline, Token("paragraph_close", "p", -1)]
-        ).children
-    return SyntaxTreeNode(_parser().parse(text)).children
+    if text[:1].isalpha() and (spans := _words_and_math(text.rstrip("\n"))):
+        return [Element("paragraph", children=[Element("inline", children=spans)])]
+    return _elements(_parser().parse(text))
 
 
-def phrase(markdown: str) -> list["SyntaxTreeNode"]:
+def phrase(markdown: str) -> Sequence[Element]:
+    text = " ".join(printable(markdown).split("\n"))
+    if spans := _words_and_math(text):
+        return spans
+    inline = _elements(_parser().parseInline(text))
+    return inline[0].children if inline else []
+
+
+def _elements(tokens: Sequence["Token"]) -> Sequence[Element]:
     from markdown_it.tree import SyntaxTreeNode
 
-    text = " ".join(printable(markdown).split("\n"))
-    inline = _words_and_math(text)
-    root = SyntaxTreeNode([inline] if inline else _parser().parseInline(text))
-    return root.children[0].children if root.children else []
+    def element(node: SyntaxTreeNode) -> Element:
+        children = list(map(element, node.children))
+        return Element(node.type, node.content, children, node.tag, node.info, node.attrs)
+
+    return list(map(element, SyntaxTreeNode(tokens).children))
 
 
-def _words_and_math(text: str) -> "Token | None":
+def _words_and_math(text: str) -> list[Element] | None:
     """What the parser makes of a paragraph with no markup but formulas. Most are, and this is far quicker."""
-    from markdown_it.token import Token
-
-    tokens = []
+    spans = []
     for place, piece in enumerate(_SIMPLE_SPAN.split(text)):
         if place % 2:
-            is_break = piece == "\n"
-            tokens.append(Token("softbreak", "br", 0) if is_break else Token("math_inline", "math", 0))
-            tokens[-1].content = piece[1:-1]
+            spans.append(Element("softbreak" if piece == "\n" else "math_inline", piece[1:-1]))
         elif not is_plain(piece):
             return None
         elif piece:
-            tokens.append(Token("text", "", 0, content=piece))
-    return Token("inline", "", 0, children=tokens) if tokens and text == text.strip() else None
+            spans.append(Element("text", piece))
+    return spans if text == text.strip() else None
 
 
-def table_rows(table: "SyntaxTreeNode") -> list[list[str]]:
+def table_rows(table: Element) -> list[list[str]]:
     """The Markdown in each cell of a table, header first."""
     rows = [row for section in table.children for row in section.children]
     return [[cell.children[0].content if cell.children else "" for cell in row.children] for row in rows]
@@ -107,7 +117,7 @@ def plain(markdown: str) -> str:
     return printable(markdown) if is_plain(markdown) else "".join(map(plain_node, phrase(markdown)))
 
 
-def plain_node(node: "SyntaxTreeNode") -> str:
+def plain_node(node: Element) -> str:
     inside = "".join(map(plain_node, node.children))
     if node.type.startswith("math"):
         return plain_math(checked(node.content))
@@ -122,7 +132,7 @@ def phrase_width(markdown: str) -> float:
     return text_width(markdown) if is_plain(markdown) else sum(map(_node_width, phrase(markdown)))
 
 
-def _node_width(node: "SyntaxTreeNode") -> float:
+def _node_width(node: Element) -> float:
     if node.type.startswith("math"):
         return width(checked(node.content))
     return 1.15 * sum(map(_node_width, node.children)) or text_width(node.content)

@@ -7,16 +7,12 @@ import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
 from symbayes.derivation import Cell, Item, Note, Table
 from symbayes.figures import Branch, Figure, TreeFigure
 from symbayes.notation.plain import unicode, unicode_relation
 from symbayes.render import prose, rows, tables
 from symbayes.render.prose import plain as inline
-
-if TYPE_CHECKING:
-    from markdown_it.tree import SyntaxTreeNode
 
 _INDENT = "  "
 _GAP = 3
@@ -49,11 +45,11 @@ def _item(item: list[rows.Line] | Note | Table | Figure, width: int) -> str:
     return _filled(f"[A figure, which --format pdf or html shows. {inline(item.description)}]", width)
 
 
-def _blocks(nodes: Iterable[SyntaxTreeNode], width: int) -> str:
+def _blocks(nodes: Iterable[prose.Element], width: int) -> str:
     return "\n\n".join(_block(node, max(width, 10)) for node in nodes)
 
 
-def _block(node: SyntaxTreeNode, width: int) -> str:
+def _block(node: prose.Element, width: int) -> str:
     match node.type:
         case "bullet_list" | "ordered_list":
             entries = []

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from markupsafe import Markup
 
@@ -25,9 +25,6 @@ from symbayes.render.answers import closing
 from symbayes.render.drawing.layout import drawn
 from symbayes.render.math.breaking import broken, fits
 from symbayes.render.math.checking import checked
-
-if TYPE_CHECKING:
-    from markdown_it.tree import SyntaxTreeNode
 
 _CODE_COLUMNS = 84
 
@@ -66,6 +63,7 @@ class Writer(ABC):
         self.option = lru_cache(maxsize=1024)(self._option)
         self.picture = lru_cache(maxsize=256)(self._picture)
         self._run = lru_cache(maxsize=256)(self._aligned)
+        self._module = cache(lambda name: self.environment.get_template(name).module)
         self._steps = lru_cache(maxsize=256)(self.steps)
         self._blocks_of = lru_cache(maxsize=1024)(lambda text: self._blocks(prose.blocks(text)))
         self.environment.globals |= {
@@ -93,7 +91,7 @@ class Writer(ABC):
 
     def macro(self, name: str, *arguments: object, template: str = "") -> Markup:
         with templates.reporting_faults(self.template_folders):
-            module = self.environment.get_template(template or f"blocks{self.suffix}").module
+            module = self._module(template or f"blocks{self.suffix}")
             return Markup(getattr(module, name)(*arguments).strip("\n"))
 
     def page(self, template: str, **context: object) -> Markup:
@@ -170,10 +168,10 @@ class Writer(ABC):
     def _inline(self, markdown: str) -> Markup:
         return self.sentence(markdown) if prose.is_plain(markdown) else self._phrase(prose.phrase(markdown))
 
-    def _blocks(self, nodes: Iterable[SyntaxTreeNode]) -> Markup:
+    def _blocks(self, nodes: Iterable[prose.Element]) -> Markup:
         return _apart(map(self._block, nodes))
 
-    def _block(self, node: SyntaxTreeNode) -> Markup:
+    def _block(self, node: prose.Element) -> Markup:
         match node.type:
             case "paragraph":
                 return _apart(self._paragraph(node.children[0].children))
@@ -198,7 +196,7 @@ class Writer(ABC):
     def code_block(self, code: str) -> Markup:
         return self.macro("code_block", code)
 
-    def _paragraph(self, nodes: Sequence[SyntaxTreeNode]) -> Iterable[Markup]:
+    def _paragraph(self, nodes: Sequence[prose.Element]) -> Iterable[Markup]:
         """A $$formula$$ may interrupt a paragraph."""
         start = 0
         for at, node in enumerate([*nodes, None]):
@@ -209,10 +207,10 @@ class Writer(ABC):
                     yield self.display(checked(node.content))
                 start = at + 1
 
-    def _phrase(self, nodes: Iterable[SyntaxTreeNode], display: bool = False) -> Markup:
+    def _phrase(self, nodes: Iterable[prose.Element], display: bool = False) -> Markup:
         return Markup("".join(self._span(node, display) for node in nodes))
 
-    def _span(self, node: SyntaxTreeNode, display: bool) -> Markup:
+    def _span(self, node: prose.Element, display: bool) -> Markup:
         match node.type:
             case "text":
                 return self.sentence(node.content)

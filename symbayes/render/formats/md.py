@@ -5,7 +5,6 @@ from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
 
-from markdown_it.tree import SyntaxTreeNode
 from markupsafe import Markup
 
 from symbayes.figures import Figure, TreeFigure
@@ -95,7 +94,7 @@ def _reason(markdown: str, room: float) -> list[Markup]:
     return [Markup("".join(map(_in_text, prose.phrase(line)))) for line in prose.wrapped(markdown, room)]
 
 
-def _in_text(node: SyntaxTreeNode) -> str:
+def _in_text(node: prose.Element) -> str:
     if node.type.startswith("math"):
         return f"${_latex(checked(node.content))}$"
     if node.children:
