@@ -219,7 +219,7 @@ def _shrinkage(problem: Problem, derivation: Derivation) -> Figure | None:
         return _flat(solve(replace(problem, model=changed)).answer.value or 0.0)
 
     rows: list[tuple[float, tuple[float, ...]]] = []
-    for factor in (Fraction(10 ** (k / 8)).limit_denominator(200) for k in range(-12, 18)):
+    for factor in (Fraction(10 ** (k / 6)).limit_denominator(200) for k in range(-8, 12)):
         rows.append((strength * float(factor), estimates(factor)))
         # Once the lasso has set every weight to 0, there is no more to see.
         if factor > 1 and not any(weight for _, row in rows[-3:] for weight in row):
