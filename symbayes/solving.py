@@ -1,5 +1,7 @@
 """A problem derived by the engine and confirmed by the oracle. Nothing else may be shown."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from symbayes import limits
@@ -16,9 +18,28 @@ from symbayes.oracle.confirm import confirm
 
 def solve(problem: Problem) -> Derivation:
     """Raises Refusal for what cannot be derived or confirmed, and Disagreement for what is refuted."""
+    with _refusing(problem):
+        return _confirmed(with_estimates(problem))
+
+
+def propose(problem: Problem) -> tuple[Derivation, Callable[[], None]]:
+    """`solve` in two halves, for work that may be thrown away. Call the second before the first is shown."""
+    with _refusing(problem):
+        posed = with_estimates(problem)
+        derivation, inner = _derived(posed)
+
+    def confirmation() -> None:
+        with _refusing(problem):
+            confirm(posed, derivation, inner)
+
+    return derivation, confirmation
+
+
+@contextmanager
+def _refusing(problem: Problem) -> Iterator[None]:
     try:
         with limits.time_limit(limits.SECONDS_PER_QUERY):
-            return _confirmed(with_estimates(problem))
+            yield
     except TimeoutError:
         cause = f"this takes longer than the limit of {limits.SECONDS_PER_QUERY:g} seconds"
         raise Refusal(
@@ -42,16 +63,19 @@ def solve(problem: Problem) -> Derivation:
 
 
 def _confirmed(problem: Problem) -> Derivation:
-    inner = None
-    if problem.query.inner is None:
-        derivation = dispatch.derive(problem)
-    else:
-        from symbayes.engine import calculus
-
-        inner = _confirmed(_asked_instead(problem, problem.query.inner))
-        derivation = calculus.derive(problem, inner)
+    derivation, inner = _derived(problem)
     confirm(problem, derivation, inner)
     return derivation
+
+
+def _derived(problem: Problem) -> tuple[Derivation, Derivation | None]:
+    """With the confirmed derivation of the query inside it, if it has one."""
+    if problem.query.inner is None:
+        return dispatch.derive(problem), None
+    from symbayes.engine import calculus
+
+    inner = _confirmed(_asked_instead(problem, problem.query.inner))
+    return calculus.derive(problem, inner), inner
 
 
 def _asked_instead(problem: Problem, query: Query) -> Problem:

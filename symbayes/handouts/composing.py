@@ -138,7 +138,7 @@ class _Composer:
             return self._dealt(replace(file, listing=replace(file.listing, title=title)))
         scene, number = self.desk.scene, len(self.questions) + 1
         exercise = replace(scene.exercise, body=Template(source, (*scene.values, *drafting.FUNCTIONS)))
-        return self._set(drafting.draft(exercise, scene.values, number, Stream(self.seed, number)).question)
+        return self._set(drafting.draft(exercise, scene.values, number, Stream(self.seed, number)).question())
 
     def _dealt(self, file: ExerciseFile) -> Iterator[Passage]:
         number = len(self.questions) + 1

@@ -2,8 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
 from symbayes.errors import Disagreement, InputError, Refusal, SymbayesError
 from symbayes.quizzes.authoring.exercise import read_exercise
@@ -14,6 +14,8 @@ from symbayes.quizzes.excuses import Excuses
 from symbayes.quizzes.paper import Question, Student, Version
 from symbayes.quizzes.stream import Stream
 from symbayes.quizzes.values import Value, in_model
+
+T = TypeVar("T")
 
 MOST_DRAWS = 10_000
 MOST_SECONDS = 15
@@ -32,7 +34,10 @@ class Dealer:
         """Its numbers depend on the seed, the taker, the exercise's name and the occurrence alone."""
         stream = Stream(seed, taker, self.exercise.name, occurrence)
         try:
-            return self._sound(stream, number).question
+            reasons: Counter[str] = Counter()
+            question = self._first(self._sound, stream, number, reasons)
+            self.redraws += reasons
+            return question
         except SymbayesError as error:
             where = f"exercise {self.exercise.name}, seed {seed}, version {taker}"
             if isinstance(error, Disagreement):
@@ -42,28 +47,24 @@ class Dealer:
             error.at = error.at or str(self.exercise.path)
             raise
 
-    def _sound(self, stream: Stream, number: int) -> Draft:
-        reasons: Counter[str] = Counter()
-        for found in self._drafts(stream, number, reasons):
-            if not (flaws := self.excuses.unexcused(found)):
-                break
-            reasons[min(flaws)] += 1
-        self.redraws += reasons
-        return found
+    def _sound(self, found: Draft) -> Question:
+        if flaws := self.excuses.unexcused(found):
+            raise Unfit(min(flaws))
+        return found.question()
 
-    def _drafts(self, stream: Stream, number: int, reasons: Counter[str]) -> Iterator[Draft]:
-        """Those that meet the conditions. It ends only by raising."""
+    def _first(self, accept: Callable[[Draft], T], stream: Stream, number: int, reasons: Counter[str]) -> T:
+        """What is made of the first draft that meets the conditions, and that `accept` does not refuse."""
         deadline, refusals = time.process_time() + MOST_SECONDS, 0
-        for attempt in count():
-            if attempt == MOST_DRAWS or (attempt and time.process_time() > deadline):
-                raise _unmet(attempt, reasons)
+        for attempt in range(MOST_DRAWS):
+            if attempt and time.process_time() > deadline:
+                break
             values: Mapping[str, Value] = {}
             try:
                 values = self.exercise.draws.draw(stream / attempt)
                 for condition in self.exercise.conditions:
                     if not condition.on_answers:
                         condition.insist(values)
-                yield draft(self.exercise, values, number, stream / "options")
+                return accept(draft(self.exercise, values, number, stream / "options"))
             except Unfit as unfit:
                 reasons[str(unfit)] += 1
             except SymbayesError as error:
@@ -76,9 +77,10 @@ class Dealer:
                     error.remedy = f"{error.remedy}\n{_drawn(values)}".strip()
                     raise
                 reasons[error.cause] += 1
+        raise _unmet(reasons.total(), reasons)
 
     def _probe(self, place: int) -> Draft:
-        return next(self._drafts(Stream("probe", place), 1, Counter()))
+        return self._first(lambda found: found, Stream("probe", place), 1, Counter())
 
 
 def _drawn(values: Mapping[str, Value]) -> str:

@@ -28,9 +28,12 @@ _MOST_LINES = 60
 
 @dataclass(frozen=True)
 class Draft:
-    """`flaws` would have it drawn again, unless nearly every draw of the same `shape` has them."""
+    """`flaws` would have it drawn again, unless nearly every draw of the same `shape` has them.
 
-    question: Question
+    Many drafts are thrown away, so the oracle runs only when the `question` is called for.
+    """
+
+    question: Callable[[], Question]
     flaws: frozenset[str]
     shape: str
 
@@ -86,7 +89,7 @@ class _Script:
 
 def draft(exercise: Exercise, values: Mapping[str, Value], number: int, stream: Stream) -> Draft:
     """Raises `Unfit` if these values make no question. `stream` places options and picks among them."""
-    scene = Scene(exercise, values)
+    scene = Scene(exercise, values, provisional=True)
     script = _Script(scene)
     text = exercise.body.render({**values, **script.functions()}, script.rendering)
     requests = [script.requests[place] for place in layout.marked(layout.PART, text)]
@@ -110,12 +113,15 @@ def draft(exercise: Exercise, values: Mapping[str, Value], number: int, stream: 
     for condition in exercise.conditions:
         if condition.on_answers:
             condition.insist(values, [brief.numbers for brief, _ in built])
-    return _finished(scene, number, layout.items_of(story, script.shown), built)
+    flaws = (f"({part.letter or 'a'}) {flaw}" for brief, part in built for flaw in brief.flaws)
+    question = partial(_finished, scene, number, layout.items_of(story, script.shown), built)
+    return Draft(question, frozenset(flaws), scene.shape([brief.asked for brief, _ in built]))
 
 
 def _finished(
     scene: Scene, number: int, story: tuple[Item, ...], built: Sequence[tuple[Brief, Part]]
-) -> Draft:
+) -> Question:
+    scene.confirm()
     asked = [brief.asked for brief, _ in built]
     shared, queries = scene.stated(asked)
     model = "\n".join(filter(None, [shared, *(brief.own_model for brief, _ in built)]))
@@ -125,9 +131,7 @@ def _finished(
         meaning = "" if any(part.meaning == earlier.meaning for earlier in whole[:place]) else part.meaning
         solution = without_repeats(part.solution, before)
         parts.append(replace(part, query=query or part.query, solution=solution, meaning=meaning))
-    question = Question(number, scene.exercise.name, scene.exercise.title, story, tuple(parts), model)
-    flaws = (f"({part.letter or 'a'}) {flaw}" for brief, part in built for flaw in brief.flaws)
-    return Draft(question, frozenset(flaws), scene.shape(asked))
+    return Question(number, scene.exercise.name, scene.exercise.title, story, tuple(parts), model)
 
 
 def _built(request: _Request, brief: Brief, remarks: str, shown: Sequence[Sequence[Item]]) -> Part:

@@ -1,7 +1,7 @@
 """An exercise's model with one draw's values: its queries solved, and stated with their numbers."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -18,7 +18,7 @@ from symbayes.notation.tree import Ask, Name, Node, Relation, names_in, substitu
 from symbayes.quizzes.authoring.exercise import Exercise
 from symbayes.quizzes.authoring.template import template
 from symbayes.quizzes.values import Value, is_numeric, node_of
-from symbayes.solving import solve
+from symbayes.solving import propose, solve
 
 _OF_AN_UNKNOWN = ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty", "limit", "derivative")
 _NOT_NOTATION = ("subject", "cases", "population")
@@ -35,8 +35,11 @@ class Worked:
 
 
 class Scene:
-    def __init__(self, exercise: Exercise, values: Mapping[str, Value]) -> None:
-        self.exercise, self.values = exercise, values
+    """Each query is confirmed at once or, in a `provisional` scene, when `confirm` is called."""
+
+    def __init__(self, exercise: Exercise, values: Mapping[str, Value], provisional: bool = False) -> None:
+        self.exercise, self.values, self._provisional = exercise, values, provisional
+        self._confirmations: list[Callable[[], None]] = []
         self._numbers = {name: node_of(value) for name, value in values.items() if is_numeric(value)}
         self._worked: dict[tuple[Query, frozenset[str]], Worked] = {}
 
@@ -85,9 +88,23 @@ class Scene:
             numbers = {
                 name: node for name, node in self._numbers.items() if name in used and name not in kept
             }
-            work = _work if numbers else _work_once
-            self._worked[query, kept] = work(self.model, query, (*numbers.items(),), (*self._words.items(),))
+            self._worked[query, kept] = self._work(query, numbers)
         return self._worked[query, kept]
+
+    def _work(self, query: Query, numbers: Mapping[str, Node]) -> Worked:
+        if not numbers:
+            return _work_once(self.model, query, (*self._words.items(),))
+        problem = pose(self.model, query, dict(numbers), dict(self._words))
+        derivation, confirmation = propose(problem)
+        if self._provisional:
+            self._confirmations.append(confirmation)
+        else:
+            confirmation()
+        return Worked(problem, derivation, dict(numbers))
+
+    def confirm(self) -> None:
+        for confirmation in self._confirmations:
+            confirmation()
 
     def related(self, worked: Worked, ask: Ask) -> Derivation:
         """A quantity that turns up in a working, with the same values for the symbols."""
@@ -127,15 +144,11 @@ class Scene:
         return re.sub(r"[\d.]+", "", "".join(one.model.source.text + one.query.text for one in every))
 
 
-def _work(
-    model: Model, query: Query, numbers: tuple[tuple[str, Node], ...], words: tuple[tuple[str, str], ...]
-) -> Worked:
-    problem = pose(model, query, dict(numbers), dict(words))
-    return Worked(problem, solve(problem), dict(numbers))
-
-
-_work_once = lru_cache(maxsize=256)(_work)
-"""A problem that takes no draws is the same in every version."""
+@lru_cache(maxsize=256)
+def _work_once(model: Model, query: Query, words: tuple[tuple[str, str], ...]) -> Worked:
+    """A problem that takes no draws is the same in every version."""
+    problem = pose(model, query, {}, dict(words))
+    return Worked(problem, solve(problem), {})
 
 
 def _stated(worked: Worked, shared: Collection[str]) -> str:

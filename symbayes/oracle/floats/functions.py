@@ -9,6 +9,7 @@ import scipy
 
 from symbayes.oracle.floats.batches import Array, rank
 
+_FEW = 50
 _MODEST = 200
 """Below this, a difference of log gammas loses no digits that matter."""
 
@@ -24,7 +25,9 @@ def _are_modest(*args: Array) -> bool:
 
 
 def gammaln(x: Array) -> Array:
-    return np.float64(math.lgamma(x)) if _are_modest(x) else scipy.special.gammaln(x)
+    if np.size(x) > _FEW or not _are_modest(*np.ravel(x)):
+        return scipy.special.gammaln(x)
+    return np.reshape([math.lgamma(entry) for entry in np.ravel(x)], np.shape(x))[()]
 
 
 def betaln(a: Array, b: Array) -> Array:
