@@ -263,6 +263,17 @@ class Comparer:
                 break
         return not values
 
+    def is_fixed(self, node: Node, view: View) -> bool:
+        """Whether a side has one value on all the tables that have the stated values."""
+        for trial in range(2, 6):
+            try:
+                worlds = [self.world(replace(view, shuffle=shuffle), trial, (node,)) for shuffle in range(3)]
+                first, *others = (world(node) for world in worlds)
+                return all(agree(worlds[0], first, other) for other in others)
+            except (Undefined, Unknown):
+                continue
+        return False
+
     def drawn_for(self, node: Node, view: View) -> set[str]:
         """The names with no stated value that a side turns on."""
         for trial in (0, 1, 2, 3, TAME_TRIALS + 1, TAME_TRIALS + 3):

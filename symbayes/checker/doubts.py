@@ -7,12 +7,12 @@ from dataclasses import replace
 from symbayes.checker.claims import is_score
 from symbayes.checker.comparing import SHIFT, Comparer, Outcome
 from symbayes.checker.knowledge import cues, letters, usage
-from symbayes.checker.knowledge.facts import Facts
+from symbayes.checker.knowledge.facts import Facts, variable_name
 from symbayes.checker.knowledge.steps import INEQUALITIES, Step
 from symbayes.checker.values.densities import UNSETTLED
 from symbayes.checker.values.view import View
 from symbayes.notation import tree
-from symbayes.notation.build import factors_of, terms_of
+from symbayes.notation.build import factors_of, rational, terms_of
 from symbayes.notation.names import LETTERS
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Apply, Ask, Name, Node
@@ -51,7 +51,15 @@ def differing(left: Node, right: Node) -> tuple[Node, Node]:
 
 
 def _numerals(*nodes: Node) -> set[object]:
-    return {part.value for node in nodes for part in tree.walk(node) if isinstance(part, tree.Num)}
+    """Those that may be data, as the 3 of σ³ is not."""
+    parts = [part for node in nodes for part in tree.walk(node)]
+    powers = [
+        part
+        for part in parts
+        if isinstance(part, tree.Pow) and not letters.is_chance_like(variable_name(part.base) or "p")
+    ]
+    small = {id(part.exponent) for part in powers if (rational(part.exponent) or 0) <= 4}
+    return {part.value for part in parts if isinstance(part, tree.Num) and id(part) not in small}
 
 
 class Doubter:
@@ -161,7 +169,7 @@ class Doubter:
     def _of_names(self, step: Step, outcome: Outcome) -> str:
         """One side holds a name that the other does not, and only words say how the two are related."""
         left, right, view = outcome.claim.left, outcome.claim.right, _unconditional(outcome)
-        if view.abstract and not any(self.comparer.varies(side, view) for side in (left, right)):
+        if view.abstract and all(self.comparer.is_fixed(side, view) for side in (left, right)):
             return ""
         ours, theirs = (self.comparer.drawn_for(side, view) for side in (left, right))
         if outcome.view.conditions:
@@ -238,8 +246,9 @@ class Doubter:
             for part in tree.walk(side)
             if isinstance(part, Ask)
         ]
+        kinds = (tree.Index, tree.Or) if cues.EXCLUSION.search(step.words) else (tree.Index,)
         if cues.EXCLUSION.search(self.facts.prose) and any(
-            isinstance(part, tree.Index | tree.Or) for ask in asks for part in tree.walk(ask)
+            isinstance(part, kinds) for ask in asks for part in tree.walk(ask)
         ):
             return "It may rest on events that exclude each other, which only words say."
         if any(ask.head in ("E", "Var") for ask in asks) and cues.RANDOMNESS.search(self.facts.prose):

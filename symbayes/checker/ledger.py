@@ -156,8 +156,16 @@ class Ledger:
                 conditions[:] = [
                     c for c in conditions if not (c.unwritten and c.unknown == unknown and c.slip == slip)
                 ]
-                slope = tree.Derivative(step.right, unknown)
-                conditions.insert(0, Condition(slope, ZERO, unknown, step.side.line, True, True, slip))
+                sides = {slip: step.right} | (
+                    {} if any(c.unknown == unknown for c in conditions) or slip is None else {None: step.left}
+                )
+                for cause, side in sides.items():
+                    conditions.insert(
+                        0,
+                        Condition(
+                            tree.Derivative(side, unknown), ZERO, unknown, step.side.line, True, True, cause
+                        ),
+                    )
 
     def add_condition(self, condition: Condition) -> None:
         conditions = self.searcher.conditions

@@ -223,7 +223,7 @@ class Premises:
         restated = any(given.quantity == left for given in self.facts.givens) and rational(value) is not None
         if restated and (len(step.sides) == 2 or cues.ANEW.search(step.lead)):
             self.facts.givens[:] = [given for given in self.facts.givens if given.quantity != left]
-        elif not self.comparer.varies(left, abstract):
+        elif self.comparer.is_fixed(left, abstract):
             return self._symbol_for(step, left, value)
         elif outcome.result is Result.UNDEFINED or (
             outcome.fails and self._follows_by_independence(step, outcome)
@@ -342,6 +342,8 @@ class Premises:
             step.lead[-80:]
         ):
             return ""
+        if not any(self.comparer.varies(side, outcome.view) for side in (step.left, step.right)):
+            return ""
         if step.relation in INEQUALITIES:
             self.facts.bounds.append(
                 (step.position, tree.Relation((step.left, step.right), (step.relation,)))
@@ -350,7 +352,7 @@ class Premises:
             step.chain.displayed
             and not outcome.view.abstract
             and not self._looks_unlike_an_identity(step, outcome)
-        ) or (outcome.view.abstract and not self.comparer.varies(step.left, outcome.view)):
+        ) or (outcome.view.abstract and self.comparer.is_fixed(step.left, outcome.view)):
             return ""
         elif rules := self.searcher.missing_independence(step, outcome):
             self.facts.independences += rules
@@ -376,8 +378,8 @@ class Premises:
             return ""
         if not plain and any(ask.head in ("E", "Var") for ask in quantities[0]):
             return ""
-        free = [ask for found in quantities for ask in found if self.comparer.varies(ask, outcome.view)]
-        if not free or all(not self.comparer.varies(side, outcome.view) for side in (left, right)):
+        free = [ask for found in quantities for ask in found if not self.comparer.is_fixed(ask, outcome.view)]
+        if not free or all(self.comparer.is_fixed(side, outcome.view) for side in (left, right)):
             return ""
         return f"No formula gives the value of {unicode(free[0])}. State it, or state the model."
 
@@ -410,7 +412,12 @@ class Premises:
             if isinstance(part, Ask)
         ]
         names = tree.names_in(*asks)
-        of_a_model = any(letters.is_parameter_like(name) or name == "m" for name in names)
+        (rule, *_) = rules
+        idle = bool(rule.given) or (
+            len(rule.groups) == 2
+            and all(name == "m" or letters.is_parameter_like(name) for group in rule.groups for name in group)
+        )
+        of_a_model = idle and any(letters.is_parameter_like(name) or name == "m" for name in names)
         if (
             of_a_model and (self.doubter.has_sentences or len(self.facts.nodes) > 2)
         ) or cues.INDEPENDENCE.search(self.facts.prose):

@@ -88,7 +88,7 @@ class Searcher:
         outcome = compare(claim, view)
         if not outcome.holds and self.facts.model and any(self.facts.definitions.values()):
             general = compare(claim, replace(view, numbers=False))
-            outcome = general if general.holds or (general.fails and not outcome.fails) else outcome
+            outcome = general if general.holds else outcome
         if outcome.holds or not any(isinstance(part, Ask | tree.Apply) for part in parts):
             return outcome
         if outcome.result is Result.UNDEFINED and not self.facts.laws:
@@ -222,11 +222,15 @@ class Searcher:
         """Independences that would make the step hold, the weakest first found."""
         if not outcome.view.abstract or outcome.world is None:
             return ()
-        if not any(
-            self.comparer.varies(side, outcome.view) for side in (outcome.claim.left, outcome.claim.right)
+        if all(
+            self.comparer.is_fixed(side, outcome.view) for side in (outcome.claim.left, outcome.claim.right)
         ):
             return ()
-        for rules in list(dict.fromkeys(self._candidates(outcome)))[:_MOST_INDEPENDENCES]:
+        candidates = sorted(
+            dict.fromkeys(self._candidates(outcome)),
+            key=lambda rules: (len(rules[0].groups), -len(rules[0].given)),
+        )
+        for rules in candidates[:_MOST_INDEPENDENCES] + candidates[_MOST_INDEPENDENCES:][-8:]:
             if self.comparer.compare(outcome.claim, replace(outcome.view, independences=rules)).holds:
                 return rules
         return ()

@@ -241,7 +241,7 @@ def _learn_definition(facts: Facts, step: Step, varied: set[str]) -> None:
         if mirrored and (name in usage.accounted(facts) or not _is_new(facts, step, name)):
             continue
         if _learn_partners(facts, definition) or _is_plain(facts, step, definition, varied):
-            close_by = not definition.is_number or _follows_its_use(step)
+            close_by = _follows_its_use(step) or not (definition.is_number or name in usage.arguments(facts))
             facts.define(replace(definition, reaches_back=close_by))
             facts.declarations.add(step.position)
             alternatives = [replace(definition, bodies=(node,)) for node in step.sides[step.place + 1][1:]]

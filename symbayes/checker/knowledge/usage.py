@@ -72,6 +72,16 @@ def varied(facts: Facts, steps: Sequence[Step]) -> set[str]:
     return names
 
 
+def arguments(facts: Facts) -> set[str]:
+    """The names that densities and functions are taken at. A later x = μ picks a point, and defines nothing."""
+    points = [
+        part.args if isinstance(part, Apply) else part.targets
+        for part in _parts(facts)
+        if isinstance(part, Apply) or (isinstance(part, Ask) and part.head == "p")
+    ]
+    return {name for nodes in points for name in tree.names_in(*nodes) if not letters.is_capital(name)}
+
+
 def accounted(facts: Facts) -> set[str]:
     """The names whose meaning the formulas themselves give."""
     bodies = [law.body for law in facts.laws]

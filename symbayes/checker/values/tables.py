@@ -56,7 +56,7 @@ class Table:
 
     def __init__(self, world: World) -> None:
         self.world, self.facts = world.concrete(), world.facts
-        self.random = Random(f"{world.trial} table")
+        self.random = Random(f"{world.trial} table {world.view.shuffle}")
         self.domains: dict[str, list[Value]] = {}
         self.members = {name: group for group in self.facts.partitions for name in group}
         self.sequences: dict[str, int] = {}

@@ -22,6 +22,8 @@ class View:
     abstract: bool = False
     """Probabilities come from a random joint table, not from named distributions."""
     independences: tuple[Independence, ...] = ()
+    shuffle: int = 0
+    """Which of the random tables that go with one trial's symbols."""
     later_givens: bool = False
     held: bool = False
     """Parameters that a probability or an estimate does not mention are held fixed."""
