@@ -115,7 +115,11 @@ class Scene:
     def refuse_misspelt(self, answer: Answer) -> None:
         """A misspelt draw would leave a symbol in the answer, and turn the question into another."""
         idle = [name for name in self._numbers if name not in {*self.model.symbols, *self.model.variables}]
+        estimated_from = {name for query in self.model.estimates.values() for name in query.observed}
         for name in names_in(answer.exact) if answer.exact and answer.value is None else ():
+            if name in estimated_from and name in self._numbers:
+                remedy = f"Write {name} = {{{{ {name} }}}} in the query that defines the estimate."
+                raise InputError(f"the drawn {name} does not reach the model's estimate", remedy)
             if len(name) > 3 and name not in self._numbers and (remedy := did_you_mean(name, idle)):
                 raise InputError(f"the model's {name} is not drawn", remedy)
 

@@ -357,3 +357,23 @@ def test_a_decision_that_is_a_tie_is_drawn_again(deal):
         With {{ p }}, act? {{ ask("decide(rain, false_positive = 1, false_negative = 3)") }}
     """
     assert {question.parts[0].key for question in deal(exercise, 8)} == {"(A) Yes"}
+
+
+def test_a_proof_is_derived(deal):
+    (question,) = deal('---\ntitle: Odds\n---\nDerive the odds form. {{ prove("odds-form") }}\n')
+    assert "the evidence cancels" in [step.why for step in question.parts[0].solution]
+
+
+def test_a_draw_that_misses_an_estimate_is_reported(deal):
+    text = """
+    ---
+    draw: {k: 1..4}
+    model: |
+      k ~ Binomial(5, theta)
+      best = mle(theta | k)
+      next ~ Bernoulli(best)
+    ---
+    After {{ k }} wins, how likely is another? {{ ask("P(next)") }}
+    """
+    with pytest.raises(InputError, match="does not reach"):
+        deal(text)

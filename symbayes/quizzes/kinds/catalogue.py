@@ -15,13 +15,14 @@ from symbayes.quizzes.kinds.options import true_or_false
 from symbayes.quizzes.kinds.plots import which_plot
 from symbayes.quizzes.kinds.steps import wrong_step
 from symbayes.quizzes.kinds.tables import fill_in
-from symbayes.quizzes.kinds.written import derive, explain
+from symbayes.quizzes.kinds.written import derive, explain, prove
 from symbayes.quizzes.paper import Part
 
 _PARTS: Sequence[Callable[..., Part]] = (
     ask,
     choose,
     derive,
+    prove,
     explain,
     true_or_false,
     fill_in,

@@ -3,6 +3,7 @@
 from symbayes.derivation import Answer
 from symbayes.errors import InputError
 from symbayes.notation.latex import math
+from symbayes.proving import proved
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.precision import fitting_decimals, numbers_of
 from symbayes.quizzes.paper import Part
@@ -11,6 +12,11 @@ from symbayes.quizzes.paper import Part
 def derive(brief: Brief, query: str, *, symbols: Symbols = True) -> Part:
     worked = brief.ask(query, symbols)
     return brief.part(worked, key=_result(worked.derivation.answer), lines=12)
+
+
+def prove(brief: Brief, identity: str) -> Part:
+    _, derivation = proved(identity)
+    return brief.part(solution=derivation.items, meaning=derivation.meaning, key="", lines=8)
 
 
 def explain(brief: Brief, query: str | None = None, *, symbols: Symbols = False) -> Part:
