@@ -128,13 +128,18 @@ def _with_constants(facts: Facts, step: Step, side: Node, other: Node) -> Node:
 
 
 def _about_distributions(step: Step, left: Node, relation: str, right: Dist) -> tuple[Node, str, Node]:
-    if isinstance(left, Dist) and (left.family, left.point, len(left.args)) == (
-        right.family,
-        right.point,
-        len(right.args),
+    if (
+        isinstance(left, Dist)
+        and (left.family, left.point, len(left.args))
+        == (
+            right.family,
+            right.point,
+            len(right.args),
+        )
+        and not any(isinstance(arg, tree.Vector) for arg in left.args)
+        and not tree.names_in(*right.args)
     ):
-        if not any(isinstance(arg, tree.Vector) for arg in left.args) and not tree.names_in(*right.args):
-            return tree.Vector(left.args), relation, tree.Vector(right.args)
+        return tree.Vector(left.args), relation, tree.Vector(right.args)
     if isinstance(left, Dist) and left.point is None and right.point is None:
         point = (
             step.head

@@ -86,9 +86,15 @@ class Doubter:
         if trace.doubt and trace.doubt != "up to a factor":
             return f"It could not be confirmed, and {trace.doubt}."
         if trace.unnormalized and claim.relation not in ("∝", SHIFT):
-            return "It turns on a normalizing constant that is not known. State the model, with the range of each parameter."
+            return (
+                "It turns on a normalizing constant that is not known. State the model, "
+                "with the range of each parameter."
+            )
         if not self.facts.model and (families := trace.families & {*UNSETTLED}):
-            return f"It fails for the usual {min(families)} distribution, but books differ on its arguments. State the model."
+            return (
+                f"It fails for the usual {min(families)} distribution, "
+                "but books differ on its arguments. State the model."
+            )
         if is_score(step, claim.right):
             return "It is not the joint probability, and a single number is proportional to anything."
         if claim.relation == "≈" and tree.names_in(claim.right):
@@ -197,7 +203,10 @@ class Doubter:
             and not letters.is_parameter_like(name)
         }
         if worded := words | {name for name in unmatched if self._is_worded(name, ours | theirs)}:
-            return f"It turns on {listed(worded)}, which no formula ties to the rest of the step. Add a definition."
+            return (
+                f"It turns on {listed(worded)}, which no formula ties to the rest of the step. "
+                "Add a definition."
+            )
         return ""
 
     def _is_worded(self, name: str, others: set[str]) -> bool:
@@ -222,9 +231,11 @@ class Doubter:
             special
             and tree.names_in(outcome.claim.left)
             and not (outcome.view.abstract or outcome.view.conditions)
-        ):
-            if step.place == 0 or outcome.trace.modelled:
-                return f"It fails in general, and only words say what “{special[0]}” means here. State it as a formula."
+        ) and (step.place == 0 or outcome.trace.modelled):
+            return (
+                f"It fails in general, and only words say what “{special[0]}” means here. "
+                "State it as a formula."
+            )
         if cues.DENYING.search(step.words):
             return "It does not hold, but the words beside it may be saying so."
         names = self.facts.reach(differing(outcome.claim.left, outcome.claim.right), step.position)
@@ -234,7 +245,10 @@ class Doubter:
             and cues.STRUCTURE.search(self.facts.prose.replace("symmetric", ""))
             and not self.facts.model
         ):
-            return f"It fails for arbitrary {listed(matrices)}, but the text gives them a structure in words. State it as a formula."
+            return (
+                f"It fails for arbitrary {listed(matrices)}, "
+                "but the text gives them a structure in words. State it as a formula."
+            )
         if outcome.view.abstract and self.has_sentences:
             return self._of_tables(step, outcome)
         return ""

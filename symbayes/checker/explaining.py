@@ -73,7 +73,10 @@ def counterexample(outcome: Outcome) -> Counterexample:
 def declaration(facts: Facts, step: Step) -> str:
     for law in facts.laws:
         if law.position == step.position:
-            return f"It gives the distribution of {unicode(Name(law.name.rstrip('²')))}{'²' * law.name.endswith('²')}."
+            return (
+                "It gives the distribution of "
+                f"{unicode(Name(law.name.rstrip('²')))}{'²' * law.name.endswith('²')}."
+            )
     heads = [
         entry.head
         for entries in facts.definitions.values()
@@ -141,7 +144,10 @@ def obstacle(outcome: Outcome) -> str:
     if outcome.why.startswith("Fraction(") or "by zero" in outcome.why:
         return "It could not be evaluated: it divides by zero."
     if outcome.result is Result.UNDEFINED:
-        return f"It could not be evaluated: {outcome.why or 'no values were found that meet the stated conditions'}."
+        return (
+            "It could not be evaluated: "
+            f"{outcome.why or 'no values were found that meet the stated conditions'}."
+        )
     match outcome.missing:
         case Apply(head):
             return f"No formula defines {unicode(head)}. Add one."
@@ -152,7 +158,10 @@ def obstacle(outcome: Outcome) -> str:
         case Dist(family):
             return f"The distribution {family}, written this way, is not one that can be evaluated."
         case Node() as node:
-            return f"Nothing gives {unicode(node)} a value here. State the model, with --model or a `symbayes:` comment."
+            return (
+                f"Nothing gives {unicode(node)} a value here. State the model, "
+                "with --model or a `symbayes:` comment."
+            )
     return "It could not be evaluated."
 
 
@@ -168,7 +177,10 @@ def failure(outcome: Outcome, rules: tuple[Independence, ...]) -> str:
     if rules:
         names = ", ".join(name for group in rules[0].groups for name in group)
         given = f" | {', '.join(rules[0].given)}" if rules[0].given else ""
-        return f"It needs an independence that is not declared: that {independence(rules)}. If so, add: assume independent({names}{given})"
+        return (
+            f"It needs an independence that is not declared: that {independence(rules)}. If so, add: "
+            f"assume independent({names}{given})"
+        )
     if outcome.sides[1] is None:
         return "The right side has no value inside the domain."
     if outcome.view.conditions:

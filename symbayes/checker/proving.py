@@ -115,9 +115,13 @@ class _Algebra:
         self.world = outcome.world
 
     def quotient(self, node: Node) -> Quotient:
-        if isinstance(node, Name | Apply) and (found := self.world.definition(key_of(node))):
-            if found.head == node and not found.up_to_a_factor:
-                return self.quotient(found.bodies[0])
+        if (
+            isinstance(node, Name | Apply)
+            and (found := self.world.definition(key_of(node)))
+            and found.head == node
+            and not found.up_to_a_factor
+        ):
+            return self.quotient(found.bodies[0])
         match node:
             case tree.Num(value):
                 return _constant(value)
@@ -154,9 +158,13 @@ class _Algebra:
         return _product(factors)
 
     def _logarithm(self, node: Node) -> Quotient:
-        if isinstance(node, Name | Apply) and (found := self.world.definition(key_of(node))):
-            if found.head == node and not found.up_to_a_factor:
-                return self._logarithm(found.bodies[0])
+        if (
+            isinstance(node, Name | Apply)
+            and (found := self.world.definition(key_of(node)))
+            and found.head == node
+            and not found.up_to_a_factor
+        ):
+            return self._logarithm(found.bodies[0])
         match node:
             case tree.Mul(factors):
                 return _sum([self._logarithm(factor) for factor in factors])

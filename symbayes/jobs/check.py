@@ -148,7 +148,10 @@ def _checked(work: str | Path, model: Source | None) -> Checked:
     indexed = [name for name, variable in variables.variables.items() if variable.index] if variables else []
     steps = judge(read_document(source, names, None if typed else Path(work).parent, indexed), model)
     if not steps:
-        remedy = "Write each step as an equation: in $...$ or an align environment, or in plain text on a line of its own."
+        remedy = (
+            "Write each step as an equation: in $...$ or an align environment, "
+            "or in plain text on a line of its own."
+        )
         raise InputError("there is no mathematics to check", remedy, source.name)
     return Checked(source, steps)
 

@@ -14,21 +14,23 @@ SOLVING = _any(
     r"must (?:have|satisfy|hold)|such that|subject to|constraint|normal equations|to zero|foc\b"
 )
 SUPPOSING = _any(
-    r"let\b|suppos|assum|defined?\b|(?<!is )(?<!are )given\b(?! by)|if\b|iff\b|when\b|whenever|provided|choos|"
+    r"let\b|suppos|assum|defined?\b|(?<!is )(?<!are )given\b(?! by)|if\b|iff\b|when\b|whenever|"
+    r"provided|choos|"
     r"hypothesis|such that|subject to|constrain|requir|satisf|impos"
 )
 ANEW = _any(r"suppos|assum|instead|now\b|if\b|new\b|second|another|again|updat|becomes")
 INDEPENDENCE = _any(r"independen|i\.?i\.?d|na[iï]ve|uncorrelated|markov|(?:does|do) not depend|only depends")
 NO_INDEPENDENCE = _any(r"not (?:\w+ )?independent|without (?:\w+ ){0,2}independen")
 RANDOMNESS = _any(
-    r"identically|i\.?i\.?d|zero.mean|mean zero|unbiased|standard normal|standardi|follow|distributed|indicator"
+    r"identically|i\.?i\.?d|zero.mean|mean zero|unbiased|standard normal|standardi|follow|"
+    r"distributed|indicator"
 )
 EXCLUSION = _any(r"exclusive|disjoint|partition|exhaustive")
 STRUCTURE = _any(
     r"symmetric|orthogonal|orthonormal|idempotent|diagonal|projecti|triangular|commut|eigen|centered|centred|"
     r"standardi[sz]ed"
 )
-DROPPING = _any(r"constant|ignor|drop|omit|up to|discard|(?:does|do) not depend|irrelevant")
+DROPPING = _any(r"ignor|drop|omit|up to|discard|(?:without|apart from) (?:the |a )?constant|irrelevant")
 MAXIMIZING = _any(r"maxim|mle|map\b|mode\b|arg\s*max")
 OTHER_ESTIMATE = _any(r"unbiased|moments|posterior mean|bayes estimat|smooth|corrected|least.squares|shrink")
 OTHER_OBJECTIVE = _any(r"lagrang|loss|cost|objective|elbo|lower bound|penal|risk|error|complete.data")
@@ -36,7 +38,8 @@ BINARY = _any(r"binary|bernoulli|indicator|zeros? (?:and|or) one|0 (?:and|or) 1|
 SHARES = _any(r"probabilit|weights|masses|proportions|distribution|(?:sum|add)s? (?:up )?to")
 SPECIAL_CASE = _any(
     r"standard (?:normal|uniform|gamma|gaussian)|special case|in this case|null\b|alternative|reduces to|"
-    r"(?:uniform|flat|non.?informative|improper) prior|large\b|in the limit|asymptotic|without loss|by symmetry|"
+    r"(?:uniform|flat|non.?informative|improper) prior|large\b|in the limit|asymptotic|"
+    r"without loss|by symmetry|"
     r"equal (?:variance|prior|sample)|balanced|training|test (?:data|set)|left.out"
 )
 QUOTING = _any(r"only (?:if|when|for)|fails\b")

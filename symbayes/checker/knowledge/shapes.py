@@ -254,11 +254,12 @@ class Shapes:
         if node.family in ("Normal", "MultivariateNormal", "NormalGamma") and len(shapes) >= 2:
             spread = node.args[1]
             names = tree.names_in(spread)
-            if tree.Constant("I") in tree.walk(spread) or any(map(letters.is_covariance_like, names)):
-                if any(letters.letter(name) == "Sigma" for name in names) or point or shapes[0]:
-                    self._raise(spread, 2)
-                    self._raise(node.point.items[0] if isinstance(node.point, tree.Vector) else node.point, 1)
-                    self._raise(node.args[0], 1)
+            if (tree.Constant("I") in tree.walk(spread) or any(map(letters.is_covariance_like, names))) and (
+                any(letters.letter(name) == "Sigma" for name in names) or point or shapes[0]
+            ):
+                self._raise(spread, 2)
+                self._raise(node.point.items[0] if isinstance(node.point, tree.Vector) else node.point, 1)
+                self._raise(node.args[0], 1)
             if point and len(point) == 1:
                 self._join(point[0], (shapes[0] or (None,))[0])
                 self._join(point[0], (self._square(shapes[1]) or (None,))[0])

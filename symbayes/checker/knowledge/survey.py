@@ -119,7 +119,7 @@ def _learn_laws(facts: Facts, steps: Sequence[Step]) -> None:
     }
 
     def priority(entry: tuple[Step, Law, tuple[Node, ...]]) -> tuple[bool, bool]:
-        step, law, given = entry
+        step, _, given = entry
         return step.relation != "~", not any(map(letters.is_parameter_like, tree.names_in(*given)))
 
     for step, law, given in sorted(found, key=priority):

@@ -1,4 +1,4 @@
-"""What the way that names are used says of their shapes and domains, and of events that exclude each other."""
+"""What the use of names says of their shapes and domains, and of events that exclude each other."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -122,9 +122,13 @@ def learn_shapes(facts: Facts, steps: Sequence[Step]) -> None:
                             shapes.declare(variable_name(part) or "", count)
     for name in sorted(shapes.ranks):
         twin = (letters.estimated(name) or [letters.other_case(name)])[0]
-        if shapes.rank(name) and (letters.estimated(name) or name in shapes.indexed) and twin in facts.names:
-            if letters.estimated(name) or any(law.name in (name, twin) for law in facts.laws):
-                shapes.share(name, twin)
+        if (
+            shapes.rank(name)
+            and (letters.estimated(name) or name in shapes.indexed)
+            and twin in facts.names
+            and (letters.estimated(name) or any(law.name in (name, twin) for law in facts.laws))
+        ):
+            shapes.share(name, twin)
     for name in sorted(facts.names):
         if (base := (letters.estimated(name) or [""])[0]) and shapes.rank(base):
             shapes.share(base, name)

@@ -72,9 +72,13 @@ class Drawer:
 
     def _from_law(self, law: Law, rank: int, position: int | None = None) -> Value:
         world = self.world
-        if rank and position is None and (law.index or self.name in self.facts.shapes.indexed):
-            if law.index or not is_vector_law(law):
-                return array(self._from_law(law, rank - 1, place + 1) for place in range(self.length(0)))
+        if (
+            rank
+            and position is None
+            and (law.index or self.name in self.facts.shapes.indexed)
+            and (law.index or not is_vector_law(law))
+        ):
+            return array(self._from_law(law, rank - 1, place + 1) for place in range(self.length(0)))
         if position is not None and law.index:
             world = world.where({law.index: Fraction(position)})
         dist = world.chosen(law.body)

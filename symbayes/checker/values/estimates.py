@@ -236,13 +236,17 @@ def _parameters(world: World, node: Apply, data: Sequence[str]) -> tuple[Node, .
 def as_probability(node: Apply) -> Node | None:
     """f(x | θ), f_X(x) and F_X(x) as the probabilities that they stand for."""
     head, *subscript = (variable_name(node.head) or "").split("_")
-    if len(subscript) == 1 and letters.is_capital(subscript[0]) and len(subscript[0]) == len(node.args):
-        if head in ("f", "p", "F"):
-            sign = "<=" if head == "F" else "="
-            events = tuple(
-                Relation((Name(x), arg), (sign,)) for x, arg in zip(subscript[0], node.args, strict=True)
-            )
-            return Ask("p", events, node.given)
+    if (
+        len(subscript) == 1
+        and letters.is_capital(subscript[0])
+        and len(subscript[0]) == len(node.args)
+        and head in ("f", "p", "F")
+    ):
+        sign = "<=" if head == "F" else "="
+        events = tuple(
+            Relation((Name(x), arg), (sign,)) for x, arg in zip(subscript[0], node.args, strict=True)
+        )
+        return Ask("p", events, node.given)
     if head in ("f", "pi") and not subscript and all(map(variable_name, node.args)):
         return Ask("p", node.args, node.given) if node.given or head == "pi" else None
     return None

@@ -225,9 +225,12 @@ def answer(world: World, node: Ask) -> Value:
     world = world.where(given.settings)
     known = world.facts.reach([law.body for law in world.laws.values()], world.view.position)
     for name in given.others:
-        if name not in known and name not in ("m", "M", "X", "x", "n"):
-            if not (world.view.slips and any(name in law.replaces for law in world.laws.values())):
-                world.trace.doubt = f"nothing says how {unicode(Name(name))} bears on it"
+        if (
+            name not in known
+            and name not in ("m", "M", "X", "x", "n")
+            and not (world.view.slips and any(name in law.replaces for law in world.laws.values()))
+        ):
+            world.trace.doubt = f"nothing says how {unicode(Name(name))} bears on it"
     if node.head in ("E", "Var"):
         return _moment(world, node, given)
     both = Events().read(world, node.given, node.head != "p").read(world, node.targets, node.head != "p")
@@ -276,16 +279,18 @@ def _moment(world: World, node: Ask, given: Events) -> Value:
         variables = {law.name} if (law := _law_for(world, target)) else variables
     laws = relevant(world, variables, given, given)
     world.trace.modelled = True
-    if len(laws) == 1 and laws[0] is _law_for(world, target) and not given.tests:
-        if (formula := moment_formula(world, laws[0], node.head)) is not None:
-            place = (
-                {laws[0].index: world(target.indices[0])}
-                if isinstance(target, Index) and laws[0].index
-                else {}
-            )
-            value = world.where({**given.fixed, **place})(formula)
-            whole = isinstance(target, Index) and is_vector_law(laws[0])
-            return value[int(world(target.indices[0])) - 1] if whole and isinstance(target, Index) else value
+    if (
+        len(laws) == 1
+        and laws[0] is _law_for(world, target)
+        and not given.tests
+        and (formula := moment_formula(world, laws[0], node.head)) is not None
+    ):
+        place = (
+            {laws[0].index: world(target.indices[0])} if isinstance(target, Index) and laws[0].index else {}
+        )
+        value = world.where({**given.fixed, **place})(formula)
+        whole = isinstance(target, Index) and is_vector_law(laws[0])
+        return value[int(world(target.indices[0])) - 1] if whole and isinstance(target, Index) else value
 
     def mean(of: Node) -> Value:
         return arithmetic.divide(

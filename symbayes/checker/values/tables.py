@@ -201,12 +201,11 @@ class Table:
             isinstance(atom, Relation)
             and (value := variable_name(atom.operands[1]))
             and isinstance(atom.operands[1], Index)
-        ):
-            if not isinstance(subject, Index):
-                self.listed.add(value)
-                size = Drawer(self.world, value).length(0)
-                self.domains[key] = [Fraction(x) for x in sorted(self.random.sample(range(1, 12), size))]
-                self.world.fix(value, array(self.domains[key]))
+        ) and not isinstance(subject, Index):
+            self.listed.add(value)
+            size = Drawer(self.world, value).length(0)
+            self.domains[key] = [Fraction(x) for x in sorted(self.random.sample(range(1, 12), size))]
+            self.world.fix(value, array(self.domains[key]))
         if key in self.domains or key in self.sequences:
             return
         if name in self.members:

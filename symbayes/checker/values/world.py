@@ -99,9 +99,13 @@ class World(DensityEvaluator):
             if names and variable.text not in names:
                 return lambda value: self.where(dict.fromkeys({variable.text, *names}, value))(body)
             definition = self.definition(variable.text)
-            if definition and not definition.is_number and variable.text not in self.facts.partners:
-                if set(tree.names_in(definition.bodies[0])) & set(tree.names_in(body)):
-                    self.trace.doubt = "it varies a name that is defined by other names in it"
+            if (
+                definition
+                and not definition.is_number
+                and variable.text not in self.facts.partners
+                and set(tree.names_in(definition.bodies[0])) & set(tree.names_in(body))
+            ):
+                self.trace.doubt = "it varies a name that is defined by other names in it"
         return super().along(body, variable)
 
     def definition(self, key: Hashable) -> Definition | None:
