@@ -1,7 +1,6 @@
 """`symbayes stress`."""
 
 import json
-from dataclasses import asdict
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -31,5 +30,5 @@ def command(
     cores = processes or usual_processes(guarded=True)
     with progress_bar("Testing exercises") as progress:
         report = stress(*exercises or (), versions=versions, seed=seed, processes=cores, progress=progress)
-    print(json.dumps({"passed": report.passed, **asdict(report)}, indent=2) if as_json else report)
+    print(json.dumps(report.as_json(), indent=2) if as_json else report)
     raise Exit(0 if report.passed else 1)

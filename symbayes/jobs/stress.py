@@ -1,7 +1,7 @@
 """Exercises tested over many draws."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from os import PathLike
 from typing import Any
@@ -22,6 +22,10 @@ class StressReport:
     @property
     def passed(self) -> bool:
         return not any(trial.failures for trial in self.exercises)
+
+    def as_json(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {"passed": self.passed, **asdict(self)}
 
     def __str__(self) -> str:
         failed = sum(bool(trial.failures) for trial in self.exercises)
