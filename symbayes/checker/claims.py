@@ -29,7 +29,7 @@ def claims_between(facts: Facts, step: Step, left: Node, relation: str, right: N
         yield Claim(left, relation, right)
         return
     if isinstance(left, tree.Integral) and left.low is None and _is_free(left.variable, right):
-        left, right = left.body, tree.Derivative(right, left.variable)
+        right, left = tree.Derivative(right, left.variable), left.body
     if isinstance(right, Dist):
         if relation == "~" and isinstance(left, Name | Index | tree.Pow) and right.point is None:
             for given in _implied_conditions(facts, step, left):
@@ -217,7 +217,7 @@ def targets_of(facts: Facts, step: Step, left: Node, right: Node) -> list[tuple[
 
 
 def _subjects(nodes: tuple[Node, ...]) -> list[str]:
-    names = []
+    names: list[str] = []
     for node in nodes:
         if isinstance(node, tree.Relation) and isinstance(node.operands[-1], Name | Index):
             node = node.operands[-1]

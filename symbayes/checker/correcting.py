@@ -7,7 +7,8 @@ from symbayes.checker.comparing import Claim, Comparer, Outcome
 from symbayes.checker.knowledge import letters
 from symbayes.checker.knowledge.facts import key_of, variable_name
 from symbayes.checker.knowledge.steps import INEQUALITIES, Step
-from symbayes.checker.values import estimates, inference
+from symbayes.checker.values import estimates
+from symbayes.checker.values.events import observed, parents
 from symbayes.checker.values.world import World
 from symbayes.errors import SymbayesError
 from symbayes.families.catalogue import FAMILIES
@@ -28,7 +29,7 @@ def as_query(world: World, node: Node) -> Ask | None:
     name = (variable_name(node) or "").rstrip("²")
     if isinstance(node, Name | tree.Pow) and world.laws and (kind := estimates.kind_of_estimate(world, name)):
         target = Name((letters.estimated(name) or ("",))[0])
-        data = tuple(map(Name, inference.observed(world)))
+        data = tuple(map(Name, observed(world)))
         return Ask("E" if kind == "mean" else kind, (tree.substitute(node, {name: target}),), data)
     return None
 
@@ -61,9 +62,7 @@ def _joint_density(world: World, ask: Ask, as_named: bool = False) -> Node | Non
         return None
     names = [name for name in tree.names_in(*ask.targets) if name in world.laws]
     children = [
-        n
-        for n in tree.names_in(*ask.given)
-        if n in world.laws and {*names} & inference.parents(world, world.laws[n])
+        n for n in tree.names_in(*ask.given) if n in world.laws and {*names} & parents(world, world.laws[n])
     ]
     factors = []
     for law in (world.laws[name] for name in (*children, *names)):

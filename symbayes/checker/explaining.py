@@ -205,8 +205,8 @@ def diagnosed(
     return replace(
         wrong,
         differs=parts if parts != (claim.left, claim.right) and not outcome.view.conditions else None,
-        mistake=mistake and mistake.name,
-        feedback=mistake and mistake.feedback,
+        mistake=mistake.name if mistake else None,
+        feedback=mistake.feedback if mistake else None,
     )
 
 

@@ -83,7 +83,7 @@ class Premises:
                 yield tree.Neg(left if logged else other), SHIFT
 
     def assumption(self, step: Step, search: Search) -> str:
-        """Why the step is taken as given, once that has been noted for later steps; empty if it is a claim."""
+        """Why the step is taken as given, which is noted for later steps. Empty if it is a claim."""
         rules = (
             self._condition,
             self._distribution,
@@ -161,7 +161,7 @@ class Premises:
         )
 
     def is_solving(self, step: Step, outcome: Outcome) -> bool:
-        """Whether the step is a line of solving a condition, and not an identity that mentions its unknown."""
+        """Whether the step is solving a condition, and is no identity that mentions its unknown."""
         (condition, *_), head = outcome.view.conditions, step.head
         if step.place > 0 and ZERO not in step.earlier:
             return False
@@ -430,7 +430,7 @@ def _as_summary(node: Node) -> Call | None:
         case Call("mean" | "sum" | "max" | "min", (Name(),)):
             return node
         case tree.Big("sum", body, Name() as index) if not _has_quantities(body):
-            entries = {
+            entries: dict[Node, Node] = {
                 part: part.base
                 for part in tree.walk(body)
                 if isinstance(part, Index) and part.indices == (index,)

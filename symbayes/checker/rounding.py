@@ -18,7 +18,7 @@ _SLACK = 1 + 1e-9
 
 @dataclass
 class Numerals:
-    """The decimals so far that were stated outright, and those that were rounded, with their relative errors."""
+    """The decimals that were stated outright, and those that were rounded, with their relative errors."""
 
     exact: set[Fraction] = field(default_factory=set)
     rounded: dict[Fraction, float] = field(default_factory=dict)

@@ -10,7 +10,7 @@ from symbayes.checker.knowledge import cues, letters
 from symbayes.checker.knowledge.facts import BEFORE_ALL, Condition, Facts, Independence, variable_name
 from symbayes.checker.knowledge.steps import INEQUALITIES, Step
 from symbayes.checker.values.densities import OTHER_CONVENTIONS
-from symbayes.checker.values.tables import asks_in
+from symbayes.checker.values.variables import asks_in
 from symbayes.checker.values.view import View
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, is_array, real
@@ -23,7 +23,7 @@ _MOST_INDEPENDENCES = 40
 
 @dataclass
 class Search:
-    """`decisive` is the outcome in the plainest reading and view, and `solving` that under the latest condition."""
+    """`decisive` is the outcome in the plainest reading, and `solving` that under the latest condition."""
 
     found: Outcome | None
     decisive: Outcome
@@ -81,10 +81,10 @@ class Searcher:
             piecewise = general.sometimes or general.result is Result.UNDEFINED
             if not (valued[0] and (piecewise or self.facts.model) and not general.holds):
                 return general
-        if self.facts.laws and all(map(_only_probabilities, (claim.left, claim.right))):
-            # The rules of probability hold whatever the distributions, and a table is cheap.
-            if (on_table := compare(claim, replace(view, abstract=True))).holds:
-                return on_table
+        # The rules of probability hold whatever the distributions, and a table is cheap.
+        is_a_rule = self.facts.laws and all(map(_only_probabilities, (claim.left, claim.right)))
+        if is_a_rule and (on_table := compare(claim, replace(view, abstract=True))).holds:
+            return on_table
         outcome = compare(claim, view)
         if not outcome.holds and self.facts.model and any(self.facts.definitions.values()):
             general = compare(claim, replace(view, numbers=False))

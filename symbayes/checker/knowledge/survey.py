@@ -67,7 +67,7 @@ def law_stated(step: Step) -> tuple[Law, tuple[Node, ...]] | None:
         return None
     given: tuple[Node, ...] = ()
     if isinstance(left, Ask) and left.head in ("p", "P") and len(left.targets) == 1:
-        left, given = left.targets[0], left.given
+        given, left = left.given, left.targets[0]
     elif step.relation != "~":
         return None
     if isinstance(left, tree.Vector) and left.items and all(isinstance(item, Index) for item in left.items):

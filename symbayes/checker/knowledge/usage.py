@@ -10,7 +10,7 @@ from symbayes.checker.knowledge import cues, letters
 from symbayes.checker.knowledge.facts import Facts, variable_name
 from symbayes.checker.knowledge.modelled import independence_in
 from symbayes.checker.knowledge.steps import EQUALITIES, INEQUALITIES, Section, Step
-from symbayes.checker.values.tables import atoms
+from symbayes.checker.values.variables import atoms
 from symbayes.families.catalogue import FAMILIES
 from symbayes.families.domains import COUNT, POSITIVE, PROBABILITY, REAL, Domain
 from symbayes.notation import tree
@@ -73,7 +73,7 @@ def varied(facts: Facts, steps: Sequence[Step]) -> set[str]:
 
 
 def arguments(facts: Facts) -> set[str]:
-    """The names that densities and functions are taken at. A later x = μ picks a point, and defines nothing."""
+    """The names that functions are taken at. A later x = μ picks a point, and defines nothing."""
     points = [
         part.args if isinstance(part, Apply) else part.targets
         for part in _parts(facts)

@@ -108,7 +108,7 @@ class Drawer:
             root = array(
                 array(Fraction(self.random.randint(-2, 3)) for _ in range(rows)) for _ in range(rows)
             )
-            return times(root, root.T) + np.identity(rows, dtype=int) * Fraction(1)
+            return times(root, root.T) + np.identity(rows, dtype=object)
         return array(self._list(domain, columns, world) for _ in range(rows))
 
     def _list(self, domain: Domain, size: int, world: World) -> Value:

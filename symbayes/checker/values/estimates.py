@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 from symbayes.checker.knowledge import letters
 from symbayes.checker.knowledge.facts import variable_name
-from symbayes.checker.values import calculus, inference
+from symbayes.checker.values import calculus
 from symbayes.checker.values.draws import domain_of
+from symbayes.checker.values.events import Events, observed, parents
+from symbayes.checker.values.marginals import mass, relevant, symbols_of
 from symbayes.families.densities import choice_outcomes, support_of
 from symbayes.notation import arithmetic, tree
 from symbayes.notation.arithmetic import Undefined, Value, array, is_array, mp, real
@@ -109,22 +111,20 @@ def estimate(world: World, kind: str, targets: Sequence[Node], given: Sequence[N
 def _estimates(world: World, kind: str, targets: Sequence[Node], given: Sequence[Node]) -> list[Value]:
     if not all(map(variable_name, targets)):
         raise Unknown(Ask(kind, tuple(targets)))
-    data = inference.Events().read(world, given, truths=True)
+    data = Events().read(world, given, truths=True)
     world = world.where(data.settings)
     random = [target for target in targets if world.law_of(variable_name(target) or "")]
     names = {law.name for target in random if (law := world.law_of(variable_name(target) or ""))}
-    mentioned = inference.Events(dict.fromkeys([*data.fixed, *names]), tests=data.tests)
-    held = inference.Events(dict.fromkeys(names if kind == "mle" else ()))
-    laws = inference.relevant(world, {*data.fixed, *(names if kind == "map" else ())}, held, mentioned)
+    mentioned = Events(dict.fromkeys([*data.fixed, *names]), tests=data.tests)
+    held = Events(dict.fromkeys(names if kind == "mle" else ()))
+    laws = relevant(world, {*data.fixed, *(names if kind == "map" else ())}, held, mentioned)
     world.trace.modelled = True
 
     def height(there: World) -> Value:
-        events = inference.Events(dict(data.fixed), data.entries, data.tests).read(
-            there, random, truths=False
-        )
-        return inference.mass(there, laws, events)
+        events = Events(dict(data.fixed), data.entries, data.tests).read(there, random, truths=False)
+        return mass(there, laws, events)
 
-    inputs = inference.symbols_of(world, laws, *data.tests) - set(tree.names_in(*targets))
+    inputs = symbols_of(world, laws, *data.tests) - set(tree.names_in(*targets))
     inputs -= {
         world.facts.partners[name][0] for name in tree.names_in(*targets) if name in world.facts.partners
     }
@@ -135,7 +135,7 @@ def _estimates(world: World, kind: str, targets: Sequence[Node], given: Sequence
 
 def is_parameter(world: World, name: str) -> bool:
     """Whether the distributions make the name something to estimate."""
-    bodies = [world.laws[data].body for data in inference.observed(world)]
+    bodies = [world.laws[data].body for data in observed(world)]
     bodies += [law.body for law in world.laws.values() if law.name != name]
     slipped = name in world.laws and bool(world.laws[name].replaces)
     return slipped or name in world.facts.reach(bodies, world.view.position)
@@ -164,7 +164,7 @@ def named_quantity(world: World, name: str) -> Value | None:
         return None
     base = (letters.estimated(name) or ("",))[0]
     query = world.facts.query
-    given: list[Node] = [*map(Name, inference.observed(world)), *(query.events if query else ())]
+    given: list[Node] = [*map(Name, observed(world)), *(query.events if query else ())]
     if kind == "mean":
         return world(Ask("E", (Name(base),), tuple(given)))
     targets = _estimated_together(world, base)
@@ -198,7 +198,7 @@ def usual_meaning(world: World, node: Apply) -> Node:
         return call("log", Apply(Name("L"), node.args, node.given) if node.args or world.laws else Name("L"))
     if name in letters.NEGATIVE_LOG_LIKELIHOODS:
         return tree.Neg(Apply(Name("ell"), node.args, node.given))
-    if name in letters.LIKELIHOODS and (data := inference.observed(world)):
+    if name in letters.LIKELIHOODS and (data := observed(world)):
         return Ask("p", tuple(map(Name, data)), _parameters(world, node, data))
     match name, node.args:
         case "Cov" | "cov", (left, right):
@@ -217,7 +217,7 @@ def usual_meaning(world: World, node: Apply) -> Node:
 
 def _parameters(world: World, node: Apply, data: Sequence[str]) -> tuple[Node, ...]:
     """The arguments of a likelihood as conditions. L(0.7) and L(θ̂) set the one parameter."""
-    causes = sorted({parent for name in data for parent in inference.parents(world, world.laws[name])})
+    causes = sorted({parent for name in data for parent in parents(world, world.laws[name])})
     conditions: list[Node] = [Name(name) for name in causes]
     bodies = [world.laws[name].body for name in data]
     known = world.facts.reach(bodies, world.view.position)

@@ -78,10 +78,11 @@ class Split:
 def fitted(start: Cells, demands: Sequence[Demand], splits: Sequence[Split]) -> Cells:
     """By iterative proportional fitting."""
     weights = start / start.sum()
+    rules: list[Split | Demand] = [*splits, *demands]
     earlier = float("inf")
     for sweep in range(_SWEEPS):
         change = 0.0
-        for rule in (*splits, *demands):
+        for rule in rules:
             before = weights.copy()
             rule.meet(weights)
             change = max(change, (np.abs(weights - before) / np.maximum(before, 1e-9)).max())

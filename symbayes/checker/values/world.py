@@ -13,7 +13,8 @@ from symbayes.checker.knowledge import letters
 from symbayes.checker.knowledge.facts import Definition, Facts, Law, key_of, variable_name
 from symbayes.checker.values import calculus, densities, estimates, inference, tables
 from symbayes.checker.values.draws import Drawer, domain_of
-from symbayes.checker.values.inference import hashable
+from symbayes.checker.values.events import hashable
+from symbayes.checker.values.marginals import over, series
 from symbayes.checker.values.view import Trace, View
 from symbayes.families.densities import DensityEvaluator
 from symbayes.notation import arithmetic, tree
@@ -41,7 +42,7 @@ class World(DensityEvaluator):
     def table(self) -> tables.Table:
         return tables.Table(self) if self.origin is self else self.origin.table
 
-    def concrete(self) -> Self:
+    def concrete(self) -> "World":
         """The same trial without the random table."""
         plain = copy(self.origin)
         plain.view, plain.origin = replace(self.view, abstract=False), plain
@@ -281,10 +282,10 @@ class World(DensityEvaluator):
             if outcomes is not None:
                 return combine(self.where({node.index.text: outcome})(node.body) for outcome in outcomes)
             if (law := self.law_of(node.index.text)) and node.kind == "sum":
-                return inference.over(self, law, self.along(node.body, node.index))
+                return over(self, law, self.along(node.body, node.index))
         if node.kind == "sum" and node.index and node.low and node.high == tree.Constant("inf"):
             self.trace.rough = True
-            return inference.series(self.along(node.body, node.index), int(self(node.low)))
+            return series(self.along(node.body, node.index), int(self(node.low)))
         if self.view.abstract and node.index and node.high is None and (size := self.table.range_of(node)):
             node = replace(node, low=tree.Num(Fraction(1)), high=tree.Num(Fraction(size)))
         return super()._big(node)
@@ -307,7 +308,7 @@ class World(DensityEvaluator):
             return self.area(function, calculus.Line(real(self(node.low)), real(self(node.high))))
         name = variable_name(node.variable) or ""
         if law := self.law_of(name):
-            return inference.over(self, law, function)
+            return over(self, law, function)
         if is_array(self(node.variable)):
             raise Unknown(node)
         if name not in self.facts.domains:
