@@ -3,6 +3,7 @@
 The parts are startup, engine, checker, moodle, pdf and classes. With none named, all are run.
 """
 
+import compileall
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,8 @@ from statistics import geometric_mean
 
 from measuring import SYMBAYES, Cost, measured
 from textbook import GIVE_UP_SECONDS, MODELS
+
+import symbayes
 
 HERE = Path(__file__).resolve().parent
 EXERCISES = [HERE / "exercises" / name for name in ("screening", "screening", "mode", "mode", "mode-choice")]
@@ -120,6 +123,8 @@ PARTS = {part.__name__: part for part in (startup, engine, checker, moodle, pdf,
 if __name__ == "__main__":
     if not PARTS.keys() >= set(sys.argv[1:]):
         raise SystemExit(__doc__)
+    # pip compiles what it installs, as it did our peers. A checkout may not have been.
+    compileall.compile_dir(Path(symbayes.__file__).parent, quiet=1)
     for name in sys.argv[1:] or PARTS:
         print(f"\n{name}", flush=True)
         PARTS[name]()

@@ -19,7 +19,9 @@ _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
 _LIST_MARKER = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+](?:\s|--)))")
-_SIMPLE_SPAN = re.compile(r"((?<![\d$])\$[^\s$][^$\n]*(?<![\s\\])\$(?![\d$])|(?<=\S)\n(?=[A-Za-z]|\$[^$]))")
+_SIMPLE_SPAN = re.compile(
+    r"((?<![\d$])\$[^\s$][^$\n]*(?<![\s\\])\$(?![\d$])|(?<=\S)\n(?=[A-Za-z]|\$[^$]|\d++(?![.)](?:\s|\Z))))"
+)
 _SAFE_LINK = re.compile(r"(?i)(https?|mailto):|[^:]*$")
 
 

@@ -34,6 +34,7 @@ _NEXT_FACTOR = re.compile(r"\A\s*\\,(?=\s*[Pp](\\left)?\()")
 _FRACTIONS = (r"\frac", r"\dfrac", r"\tfrac")
 
 
+@lru_cache(maxsize=4096)
 def width(latex: str) -> float:
     """An estimate that errs on the wide side."""
     return _measured(_DIGIT.sub("0", latex))
