@@ -23,8 +23,9 @@ from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Dist, Name, Node, names_in
 from symbayes.solving import solve, with_estimates
 
-_POINTS = 120
+_POINTS = 100
 _TAIL = 0.002
+_ROUGHLY = 1e-4
 _WORKINGS = {"P": "tree", "posterior": "tree", "odds": "odds", "log_odds": "odds", "bayes_factor": "odds"}
 
 
@@ -71,7 +72,7 @@ def _curves(problem: Problem, derivation: Derivation) -> Figure | None:
     priors = [factor for factor in case.factors if factor.is_prior]
     if query.kind in ("mle", "likelihood", "log_likelihood") or not priors:
         return _likelihood(name, product(data), interval, problem)
-    posterior = Profile(product(case.factors), name, interval)
+    posterior = Profile(product(case.factors), name, interval, _ROUGHLY)
     own = model.variables[name].distribution
     support = support_of(own) if isinstance(own, Dist) else None
     ends = (work.filled(support.low), work.filled(support.high)) if support else interval
@@ -95,7 +96,7 @@ def _curves(problem: Problem, derivation: Derivation) -> Figure | None:
 
 def _proper(formula: Node, name: str, ends: tuple[Node, Node]) -> Profile | None:
     try:
-        return Profile(formula, name, ends)
+        return Profile(formula, name, ends, _ROUGHLY)
     except Refusal:
         return None
 
@@ -170,7 +171,7 @@ def density_curves(dists: Sequence[Dist]) -> list[Curve]:
         formula, support = density_of(dist, Name("x")), support_of(dist)
         if formula is None or support is None or support.whole or support.axes:
             raise Refusal(f"a {dist.family} distribution has no curve to draw")
-        areas.append(Profile(formula, "x", (support.low, support.high)))
+        areas.append(Profile(formula, "x", (support.low, support.high), _ROUGHLY))
     grid = _grid(areas)
     return [_density("", area, grid) for area in areas]
 

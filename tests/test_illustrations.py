@@ -20,8 +20,8 @@ def figure_for(text):
 
 def test_prior_likelihood_and_posterior():
     plot = figure_for(COIN + "find map(theta | k = 7, n = 10)")
-    prior, likelihood, posterior = (list(zip(*curve.points, strict=True)) for curve in plot.curves)
-    assert posterior[1][1:-1] == pytest.approx(stats.beta(9, 6).pdf(posterior[0][1:-1]))
+    posterior, prior, likelihood = (list(zip(*curve.points, strict=True)) for curve in plot.curves)
+    assert posterior[1][1:-1] == pytest.approx(stats.beta(9, 6).pdf(posterior[0][1:-1]), rel=1e-4)
     assert integrate.trapezoid(prior[1], prior[0]) == pytest.approx(1, abs=0.01)
     assert likelihood[0][likelihood[1].index(max(likelihood[1]))] == pytest.approx(0.7, abs=0.01)
     assert plot.marks[0].x == pytest.approx(8 / 13)

@@ -10,7 +10,7 @@ import numpy as np
 from symbayes.errors import InputError, Refusal
 from symbayes.families.densities import choice_outcomes, requirement_of, support_of
 from symbayes.families.domains import REAL, Domain
-from symbayes.model.ranges import demands, domain_of
+from symbayes.model.ranges import demands, distributions_in, domain_of
 from symbayes.model.shapes import WIDTH, axes_of, highest_entry, stated_width
 from symbayes.model.structure import Model, Variable
 from symbayes.model.witnesses import sample_in, witness
@@ -59,6 +59,16 @@ def random_point(
             continue
     remedy = "Check that the conditions can all hold, or give numbers for the symbols."
     raise Refusal("no values could be found that meet all the conditions", remedy)
+
+
+def _weights_beside(model: Model, name: str) -> tuple[str, ...]:
+    """In `Choice(a: p, b: q, c: r)`, the names that must add up to 1 with this one."""
+    for dist in distributions_in(model):
+        weights = tuple(item.weight for item in dist.args if isinstance(item, tree.Weighted))
+        names = names_in(*weights)
+        if name in names and weights == tuple(map(Name, names)):
+            return names
+    return ()
 
 
 class _Draft(dict[str, Value]):
@@ -116,6 +126,11 @@ class _Draft(dict[str, Value]):
             return self._count(name)
         if name in model.variables:
             return self._observation(model.variables[name], length)
+        if (weights := _weights_beside(model, name)) and not any(
+            w in self or self.formulas.get(w, Name(w)) != Name(w) for w in weights
+        ):
+            self.update(zip(weights, self._shares(1, len(weights), whole=False), strict=True))
+            return self[name]
         lengths = [int(self[axis]) for axis in axes_of(model).get(name, ())]
         return self._filled(domain_of(model, name) if name in model.symbols else REAL, lengths)
 

@@ -15,7 +15,6 @@ from symbayes.notation.tree import Name, Node, names_in
 _GRID = 60
 _DEEPEST = 100.0
 """Closer to an end than exp(−100), 50 digits no longer tell a point from it."""
-_RELATIVE_ERROR = 1e-11
 
 
 def as_function(formula: Node, unknown: str) -> Callable[[Value], Value]:
@@ -45,7 +44,9 @@ def as_function(formula: Node, unknown: str) -> Callable[[Value], Value]:
 class Profile:
     """Heights are held at any magnitude and divided by the peak's, so that nothing underflows."""
 
-    def __init__(self, formula: Node, unknown: str, interval: Interval) -> None:
+    def __init__(self, formula: Node, unknown: str, interval: Interval, error: float = 1e-11) -> None:
+        """`error` is relative. A figure can do with a far larger one than an answer."""
+        self.error = error
         self.height = as_function(formula, unknown)
         self.low, self.high = (float(real(evaluate(end))) for end in interval)
         peak = self._peak()
@@ -75,7 +76,7 @@ class Profile:
             return -float(mp.log(mass)) if mass else 1e300
 
         best = min((24 * (2 * k / _GRID - 1) + 0.01 for k in range(_GRID + 1)), key=depth)
-        return self._place(minimize_scalar(depth, bounds=(best - 0.8, best + 0.8), options={"xatol": 1e-7}).x)
+        return self._place(minimize_scalar(depth, bounds=(best - 0.8, best + 0.8), options={"xatol": 1e-6}).x)
 
     def _spreading(self, peak: float, direction: int) -> list[float]:
         """Cuts ever further from the peak, from where the curve starts to fall until nothing is left."""
@@ -84,7 +85,7 @@ class Profile:
         while self.low < (x := peak + direction * step) < self.high and step < 1e12 * (abs(peak) + 1):
             share = abs(self.height(x)) / self.scale
             cuts += [x] if not 0.7 < share < 1.4 or cuts else []
-            if share < 1e-18:
+            if share < self.error * 1e-7:
                 break
             step *= 5
         return cuts
@@ -112,13 +113,14 @@ class Profile:
             return float(self.height(low + gap if low == self.low else high - gap) * gap / self.scale)
 
         at_an_end = math.isfinite(high - low) and (low == self.low) != (high == self.high)
-        function, start, end = (near_end, 0.0, _DEEPEST) if at_an_end else (share, low, high)
+        is_steep = at_an_end and abs(near_end(20.0)) > 1e-4 * abs(near_end(10.0))
+        function, start, end = (near_end, 0.0, _DEEPEST) if is_steep else (share, low, high)
 
         width = min((b - a for a, b in pairwise(self.cuts) if math.isfinite(b - a)), default=1.0)
         area, error, *_ = quad(
-            function, start, end, epsabs=1e-13 * width, epsrel=_RELATIVE_ERROR, limit=200, full_output=1
+            function, start, end, epsabs=self.error * width / 100, epsrel=self.error, limit=200, full_output=1
         )
-        if error > 1e-8 * max(abs(area), width):
+        if error > 1000 * self.error * max(abs(area), width):
             raise Refusal("an integral does not settle numerically", "Try a prior with lighter tails.")
         return float(area)
 
@@ -137,6 +139,10 @@ class Profile:
         place = next(k for k, reached in enumerate(below) if reached >= share)
         return float(
             brentq(
-                lambda x: self.share_below(x) - share, ends[place - 1], ends[place], xtol=1e-300, rtol=1e-12
+                lambda x: self.share_below(x) - share,
+                ends[place - 1],
+                ends[place],
+                xtol=1e-300,
+                rtol=self.error / 10,
             )
         )
