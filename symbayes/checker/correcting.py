@@ -15,7 +15,7 @@ from symbayes.families.catalogue import FAMILIES
 from symbayes.families.densities import density_of
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import is_array, mp, real
-from symbayes.notation.build import mul, number
+from symbayes.notation.build import ONE, add, mul, number, sub, terms_of
 from symbayes.notation.evaluate import Unknown
 from symbayes.notation.numbers import approximation, as_fraction, decimal
 from symbayes.notation.plain import source
@@ -83,12 +83,16 @@ def forms(world: World, step: Step, claim: Claim) -> Iterator[tuple[Node, bool]]
     candidates = [query or claim.left, named, written_out(world, claim.left)]
     worked = step.place > 0 and isinstance(step.head, tree.Derivative)
     yield from ((form, worked) for form in dict.fromkeys(candidates) if form is not None)
+    if isinstance(slope := candidates[-1], tree.Derivative) and not world.facts.shapes.ranks:
+        yield from ((form, True) for form in _by_algebra(slope))
 
 
 def corrected(outcome: Outcome, comparer: Comparer) -> Node | None:
     """A right side that makes the step hold. Each candidate is tested as a step would be."""
     claim, world = outcome.claim, outcome.world
     if world is None or claim.relation in INEQUALITIES:
+        return None
+    if outcome.view.conditions and not variable_name(claim.left):
         return None
     for candidate in _candidates(world, outcome, comparer):
         if candidate != claim.left and comparer.compare(replace(claim, right=candidate), outcome.view).holds:
@@ -116,14 +120,32 @@ def _candidates(world: World, outcome: Outcome, comparer: Comparer) -> Iterator[
         yield from _by_the_engine(world, query)
 
 
-def _by_algebra(slope: Node) -> Iterator[Node]:
+def _by_algebra(slope: tree.Derivative) -> Iterator[Node]:
+    """Term by term, with logarithms split, as it is done by hand."""
+    import sympy
+
     from symbayes.notation.symbolic import to_sympy
     from symbayes.notation.tidy import from_sympy
 
     try:
-        yield from_sympy(to_sympy(slope), tree.names_in(slope))
-    except SymbayesError:
+        body = sympy.expand_log(to_sympy(slope.body), force=True)
+        worked = sympy.diff(body, to_sympy(slope.variable), slope.order)
+        yield _with_minus_in_front(from_sympy(worked, tree.names_in(slope)))
+    except (SymbayesError, ValueError):
         return
+
+
+def _with_minus_in_front(node: Node) -> Node:
+    """sympy's 3/(θ − 1) + 7/θ as 7/θ − 3/(1 − θ)."""
+    terms = []
+    for term in terms_of(node):
+        match term:
+            case tree.Div(top, tree.Add((Name() as name, tree.Neg(one)))) if (
+                one == ONE and letters.is_chance_like(name.text)
+            ):
+                term = tree.Neg(tree.Div(top, sub(ONE, name)))
+        terms.append(term)
+    return add(*sorted(terms, key=lambda term: isinstance(term, tree.Neg)))
 
 
 def _by_the_engine(world: World, ask: Ask) -> Iterator[Node]:

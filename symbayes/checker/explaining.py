@@ -223,7 +223,7 @@ def _mistakes(step: Step, outcome: Outcome, comparer: Comparer, mixed_convention
     for form, differentiated in correcting.forms(world, step, claim):
         targets = claim.targets or [
             name
-            for part in tree.walk(claim.left)
+            for part in tree.walk(step.head or claim.left)
             if isinstance(part, tree.Derivative) and (name := variable_name(part.variable))
         ]
         for mistake, slipped in slips(form, targets, claim.relation == "∝", differentiated):

@@ -12,7 +12,7 @@ from symbayes.checker.doubts import Doubter
 from symbayes.checker.knowledge import usage
 from symbayes.checker.knowledge.steps import INEQUALITIES, Section, Step, sections
 from symbayes.checker.knowledge.survey import survey
-from symbayes.checker.ledger import Ledger
+from symbayes.checker.ledger import Ledger, slope_in
 from symbayes.checker.premises import Premises
 from symbayes.checker.reading.document import Document, Side
 from symbayes.checker.searching import Search, Searcher
@@ -20,6 +20,7 @@ from symbayes.checker.verdicts import Judgement, Verdict
 from symbayes.errors import InputError, Refusal, Source, SymbayesError
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, real
+from symbayes.notation.build import ZERO
 from symbayes.notation.evaluate import Unknown
 
 SECONDS_PER_STEP = 6.0
@@ -85,10 +86,11 @@ class Judge:
         return _said(step, Verdict.UNDECIDED, reason)
 
     def _judged(self, step: Step) -> Judgement:
-        if not step.is_readable:
+        if not step.is_readable and step.position not in self.facts.declarations:
             return self._beside_unreadable(step)
         if step.position in self.facts.declarations:
-            self.ledger.declared(step)
+            if step.is_readable:
+                self.ledger.declared(step)
             return _said(step, Verdict.ASSUMED, explaining.declaration(self.facts, step))
         if step.position in self.facts.restatements:
             return _said(step, Verdict.ASSUMED, "It states the model.")
@@ -102,11 +104,11 @@ class Judge:
         found = (
             search.found or self._against_earlier_sides(step) or self.premises.up_to_a_constant(step, search)
         )
-        if found:
+        if found and not (found.view.conditions and step.right == ZERO and slope_in(step)):
             return self._correct(step, found)
         if reason := self.premises.assumption(step, search):
             return _said(step, Verdict.ASSUMED, reason)
-        if carried := self.ledger.carried(step, search):
+        if carried := found or self.ledger.carried(step, search):
             return self._correct(step, carried)
         return self._unconfirmed(step, search)
 

@@ -327,6 +327,16 @@ class Premises:
         return "It gives a summary of the data."
 
     def _supposition(self, step: Step, search: Search) -> str:
+        names, model = set(tree.names_in(step.left)), self.facts.model
+        is_event = model and names and names <= model.variables.keys() and not _has_quantities(step.left)
+        if (
+            is_event
+            and not step.chain.displayed
+            and len(step.sides) == 2
+            and not tree.names_in(step.right)
+            and self.comparer.varies(step.left, search.decisive.view)
+        ):
+            return "It names an event."
         if not step.chain.displayed and cues.QUOTING.search(cues.first_sentence(step.chain.after)):
             return "The text quotes it, and says when it holds."
         outcome = search.decisive

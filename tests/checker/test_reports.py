@@ -54,6 +54,10 @@ def test_a_verdict_says_whether_it_is_by_proof_or_by_numbers():
     assert only_step(r"\[ \Gamma(a+1) = a \Gamma(a) \]")["by"] == "numbers"
 
 
+def test_a_derivative_put_to_zero_is_assumed():
+    assert only_step("d/dp (3 log p + log(1 - p)) = 3/p - 1/(1 - p) = 0")["verdict"] == "assumed"
+
+
 def test_a_carried_slip_points_to_its_source():
     assert only_step("L(p) = p^4 (1-p)^6\nl(p) = 4 ln p + 10 ln(1-p)\nl'(p) = 4/p - 10/(1-p)")["follows"] == 2
 
@@ -119,3 +123,13 @@ def test_huge_numbers_are_left_undecided(text):
 def test_one_unreadable_formula_stops_no_other():
     steps = symbayes.check("$$ a = \\frac{1 $$\n\n$$ 1 + 1 = 2 $$").steps
     assert [step.verdict for step in steps] == ["unreadable", "correct"]
+
+
+def test_a_lost_sign_is_named_and_corrected_as_it_would_be_by_hand():
+    step = only_step("L(θ) = θ^7 (1 − θ)^3\nd/dθ log L(θ) = 7/θ + 3/(1 − θ)")
+    assert step["mistake"] == "lost sign in the chain rule"
+    assert step["corrected"] == "7/θ − 3/(1 − θ)"
+
+
+def test_a_false_alarm_in_the_prose_excuses_nothing():
+    assert only_step("The share of false alarms is $0.09 \\cdot 0.99 = 0.0991$.")["verdict"] == "wrong"

@@ -37,3 +37,16 @@ def test_a_fault_is_caught_at_its_line_and_a_rewriting_is_not(model, monkeypatch
     assert all(work.caught(changed)[0] for changed in refuted)
     _, rewritten = random.choice(list(work.changes(rewritings)))
     assert "wrong" not in {step.verdict for step in work.checked(rewritten)}
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "c ~ Choice(blue: 15%, green: 85%); b ~ Bernoulli(80% if c = blue else 20%); find posterior(c | b)",
+        "a ~ Choice(1..6); b ~ Choice(1..6); find P(a = 5 | max(a, b) = 6)",
+        "theta ~ Choice(0.5, 0.7); x[i] ~ Bernoulli(theta); find map(theta | x = [1, 0])",
+        "h ~ Choice(0.25, 1); lime[i] ~ Bernoulli(h); find P(lime[4] | lime = [1, 1, 1])",
+    ],
+)
+def test_labels_and_single_draws_are_read_as_the_engine_means_them(model):
+    assert {step.verdict for step in worked(model).verdicts} <= {"correct", "assumed"}

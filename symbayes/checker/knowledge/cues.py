@@ -44,7 +44,7 @@ SPECIAL_CASE = _any(
 )
 QUOTING = _any(r"only (?:if|when|for)|fails\b")
 DENYING = _any(
-    r"wrong|mistake|incorrect|false\b|fallacy|not true|contradict|tempting|whether|not the same|confus"
+    r"wrong|mistake|incorrect|is false\b|fallacy|not true|contradict|tempting|whether|not the same|confus"
 )
 NEW_PROBLEM = re.compile(
     r"^\W*(?:\w+\*?\{)?\s*(?:problem|exercise|question|example|task|q)\s*\d|\\begin\{(?:problem|exercise|question)",

@@ -35,6 +35,8 @@ def survey(section: Section, steps: Sequence[Step]) -> Facts:
     readable = [step for step in steps if step.is_readable]
     if model := facts.model or (section.next_model and read_model(section.next_model)):
         facts.restatements.update(restatements(model, readable))
+    if facts.model is None:
+        facts.declarations.update(step.position for step in steps if _lists_outcomes(step))
     _learn_laws(facts, readable)
     varied = usage.varied(facts, readable)
     for step in readable:
@@ -56,6 +58,16 @@ def survey(section: Section, steps: Sequence[Step]) -> Facts:
     numerals = (part.value for node in stated for part in tree.walk(node) if isinstance(part, tree.Num))
     facts.magnitude = min(max(numerals, default=Fraction(0)), Fraction(10**6))
     return facts
+
+
+def _lists_outcomes(step: Step) -> bool:
+    """A Choice gives a distribution, however its outcomes are abbreviated."""
+    return (
+        step.relation == "~"
+        and step.place == 0
+        and "Choice" in step.side.at.text
+        and not isinstance(step.head, Ask)
+    )
 
 
 def law_stated(step: Step) -> tuple[Law, tuple[Node, ...]] | None:

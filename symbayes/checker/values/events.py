@@ -104,7 +104,7 @@ class Events:
             and single
             and _is_yes_no(law)
             and name not in world.values
-            and _names_an_event(world, name)
+            and (_names_an_event(world, name) or _is_numbered(world, node))
         ):
             return Fraction(1)
         return world(node)
@@ -116,12 +116,14 @@ class Events:
             if len(node.indices) > 1 or (is_vector_law(law) and not law.index):
                 raise Unknown(node)
             place = int(world(node.indices[0])) - 1
+            if law.name in self.fixed and law.name not in self.entries:
+                self.entries[law.name] = set(range(len(self.fixed[law.name])))
             if law.name not in self.fixed:
                 self.fixed[law.name], self.entries[law.name] = world(node.base), set()
             row = list(self.fixed[law.name])
             row += row[-1:] * (place + 1 - len(row))
             self.fixed[law.name] = array([*row[:place], value, *row[place + 1 :]])
-            self.entries.get(law.name, set()).add(place)
+            self.entries[law.name].add(place)
         elif law.name in self.fixed and not close(self.fixed[law.name], value):
             self.tests.append(Relation((ONE, TWO), ("=",)))
         else:
@@ -141,6 +143,11 @@ def _names_an_event(world: World, name: str) -> bool:
     """In a text, P(x | θ) for x ~ Bernoulli(θ) is the mass function, not the chance that x is 1."""
     model = world.facts.model
     return len(letters.letter(name)) > 1 or letters.is_capital(name) or bool(model and name not in "xyk")
+
+
+def _is_numbered(world: World, node: Node) -> bool:
+    """Under a model, x₂ in a probability says that the second draw is a success."""
+    return world.facts.model is not None and isinstance(node, Index) and isinstance(node.indices[0], tree.Num)
 
 
 def _is_event(world: World, name: str) -> bool:

@@ -37,7 +37,7 @@ def relevant(world: World, targets: set[str], given: Events, both: Events) -> li
             graph[name] = parents(world, world.laws[name])
             graph[name] &= mentioned if world.view.held else graph[name]
             waiting += graph[name]
-    known = given.fixed.keys() - given.entries.keys()
+    known = given.fixed.keys() - both.entries.keys()
     linked, kept = (targets | random_in(world, *both.tests)) - known, set[str]()
     while more := {name for name in graph.keys() - kept if ({name} | graph[name]) & linked}:
         kept |= more
