@@ -18,7 +18,7 @@ from symbayes.quizzes.workers import in_order, usual_processes
 from symbayes.render import sheets
 
 Place = str | PathLike[str]
-_QUESTIONS_IN_A_BATCH = 100
+_QUESTIONS_IN_A_BATCH = 60
 
 
 @dataclass(frozen=True)
@@ -71,11 +71,10 @@ def quiz(
     refuse_existing([folder / "key.json"], force)
     press = _Press(plan, Deck(plan.settings, plan.quiz.seed), chosen, options, named=roster is not None)
     meter = _Meter(len(takers) * (1 + len(chosen)), progress)
-    batch = max(1, _QUESTIONS_IN_A_BATCH // len(plan.settings))
     printed = []
-    for one in in_order(press, takers, processes or usual_processes(), batch):
-        printed.append(one)
-        meter.advance(1)
+    for batch in in_order(press, _batches(takers, len(plan.settings)), processes or usual_processes()):
+        printed += batch
+        meter.advance(len(batch))
     warnings: list[str] = []
     with staged(folder, force) as stage:
         for place, name in enumerate(chosen):
@@ -116,6 +115,11 @@ def _takers(plan: Plan, versions: int | None, roster: Place | None) -> Sequence[
     return [Student(str(number)) for number in range(1, count + 1)]
 
 
+def _batches(takers: Sequence[Student], questions: int) -> list[Sequence[Student]]:
+    size = max(1, _QUESTIONS_IN_A_BATCH // questions)
+    return [takers[start : start + size] for start in range(0, len(takers), size)]
+
+
 @dataclass(frozen=True)
 class _Printed:
     """All that is kept of a version: text, which is small and crosses between processes quickly."""
@@ -133,8 +137,12 @@ class _Press:
     options: Options
     named: bool
 
-    def __call__(self, taker: Student) -> _Printed:
-        version = self.deck.version(taker, self.named)
+    def __call__(self, takers: Sequence[Student]) -> list[_Printed]:
+        # One kind of work at a time keeps its code in the processor's cache.
+        versions = [self.deck.version(taker, self.named) for taker in takers]
+        return list(map(self._printed, versions))
+
+    def _printed(self, version: Version) -> _Printed:
         labels = tuple(part.label for question in version.questions for part in question.parts)
         try:
             return _Printed(key.as_line(version), labels, self._shares(version))

@@ -48,7 +48,10 @@ def fixed(value: Any, places: int) -> Node:
 
 def places_needed(value: Fraction, most: int = 8) -> int | None:
     """How many decimal places write the value exactly, if `most` are enough."""
-    return next((places for places in range(most + 1) if 10**places % value.denominator == 0), None)
+    denominator = value.denominator
+    if 10**most % denominator:
+        return None
+    return next(places for places in range(most + 1) if 10**places % denominator == 0)
 
 
 def decimal(value: Fraction, most: int = 8) -> Node:

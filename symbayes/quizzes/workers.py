@@ -26,19 +26,17 @@ def usual_processes(guarded: bool = False) -> int:
     return min(cores, _MOST_PROCESSES) if _FORKS or guarded else 1
 
 
-def in_order(
-    work: Callable[[In], Out], inputs: Sequence[In], processes: int, batch: int = 1
-) -> Iterator[Out]:
+def in_order(work: Callable[[In], Out], inputs: Sequence[In], processes: int) -> Iterator[Out]:
     """The first is done here, so that forked workers inherit all that it derived and cached."""
     yield from map(work, inputs[:1])
-    if processes < 2 or len(inputs) <= 2 * batch or multiprocessing.current_process().daemon:
+    if processes < 2 or len(inputs) <= 2 or multiprocessing.current_process().daemon:
         yield from map(work, inputs[1:])
         return
     context = multiprocessing.get_context("fork" if _FORKS else "spawn")
     abandoned = context.Event()
     pool = ProcessPoolExecutor(processes, context, _take_on, (work, abandoned))
     try:
-        yield from pool.map(_do, inputs[1:], chunksize=batch)
+        yield from pool.map(_do, inputs[1:])
     except BrokenExecutor:
         raise Refusal(
             "a worker process was stopped, perhaps for want of memory", "Try --processes 1."

@@ -1,9 +1,9 @@
 """Steps arranged as on a board: rows aligned at their relation, each short enough for the page."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 from symbayes.derivation import Item, Note, Role, Step, Table
 from symbayes.figures import Figure
@@ -25,8 +25,7 @@ _REASON_COLUMN = 15.0
 """The usual room for a reason, in ems of its own smaller type."""
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     """One printed line, in LaTeX. `right` starts with its relation, unless it `continues` the line above
     or `opens` a formula.
 
@@ -139,7 +138,7 @@ def _reason_column(blocks: Sequence[Sequence[Row]], room: float) -> float:
 
 def _with_share(row: Row, column: float) -> Row:
     usual = column if _suits(row.why, column) else _REASON_SHARE
-    return replace(row, why_share=_LONG_REASON_SHARE if is_long(row.why) else usual)
+    return row._replace(why_share=_LONG_REASON_SHARE if is_long(row.why) else usual)
 
 
 def _can_share(block: Sequence[Row], rows: Sequence[Row], room: float) -> bool:

@@ -37,7 +37,8 @@ class _Loader(BaseLoader):
 class _Sandbox(SandboxedEnvironment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         # The usual tests take a third of the time of filling a template, and a record's fields pass them.
-        if attribute in getattr(type(obj), "__dataclass_fields__", ()) and attribute[0] != "_":
+        fields = getattr(type(obj), "__dataclass_fields__", ()) or getattr(type(obj), "_fields", ())
+        if attribute in fields and attribute[0] != "_":
             return getattr(obj, attribute)
         return super().getattr(obj, attribute)
 

@@ -161,6 +161,15 @@ def test_a_disagreement_names_the_exercise_and_seed(deal, monkeypatch):
         deal("diagnostic-test")
 
 
+def test_a_value_in_the_story_is_confirmed_too(deal, monkeypatch):
+    derive, wrong = solving.dispatch.derive, Derivation((), Answer(number(Fraction(1, 7)), 1 / 7))
+    monkeypatch.setattr(
+        solving.dispatch, "derive", lambda problem: derive(problem) if problem.query.ask.given else wrong
+    )
+    with pytest.raises(Disagreement):
+        deal(screening("{{ value('P(positive)') }} test positive. {{ ask('P(sick | positive)') }}", RANGES))
+
+
 def test_the_key_states_a_model_that_gives_each_answer(deal):
     body = """1. {{ ask("map(theta | k = k)") }}
 2. {{ ask("map(theta | k)", symbols="a, b") }}
