@@ -334,7 +334,7 @@ class Premises:
             and not step.chain.displayed
             and len(step.sides) == 2
             and not tree.names_in(step.right)
-            and self.comparer.varies(step.left, search.decisive.view)
+            and not all(self.facts.definition(name, 0) for name in names)
         ):
             return "It names an event."
         if not step.chain.displayed and cues.QUOTING.search(cues.first_sentence(step.chain.after)):

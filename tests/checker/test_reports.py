@@ -58,6 +58,11 @@ def test_a_derivative_put_to_zero_is_assumed():
     assert only_step("d/dp (3 log p + log(1 - p)) = 3/p - 1/(1 - p) = 0")["verdict"] == "assumed"
 
 
+def test_a_population_is_drawn_large_enough_to_show_a_missing_factor():
+    model = "k ~ Hypergeometric(N, 12, 15); find mle(N | k = 5)"
+    assert only_step(r"\[ p(k|N) = \binom{N-12}{15-k} / \binom{N}{15} \]", model)["verdict"] == "wrong"
+
+
 def test_a_carried_slip_points_to_its_source():
     assert only_step("L(p) = p^4 (1-p)^6\nl(p) = 4 ln p + 10 ln(1-p)\nl'(p) = 4/p - 10/(1-p)")["follows"] == 2
 

@@ -168,7 +168,8 @@ class Drawer:
             return self.random.randint(first + inside, last - inside)
         if letters.is_size_like(self.name) or self.name == "population":
             first += int(self.facts.magnitude) * self.wild
-            return first + self.random.randint(6, 11) + 7 * (self.name in ("N", "population"))
+            room = (7 + 2 * min(int(self.facts.magnitude), 50)) * (self.name in ("N", "population"))
+            return first + self.random.randint(6, 11) + room
         return first + self.random.randint(
             1, 2 if "n" in self.facts.shapes.counts() and self.name == "k" else 5
         )
