@@ -9,7 +9,16 @@ from symbayes.errors import Source
 from symbayes.notation.evaluate import evaluate
 from symbayes.notation.latex import latex
 from symbayes.notation.parser import parse_expression
-from symbayes.notation.plain import source
+from symbayes.notation.plain import _Source
+
+
+class WithLimits(_Source):
+    """The model language leaves out a sum's index and limits, which these tests must see."""
+
+    _big = _Source._with_limits
+
+
+source = WithLimits().text
 
 
 def side_of(text, suffix="tex", **options):
