@@ -5,20 +5,36 @@ from functools import lru_cache
 from importlib import import_module
 
 from symbayes.derivation import Derivation
+from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.lettering import in_letters
+from symbayes.errors import Refusal
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Model, Problem, Query
 from symbayes.notation import tree
+from symbayes.notation.plain import unicode
 from symbayes.notation.tree import names_in
 
 _ABOUT_THE_LIKELIHOOD = ("mle", "map", "likelihood", "log_likelihood")
+_GIVE_MORE = "Give the data as a list, or add to the summary."
 
 
 def derive(problem: Problem) -> Derivation:
     """The derivation, not yet confirmed. Use `solving.solve` for anything that will be shown."""
     name = _method(problem.model, problem.query)
     method: Callable[[Problem], Derivation] = import_module(f"symbayes.engine.{name}.queries").derive
-    return in_letters(problem, method) if name in ("posteriors", "maxima") else method(problem)
+    summarized = set(names_in(*problem.summaries)) & problem.model.variables.keys() - problem.values.keys()
+    summarized -= {part.text for part in problem.query.ask.given if isinstance(part, tree.Name)}
+    try:
+        derivation = in_letters(problem, method) if name in ("posteriors", "maxima") else method(problem)
+    except NeedsNumbers as refusal:
+        if summarized:
+            raise Refusal(f"{refusal.cause}, or the summary is not sufficient", _GIVE_MORE) from None
+        raise
+    if summarized and (exact := derivation.answer.exact) and not problem.query.kind.endswith("likelihood"):
+        for part in tree.walk(exact):
+            if isinstance(part, tree.Big | tree.Call) and summarized & set(names_in(part)):
+                raise Refusal(f"the summary is not sufficient: the answer needs {unicode(part)}", _GIVE_MORE)
+    return derivation
 
 
 @lru_cache(maxsize=1024)
@@ -36,7 +52,17 @@ def _method(model: Model, query: Query) -> str:
     weights = any(
         variable.index and not variable.discrete and variable.name in parents for variable in hidden
     )
-    if query.kind in ("loss", "penalty") or linear or weights:
+    classes = (
+        hidden
+        and all(variable.discrete for variable in hidden)
+        and model.variables.keys() >= set(names_in(*query.targets)) - model.labels
+    )
+    combination = (
+        query.kind in ("posterior", "interval")
+        and len(model.variables.keys() & names_in(query.targets[0])) > 1
+        and all(isinstance(dist, tree.Dist) and dist.family == "Normal" for dist in distributions)
+    )
+    if query.kind in ("loss", "penalty") or (linear and not classes) or weights or combination:
         return "regression"
     if query.kind in _ABOUT_THE_LIKELIHOOD:
         targets = [model.variables.get(name) for name in names_in(*query.targets)]

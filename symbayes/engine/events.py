@@ -120,9 +120,17 @@ def censored(
             isinstance(leaf, Dist) and _cdf(leaf, ZERO) and leaf.family != "Uniform" for leaf in leaves_of
         )
         named = all(isinstance(leaf, Dist) and support_of(leaf) for leaf in leaves_of)
+        has_cdf &= bool(variable.index) or is_one_interval(own, Name(variable.name))
         if own and alone and ((variable.discrete and named) or has_cdf or (exact and named)):
             found[variable.name] = own[0] if len(own) == 1 else tree.And(own)
     return found
+
+
+def is_one_interval(events: Sequence[Node], name: Name) -> bool:
+    """Whether they bound the variable itself, at most once on each side."""
+    parts = [_subject_first(event, name) for event in events if not isinstance(event, tree.Or)]
+    signs = {p.operators[0][0] for p in parts if isinstance(p, Relation) and p.operands[0] == name}
+    return len(signs) == len(parts)
 
 
 def _cdf(dist: Dist, point: Node) -> Node | None:

@@ -105,6 +105,8 @@ def worked_out(node: Node, decimals: bool = False) -> Node:
         if isinstance(value, Fraction) and _is_clearer(value, node):
             return decimal(value, 4) if decimals else build.number(value)
     node = tree.rebuilt(node, lambda child: worked_out(child, decimals))
+    if isinstance(node, Add) and ZERO in node.terms:
+        return build.add(*(term for term in node.terms if term != ZERO))
     return build.mul(*node.factors, spaced=node.spaced) if isinstance(node, Mul) else node
 
 

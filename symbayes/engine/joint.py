@@ -223,7 +223,10 @@ class Joint:
         distribution = self._distribution(variable, assignment)
         family = distribution.family if isinstance(distribution, Dist) else None
         if (event := self.censored.get(variable.name)) is not None:
-            chance = chances.chance_of(self.settled(event, assignment), variable, distribution, self.model)
+            asked = self.settled(event, assignment)
+            if name in self.vectors:
+                asked = tree.replace_parts(asked, {self.vectors[name]: name})
+            chance = chances.chance_of(asked, variable, distribution, self.model)
             limits += _argument_limits(distribution)
             return Factor(
                 variable.name, Ask("P", (event,), parents), self.settled(chance, assignment), False, family

@@ -26,6 +26,10 @@ class Unevaluated(Converter):
 
     def __call__(self, node: Node) -> Expr:
         match node:
+            case Call("Phi", (point,)) if self(point) == 0:
+                return sympy.S.Half
+            case Call("beta", pair) if build.ONE in pair:
+                return 1 / sympy.Mul(*map(self, pair))
             case Call(name, args) if name in _UNEVALUATED:
                 return sympy.Function(name)(*map(self, args))
             case tree.Pow(base, exponent) if names_in(exponent):

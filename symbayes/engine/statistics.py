@@ -11,6 +11,8 @@ from symbayes.notation.evaluate import Evaluator, Unknown, known_values
 from symbayes.notation.numbers import decimal
 from symbayes.notation.tree import Big, Call, Index, Name, Node, Vector, names_in
 
+_MOST_TERMS = 12
+
 
 def as_written(model: Model, summary: Call) -> Node:
     """`sum(x^2)` as it goes on the board, with ∑ and subscripts. Other summaries stay as they are."""
@@ -30,10 +32,14 @@ def as_written(model: Model, summary: Call) -> Node:
 class Numbers:
     """The value of each name, entry, summary and statistic that a problem fixes.
 
-    `used` records those that have been put in, for the sentence that lists them.
+    `used` records those that have been put in, for the sentence that lists them. A long sum or product
+    that holds one of the `hidden` variables is not written out.
     """
 
-    def __init__(self, problem: Problem, unknowns: Collection[str] = ()) -> None:
+    def __init__(
+        self, problem: Problem, unknowns: Collection[str] = (), hidden: Collection[str] = ()
+    ) -> None:
+        self.hidden = set(hidden)
         self.values = {name: value for name, value in problem.values.items() if name not in unknowns}
         self.summaries = {as_written(problem.model, key): value for key, value in problem.summaries.items()}
         self.evaluate = Evaluator(known_values(self.values))
@@ -78,7 +84,8 @@ class Numbers:
         """A sum that has no plain value is written out, if the data are there."""
         count = rational(self(node.high)) if node.high else None
         lists = {names_in(part)[0] for part in tree.walk(node.body) if isinstance(part, Index)}
-        if not count or not all(isinstance(self.values.get(name), Vector) for name in lists):
+        is_long = count and count > _MOST_TERMS and self.hidden.intersection(names_in(node.body))
+        if not count or is_long or not all(isinstance(self.values.get(name), Vector) for name in lists):
             return tree.rebuilt(node, lambda part: part if part is node.index else self(part))
         before = dict(self.used)
         terms = tuple(

@@ -50,7 +50,18 @@ def query_from(model: Model, statement: Statement) -> Query:
     if ask.head == "p":
         query = replace(query, kind="P" if all(isinstance(t, Relation) for t in targets) else "posterior")
     _check_targets(model, query)
+    if ask.head in ABOUT_EVENTS:
+        query = replace(query, targets=tuple(_without_width(model, target) for target in query.targets))
     return query
+
+
+def _without_width(model: Model, event: Node) -> Node:
+    """For a continuous θ, the event θ = c is c ≤ θ ≤ c: it has a probability, where p(θ = c) is a density."""
+    match event:
+        case Relation((Name(name) as subject, value), ("=",)) if name in model.variables:
+            if not (model.variables[name].discrete or isinstance(value, Vector)):
+                return Relation((value, subject, value), ("<=", "<="), at=event.at)
+    return event
 
 
 def _about_a_query(model: Model, query: Query) -> Query:

@@ -1,11 +1,13 @@
 """Whether a problem's numbers are in range, and its data possible, as far as shows without solving it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
+from random import Random
 
 from symbayes.errors import InputError, Refusal
-from symbayes.families.densities import choice_outcomes, requirement_of, support_of
+from symbayes.families.densities import choice_outcomes, density_of, requirement_of, support_of
 from symbayes.families.domains import Domain
 from symbayes.model.ranges import demands, distributions_in, domain_of, prior_range
 from symbayes.model.structure import Model, Problem, Variable
@@ -18,6 +20,9 @@ from symbayes.notation.plain import source, unicode
 from symbayes.notation.tree import Dist, Node, names_in
 
 _LARGEST = 10**100
+_AREA_ERROR = 1e-4
+_SPAN = 10
+_POINT = tree.Name("(point)")
 _NEED_NO_WHOLE_PRIOR = ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty")
 _OPTIONS = {"level": Domain(ZERO, ONE), "false_positive": Domain(ZERO, includes_low=True)}
 _OPTIONS["false_negative"] = _OPTIONS["false_positive"]
@@ -45,6 +50,10 @@ def validate(problem: Problem) -> None:
     for name in query.observed:
         if name in evaluate.values:
             _check_data(model.variables[name], problem, evaluate)
+    for name in query.observed:
+        if not _has_area_one(model, name):
+            _check_area(model, name, {k: v for k, v in problem.values.items() if k not in model.variables})
+    _check_signs(model)
     _check_summaries(problem, evaluate)
     if query.kind not in _NEED_NO_WHOLE_PRIOR:
         for name, role, domain, place in _overreaching_priors(model):
@@ -52,6 +61,55 @@ def validate(problem: Problem) -> None:
                 cause = f"{role} is out of range for part of the prior of {name}"
                 remedy = f"It must be {domain}. Choose another prior, or truncate this one with `assume`."
                 raise InputError(cause, remedy, place.at)
+
+
+@lru_cache(maxsize=256)
+def _has_area_one(model: Model, name: str) -> bool:
+    """Whatever the numbers, so that the versions of an exercise need no test of their own."""
+    try:
+        _check_area(model, name, {})
+    except InputError:
+        return False
+    return True
+
+
+@lru_cache(maxsize=256)
+def _check_signs(model: Model) -> None:
+    """At a few points of each density that holds no other name."""
+    for dist in (dist for dist in distributions_in(model) if dist.family == "Density"):
+        with suppress(Unknown, Undefined):
+            low, high = (real(Evaluator({})(end)) for end in dist.args[1:3])
+            low, high = max(low, min(high, 0) - _SPAN), min(high, max(low, 0) + _SPAN)
+            for x in (low + (high - low) * k / 16 for k in range(1, 16)):
+                if Evaluator({_POINT.text: x})(density_of(dist, _POINT) or ONE) < 0:
+                    cause = f"a density cannot be negative, but this one is at {float(x):.3g}"
+                    raise InputError(cause, "Change the formula or its ends.", dist.at)
+
+
+def _check_area(model: Model, name: str, values: Mapping[str, Node]) -> None:
+    """A missing constant that turns on the parameters would change the likelihood. Tested at one point."""
+    variable = model.variables[name]
+    dist = variable.distribution
+    if not (isinstance(dist, Dist) and dist.family == "Density"):
+        return
+    from symbayes.model.points import random_point
+
+    (_, low, high, _), formula = dist.args, density_of(dist, _POINT)
+    assert formula is not None
+    try:
+        at = random_point(model, Random(1), values) | {variable.index or "": Fraction(1)}
+        area = Evaluator(at)(tree.Integral(formula, _POINT, low, high))
+    except (Refusal, Undefined, Unknown):
+        return
+    if abs(area - 1) > _AREA_ERROR:
+        used = [
+            f"{other} = {float(at[other]):.3g}"
+            for other in names_in(dist)
+            if other != name and isinstance(at.get(other), Fraction)
+        ]
+        cause = f"a density for data must integrate to 1, but that of {name} integrates to {float(area):.4g}"
+        remedy = "Divide it by its integral, which may depend on the parameters."
+        raise InputError(cause + (f" at {', '.join(used)}" if used else ""), remedy, dist.at)
 
 
 @lru_cache(maxsize=256)

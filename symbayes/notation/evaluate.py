@@ -204,13 +204,17 @@ class Evaluator:
 
     def _limit(self, node: tree.Limit) -> Value:
         function, towards = self.along(node.body, node.variable), real(self(node.towards))
+
+        def at(digits: int) -> Value:
+            if mp.isinf(towards):
+                return function(Fraction(10**digits) * int(mp.sign(towards)))
+            return function(towards + mp.mpf(10) ** -digits)
+
         with mp.workdps(150):
-            near, nearer = (
-                function(Fraction(10**digits) * int(mp.sign(towards)))
-                if mp.isinf(towards)
-                else function(towards + mp.mpf(10) ** -digits)
-                for digits in (40, 50)
-            )
+            try:
+                near, nearer = at(40), at(50)
+            except Refusal:  # 9ⁿ passes the limit on exponents, but settles long before
+                near, nearer = at(8), at(9)
         if real(abs(arithmetic.minus(near, nearer))) > 1e-18 * max(1, abs(real(nearer))):
             raise Unknown(node)
         return Fraction(0) if abs(real(nearer)) < 1e-20 else nearer

@@ -102,7 +102,10 @@ class _Sympy(_Source):
         return self._with_limits(node)
 
     def _dist(self, node: tree.Dist) -> Piece:
-        return super()._dist(tree.Dist(node.family, node.args, node.point))
+        first, *others = node.args
+        # sympy reads no list as an argument, so Dirichlet([a, b]) is Dirichlet(a, b).
+        args = first.items if isinstance(first, tree.Vector) and not others else node.args
+        return super()._dist(tree.Dist(node.family, args, node.point))
 
     def _call(self, node: tree.Call) -> Piece:
         if (spelt_out := in_elementary_terms(node)) is not None:

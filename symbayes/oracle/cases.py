@@ -19,7 +19,7 @@ from symbayes.oracle.agreement import shown
 from symbayes.oracle.floats.batches import Env, lifted
 from symbayes.oracle.maxima.landscape import unknowns_in
 from symbayes.oracle.quantities import Posterior, conditioned
-from symbayes.oracle.statistics import has_family
+from symbayes.oracle.statistics import has_family, is_endless
 
 ESTIMATES = ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty")
 _SHORT = 12
@@ -60,12 +60,23 @@ class Case(dict[str, Value]):
         return random_point(
             self.model,
             rng,
-            problem.values,
+            {**problem.values, **dict(self._asked_outcomes())},
             summaries=problem.summaries,
             conditions=(*self.conditions, *filter(self._is_about_a_draw, self.query.events)),
             names=names,
             kept=kept,
         )
+
+    def _asked_outcomes(self) -> Iterator[tuple[str, Node]]:
+        """In P(y = k), k must be a value that y can take."""
+        used = names_in(*(variable.distribution for variable in self.model.variables.values()))
+        for event in (*self.query.targets, *self.query.events):
+            match event:
+                case Relation((Name(name) as variable, Name(symbol) as outcome), ("=",)):
+                    is_free = symbol not in (*used, *self.model.variables)
+                    is_single = name in self.model.variables and not self.model.variables[name].index
+                    if is_free and is_single and self.problem.values.get(symbol, outcome) == outcome:
+                        yield symbol, variable
 
     def _is_about_a_draw(self, event: Node) -> bool:
         """Such as `x[1]` or `not x[2]`, which a step may go on to write as x₁ alone."""
@@ -113,6 +124,7 @@ class Case(dict[str, Value]):
         return (
             adds
             and self.model.variables[name].discrete
+            and not is_endless(self.model.variables[name])
             and self[self.model.count_of(name) or ""] <= _LONGEST_RUN
         )
 

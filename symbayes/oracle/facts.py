@@ -80,7 +80,13 @@ class Facts:
         if len(lists) != 1 or not (index := lists[0].index) or (lists[0].name, 0) in self.fixed:
             return [event]
         sample = Name(lists[0].name)
-        whole = [side for side in event.operands if side in (sample, Index(sample, (Name(index),)))]
+        extremes = ("min", "max") if event.operators[0][0] == ">" else ("max", "min")
+        whole = [
+            side
+            for place, side in enumerate(event.operands)
+            if side in (sample, Index(sample, (Name(index),)))
+            or (not event.operators[1:] and side == tree.Call(extremes[place], (sample,)))
+        ]
         draws = (Index(sample, (number(k + 1),)) for k in range(self.length_of(lists[0])))
         return [tree.replace_parts(event, {whole[0]: draw}) for draw in draws] if whole else [event]
 

@@ -62,6 +62,9 @@ class Posterior:
         """The single numbers in some quantities."""
         found: list[Node] = []
         for node in nodes:
+            if isinstance(node, Index) and (slot := self.facts.slot_of(node)) and slot[1]:
+                found.append(node)  # it may be a draw that follows the data
+                continue
             value = compiled(node)(self.facts.filled())
             found += [Index(node, (number(k + 1),)) for k in range(len(value))] if rank(value) else [node]
         return found
@@ -71,6 +74,10 @@ class Posterior:
         if moments := self._count_moments(node):
             return self.mean_and_size(moments[0])
         model = self.facts.model
+        if isinstance(node, Add | Neg) and any(domain_of(model, name).total for name in names_in(node)):
+            # One share at a time needs no integral inside another.
+            means, sizes = zip(*map(self.mean_and_size, tree.children(node)), strict=True)
+            return sum(means) * (-1 if isinstance(node, Neg) else 1), sum(sizes)
         is_positive = isinstance(node, Name) and domain_of(model, node.text).low == ZERO
         above = self._average(self.facts, Weight(node, "above"))
         below = 0 if is_positive else self._average(self.facts, Weight(node, "below"))

@@ -52,6 +52,10 @@ def has_family(model: Model, call: Node) -> bool:
     )
 
 
+def is_endless(variable: Variable) -> bool:
+    return any(isinstance(x, Dist) and x.family in COUNT_MOMENTS for x in tree.leaves(variable.distribution))
+
+
 def with_statistics(
     model: Model, nodes: Sequence[Node], held: Collection[str], length: Callable[[Variable], int]
 ) -> tuple[Model, tuple[Node, ...]]:

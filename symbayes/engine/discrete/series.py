@@ -24,6 +24,8 @@ from symbayes.notation.symbolic import Expr
 from symbayes.notation.tree import Ask, Dist, Name, Node
 
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
+_FAR = 10
+"""The tail of a log series has a closed form, but with a term for each outcome that it leaves out."""
 
 
 @dataclass
@@ -58,6 +60,8 @@ class _Series:
             if (self.high - self.low).is_negative:
                 return sympy.S.Zero
             total = sympy.summation(self.term, (index, self.low, self.high))
+        elif self.low.is_number and self.low > _FAR and self.term.has(1 / index):
+            return None
         else:
             shifted = self.term.rewrite(sympy.factorial).subs(index, self.low + step)
             total = eval_sum_hyper(sympy.powsimp(sympy.combsimp(shifted)), (step, 0, sympy.oo))

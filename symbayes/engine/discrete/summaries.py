@@ -1,5 +1,6 @@
 """A whole posterior, and its central interval."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import accumulate
 
@@ -13,12 +14,20 @@ from symbayes.engine.discrete.weights import numeric
 from symbayes.engine.discrete.wording import percentage
 from symbayes.errors import Refusal
 from symbayes.notation import tree
-from symbayes.notation.arithmetic import close, less
+from symbayes.notation.arithmetic import Value, close, less
 from symbayes.notation.build import ONE, ZERO
 from symbayes.notation.latex import math
 from symbayes.notation.tree import Ask, Dist
 
 _USUAL_LEVEL = tree.Num(Fraction(95, 100))
+
+
+def _hypotheses(quantity: Quantity) -> Iterable[Value]:
+    """Those that a prior lists, each of which keeps its row though the data rule it out."""
+    site = quantity.sites[quantity.keys[0]] if quantity.is_plain and not quantity.keys[1:] else None
+    law = site.distribution if site and not site.parents and site.ceiling is None else None
+    is_listed = isinstance(law, Dist) and law.family in ("Choice", "Categorical") and not tree.names_in(law)
+    return quantity.distribution(()) if is_listed else ()
 
 
 def posterior(solver: Solver, quantity: Quantity, given: Facts) -> Result:
@@ -32,7 +41,8 @@ def posterior(solver: Solver, quantity: Quantity, given: Facts) -> Result:
     if solver.numbers.cut_short:
         cause = "this distribution has no last outcome and no closed form"
         raise Refusal(cause, "Ask for P(...), E(...) or map(...).")
-    best, answer = list(found)[tables.largest(list(found.values()))], quantity.as_table(found)
+    best = list(found)[tables.largest(list(found.values()))]
+    answer = quantity.as_table(dict.fromkeys(_hypotheses(quantity), 0 * solver.numbers.one) | found)
     solver.state(
         solver.sheet.named(quantity.chance_of(best, given), found[best]), "from the table", final=True
     )

@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from symbayes.engine.regression.matrices import without_matrices
 from symbayes.model.structure import Model, Problem
 from symbayes.notation import arithmetic, tree
 from symbayes.notation.arithmetic import Value, array, is_array, mp, real
@@ -162,7 +163,7 @@ class Numbers:
         from symbayes.engine.discrete import symbols
 
         self.symbolic |= bool(tree.names_in(node))
-        return symbols.weight_of(node)
+        return symbols.weight_of(without_matrices(node))
 
     def assume(self, outcome: Node, sign: str, limit: Node) -> None:
         """Record that an outcome is inside a limit that is a symbol. Only the strongest claim is kept."""

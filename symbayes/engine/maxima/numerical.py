@@ -35,6 +35,7 @@ from symbayes.notation.tree import Name, Node, names_in
 
 _CELLS = 2_000_000
 _EXACTLY_ZERO = 1e-40
+_ROUNDING = 1e-13
 _ENDS = (Place.LOW_END, Place.HIGH_END)
 
 
@@ -147,6 +148,8 @@ class Terrain:
             value = (kinks[summit.at] + kinks[summit.last]) / 2
         elif summit.place is Place.CORNER and (fraction := as_short_fraction(summit.at)) is not None:
             value = fraction
+        elif abs(summit.at) < _ROUNDING and self.surface.lines[axis].low < 0 and self.free[1:]:
+            return Best(None, mp.zero)
         else:
             value = Fraction(int(summit.at)) if self.free[axis] in self.objective.whole else mp.mpf(summit.at)
         return Best(number(value) if isinstance(value, Fraction) and is_readable(value) else None, value)

@@ -14,6 +14,7 @@ from symbayes.engine.maxima.climbing import climb, hat_of
 from symbayes.engine.maxima.data import Data
 from symbayes.engine.maxima.formulas import by_formula, failed_condition, with_numbers
 from symbayes.engine.maxima.plans import Plan, plan_for, unknowns_of
+from symbayes.errors import Refusal
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Problem
 from symbayes.notation.build import relation
@@ -59,8 +60,11 @@ def _with_numbers_first(board: Board, plan: Plan, data: Data, failed: Node | Non
         )
     attempt = Board(with_numbers=True)
     if numeric := with_numbers(attempt, objective, data):
-        again = climb(numeric)
-        if not again.left and not failed_condition(again, data):
+        try:
+            again = climb(numeric)
+        except Refusal:  # a root that cannot be written down
+            again = None
+        if again and not again.left and not failed_condition(again, data):
             board.items += attempt.items
             return by_formula(board, again, data)
     return _searched(

@@ -9,18 +9,20 @@ from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.posteriors import outcomes
 from symbayes.engine.posteriors.beliefs import Belief
 from symbayes.engine.posteriors.chances import probability
-from symbayes.engine.posteriors.distributions import Unnamed, distribution_of, one_share
+from symbayes.engine.posteriors.distributions import curve_of, distribution_of, one_share
+from symbayes.engine.posteriors.integrating import integrated
 from symbayes.engine.posteriors.numeric import Profile
 from symbayes.engine.posteriors.results import Result, random_in
+from symbayes.engine.posteriors.transforms import transformed
 from symbayes.engine.posteriors.updating import Named
-from symbayes.engine.posteriors.work import Amount
+from symbayes.engine.posteriors.work import Amount, Work
+from symbayes.engine.terms import Kernel, isolated
 from symbayes.errors import Refusal
-from symbayes.families.densities import density_of, support_of
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import array
-from symbayes.notation.build import rational, relation
+from symbayes.notation.build import number, rational, relation
 from symbayes.notation.numbers import approximation, decimal
-from symbayes.notation.plain import unicode
+from symbayes.notation.plain import source, unicode
 from symbayes.notation.tree import Ask, Dist, Name, Node, Vector, names_in
 
 
@@ -28,6 +30,8 @@ def posterior(belief: Belief) -> Result:
     work, targets = belief.work, belief.work.query.targets
     if len(targets) == 1 and (share := one_share(belief, targets[0])):
         return Result(share.left, Amount(share.dist))
+    if len(targets) == 1 and not isinstance(targets[0], Name | tree.Index):
+        return _of_a_formula(belief, targets[0])
     if not all(isinstance(target, Name) and target.text in random_in(work, target) for target in targets):
         remedy = "Ask for the posterior of the variable itself, or for P, E or Var of the formula."
         raise Refusal(f"the distribution of {unicode(Vector(targets))[1:-1]} cannot be derived", remedy)
@@ -38,7 +42,19 @@ def posterior(belief: Belief) -> Result:
     left = Ask("p", targets, belief.given)
     if isinstance(found, Named):
         return Result(left, Amount(found.at_point))
-    return Result(left, Amount(found.formula), support=found.interval)
+    return Result(left, Amount(found.exact or found.formula), support=found.interval)
+
+
+def _of_a_formula(belief: Belief, target: Node) -> Result:
+    if not belief.work.with_numbers:
+        raise NeedsNumbers("a change of variables")
+    name, found = transformed(belief, target)
+    if isinstance(found, Named):
+        return Result(found.left, Amount(found.dist))
+    if name != belief.work.query.ask.targets[0]:
+        remedy = f"Define {name.text} = {source(target)}, and ask for the posterior of {name.text}."
+        raise Refusal(f"the density of {unicode(target)} needs a name to be written in", remedy)
+    return Result(Ask("p", (name,), belief.given), Amount(found.formula), support=found.interval)
 
 
 def _table(belief: Belief, names: Sequence[str]) -> Result:
@@ -64,16 +80,27 @@ def interval(belief: Belief) -> Result:
     level = rational(work.filled(work.query.options.get("level", decimal(Fraction(19, 20)))))
     if level is None:
         raise NeedsNumbers("an interval")
-    if more or not isinstance(target, Name | tree.Index):
-        raise Refusal("an interval is for one variable", "Name it alone before the bar.")
-    if work.model.variables[names_in(target)[0]].discrete:
-        return outcomes.central(belief, (1 - level) / 2)
-    name = names_in(target)[0]
-    found = one_share(belief, target) or distribution_of(belief, [name])
-    formula, ends = _curve(found, name)
-    if ends is None or set(names_in(formula, *ends)) - {name}:
+    if more:
+        raise Refusal("an interval is for one quantity", "Name it alone before the bar.")
+    name, tail = names_in(target)[0], (1 - level) / 2
+    if not isinstance(target, Name | tree.Index):
+        new, found = transformed(belief, target)
+        name = new.text
+    elif work.model.variables[name].discrete:
+        return outcomes.central(belief, tail)
+    else:
+        found = one_share(belief, target) or distribution_of(belief, [name])
+    formula, ends = curve_of(found, name)
+    if ends and isinstance(found, Named) and (exact := _inverted(work, formula, name, ends, tail)):
+        for end, sign, side in zip(exact, "<>", ("below", "above"), strict=True):
+            left = Ask("P", (relation(target, sign, end),), belief.given)
+            work.board.start(
+                left, "=", decimal(tail), f"integrate the density, and solve for the tail {side}"
+            )
+        return Result(work.query.ask, Amount(Vector(exact)))
+    if ends is None or not work.has_values(names_in(formula, *ends), [name]):
         raise NeedsNumbers("an interval")
-    curve, tail = Profile(formula, name, ends), (1 - level) / 2
+    curve = work.profile(formula, name, ends)
     points = [curve.quantile(float(share)) for share in (tail, 1 - tail)]
     for point, sign, side in zip(points, "<>", ("below", "above"), strict=True):
         bound = _close_enough(curve, point, float(tail if sign == "<" else 1 - tail), float(tail))
@@ -82,12 +109,18 @@ def interval(belief: Belief) -> Result:
     return Result(work.query.ask, Amount(None, array(points)))
 
 
-def _curve(found: Named | Unnamed, name: str) -> tuple[Node, Interval | None]:
-    if isinstance(found, Unnamed):
-        return found.formula, found.interval
-    formula, support = density_of(found.dist, Name(name)), support_of(found.dist)
-    assert formula is not None and support is not None
-    return formula, None if support.axes else (support.low, support.high)
+def _inverted(work: Work, density: Node, name: str, ends: Interval, tail: Fraction) -> tuple[Node, ...]:
+    """Both ends exactly, where the density is one power or one exponential. Otherwise none."""
+    scope, point = work.scope, work.scope(Name(name))
+    expr = work.expr(density)
+    if len(Kernel([point], scope.typical).multiply(expr).terms) > 1:
+        return ()
+    try:
+        below = integrated(expr, [point], (ends[0], Name(name)), scope).value
+    except Refusal:
+        return ()
+    found = [isolated(below, point, scope(number(share))) for share in (tail, 1 - tail)]
+    return () if None in found else tuple(work.simplified(scope.show(end)) for end in found)
 
 
 def _close_enough(curve: Profile, point: float, share: float, tail: float) -> Node:

@@ -6,17 +6,17 @@ from functools import cached_property
 
 import sympy
 
-from symbayes.derivation import Role
+from symbayes.derivation import Role, Step
 from symbayes.engine.board import listing
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.joint import Case, Impossible, Joint
 from symbayes.engine.posteriors.integrating import Diverges
-from symbayes.engine.posteriors.updating import Improper, Named, named_posterior, shown
+from symbayes.engine.posteriors.updating import Improper, Named, named_posterior, shown, write_bayes_rule
 from symbayes.engine.posteriors.work import Amount, Work, combined
 from symbayes.engine.terms import Kernel
 from symbayes.notation import build, tree
 from symbayes.notation.build import ONE, ZERO
-from symbayes.notation.tree import Name, Node, names_in
+from symbayes.notation.tree import Ask, Name, Node, names_in
 
 
 @dataclass(frozen=True)
@@ -81,9 +81,10 @@ class Belief:
         return pieces
 
     def _kernel(self, case: Case) -> Kernel:
-        return Kernel(self.work.scope.unknowns, self.work.scope.typical).multiply(
-            self.work.expr(case.formula)
-        )
+        scope = self.work.scope
+        # A single draw, or the sum of them all, is an unknown that the model has no name for.
+        made_up = (scope(Name(name)) for name in case.unknowns if name not in self.work.model.variables)
+        return Kernel((*scope.unknowns, *made_up), scope.typical).multiply(self.work.expr(case.formula))
 
     @cached_property
     def _common(self) -> sympy.Expr:
@@ -106,6 +107,7 @@ class Belief:
             found = [work.integrate(piece.formula, piece.unknowns, piece.limits) for piece in pieces]
             work.board.start(left, "=", build.add(*(written for written, _, _ in found)), why)
             return work.write(summed([amount for _, amount, _ in found]), found[0][2] if found else "")
+        self.write_rule()
         everything = work.joint(joint.unknowns)
         below = self.normalizer(self.pieces(everything, settled=False))
         above = [self._area(piece, "I") for piece in pieces]
@@ -114,6 +116,14 @@ class Belief:
         return work.write(
             combined(tree.Div, summed([a for _, a in above]), summed([a for _, a in below])), ""
         )
+
+    def write_rule(self) -> None:
+        """Where the kernel in the integrals that follow comes from, unless the board says so already."""
+        (case, *others), board = self.base.cases, self.work.board
+        left = Ask("p", tuple(map(Name, case.unknowns)), self.given)
+        is_new = not any(isinstance(item, Step) and item.left == left for item in board.items)
+        if is_new and case.unknowns and self.work.query.observed and not (others or self.work.query.events):
+            write_bayes_rule(self.work, left, self.base, case)
 
     def normalizer(self, pieces: Sequence[Piece]) -> list[tuple[Node, Amount]]:
         try:

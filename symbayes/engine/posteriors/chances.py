@@ -9,12 +9,14 @@ from symbayes.engine.posteriors.beliefs import Belief, summed
 from symbayes.engine.posteriors.distributions import distribution_of, one_share
 from symbayes.engine.posteriors.integrating import Diverges
 from symbayes.engine.posteriors.results import Result, random_in
-from symbayes.engine.posteriors.updating import Named
+from symbayes.engine.posteriors.updating import Named, shown
 from symbayes.engine.posteriors.work import Amount, Work, combined
+from symbayes.engine.terms import Kernel
 from symbayes.errors import Refusal
 from symbayes.notation import build, tree
 from symbayes.notation.arithmetic import close, less
 from symbayes.notation.build import ONE, relation
+from symbayes.notation.latex import math
 from symbayes.notation.numbers import approximation
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Ask, Name, Node, names_in
@@ -24,6 +26,10 @@ def probability(belief: Belief, targets: Sequence[Node]) -> Result:
     work = belief.work
     left = Ask("P", tuple(targets), belief.given)
     asked = [_as_event(work, target) for target in targets]
+    if len(asked) == 1 and (opposite := _opposite(work, asked[0])):
+        other = probability(belief, opposite)
+        work.board.start(left, "=", _complement(other.left), "the opposite event is simpler")
+        return Result(left, work.write(combined(_complement, other.amount), ""))
     entries = {part for event in asked for part in tree.walk(event) if isinstance(part, tree.Index)}
     if len(entries) == 1 and len(random_in(work, *asked)) == 1 and (share := one_share(belief, *entries)):
         return Result(left, _share_in(work, left, share, entries.pop(), asked))
@@ -32,6 +38,7 @@ def probability(belief: Belief, targets: Sequence[Node]) -> Result:
         len(names) == 1
         and not work.model.variables[names[0]].discrete
         and not entries
+        and not work.model.variables[names[0]].index
         and all(map(_is_simple, asked))
     )
     if is_tail and (direct := _by_distribution(belief, left, names[0], asked)) is not None:
@@ -42,14 +49,33 @@ def probability(belief: Belief, targets: Sequence[Node]) -> Result:
     return Result(left, belief.average(left, ONE, (), asked, why))
 
 
+def _opposite(work: Work, event: Node) -> tuple[Node, ...]:
+    """For two tails, such as |x| > 1: the bounds that all hold when it fails."""
+    if all(work.model.variables[name].discrete for name in random_in(work, event)):
+        return ()
+    match event:
+        case tree.Or(parts) if all(_is_simple(part) and len([*tree.children(part)]) == 2 for part in parts):
+            return tuple(bound for part in parts for bound in events.comparisons(tree.Not(part)))
+        case tree.Relation((tree.Call("abs"), _), (">" | ">=",)):
+            return tuple(events.comparisons(tree.Not(event)))
+        case tree.Not(tree.Relation(_, (_, _)) as between):
+            return (between,)
+    return ()
+
+
+def _complement(chance: Node) -> Node:
+    return tree.Add((ONE, tree.Neg(chance)))
+
+
 def _is_simple(event: Node) -> bool:
     return isinstance(event, tree.Relation) and not {"=", "!="} & {*event.operators}
 
 
 def _by_distribution(belief: Belief, left: Node, name: str, asked: Sequence[Node]) -> Amount | None:
-    """The tail of a prediction, from the predictive distribution, where that is a named one."""
+    """A tail, from the variable's own distribution, where that is a named one."""
     work, joint = belief.work, belief.work.joint([name])
-    if name in belief.base.variables or not joint.unknowns[1:] or len(joint.cases) > 1:
+    is_prediction = name not in belief.base.variables and joint.unknowns[1:] and len(joint.cases) == 1
+    if not is_prediction and not (belief.named and belief.named.name == name):
         return None
     before = len(work.board.items)
     try:
@@ -59,11 +85,12 @@ def _by_distribution(belief: Belief, left: Node, name: str, asked: Sequence[Node
     if not isinstance(found, Named):
         del work.board.items[before:]
         return None
-    limits = [
-        *found.limits,
-        *(joint.settled(part, {}) for event in asked for part in events.comparisons(event)),
-    ]
-    written, amount, how = work.integrate(found.density(joint), [name], limits)
+    bounds = [joint.settled(part, {}) for event in asked for part in events.comparisons(event)]
+    if found.dist.family == "Normal" and events.is_one_interval(bounds, Name(name)):
+        chance = events.chance_of(tree.And(tuple(bounds)), joint.variables[name], found.dist, work.model)
+        work.board.start(left, "=", chance, "standardize: subtract the mean, and divide by the spread")
+        return work.write(Amount(chance), "")
+    written, amount, how = work.integrate(found.density(joint), [name], [*found.limits, *bounds])
     work.board.start(left, "=", written, "the area over the event")
     return work.write(amount, how)
 
@@ -105,7 +132,7 @@ def odds(belief: Belief) -> Result:
 
 
 def _odds(chance: Node) -> Node:
-    return tree.Div(chance, tree.Add((ONE, tree.Neg(chance))))
+    return tree.Div(chance, _complement(chance))
 
 
 def log_odds(belief: Belief) -> Result:
@@ -125,7 +152,7 @@ def bayes_factor(belief: Belief) -> Result:
     earlier.board = work.board
     before, left = odds(Belief(earlier)), Ask("bayes_factor", work.query.targets, belief.given)
     work.board.start(left, "=", tree.Div(after.left, before.left), "posterior odds over prior odds")
-    return Result(left, work.write(combined(tree.Div, after.amount, before.amount), ""))
+    return Result(left, work.write(combined(build.div, after.amount, before.amount), ""))
 
 
 def decide(belief: Belief) -> Result:
@@ -151,6 +178,9 @@ def independent(belief: Belief) -> Result:
     work, targets = belief.work, belief.work.query.targets
     if not work.with_numbers:
         raise NeedsNumbers("independence")
+    variables = [work.model.variables.get(t.text) if isinstance(t, Name) else None for t in targets]
+    if all(variable and not variable.discrete for variable in variables):
+        return _by_factoring(belief)
     both, first, second = (probability(belief, events) for events in (targets, targets[:1], targets[1:]))
     product = combined(build.mul, first.amount, second.amount)
     if both.amount.value is None or product.value is None:
@@ -160,6 +190,29 @@ def independent(belief: Belief) -> Result:
         both.left, "=" if equal else "!=", tree.Mul((first.left, second.left)), "compare with the product"
     )
     return Result(work.query.ask, Amount(ONE if equal else build.ZERO))
+
+
+def _by_factoring(belief: Belief) -> Result:
+    """Two continuous variables are independent if no factor or limit of their density holds both."""
+    work, targets = belief.work, belief.work.query.targets
+    names, joint = names_in(*targets), work.joint(names_in(*targets))
+    pieces = belief.pieces(joint)
+    others = [name for name in joint.unknowns if name not in names]
+    area = summed([work.integrate(piece.formula, others, piece.limits)[1] for piece in pieces]).exact
+    if area is None or set(names_in(area)) - {*names}:
+        raise NeedsNumbers("independence")
+    points = list(map(work.scope, targets))
+    kernel = Kernel(points, work.scope.typical).multiply(work.expr(area))
+    links = [work.scope.show(basis) for basis in kernel.terms if basis.free_symbols >= {*points}]
+    links += (limit for piece in pieces for limit in piece.limits if set(names_in(limit)) >= {*names})
+    left = Ask("p", targets, belief.given)
+    work.board.start(left, "∝", shown(kernel, work), "the joint density, without its constants")
+    work.board.note(
+        f"It does not split into a factor for each variable: {math(links[0])} ties them together."
+        if links
+        else "It splits into a factor for each variable, and neither's range depends on the other."
+    )
+    return Result(work.query.ask, Amount(build.ZERO if links else ONE))
 
 
 def _evidence_of_summaries(work: Work) -> Result:

@@ -15,6 +15,7 @@ from symbayes.engine.posteriors.updating import Improper, Named, recognized, sho
 from symbayes.engine.posteriors.work import Amount, Work
 from symbayes.engine.terms import Kernel
 from symbayes.errors import Refusal
+from symbayes.families.densities import density_of, support_of
 from symbayes.model.ranges import domain_of
 from symbayes.notation import build, tree
 from symbayes.notation.latex import math
@@ -24,11 +25,20 @@ from symbayes.notation.tree import Ask, Name, Node, names_in
 
 @dataclass(frozen=True)
 class Unnamed:
-    """A density that is no family's. It is not `exact` if its constant was found numerically."""
+    """A density that is no family's. If it has a rounded constant, `exact` has the integral in its place."""
 
     formula: Node
     interval: Interval | None
-    exact: bool = True
+    exact: Node | None = None
+
+
+def curve_of(found: Named | Unnamed, name: str) -> tuple[Node, Interval | None]:
+    """The density, and its range unless that is a simplex."""
+    if isinstance(found, Unnamed):
+        return found.formula, found.interval
+    formula, support = density_of(found.dist, Name(name)), support_of(found.dist)
+    assert formula is not None and support is not None
+    return formula, None if support.axes else (support.low, support.high)
 
 
 def distribution_of(belief: Belief, names: Sequence[str]) -> Named | Unnamed:
@@ -99,6 +109,8 @@ def _marginal(
 ) -> Node:
     """Sum over the cases and integrate the other unknowns out."""
     work, settled = belief.work, belief.is_settled(joint)
+    if not settled:
+        belief.write_rule()
     found = [
         work.integrate(piece.formula, [name for name in others if name in piece.unknowns], piece.limits)
         for piece in pieces
@@ -137,7 +149,7 @@ def _normalized(
     if area.exact is None:
         formula = tree.Div(kernel, approximation(area.value, digits=11))
         work.board.then("≈", formula, how)
-        return Unnamed(formula, interval, exact=False)
+        return Unnamed(formula, interval, exact=tree.Div(kernel, written))
     amount = work.write(Amount(work.tidied(work.expr(kernel) / work.scope(area.exact))), how)
     assert amount.exact is not None
     return Unnamed(amount.exact, interval)

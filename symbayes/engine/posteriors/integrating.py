@@ -12,7 +12,8 @@ from symbayes.engine.scope import Scope
 from symbayes.engine.terms import GAMMA, Kernel, collected, in_gammas
 from symbayes.errors import Refusal
 from symbayes.families.catalogue import FAMILIES
-from symbayes.notation.build import ZERO, relation
+from symbayes.notation.build import INFINITY, ZERO, relation
+from symbayes.notation.latex import math
 from symbayes.notation.symbolic import Expr
 from symbayes.notation.tree import Node, names_in
 
@@ -43,6 +44,7 @@ def integrated(expr: Expr, points: Sequence[Expr], interval: Interval | None, sc
         _term_by_term,
         _part_of_a_family,
         _rational,
+        _by_substitution,
     )
     for rule in rules if interval else (_recognized, _term_by_term):
         if area := rule(kernel, interval, scope):
@@ -214,6 +216,21 @@ def _rational(kernel: Kernel, interval: Interval | None, scope: Scope) -> Area |
         if areas
         else None
     )
+
+
+def _by_substitution(kernel: Kernel, interval: Interval | None, scope: Scope) -> Area | None:
+    """Over the positive numbers, u = xᵖ turns xᵃ exp(−c xᵖ) into a Gamma kernel."""
+    (point,), (powers, rest) = kernel.unknowns, kernel.factors()
+    if interval != (ZERO, INFINITY) or len(rest) != 1 or any(base != point for base, _ in powers):
+        return None
+    ((basis, rate),) = rest.items()
+    base, degree = basis.as_base_exp()
+    if base != point or abs(degree) == 1 or not degree.is_Rational:
+        return None
+    shape = (sum(size for _, size in powers) + 1) / degree
+    area = integrated(point ** (shape - 1) * sympy.exp(rate * point), [point], interval, scope)
+    why = f"substitute for {math(scope.show(basis))}, which leaves a Gamma kernel"
+    return Area(kernel.constant * area.value / abs(degree), why, area.conditions)
 
 
 def with_gammas_cancelled(expr: Expr) -> Expr:

@@ -105,6 +105,23 @@ def _simplest(expr: Expr) -> Expr:
     return min(expr, sympy.factor(expr), key=sympy.count_ops) if sympy.count_ops(expr) > 20 else expr
 
 
+def _one_exponential(area: Expr) -> Expr:
+    """Completing a square leaves several exponentials, whose exponents largely cancel."""
+    factors = sympy.Mul.make_args(area)
+    exponents = [factor.exp for factor in factors if isinstance(factor, sympy.exp)]
+    if not exponents[1:] or not (whole := sympy.Add(*exponents)).is_rational_function():
+        return area
+    others = (factor.as_base_exp() for factor in factors if not isinstance(factor, sympy.exp))
+    exponent = min(whole, sympy.factor(whole), key=sympy.count_ops)
+    return sympy.Mul(
+        *(
+            sympy.factor(base) ** size if size.is_Rational and size.q == 2 else base**size
+            for base, size in others
+        ),
+        sympy.exp(exponent),
+    )
+
+
 def _monic(kernel: Kernel) -> Kernel:
     """With a leading coefficient of 1 inside each log of a quadratic and each absolute value."""
     result = Kernel(kernel.unknowns, kernel.typical, kernel.constant)
@@ -186,5 +203,5 @@ def _as_match(
         demands += (bound for value in shown for bound in domain.bounds(value))
     verdicts = {demand: scope.holds(demand) for demand in demands}
     conditions = tuple(demand for demand, holds in verdicts.items() if holds is None)
-    area = kernel.constant / pattern.kernel.constant.xreplace(found)
+    area = _one_exponential(kernel.constant / pattern.kernel.constant.xreplace(found))
     return Match(Dist(family.name, tuple(args)), area, conditions, False not in verdicts.values())

@@ -44,6 +44,8 @@ def _moment(belief: Belief, target: Node) -> Result:
     elif len(names) == 1 and target == Name(names[0]) and names[0] not in belief.base.variables:
         distribution = work.model.variables[names[0]].distribution
         mean, variance = (_by_branch(distribution, moment) for moment in ("mean", "variance"))
+        if (mean if kind == "E" else variance) == INFINITY:
+            raise _no_moment(work)
         if mean and variance and random_in(work, distribution):
             first, second = mean, tree.Add((variance, tree.Pow(mean, TWO)))
             why = "average its conditional moment over what is unknown"
@@ -64,6 +66,10 @@ def _moment(belief: Belief, target: Node) -> Result:
 def _of_future_draws(work: Work, target: Node) -> tuple[Node, Node, str]:
     """The first two conditional moments of one draw, or of the sum of them all."""
     variables, (single,), _ = events.single_draws(work.model, [target])
+    if isinstance(target, tree.Call) and target.name == "mean":
+        total, square, why = _of_future_draws(work, replace(target, name="sum"))
+        count = Name(work.model.count_of(tree.names_in(target)[0]) or "")
+        return tree.Div(total, count), tree.Div(square, tree.Pow(count, TWO)), why
     distribution = variables[single.text].distribution if isinstance(single, Name) else None
     mean, variance = (distribution and _by_branch(distribution, moment) for moment in ("mean", "variance"))
     if not (mean and variance) or single == target:

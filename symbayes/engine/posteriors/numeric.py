@@ -1,8 +1,10 @@
 """Areas and quantiles of a derived formula in one unknown, where they have no closed form."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import pairwise
+
+import sympy
 
 from symbayes.engine.bounds import Interval
 from symbayes.engine.posteriors.integrating import Diverges
@@ -10,6 +12,7 @@ from symbayes.errors import Refusal
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, Value, mp, real
 from symbayes.notation.evaluate import Evaluator, evaluate
+from symbayes.notation.symbolic import Converter
 from symbayes.notation.tree import Name, Node, names_in
 
 _GRID = 60
@@ -17,11 +20,17 @@ _DEEPEST = 100.0
 """Closer to an end than exp(−100), 50 digits no longer tell a point from it."""
 
 
-def as_function(formula: Node, unknown: str) -> Callable[[Value], Value]:
-    """The parts that do not hold the unknown are worked out once."""
+def as_function(
+    formula: Node, unknown: str, data: Mapping[str, Value] | None = None
+) -> Callable[[Value], Value]:
+    """The parts that do not hold the unknown are worked out once, and long products by floats."""
     values: dict[str, Value] = {}
+    products: dict[str, Callable[[Value], Value]] = {}
 
     def folded(node: Node) -> Node:
+        if data and isinstance(node, tree.Big):
+            products[name := f"[{len(products)}]"] = _over_the_data(node, unknown, data)
+            return Name(name)
         if names_in(node) or isinstance(node, tree.Relation):
             return tree.rebuilt(node, folded)
         name = f"({len(values)})"
@@ -33,6 +42,7 @@ def as_function(formula: Node, unknown: str) -> Callable[[Value], Value]:
     def function(x: Value) -> Value:
         values[unknown] = mp.mpf(x)
         try:
+            values.update({name: product(x) for name, product in products.items()})
             return real(evaluator(body))
         except (Undefined, Refusal):
             # Far out, where an exponent passes its limit, a proper density has long been negligible.
@@ -41,13 +51,37 @@ def as_function(formula: Node, unknown: str) -> Callable[[Value], Value]:
     return function
 
 
+def _over_the_data(node: tree.Big, unknown: str, data: Mapping[str, Value]) -> Callable[[Value], Value]:
+    import numpy as np
+
+    from symbayes.engine.posteriors.cubature import columns_in, signed
+
+    point = sympy.Symbol(unknown, real=True)
+    expr = Converter({Name(unknown): point})(node)
+    function = signed(expr, columns_in(expr, data))
+
+    def value(x: Value) -> Value:
+        with np.errstate(all="ignore"):
+            log, sign = (np.ravel(part)[0] for part in function({point: np.array([[float(x)]])}))
+        return mp.exp(log) * sign if np.isfinite(log) else mp.zero
+
+    return value
+
+
 class Profile:
     """Heights are held at any magnitude and divided by the peak's, so that nothing underflows."""
 
-    def __init__(self, formula: Node, unknown: str, interval: Interval, error: float = 1e-11) -> None:
+    def __init__(
+        self,
+        formula: Node,
+        unknown: str,
+        interval: Interval,
+        error: float = 1e-11,
+        data: Mapping[str, Value] | None = None,
+    ) -> None:
         """`error` is relative. A figure can do with a far larger one than an answer."""
         self.error = error
-        self.height = as_function(formula, unknown)
+        self.height = as_function(formula, unknown, data)
         self.low, self.high = (float(real(evaluate(end))) for end in interval)
         peak = self._peak()
         self.scale = abs(self.height(peak)) or mp.one

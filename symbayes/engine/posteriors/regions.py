@@ -1,20 +1,24 @@
 """A region in two unknowns, cut into strips whose inner limits are plain formulas."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 
 import sympy
 
 from symbayes.engine.bounds import Interval
+from symbayes.engine.events import NeedsNumbers, comparisons
+from symbayes.engine.folding import truth
 from symbayes.engine.scope import Scope
 from symbayes.engine.terms import collected
-from symbayes.errors import Refusal
 from symbayes.notation import tree
+from symbayes.notation.build import ZERO, relation
 from symbayes.notation.symbolic import Expr
 from symbayes.notation.tree import Call, Name, Node, names_in
 
 Region = list[tuple[str, Interval | None]]
 """Each unknown with its ends, innermost first. A simplex has none."""
+
+_MOST_BENDS = 3
 
 
 def strips(region: Region, scope: Scope) -> Iterator[Region]:
@@ -26,7 +30,7 @@ def strips(region: Region, scope: Scope) -> Iterator[Region]:
         return
     (inner, ends), (outer, span), *others = region
     if ends is None or span is None or tied != [ends] or {*names_in(*ends, *span)} != {outer}:
-        raise Refusal("the region is too intricate to integrate over", "Give numbers for the symbols.")
+        raise NeedsNumbers("an integral over this region")
     point, (start, end) = scope(Name(outer)), map(scope, span)
     lows, highs = ([scope(part) for part in _candidates(side)] for side in ends)
     crossings = {
@@ -41,6 +45,10 @@ def strips(region: Region, scope: Scope) -> Iterator[Region]:
                 (outer, (scope.show(left), scope.show(right))),
                 *others,
             ]
+
+
+def has_room(region: Region) -> bool:
+    return not any(ends and truth(relation(ends[0], "<", ends[1])) is False for _, ends in region)
 
 
 def _candidates(end: Node) -> tuple[Node, ...]:
@@ -61,6 +69,33 @@ def _between(left: Expr, right: Expr) -> Expr:
     if left.is_infinite:
         return sympy.S.One if right.is_infinite else right - 1
     return left + 1 if right.is_infinite else (left + right) / 2
+
+
+def branches(integrand: Node, over: Sequence[str]) -> list[tuple[Node, Node]]:
+    """The formula on each side of a bend, with the inequality there. None if it has no bend, or many."""
+    bends = {
+        part: sides
+        for part in tree.walk(integrand)
+        if (sides := _sides(part)) and not set(names_in(sides[0])).isdisjoint(over)
+    }
+    if not 0 < len(bends) <= _MOST_BENDS:
+        return []
+    part, (condition, *values) = next(iter(bends.items()))
+    sides_of_it = (condition, *comparisons(tree.Not(condition)))
+    return [
+        (tree.replace_parts(integrand, {part: x}), side) for x, side in zip(values, sides_of_it, strict=True)
+    ]
+
+
+def _sides(part: Node) -> tuple[Node, Node, Node] | None:
+    match part:
+        case tree.IfElse(then, tree.Relation(_, ("<" | "<=" | ">" | ">=",)) as condition, otherwise):
+            return condition, then, otherwise
+        case Call("abs", (inside,)):
+            return relation(inside, ">", ZERO), inside, tree.Neg(inside)
+        case Call("max" | "min" as name, (one, other)):
+            return relation(one, ">" if name == "max" else "<", other), one, other
+    return None
 
 
 def written(integrand: Node, region: Region) -> Node:

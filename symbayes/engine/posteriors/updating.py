@@ -109,11 +109,9 @@ def _updated(work: Work, base: Joint) -> Named | None:
     return recognized(work, left, name, kernel, work.interval(name, case.limits), prior.family)
 
 
-def write_kernel(work: Work, left: Node, joint: Joint, case: Case, names: Sequence[str]) -> Kernel:
-    """From Bayes' rule to the product of everything that depends on the names."""
-    board, scope = work.board, work.scope
-    points = [scope(entry) for name in names for entry in work.entries(name)]
-    unknowns = in_prose([math(Name(name)) for name in names])
+def write_bayes_rule(work: Work, left: Node, joint: Joint, case: Case) -> list[Factor]:
+    """By the names of the factors that hold an unknown, and then by their formulas."""
+    board = work.board
     factors = [
         factor for factor in case.factors if set(names_in(factor.formula, factor.name)) & set(joint.unknowns)
     ]
@@ -128,6 +126,15 @@ def write_kernel(work: Work, left: Node, joint: Joint, case: Case, names: Sequen
         _product([factor.formula for factor in factors]),
         _described(factors),
     )
+    return factors
+
+
+def write_kernel(work: Work, left: Node, joint: Joint, case: Case, names: Sequence[str]) -> Kernel:
+    """From Bayes' rule to the product of everything that depends on the names."""
+    board, scope = work.board, work.scope
+    points = [scope(entry) for name in names for entry in work.entries(name)]
+    unknowns = in_prose([math(Name(name)) for name in names])
+    factors = write_bayes_rule(work, left, joint, case)
     kernels = [Kernel(points, scope.typical).multiply(work.expr(factor.formula)) for factor in factors]
     shapes = [shown(kernel, work) for kernel in kernels]
     samples = any(isinstance(factor.formula, Big) for factor in factors)

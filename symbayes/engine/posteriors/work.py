@@ -25,14 +25,16 @@ from symbayes.model.problems import relevant
 from symbayes.model.ranges import distributions_in
 from symbayes.model.structure import Model, Problem, Query
 from symbayes.notation import build, tree
-from symbayes.notation.arithmetic import Value
+from symbayes.notation.arithmetic import Value, real
 from symbayes.notation.evaluate import Unknown, evaluate
 from symbayes.notation.latex import latex
-from symbayes.notation.symbolic import Expr
+from symbayes.notation.symbolic import Converter, Expr
 from symbayes.notation.tree import Name, Node, Vector, names_in
 
 LONGEST_LINE = 400
 """A formula whose LaTeX is longer is not worth a reader's time; its value is shown instead."""
+_MOST_NUMERIC = 3
+_EMPTY = "the region has no width"
 
 
 def in_symbols(problem: Problem) -> Problem:
@@ -81,10 +83,10 @@ class Work:
         self.board = Board(with_numbers=with_numbers)
         self.conditions: dict[Node, None] = {}
         self.fixed = {name: value for name, value in problem.values.items() if not isinstance(value, Vector)}
-        self.numbers = Numbers(problem)
         self._intervals: set[Interval] = set()
         sizes = vector_sizes(problem)
         hidden = [name for name in relevant(self.model, self.query) if name not in self.query.observed]
+        self.numbers = Numbers(problem, hidden=() if unknowns else hidden)
         self._entries = {name: entries_of(Name(name), sizes[name]).items for name in hidden if name in sizes}
         self.scope = Scope(
             self.model,
@@ -170,34 +172,63 @@ class Work:
         self, integrand: Node, over: Sequence[str], limits: Sequence[Node]
     ) -> tuple[Node, Amount, str]:
         """The integral as it is written, what it comes to, and how. An exact order is sought first."""
-        for numerically in (False, True) if self.with_numbers else (False,):
+        for numeric in range(_MOST_NUMERIC + 1 if self.with_numbers else 1):
             for order in islice(permutations(reversed(over)), 6):
-                parts = list(regions.strips(self.region(order, limits), self.scope))
-                found = [self._over(integrand, part, numerically) for part in parts]
+                try:
+                    parts = list(
+                        filter(regions.has_room, regions.strips(self.region(order, limits), self.scope))
+                    )
+                except NeedsNumbers:
+                    continue
+                found = [self._over(integrand, part, numeric) for part in parts]
                 if all(found):
                     written = build.add(*(regions.written(integrand, part) for part in parts))
-                    amounts, reasons = zip(*filter(None, found), strict=True) if found else ((), ("",))
+                    amounts, reasons = zip(*filter(None, found), strict=True) if found else ((), (_EMPTY,))
                     return written, combined(build.add, *amounts), reasons[0]
+            if self.with_numbers and not numeric and (sides := regions.branches(integrand, over)):
+                split = (self.integrate(formula, over, (*limits, side)) for formula, side in sides)
+                lines, amounts, reasons = zip(*split, strict=True)
+                return build.add(*lines), combined(build.add, *amounts), max(reasons, key=len)
         if self.with_numbers and over[1:] and not set(names_in(self.filled(integrand))) - {*over}:
-            cause = f"the integral over {' and '.join(over)} has no closed form, and more than one dimension"
+            cause = f"the integral over {' and '.join(over)} does not settle numerically"
             raise Refusal(cause, "Fix one of them, choose conjugate priors, or ask for map(...).")
         raise NeedsNumbers("an integral here")
 
-    def _over(self, integrand: Node, region: Region, numerically: bool) -> tuple[Amount, str] | None:
-        """`numerically` allows that for the last unknown."""
-        if any(ends and truth(build.relation(ends[0], "<", ends[1])) is False for _, ends in region):
-            return Amount(build.ZERO), "the region is empty"
+    def _over(self, integrand: Node, region: Region, numeric: int) -> tuple[Amount, str] | None:
+        """`numeric` is how many of the unknowns are to be left to a numerical integral."""
         area, left = self._exactly(self.expr(integrand), region)
         formula = self.scope.show(area.value)
-        match left:
-            case []:
-                self.require(area.conditions, always=self.query.kind in ("E", "Var"))
-                return Amount(formula), area.why
-            case [(name, (low, high))] if numerically and set(names_in(formula, low, high)) <= {name}:
-                return Amount(
-                    None, Profile(formula, name, (low, high)).total
-                ), "no closed form: integrate numerically"
-        return None
+        if not left:
+            self.require(area.conditions, always=self.query.kind in ("E", "Var"))
+            return Amount(formula), area.why
+        ranges = {name: ends for name, ends in left if ends}
+        used = names_in(formula, *(end for ends in ranges.values() for end in ends))
+        if not len(left) == len(ranges) == numeric or not self.has_values(used, ranges):
+            return None
+        total = self._numerically(formula, ranges)
+        return None if total is None else (Amount(None, total), "no closed form: integrate numerically")
+
+    def has_values(self, names: Iterable[str], unknowns: Iterable[str]) -> bool:
+        """Whether they are all unknowns, or else lists of data and their indices."""
+        return set(names) <= {*unknowns, *self.model.counts, *self.numbers.evaluate.values}
+
+    def profile(self, formula: Node, name: str, ends: Interval) -> Profile:
+        return Profile(formula, name, ends, data=self.numbers.evaluate.values)
+
+    def _numerically(self, formula: Node, ranges: Mapping[str, Interval]) -> Value | None:
+        if len(ranges) == 1:
+            return self.profile(formula, *next(iter(ranges.items()))).total
+        from symbayes.engine.posteriors.cubature import cubature
+
+        convert = Converter({Name(name): sympy.Symbol(name, real=True) for name in ranges})
+        factors = sympy.Mul.make_args(self.scope(formula))
+        constant, rest = (
+            self.scope.show(sympy.Mul(*(f for f in factors if f.has(*self.scope.unknowns) == varies)))
+            for varies in (False, True)
+        )
+        ends = [(convert(Name(name)), convert(low), convert(high)) for name, (low, high) in ranges.items()]
+        total = cubature(convert(rest), ends, self.numbers.evaluate.values)
+        return None if total is None else total * real(self.numbers.evaluate(constant))
 
     def _exactly(self, expr: Expr, region: Region) -> tuple[Area, Region]:
         """As far as the integrals go exactly, and those that are left."""
@@ -249,8 +280,16 @@ def _gathered(number: Expr) -> Expr:
         evaluated,
         sympy.expand_log(evaluated, factor=True),
         sympy.logcombine(evaluated),
+        sympy.factor(evaluated) if _is_short_ratio(evaluated) else evaluated,
         key=lambda x: len(str(x)),
     )
+
+
+def _is_short_ratio(number: Expr) -> bool:
+    """Factoring takes exp(n) for a power of degree n, so only small numbers may stand in one."""
+    sizes = (size for power in number.atoms(sympy.exp, sympy.Pow) for size in power.exp.atoms(sympy.Rational))
+    is_small = all(max(abs(size.p), size.q) < 30 for size in sizes)
+    return is_small and sympy.denom(number).has(sympy.Add) and sympy.count_ops(number) < 60
 
 
 def size_of(node: Node) -> int:

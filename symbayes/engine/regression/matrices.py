@@ -6,8 +6,9 @@ import numpy as np
 
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value, divide, minus, real, times
-from symbayes.notation.build import ONE, TWO, call, neg
-from symbayes.notation.tree import Node
+from symbayes.notation.build import ONE, TWO, call, mul, neg, number
+from symbayes.notation.evaluate import evaluate
+from symbayes.notation.tree import Node, names_in
 
 IDENTITY = tree.Constant("I")
 
@@ -44,6 +45,16 @@ def solve(matrix: Value, right: Value) -> Value:
 
 def determinant(matrix: Value) -> Value:
     return _reduced(matrix, matrix[:, :0])[1]
+
+
+def without_matrices(node: Node) -> Node:
+    """With the determinant and the quadratic form of a multivariate density worked out exactly."""
+    match node:
+        case tree.Call("det", (tree.Mul((*scalars, tree.Vector(rows) as matrix)),)) if not names_in(matrix):
+            return mul(tree.Pow(mul(*scalars), number(len(rows))), number(determinant(evaluate(matrix))))
+        case tree.Mul((*scalars, tree.Call("transpose"), tree.Pow(matrix), gap)) if not names_in(node):
+            return mul(*scalars, number(evaluate(gap) @ solve(evaluate(matrix), evaluate(gap))))
+    return tree.rebuilt(node, without_matrices)
 
 
 def transposed(node: Node) -> Node:

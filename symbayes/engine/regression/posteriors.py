@@ -1,5 +1,6 @@
 """Questions about a model of Normal variables with linear means, such as Bayesian linear regression."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -45,7 +46,7 @@ class Moments:
 class _Work:
     def __init__(self, problem: Problem, estimated: tuple[str, ...]) -> None:
         model, query = problem.model, problem.query
-        self.problem, self.given = problem, tuple(map(Name, query.observed))
+        self.problem, self.given = problem, (*map(Name, query.observed), *query.events)
         self.variables = [model.variables[name] for name in relevant(model, query)]
         hidden = (variable.name for variable in self.variables if variable.name not in query.observed)
         self.unknowns = tuple(dict.fromkeys((*estimated, *hidden)))
@@ -53,7 +54,7 @@ class _Work:
             self.variables = [variable for variable in self.variables if variable.name not in estimated]
         behind = {*ancestors(model, query.observed), *estimated}
         parameters = [name for name in self.unknowns if name in behind]
-        single = len(parameters) == 1 and query.observed and query.kind != "evidence"
+        single = len(parameters) == 1 and query.observed and query.kind != "evidence" and not query.events
         self.belief = belief_of(model, query, parameters[0]) if single else None
         self.board = Board(self.belief.items if self.belief else (), with_numbers=True)
         self.data = Data(problem, self.unknowns)
@@ -62,9 +63,28 @@ class _Work:
         """None while some number is missing."""
         try:
             layout = layout_of(self.problem.model, self.unknowns, self.data.evaluate.values)
-            return layout, quadratic(self.problem.model, self.variables, layout, self.data.evaluate)
+            evaluate = self.data.evaluate.where(dict(self._at_their_means()))
+            return layout, quadratic(self.problem.model, self.variables, layout, evaluate)
         except Unknown:
             return None
+
+    def _at_their_means(self) -> Iterator[tuple[str, Value]]:
+        """Like draws of known spread say no more about their centre than their mean does."""
+        model, evaluate = self.problem.model, self.data.evaluate
+        for summary, stated in (
+            self.problem.summaries.items() if self.problem.query.kind != "evidence" else ()
+        ):
+            sample = model.variables.get(summary.args[0].text) if isinstance(summary.args[0], Name) else None
+            if (
+                sample
+                and summary.name in ("sum", "mean")
+                and sample.index not in names_in(sample.distribution)
+            ):
+                count = evaluate(Name(model.count_of(sample.name) or ""))
+                yield (
+                    sample.name,
+                    array([evaluate(stated) / (count if summary.name == "sum" else 1)] * int(count)),
+                )
 
     def moments(self, target: Node, wanted: tuple[str, ...]) -> Moments:
         """Show the mean or the variance, or both, as `wanted` says."""
@@ -83,7 +103,8 @@ class _Work:
         matrix, offset = layout.linear(
             entries if len(entries.items) > 1 else entries.items[0], self.data.evaluate
         )
-        mean, variance = matrix @ form.peak + offset, matrix @ form.covariance @ matrix.T
+        centre, spread = self._conditioned(layout, form)
+        mean, variance = matrix @ centre + offset, matrix @ spread @ matrix.T
         is_scalar = len(mean) == 1 and entries.items == (target,)
         values = (mean[0], variance[0, 0]) if is_scalar else (mean, variance)
         self._show_numbers(layout, form)
@@ -95,6 +116,15 @@ class _Work:
                 show_value(self.board, left, values[k], "with the numbers" if formulas else _REASONS[head])
         shown = (exactly(value) or rounded_node(value, _DIGITS) for value in values)
         return Moments(next(shown), next(shown), is_scalar, values)
+
+    def _conditioned(self, layout: Layout, form: Quadratic) -> tuple[Value, Value]:
+        """The mean and covariance once the query's equations, such as z₂ = 1, are known to hold."""
+        mean, covariance = form.peak, form.covariance
+        for event in self.problem.query.events:
+            rows, offset = layout.linear(sub(*tree.children(event)), self.data.evaluate)
+            gain = solve(rows @ covariance @ rows.T, rows @ covariance).T
+            mean, covariance = mean - gain @ (rows @ mean + offset), covariance - gain @ rows @ covariance
+        return mean, covariance
 
     def _in_symbols(
         self, target: Node, formulas: tuple[Node, Node] | None, wanted: tuple[str, ...]
@@ -120,6 +150,8 @@ class _Work:
                 "density is a quadratic in them, and completing the square leaves a Normal, whose "
                 "precision is the sum of the precisions that each variable contributes."
             )
+            if self.problem.query.events:
+                self.board.note(f"Knowing {in_prose(map(math, self.problem.query.events))} {_CONDITIONING}")
             return
         belief = self.belief
         own = [k for k, entry in enumerate(layout.entries) if belief.unknown.text in names_in(entry)]
@@ -133,6 +165,10 @@ class _Work:
 
 
 _REASONS = {"E": "the mean of a linear function", "Var": "the spread of the unknowns, and of any new noise"}
+_CONDITIONING = (
+    "leaves a Normal. Its mean moves by the surprise times the covariance with what is known, over the "
+    "variance of what is known; its variance falls by the square of that covariance, over the same variance."
+)
 
 
 def answered(problem: Problem, estimated: tuple[str, ...]) -> Derivation:

@@ -11,7 +11,7 @@ from symbayes.errors import Refusal
 from symbayes.model.problems import relevant
 from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
-from symbayes.notation.tree import Name, names_in
+from symbayes.notation.tree import Name, Relation, names_in
 
 
 def derive(problem: Problem) -> Derivation:
@@ -48,5 +48,8 @@ def _is_all_normal(problem: Problem, estimated: tuple[str, ...]) -> bool:
     variables = [model.variables[name] for name in relevant(model, query)]
     unknowns = {*estimated, *(variable.name for variable in variables if variable.name not in query.observed)}
     counted = (v for v in variables if query.kind != "mle" or v.name not in estimated)
-    is_narrowed = query.events or not unknowns.isdisjoint(names_in(*model.assumptions))
+    is_exact = query.kind in ("posterior", "E", "Var", "interval", "P") and all(
+        isinstance(event, Relation) and event.operators == ("=",) for event in query.events
+    )
+    is_narrowed = (query.events and not is_exact) or not unknowns.isdisjoint(names_in(*model.assumptions))
     return not is_narrowed and all(is_normal(variable, unknowns) for variable in counted)

@@ -185,6 +185,12 @@ def is_scalar_product(node: Node) -> bool:
     return not any(isinstance(part, tree.Call) and part.name == "transpose" for part in node.factors)
 
 
+def _log_of_sum(*logs_and_values: Array) -> Array:
+    logs, values = np.split(np.array(np.broadcast_arrays(*logs_and_values)), 2)
+    top = np.nan_to_num(logs.max(0), neginf=0)
+    return top + np.log(abs(np.copysign(np.exp(logs - top), values).sum(0)))
+
+
 def logged(node: Node) -> Closure:
     """The logarithm of its size, without overflow or underflow in products and powers."""
     match node:
@@ -200,4 +206,11 @@ def logged(node: Node) -> Closure:
             return applied(functions.total, [logged(entries)])
         case tree.IfElse():
             return branching(node, logged)
+        case tree.Add(terms) if all(
+            isinstance(x.operand if isinstance(x, tree.Neg) else x, tree.Call) for x in terms
+        ):
+            # In exp(−a) − exp(−b), both terms may underflow.
+            return applied(_log_of_sum, [*map(logged, terms), *_each(terms)])
+        case tree.Neg(operand):
+            return logged(operand)
     return applied(lambda value: np.log(abs(value)), [compiled(node)])

@@ -1,7 +1,7 @@
 """A log posterior or log-likelihood as a function of the unknowns that a query lists."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -11,7 +11,7 @@ import numpy as np
 from symbayes.errors import Refusal
 from symbayes.model.problems import ancestors
 from symbayes.model.ranges import demands, distributions_in, domain_of
-from symbayes.model.structure import Model
+from symbayes.model.structure import Model, Variable
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value, array, mp
 from symbayes.notation.build import ONE
@@ -24,6 +24,7 @@ from symbayes.oracle.totals.factors import Unknown, narrowed
 
 Objective = Literal["posterior", "mle", "likelihood"]
 """`mle` ignores a prior's weights, and `likelihood` its support too."""
+_OUTCOME = Name("(outcome)")
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ class Landscape:
     """
 
     def __init__(self, facts: Facts, targets: Sequence[Node], objective: Objective) -> None:
+        if objective == "posterior" and (model := _with_own_variable(facts.model, tuple(targets))):
+            facts, targets = replace(facts, model=model), [_OUTCOME]
         self.targets, self.model = targets, facts.model
         self.names = [
             name for name in unknowns_in(facts.model, tuple(targets)) if (name, 0) not in facts.fixed
@@ -180,6 +183,17 @@ class Landscape:
             else:
                 found[name] = x
         return found
+
+
+@lru_cache(maxsize=256)
+def _with_own_variable(model: Model, targets: tuple[Node, ...]) -> Model | None:
+    """An outcome of a + b gathers several of (a, b), so its mode is not the image of theirs."""
+    parents = tuple(name for name in names_in(*targets) if name in model.variables)
+    plain = all(model.variables[name].discrete and not model.variables[name].index for name in parents)
+    if targets[1:] or isinstance(targets[0], Name | Index) or not (parents[1:] and plain):
+        return None
+    own = Variable(_OUTCOME.text, None, targets[0], parents, False, True)
+    return replace(model, variables={**model.variables, own.name: own})
 
 
 def exact_value(model: Model, x: float) -> Value:

@@ -13,6 +13,7 @@ from symbayes.model.ranges import domain_of
 from symbayes.model.shapes import axes_of
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value, array, mp, real
+from symbayes.notation.build import TWO, factors_of
 from symbayes.notation.evaluate import Unknown
 from symbayes.notation.tree import Ask, Dist, Name, Node, names_in
 from symbayes.oracle.floats.batches import Array, Env, assign, cleaned, log_sum, spread, taken
@@ -112,7 +113,7 @@ class _Places:
         range_and_cuts = self._pieces(node, slot[0], np.fmin(start, end), np.fmax(start, end))
         seen = {1}
 
-        def part(sign: int) -> Signed:
+        def part(sign: int, beside: Array = -np.inf) -> Signed:
             def heights(owners: Array, x: Array) -> Array:
                 logs, signs = _Places(
                     self.evaluate, assign(taken(self.bound, owners), slot, x), len(x)
@@ -120,10 +121,10 @@ class _Places:
                 seen.update([-1] * bool(np.any((signs < 0) & (logs > -np.inf))))
                 return np.where(signs == sign, cleaned(logs), -np.inf)
 
-            return log_integrals(heights, *range_and_cuts), np.where(start <= end, sign, -sign)
+            return log_integrals(heights, *range_and_cuts, beside), np.where(start <= end, sign, -sign)
 
         above = part(1)
-        return _added([above, part(-1)]) if -1 in seen else above
+        return _added([above, part(-1, above[0])]) if -1 in seen else above
 
     def _pieces(self, node: tree.Integral, name: str, low: Array, high: Array) -> tuple[Array, Array, Array]:
         def scope(part: Node) -> Slots:
@@ -144,15 +145,26 @@ def _is_plain(node: Node) -> bool:
     return not any(isinstance(part, _EXACT_ONLY) for part in tree.walk(node))
 
 
+def _unsquared(factor: Node) -> tuple[Node, ...]:
+    return (factor.base,) * 2 if isinstance(factor, tree.Pow) and factor.exponent == TWO else (factor,)
+
+
 def _over_vector(evaluate: Meanings, body: Node, name: str) -> Value:
     """The log of the integrand must be linear in the logs of a simplex's shares, or else quadratic."""
+    is_simplex = domain_of(evaluate.model, name).total
+    factors = [part for factor in factors_of(body) for part in _unsquared(factor)]
+    for place, factor in enumerate(factors):
+        if isinstance(factor, tree.Add | tree.Neg) and name in names_in(factor) and is_simplex:
+            terms = (tree.Mul((*factors[:place], x, *factors[place + 1 :])) for x in tree.children(factor))
+            total = sum(_over_vector(evaluate, term, name) for term in terms)
+            return -total if isinstance(factor, tree.Neg) else total
     size = len(evaluate(Name(name)))
 
     def log_at(entries: Array) -> Value:
         return mp.log(real(evaluate.where({name: array(entries)})(body)))
 
     rng = np.random.default_rng(0)
-    area = (_of_powers if domain_of(evaluate.model, name).total else _of_bell)(log_at, size, rng)
+    area = (_of_powers if is_simplex else _of_bell)(log_at, size, rng)
     if area is None:
         raise Refusal(f"an integral over {name} in the working cannot be confirmed", "Ask about one entry.")
     return area

@@ -75,8 +75,13 @@ class Pieces:
         return x, abs(x - start), np.fmin(abs(end - x) / width, 1)
 
 
-def log_integrals(integrand: Integrand, low: Array, high: Array, cuts: Array) -> Array:
-    """One for each entry of `low`. A single integral is +inf if it diverges."""
+def log_integrals(
+    integrand: Integrand, low: Array, high: Array, cuts: Array, beside: Array = -np.inf
+) -> Array:
+    """One for each entry of `low`. A single integral is +inf if it diverges.
+
+    `beside` is the log of what each will be added to, next to which a small error does not matter.
+    """
     pieces, count = Pieces.between(low, high, cuts), len(low)
     if not len(pieces.owners):
         return np.full(count, -np.inf)
@@ -100,10 +105,11 @@ def log_integrals(integrand: Integrand, low: Array, high: Array, cuts: Array) ->
         areas, errors = _fitted(logs, right - left)
         whole = settled.copy()
         np.logaddexp.at(whole, owners, areas)
-        rough = errors > whole[owners] + np.log(_TOLERANCE)
+        scale = np.fmax(whole, beside)
+        rough = errors > scale[owners] + np.log(_TOLERANCE)
         # Rounding noise never fits, so there is a limit to the dividing.
         divided = rough & (np.bincount(owners, rough, count)[owners] < _PANELS_EACH / 4) & bool(rounds_left)
-        if count == 1 and np.any(errors[~divided] > whole[0] + np.log(1e-8)):
+        if count == 1 and np.any(errors[~divided] > scale[0] + np.log(1e-8)):
             raise Refusal(
                 "an integral did not settle, so the answer could not be confirmed", "Try smaller numbers."
             )
@@ -141,5 +147,5 @@ def _tails(pieces: Pieces, chosen: Array, t: Array, logs: Array) -> tuple[Array,
 def _with_tails(whole: Array, owners: Array, heights: Array, falls: Array) -> Array:
     if len(whole) == 1 and np.any((falls < 1e-6) & (heights > whole[0] - 40)):
         return np.array([np.inf])
-    np.logaddexp.at(whole, owners, np.fmax(heights - np.log(np.fmax(falls, 1e-6)), -np.inf))
+    np.logaddexp.at(whole, owners, np.fmax(heights - np.log(np.fmax(abs(falls), 1e-6)), -np.inf))
     return whole

@@ -1,0 +1,118 @@
+"""Problems from the usual textbooks, with answers worked out by hand or by scipy."""
+
+import math
+
+import numpy as np
+import pytest
+import sympy
+from scipy import integrate, stats
+
+from symbayes import SymbayesError, derive
+
+WAITS = "rate ~ Gamma(2, 3); x[i] ~ Exponential(rate); "
+NOISY = "mu ~ Normal(0, 1); x ~ Normal(mu, 1); "
+SUM = "a ~ Normal(0, 1); b ~ Normal(1, 4); y ~ Normal(a + b, 1); "
+POLL = "p ~ Dirichlet([1, 1, 1]); y ~ Multinomial(1447, p); "
+TWO_SAMPLES = "a ~ Normal(0, 100); b ~ Normal(0, 100); x[i] ~ Normal(a, 4); y[j] ~ Normal(b, 4); "
+
+EXACT = {
+    "t ~ Beta(2, 2); x[i] ~ Bernoulli(t); find P(sum(x) >= 3 | n = 5)": "1/2",
+    "t ~ Beta(a, b); x[i] ~ Geometric(t); find posterior(t | sum(x) = s)": "Beta(a + n, b + s - n)",
+    "t ~ Gamma(a, b); y ~ Exponential(t); find Var(t | y >= 100)": "a/(b + 100)**2",
+    "t ~ Beta(2, 2); y ~ Binomial(10, t); k = 7; find P(y = k)": "16/143",
+    "t ~ Beta(2, 2); find P(t = 1/2)": "0",
+    "t ~ Beta(2, 2); find P(t < 1/4 or t > 3/4)": "5/16",
+    "t ~ Beta(3, 2); find posterior(1 - t)": "Beta(2, 3)",
+    "f ~ Bernoulli(1/2); t ~ 1/2 if f else Uniform(0, 1); k ~ Binomial(4, t); find P(t = 1/2 | k = 4)": "5/21",
+    "h ~ Bernoulli(1/2); t ~ Beta(3, 1) if h else Beta(1, 3); k ~ Binomial(2, t); find map(t | k = 2)": "1",
+    "t ~ Density(4 t if t < 1/2 else 4 (1 - t), 0, 1); k ~ Binomial(3, t); find E(t | k = 3)": "31/45",
+    "t ~ Pareto(2, 3); x[i] ~ Uniform(0, t); y ~ Uniform(0, t); find P(y > 5 | x = [1, 5, 4])": "1/7",
+    "t ~ Pareto(3, 2); find interval(t | level = 50%)": ["2*sqrt(3)", "6"],
+    "a ~ Gamma(2, 1); x[i] ~ Beta(a, 1); find posterior(a | x = [1/2, 1/2])": "Gamma(4, 1 + log(4))",
+    "s ~ Density(1/s, 0, inf); x[i] ~ Normal(0, sd = s); find E(s^2 | x = [1, -1, 2])": "6",
+    WAITS + "find posterior(1/rate | x = [1, 2, 4])": "InverseGamma(5, 10)",
+    WAITS + "c[j] ~ Exponential(rate); find mle(rate | x = [2, 3, 5], count(c) = 2, min(c) > 6)": "3/22",
+    "x ~ Exponential(r); assume s > 0; assume t > 0; find P(x > s + t | x > s)": "exp(-r*t)",
+    "x ~ Normal(0, 1); find E(x | x > 0)": "sqrt(2/pi)",
+    "x ~ Laplace(0, 1); find E(x | x > 1)": "2",
+    "x ~ Uniform(0, 1); y ~ Uniform(0, 1); find E(max(x, y))": "2/3",
+    "x[i] ~ Normal(mu, v); find mle(v | mu = 0, sum(x^2) = s)": "s/n",
+    "mu ~ Normal(0, 1); x[i] ~ Normal(mu, 4); find Var(mean(x) | n = 4)": "2",
+    SUM + "find independent(a, b)": "1",
+    SUM + "find independent(a, b | y = 2)": "0",
+    SUM + "find posterior(a - b | y = 2)": "Normal(-3/2, 7/2)",
+    TWO_SAMPLES + "find posterior(a - b | count(x) = 10, mean(x) = 5, count(y) = 10, sum(y) = 40)": "Normal(250/251, 200/251)",
+    "z ~ MultivariateNormal([0, 0], [[1, 0.8], [0.8, 1]]); find posterior(z[1] | z[2] = 1)": "Normal(4/5, 9/25)",
+    "c ~ Bernoulli(1/2); x ~ MultivariateNormal([1, 1] if c else [0, 0], [[1, 0], [0, 1]]); find P(c | x = [1, 1])": "1/(1 + exp(-1))",
+    POLL + "find E(p[1] - p[2] | y = [727, 583, 137])": "72/725",
+    POLL + "find posterior(p | y = [727, 583, 137])": "Dirichlet(728, 584, 138)",
+    "p ~ Dirichlet([4, 3, 2]); z ~ Multinomial(2, p); find P(z = [1, 1, 0])": "4/15",
+    "a ~ Choice(1..6); b ~ Choice(1..6); find map(a + b)": "7",
+    "sides ~ Choice(6, 8, 12); x ~ Choice(1..sides); find posterior(sides | x = 7)": ["0", "3/5", "2/5"],
+    "d ~ Bernoulli(0.01); t[i] ~ Bernoulli(0.9 if d else 0.1); find limit(P(d | sum(t) = n), n)": "1",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("model", "expected"), EXACT.items())
+def test_exact_answers(model, expected):
+    exact = derive(model)[0].as_json()["exact"]
+    for found, wanted in zip(np.atleast_1d(exact), np.atleast_1d(expected), strict=True):
+        found, wanted = (sympy.parse_expr(str(text)) for text in (found, wanted))
+        if isinstance(wanted, sympy.core.function.AppliedUndef):
+            assert found.func == wanted.func
+            assert all(sympy.simplify(a - b) == 0 for a, b in zip(found.args, wanted.args, strict=True))
+        else:
+            assert sympy.simplify(found - wanted) == 0
+
+
+def area(function, low, high):
+    return integrate.quad(function, low, high, epsabs=0)[0]
+
+
+COUNTS = np.arange(203, 9000)
+NUMERIC = {
+    "a ~ Beta(121, 881); b ~ Beta(101, 901); find P(a > b)": area(lambda t: stats.beta.pdf(t, 121, 881) * stats.beta.cdf(t, 101, 901), 0.05, 0.25),
+    "N ~ Geometric(1/100); x ~ Choice(1..N); find E(N | x = 203)": (0.99**COUNTS).sum() / (0.99**COUNTS / COUNTS).sum(),
+    "mu ~ Normal(0, 1); x[i] ~ Normal(mu, 4); find P(mu > 0 | n = 4, mean(x) > 0)": 3 / 4,
+    NOISY + "find P(abs(mu) > 1 | x = 2)": 1 / 2 + stats.norm.cdf(-math.sqrt(8)),
+    WAITS + "find interval(1/rate | x = [1, 2, 4], level = 90%)": stats.invgamma.ppf([0.05, 0.95], 5, scale=10),
+    "x = [0, 1, 2, 3]; y[i] ~ Poisson(exp(a + b x[i])); find mle(a, b | y = [1, 2, 4, 8])": [0, math.log(2)],
+    "x[i] ~ Density(exp(-x/s)/(s (exp(-1/s) - exp(-20/s))), 1, 20); find mle(s | x = [1.5, 2, 3, 4, 5, 12])": 3.69506021,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("model", "expected"), NUMERIC.items())
+def test_numeric_answers(model, expected):
+    assert derive(model)[0].as_json()["value"] == pytest.approx(expected, rel=1e-7, abs=0)
+
+
+REFUSED = {
+    "x[i] ~ Density(x^2, 0, t); find mle(t | x = [1, 2])": "must integrate to 1",
+    "x ~ Density(x, -1, 1); find E(x)": "cannot be negative",
+    "mu ~ Normal(0, 1); x ~ Cauchy(mu, 1); find E(x)": "does not exist",
+    "x[i] ~ Normal(mu, v); find mle(mu, v | n = 3, mean(x) = 1)": "not sufficient",
+    "mu ~ Normal(0, 1); x[i] ~ Cauchy(mu, 1); find E(mu | n = 3, mean(x) = 1)": "not sufficient",
+    NOISY + "find posterior(mu^2 | x = 1)": "not a one-to-one function",
+}
+
+
+@pytest.mark.parametrize(("model", "cause"), REFUSED.items())
+def test_a_refusal_names_its_cause(model, cause):
+    with pytest.raises(SymbayesError, match=cause):
+        derive(model)
+
+
+def test_a_long_sample_is_integrated_without_being_written_out():
+    data = np.random.default_rng(0).normal(5, 2, 300).round(2)
+    (result,) = derive(f"mu ~ Normal(0, 100); x[i] ~ Cauchy(mu, 1); find E(mu | x = {data.tolist()})")
+
+    def height(mu):
+        return math.exp(750 - np.log(np.pi * (1 + (data - mu) ** 2)).sum() - mu**2 / 200)
+
+    assert result.value == pytest.approx(area(lambda mu: mu * height(mu), 3, 7) / area(height, 3, 7))
+    assert max(len(step.latex) for step in result.steps) < 400
+
+
+def test_a_rounded_constant_never_passes_for_an_exact_one():
+    (result,) = derive("mu ~ Normal(0, 1); x ~ Cauchy(mu, 1); find posterior(mu | x = 2)")
+    assert "Integral" in result.as_json()["exact"]
