@@ -97,6 +97,9 @@ class Tidier:
             )
 
         terms = [self(term) for term in sorted(expr.args, key=place)]
+        if any(map(_ends_in_a_sum, terms)):
+            # ∑ xᵢ + a could be read as ∑ (xᵢ + a), so what is added goes before it.
+            terms.sort(key=lambda term: 1 if _ends_in_a_sum(term) else 2 if isinstance(term, tree.Neg) else 0)
         first = next((term for term in terms if not isinstance(term, tree.Neg)), terms[0])
         terms.remove(first)
         return tree.Add((first, *terms))
@@ -147,6 +150,10 @@ class Tidier:
         if exponent == sympy.S.Half:
             return build.call("sqrt", self(base))
         return build.power(self(base), self(exponent))
+
+
+def _ends_in_a_sum(term: Node) -> bool:
+    return isinstance(build.factors_of(term)[-1], tree.Big)
 
 
 def from_sympy(expr: Expr, order: Sequence[str] = ()) -> Node:

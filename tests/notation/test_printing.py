@@ -72,6 +72,8 @@ def test_sympy_is_put_back_in_a_readers_order():
     k, n, a, b = sympy.symbols("k n a b")
     assert source(from_sympy((a + k - 1) / (a + b + n - 2), "knab")) == "(k + a - 1)/(n + a + b - 2)"
     assert source(from_sympy(-k * (a - 1), "ka")) == "k*(1 - a)"
+    total = sympy.Sum(sympy.IndexedBase("x")[k], (k, 1, n))
+    assert source(from_sympy(total + a - 1, "xna")) == "a + sum(x) - 1"
 
 
 def test_halves_round_away_from_zero():
