@@ -79,6 +79,8 @@ def pruned(node: Node) -> Node:
     match node:
         case Call("indicator", (condition,)) if (holds := truth(condition)) is not None:
             return ONE if holds else ZERO
+        case Call("factorial", (count,)) if count in (ZERO, ONE):
+            return ONE
         case Pow(base, exponent):
             return build.power(
                 base, worked_out(exponent) if rational(worked_out(exponent)) in (0, 1) else exponent

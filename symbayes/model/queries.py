@@ -8,7 +8,7 @@ from symbayes.model.expanding import check_labels, expanded
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model, Query
 from symbayes.notation import tree
-from symbayes.notation.build import ONE, ZERO
+from symbayes.notation.build import ONE, ZERO, rational
 from symbayes.notation.parser import parse_model
 from symbayes.notation.plain import source as as_source
 from symbayes.notation.tree import Ask, Call, Index, Name, Node, Relation, Statement, Vector, names_in
@@ -122,6 +122,8 @@ def _with_conditions(model: Model, query: Query, conditions: list[Node]) -> Quer
             if values[subject.text] != value:
                 cause = f"the evidence is impossible: {subject.text} is given two values"
                 raise InputError(cause, "Keep one of them.", condition.at)
+        elif isinstance(subject, Name) and _is_followed(model, query, subject, value):
+            events.append(condition)
         elif isinstance(subject, Name):
             _check_known(model, subject, (*allowed, *introduced, *names_in(*query.targets)))
             observed |= {subject.text: None} if subject.text in model.variables else {}
@@ -143,6 +145,16 @@ def _with_conditions(model: Model, query: Query, conditions: list[Node]) -> Quer
         events=tuple(events),
         options=options,
     )
+
+
+def _is_followed(model: Model, query: Query, sample: Name, data: Node | None) -> bool:
+    """Whether a later draw is asked about, as in E(x[3] | x = [1, 2]). The data are then the first draws."""
+    variable = model.variables.get(sample.text)
+    if not (variable and variable.index and isinstance(data, Vector)):
+        return False
+    parts = (part for target in query.targets for part in tree.walk(target))
+    places = (rational(part.indices[0]) for part in parts if isinstance(part, Index) and part.base == sample)
+    return any((place or 0) > len(data.items) for place in places)
 
 
 def _subject_and_value(model: Model, condition: Node) -> tuple[Node | None, Node | None]:

@@ -14,6 +14,7 @@ from symbayes.notation.tree import Node
 
 _NAMES = {function: name for name, function in SYMPY_FUNCTIONS.items()} | {sympy.Max: "max", sympy.Min: "min"}
 _CONSTANTS = {sympy.pi: "pi", sympy.E: "e", sympy.oo: "inf"}
+_OVER_ROOT_PI = 1 / sympy.sqrt(sympy.pi)
 
 
 class Tidier:
@@ -115,16 +116,19 @@ class Tidier:
         coefficient, rest = expr.as_coeff_Mul(rational=True)
         above: list[Node] = []
         below: list[Node] = []
+        over_root_pi = _OVER_ROOT_PI in sympy.Mul.make_args(rest)
         for factor in sorted(sympy.Mul.make_args(rest), key=self._factor_place):
             base, exponent = (
                 factor.args if factor.is_Pow and factor not in self.shown else (factor, sympy.S.One)
             )
+            if base.is_Integer and exponent == sympy.S.Half and over_root_pi and coefficient.q % base == 0:
+                coefficient, exponent = coefficient * base, -exponent  # √2/(2√π) is 1/√(2π)
             odd = bool(exponent.is_odd)
             if base.is_Add and exponent.is_Integer and self._is_backwards(base, odd and coefficient < 0):
                 base, coefficient = -base, -coefficient if odd else coefficient
             divides = all(term.could_extract_minus_sign() for term in sympy.Add.make_args(exponent))
             (below if divides else above).append(self._power(base, -exponent if divides else exponent))
-        size = abs(coefficient)
+        size, above, below = abs(coefficient), _under_one_root(above), _under_one_root(below)
         if (
             self.decimals
             and not below
@@ -150,6 +154,15 @@ class Tidier:
         if exponent == sympy.S.Half:
             return build.call("sqrt", self(base))
         return build.power(self(base), self(exponent))
+
+
+def _under_one_root(factors: list[Node]) -> list[Node]:
+    """√2 √π √v is √(2πv)."""
+    roots = [factor for factor in factors if isinstance(factor, tree.Call) and factor.name == "sqrt"]
+    if build.call("sqrt", tree.Constant("pi")) not in roots:
+        return factors
+    joined = build.call("sqrt", build.mul(*(root.args[0] for root in roots)))
+    return [joined if factor is roots[0] else factor for factor in factors if factor not in roots[1:]]
 
 
 def _ends_in_a_sum(term: Node) -> bool:

@@ -8,6 +8,7 @@ from random import Random
 from symbayes.errors import Refusal
 from symbayes.model.points import random_point
 from symbayes.model.problems import relevant
+from symbayes.model.ranges import distributions_in
 from symbayes.model.shapes import WIDTH, axes_of, stated_width
 from symbayes.model.structure import Model, Problem, Query
 from symbayes.model.witnesses import sample_in
@@ -199,8 +200,11 @@ def in_general(case: Case) -> Problem:
         for count in model.counts.values()
         if (rational(problem.values.get(count, Name(count))) or 0) > _SHORT
     }
+    in_densities = names_in(*(dist for dist in distributions_in(model) if dist.family == "Density"))
 
     def is_kept(name: str, value: Node) -> bool:
+        if name in model.constants and name in in_densities:
+            return True  # it may be what makes the area 1
         if name in long or long.intersection(axes_of(model).get(name, ())):
             return False
         if name not in model.variables and set(axes_of(model).get(name, [""])) <= set(problem.values) - {

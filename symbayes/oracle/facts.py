@@ -35,7 +35,7 @@ class Facts:
         """With these at the values that they have in `env`."""
         return Facts(self.model, self.env, self.fixed.union(slots), self.events)
 
-    def knowing(self, nodes: Iterable[Node], bare: Iterable[str] = ()) -> "Facts":
+    def knowing(self, nodes: Iterable[Node], bare: Iterable[str] = (), asked: Iterable[Node] = ()) -> "Facts":
         """A bare variable has its value in `env`; a yes/no one is true, unless it is among `bare`."""
         env, fixed, events = dict(self.env), set(self.fixed), list(self.events)
         lists = {name: len(env[name]) for name, position in fixed if not position and rank(env[name])}
@@ -53,7 +53,7 @@ class Facts:
         for name, length in lists.items():
             entries = {slot for slot in fixed if slot[0] == name and slot[1]}
             fixed -= entries
-            if max([highest_entry(name, *events), *(position for _, position in entries)]) > length:
+            if max([highest_entry(name, *events, *asked), *(position for _, position in entries)]) > length:
                 # Data that later draws follow is known entry by entry.
                 fixed = fixed - {(name, 0)} | entries | {(name, k + 1) for k in range(length)}
         return Facts(self.model, env, frozenset(fixed), tuple(events))

@@ -149,7 +149,7 @@ def conditioned(
         model, nodes = with_statistics(model, nodes, [*held, *listed], facts.length_of)
         facts = Facts(model, facts.env)
     facts = facts.holding((name, 0) for name in held)
-    return Posterior(facts.knowing(nodes[len(targets) :], bare), nodes[: len(targets)], bare)
+    return Posterior(facts.knowing(nodes[len(targets) :], bare, targets), nodes[: len(targets)], bare)
 
 
 def _subject(node: Node) -> Node:

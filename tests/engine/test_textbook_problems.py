@@ -13,6 +13,7 @@ WAITS = "rate ~ Gamma(2, 3); x[i] ~ Exponential(rate); "
 NOISY = "mu ~ Normal(0, 1); x ~ Normal(mu, 1); "
 SUM = "a ~ Normal(0, 1); b ~ Normal(1, 4); y ~ Normal(a + b, 1); "
 POLL = "p ~ Dirichlet([1, 1, 1]); y ~ Multinomial(1447, p); "
+LINE = "X = [[1, 0], [1, 1], [1, 2]]; v ~ InverseGamma(2, 1); w[j] ~ Normal(0, v); y[i] ~ Normal(dot(X[i], w), v); "
 TWO_SAMPLES = "a ~ Normal(0, 100); b ~ Normal(0, 100); x[i] ~ Normal(a, 4); y[j] ~ Normal(b, 4); "
 
 EXACT = {
@@ -44,6 +45,12 @@ EXACT = {
     TWO_SAMPLES + "find posterior(a - b | count(x) = 10, mean(x) = 5, count(y) = 10, sum(y) = 40)": "Normal(250/251, 200/251)",
     "z ~ MultivariateNormal([0, 0], [[1, 0.8], [0.8, 1]]); find posterior(z[1] | z[2] = 1)": "Normal(4/5, 9/25)",
     "c ~ Bernoulli(1/2); x ~ MultivariateNormal([1, 1] if c else [0, 0], [[1, 0], [0, 1]]); find P(c | x = [1, 1])": "1/(1 + exp(-1))",
+    LINE + "find E(w | y = [1, 2, 2])": ["4/5", "3/5"],
+    LINE + "find posterior(v | y = [1, 2, 2])": "InverseGamma(7/2, 17/10)",
+    LINE + "find posterior(w[2] | y = [1, 2, 2])": "StudentT(7, 3/5, sqrt(68/525))",
+    "mu ~ Normal(0, 1); x[i] ~ Normal(mu, 1); find E(x[3] | x = [1, 2])": "1",
+    "x[i] ~ Density(c x^2/t^3, 0, t); c = 3; find mle(t | x = [1, 2])": "2",
+    "p ~ Dirichlet([4, 3, 2]); find P(p[1] > p[2])": "21/32",
     POLL + "find E(p[1] - p[2] | y = [727, 583, 137])": "72/725",
     POLL + "find posterior(p | y = [727, 583, 137])": "Dirichlet(728, 584, 138)",
     "p ~ Dirichlet([4, 3, 2]); z ~ Multinomial(2, p); find P(z = [1, 1, 0])": "4/15",
@@ -111,6 +118,11 @@ def test_a_long_sample_is_integrated_without_being_written_out():
 
     assert result.value == pytest.approx(area(lambda mu: mu * height(mu), 3, 7) / area(height, 3, 7))
     assert max(len(step.latex) for step in result.steps) < 400
+
+
+def test_a_normal_constant_is_under_one_root():
+    (result,) = derive("mu ~ Normal(m, t); x ~ Normal(mu, v); find evidence(x)")
+    assert result.as_json()["exact"].count("sqrt") == 1
 
 
 def test_a_rounded_constant_never_passes_for_an_exact_one():

@@ -190,6 +190,8 @@ def _gathered(node: Node) -> Node:
     node = tree.rebuilt(node, _gathered)
     if isinstance(node, tree.Neg) and isinstance(node.operand, tree.Div):
         top, bottom = node.operand.numerator, node.operand.denominator
+        if isinstance(bottom, tree.Neg):
+            return tree.Div(top, bottom.operand)
         if isinstance(top, tree.Add) and any(isinstance(term, tree.Neg) for term in top.terms):
             return tree.Div(_gathered(add(*map(neg, top.terms))), bottom)
     if not isinstance(node, tree.Add):
@@ -208,5 +210,8 @@ def _gathered(node: Node) -> Node:
                 rest.append(term)
     if not is_readable(product):
         return node
-    terms = [number(total), *([call("log", decimal(product))] if product != 1 else []), *rest]
+    logarithm = (
+        call("log", decimal(product, 4)) if product.numerator > 1 else neg(call("log", number(1 / product)))
+    )
+    terms = [number(total), *([logarithm] if product != 1 else []), *rest]
     return add(*sorted(terms, key=lambda term: isinstance(term, tree.Neg)))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from symbayes.engine import events
 from symbayes.engine.events import NeedsNumbers
+from symbayes.engine.folding import spread, worked_out
 from symbayes.engine.posteriors.beliefs import Belief, summed
 from symbayes.engine.posteriors.distributions import distribution_of, one_share
 from symbayes.engine.posteriors.integrating import Diverges
@@ -33,6 +34,8 @@ def probability(belief: Belief, targets: Sequence[Node]) -> Result:
     entries = {part for event in asked for part in tree.walk(event) if isinstance(part, tree.Index)}
     if len(entries) == 1 and len(random_in(work, *asked)) == 1 and (share := one_share(belief, *entries)):
         return Result(left, _share_in(work, left, share, entries.pop(), asked))
+    if len(asked) == 1 and (pair := _two_shares(belief, left, asked[0])) is not None:
+        return Result(left, pair)
     names = random_in(work, *asked)
     is_tail = (
         len(names) == 1
@@ -93,6 +96,23 @@ def _by_distribution(belief: Belief, left: Node, name: str, asked: Sequence[Node
     written, amount, how = work.integrate(found.density(joint), [name], [*found.limits, *bounds])
     work.board.start(left, "=", written, "the area over the event")
     return work.write(amount, how)
+
+
+def _two_shares(belief: Belief, left: Node, event: Node) -> Amount | None:
+    """One share is larger than another if it is over half of the two together."""
+    match event, belief.named:
+        case (
+            tree.Relation((tree.Index(one, i) as first, tree.Index(other, j) as second), (sign,)),
+            Named(name, tree.Dist("Dirichlet", (weights,))),
+        ) if one == other == Name(name):
+            part = tree.Div(first, tree.Add((first, second)))
+            dist = tree.Dist("Beta", tuple(worked_out(spread(tree.Index(weights, k), {})) for k in (i, j)))
+            belief.work.board.note(
+                f"Leaving the other categories out, {math(part)} is {math(dist)}. Compare it with a half."
+            )
+            over_half = relation(part, sign, tree.Div(ONE, build.TWO))
+            return _share_in(belief.work, left, Named(name, dist, left), part, [over_half])
+    return None
 
 
 def _share_in(work: Work, left: Node, share: Named, entry: Node, asked: Sequence[Node]) -> Amount:

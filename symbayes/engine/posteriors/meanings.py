@@ -4,7 +4,7 @@ from symbayes.derivation import Answer
 from symbayes.engine.board import in_prose, rounded_node, words_for
 from symbayes.model.structure import Problem
 from symbayes.notation import tree
-from symbayes.notation.build import INFINITY, ONE, neg, relation
+from symbayes.notation.build import INFINITY, ONE, ZERO, neg, relation
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import approximation, percentage
 from symbayes.notation.tree import Dist, Name
@@ -17,6 +17,8 @@ def meaning_of(problem: Problem, answer: Answer) -> str:
     match query.kind, answer.value:
         case "posterior", _:
             return _about_a_distribution(problem, answer, subject)
+        case "P", 0 | 1 if answer.exact in (ZERO, ONE):
+            return f"{opening} the probability is exactly {math(answer.exact)}."
         case "P", float(value):
             return f"{opening} the probability is about {math(percentage(value))}."
         case "E", float(value):

@@ -249,6 +249,8 @@ class Work:
         if amount.exact is not None:
             simplest = self.simplified(amount.exact)
             value = amount.value
+            if value is None and size_of(simplest) > 0.85 * size_of(amount.exact):
+                simplest = amount.exact  # it would be the same line again
             if value is None or size_of(amount.exact) <= LONGEST_LINE:
                 self.board.then("=", amount.exact, why)
                 why = ""

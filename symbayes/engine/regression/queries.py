@@ -7,6 +7,7 @@ from symbayes.engine.maxima import queries as maxima
 from symbayes.engine.maxima.plans import unknowns_of
 from symbayes.engine.regression import penalties, posteriors, ridge
 from symbayes.engine.regression.gaussian import NotLinear, is_normal
+from symbayes.engine.regression.unknown_noise import with_unknown_noise
 from symbayes.errors import Refusal
 from symbayes.model.problems import relevant
 from symbayes.model.shapes import axes_of
@@ -37,6 +38,8 @@ def derive(problem: Problem) -> Derivation:
         from symbayes.engine.regression.descent import searched
 
         return searched(problem, estimated)
+    if found := with_unknown_noise(problem):
+        return found
     raise Refusal(
         f"{query.kind} is derived for a list of unknowns only if all is Normal, linear and of known spread",
         "Ask for map(...), which needs no integral.",
