@@ -1,8 +1,13 @@
 """A solution without the working that an earlier one on the same page has already shown."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
 
 from symbayes.derivation import Item, Note, Role, Step
+from symbayes.quizzes.paper import Part, Version
+
+_WORTH_REFERRING_TO = 5
 
 Passage = list[Item]
 """A step with the steps that continue it, or any other item alone."""
@@ -19,6 +24,33 @@ def without_repeats(items: Sequence[Item], earlier: Sequence[tuple[str, Sequence
     opening = f"{'Continue from' if own[shared:] else 'This is in'} the working {source}."
     rest = (item for passage in own[shared:] for item in _recalled(passage, others))
     return (Note(opening), *rest) if shared else tuple(rest)
+
+
+def with_working_once(version: Version) -> Version:
+    """For sheets read in order: a long derivation in symbols that an earlier problem gave is referred to."""
+    earlier: list[tuple[str, list[Passage]]] = []
+    questions = []
+    for question in version.questions:
+        own = [list(_passages(part.solution)) for part in question.parts]
+        parts = tuple(
+            _referring(part, passages, earlier) for part, passages in zip(question.parts, own, strict=True)
+        )
+        earlier += [(part.label, passages) for part, passages in zip(question.parts, own, strict=True)]
+        questions.append(replace(question, parts=parts))
+    return replace(version, questions=tuple(questions))
+
+
+def _referring(part: Part, own: Sequence[Passage], earlier: Sequence[tuple[str, Sequence[Passage]]]) -> Part:
+    general = list(takewhile(lambda passage: not getattr(passage[-1], "with_numbers", False), own))
+    shared, label = max(
+        ((_shared(general, other), label) for label, other in earlier),
+        key=lambda pair: pair[0],
+        default=(0, ""),
+    )
+    if shared < _WORTH_REFERRING_TO or shared == len(own):
+        return part
+    rest = (item for passage in own[shared:] for item in passage)
+    return replace(part, solution=(Note(f"Continue from the working in symbols for problem {label}."), *rest))
 
 
 def _passages(items: Sequence[Item]) -> Iterator[Passage]:

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from symbayes.files.output import safe_name
 from symbayes.quizzes.paper import Kind, Part, Quiz, Version
+from symbayes.quizzes.repeats import with_working_once
 from symbayes.render import pdf
 from symbayes.render.formats import tex_letters
 from symbayes.render.prose import phrase_width, plain, printable
@@ -56,6 +57,7 @@ def check_options(formats: Sequence[str], engine: str = "typst", fonts: Sequence
 
 def typeset(quiz: Quiz, version: Version, format: str, engine: str = "typst") -> Typeset:
     pages = _writer(_source_format(format, engine), quiz.templates)
+    version = with_working_once(version)
     problems, solutions, key = (
         _macro(pages, name, quiz, version) for name in ("problems", "solutions", "key")
     )
