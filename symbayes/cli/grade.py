@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, echo
+from typer import Argument, Option
 
 
 def command(
@@ -39,5 +39,4 @@ def command(
         lines.append("To give marks by hand, fill in a copy of review.csv and pass it with --marks.")
     what = "marks.csv, review.csv, mistakes.csv and each student's feedback"
     lines.append(f"Wrote {what} into {out}" if out else f"Add --out DIR to write {what}.")
-    # Whatever the console's own encoding, which may not cover the names.
-    echo("\n".join(lines).encode())
+    print("\n".join(lines))

@@ -67,7 +67,7 @@ def _one_number(part: Part, text: str) -> Verdict:
     if typed.FINDERS["date"].match(text):
         return review("date")
     if not numbers:
-        return review("unreadable")
+        return _with_unit(part, text)
     verdict = judge_readings(part, [numbers])
     if verdict.status is Status.RIGHT or verdict.mistake:
         return verdict
@@ -78,6 +78,14 @@ def _one_number(part: Part, text: str) -> Verdict:
     if typed.FINDERS["pointed thousands"].match(text) and is_right(part, [[numbers[0] * 1000]]):
         return review("thousands")
     return replace(verdict, note=NOTES["precision"]) if _is_rounded(text, value, units=1) else verdict
+
+
+def _with_unit(part: Part, text: str) -> Verdict:
+    """The key knows no units, so 210 seconds for 3.5 minutes must not be called wrong."""
+    if not ((match := typed.FINDERS["unit"].match(text)) and (numbers := typed.values(match[1]))):
+        return review("unreadable")
+    verdict = judge_readings(part, [numbers])
+    return verdict if verdict.status is Status.RIGHT or verdict.mistake else review("unit")
 
 
 def _given_as_odds(part: Part, odds: Sequence[Value]) -> Verdict:

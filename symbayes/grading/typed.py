@@ -44,6 +44,10 @@ PATTERNS = {
     "decimal": r"^-?\d*(?:[.,](\d+))?(%?)$",
     "thousands": r"(?<![\d.,])[1-9]\d{0,2}(?:[, ']\d{3})+(?![\d,])",
     "pointed thousands": r"^-?[1-9]\d{0,2}\.\d{3}$",
+    "unit": (
+        r"^[£€]? ?(.*[\d%)])(?!(?:.* )?(?:or|not|no|against|k|squared|hundred|thousand|[mb]ill\w*)s?\b)"
+        r"(?: ?[a-zà-ÿµμ°£€][a-zà-ÿµμ/ ]*[²³]?)?$"
+    ),
     "letter": r"^(?:option |choice )?[(\[]?([a-z])(?:[)\].:](?: .*)?)?$",
 }
 _SPELLINGS = [(re.compile(pattern, re.IGNORECASE), replacement) for pattern, replacement in SPELLINGS]

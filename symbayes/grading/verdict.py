@@ -11,6 +11,7 @@ NOTES = {
     "date": "This looks like a date or a time that a spreadsheet made from a fraction or from odds.",
     "no percent sign": "This is right if it is a percentage, but it has no % sign.",
     "thousands": "This is right if the point marks thousands, but not if it is a decimal point.",
+    "unit": "This number is not right, unless its unit differs from the question's.",
     "colon": "This is right if the colon means division, but not if it means odds.",
     "odds": "These are odds, though the question asked for a probability.",
     "chain": "An earlier value in this answer is right, but the last one is not.",

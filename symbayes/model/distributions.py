@@ -12,7 +12,7 @@ from symbayes.notation import tree
 from symbayes.notation.build import INFINITY, ONE, ZERO, add, rational, relation
 from symbayes.notation.tree import Dist, IfElse, Keyword, Name, Node, Vector, Weighted
 
-_SHORT_NAMES = {
+SHORT_NAMES = {
     "Normal": "n norm gaussian gauss",
     "MultivariateNormal": "mvn mvnormal",
     "Bernoulli": "bern ber",
@@ -39,7 +39,7 @@ def family_names() -> list[str]:
 def _family_name(dist: Dist) -> str:
     typed = dist.family.lower().replace("_", "")
     for name in family_names():
-        if typed == name.lower() or typed in _SHORT_NAMES.get(name, "").split():
+        if typed == name.lower() or typed in SHORT_NAMES.get(name, "").split():
             return name
     known = f"The distributions are {', '.join(sorted(family_names()))}."
     raise InputError(

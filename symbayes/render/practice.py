@@ -12,7 +12,7 @@ from markupsafe import Markup
 from symbayes.families.catalogue import FAMILIES
 from symbayes.grading import formulas, key, typed
 from symbayes.grading.verdict import NOTES
-from symbayes.model.distributions import _SHORT_NAMES
+from symbayes.model.distributions import SHORT_NAMES
 from symbayes.notation.arithmetic import as_floats
 from symbayes.notation.spelling import FUNCTION_SPELLINGS, GREEK
 from symbayes.quizzes.key import version_key
@@ -71,7 +71,7 @@ def _rules() -> dict[str, Any]:
         "fewest": formulas.FEWEST_POINTS,
         "families": [
             {
-                "names": [name.lower(), *_SHORT_NAMES.get(name, "").split()],
+                "names": [name.lower(), *SHORT_NAMES.get(name, "").split()],
                 "parameters": list(family.parameters),
                 "alternatives": {other: ways[:2] for other, ways in family.alternatives.items()},
             }

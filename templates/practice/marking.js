@@ -63,10 +63,18 @@ function givenAsOdds(part, ratios) {
   return part.quantity === "P" ? judgeReadings(part, [chances]) : review("unreadable");
 }
 
+function withUnit(part, text) {
+  const numbers = values(text.match(FINDERS.unit)?.[1]);
+  if (!numbers.length) return review("unreadable");
+  const verdict = judgeReadings(part, [numbers]);
+  return verdict.status === "right" || verdict.mistake ? verdict : review("unit");
+}
+
 function oneNumber(part, text) {
   const [ratios, numbers, [value]] = [odds(text), values(text), keyOf(part)];
   if (ratios.length) return givenAsOdds(part, ratios);
-  if (FINDERS.date.test(text) || !numbers.length) return review("unreadable");
+  if (FINDERS.date.test(text)) return review("unreadable");
+  if (!numbers.length) return withUnit(part, text);
   const verdict = judgeReadings(part, [numbers]);
   if (verdict.status === "right" || verdict.mistake) return verdict;
   if (value > 0 && value <= 1 && !text.includes("%") && isRight(part, [numbers.map((n) => n / 100)])) {
