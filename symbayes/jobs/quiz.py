@@ -18,6 +18,17 @@ from symbayes.quizzes.workers import in_order, usual_processes
 from symbayes.render import sheets
 
 Place = str | PathLike[str]
+_WRITTEN = (
+    "problems.*",
+    "solutions.*",
+    "answers.*",
+    "problems/*",
+    "solutions/*",
+    "moodle.*",
+    "canvas.*",
+    "practice.*",
+)
+_SUFFIXES = (".pdf", ".tex", ".md", ".xml", ".zip", ".html")
 _QUESTIONS_IN_A_BATCH = 60
 
 
@@ -87,7 +98,16 @@ def quiz(
             labels = sorted({label for one in printed for label in one.labels}, key=key.label_order)
             key.write_responses(stage / "responses.csv", takers, labels, press.named)
         files = tuple(sorted(folder / path.relative_to(stage) for path in stage.rglob("*") if path.is_file()))
+    warnings += _left_over(folder, files)
     return QuizFiles(folder, files, len(takers), plan.quiz.seed, tuple(dict.fromkeys(warnings)))
+
+
+def _left_over(folder: Path, written: Iterable[Path]) -> list[str]:
+    """Sheets of an earlier run may have been edited, so they are kept, but must not pass for this quiz's."""
+    found = {path for pattern in _WRITTEN for path in folder.glob(pattern)}
+    names = sorted(str(path) for path in found.difference(written) if path.suffix in _SUFFIXES)
+    listed = ", ".join(names[:6]) + f" and {len(names) - 6:,} more" * (len(names) > 6)
+    return [f"These are from an earlier run, and may not fit the new key: {listed}"] * bool(names)
 
 
 def _places(given: Place | Iterable[Place]) -> list[str]:

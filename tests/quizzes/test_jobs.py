@@ -147,3 +147,19 @@ def test_stress_reports_a_fault_with_its_seed():
 def test_a_built_in_exercise_is_sound(name):
     report = stress(name, versions=1)
     assert report.passed, report
+
+
+def test_sheets_left_from_an_earlier_quiz_are_named():
+    quiz("beta-map", formats="md,tex", seed=1)
+    (warning,) = quiz("beta-map", formats="tex", seed=2, force=True).warnings
+    assert "problems.md" in warning and ".tex" not in warning
+    assert Path("quiz/problems.md").exists()
+
+
+def test_a_sheet_gives_a_long_derivation_once_but_a_pool_gives_it_each_time():
+    made = quiz("beta-map", "beta-map", formats="md,moodle")
+    sheet, pool = (
+        (made.folder / name).read_text(encoding="utf-8") for name in ("solutions.md", "moodle.xml")
+    )
+    assert (sheet.count("differentiate again"), pool.count("differentiate again")) == (1, 2)
+    assert "Continue from the working in symbols for problem 1." in sheet
