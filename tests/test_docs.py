@@ -31,7 +31,7 @@ def run_console(block):
             run = subprocess.run([sys.executable, "-m", "symbayes", *arguments], capture_output=True)
             printed = (run.stdout + run.stderr).decode()
             assert expected.strip() or run.returncode == 0, f"{command}\n{printed}"
-        assert "Traceback" not in printed, printed
+        assert "Traceback" not in printed and "a fault of its own" not in printed, printed
         matches = doctest.OutputChecker().check_output(expected or "...", printed, LOOSELY)
         assert matches, f"{command} printed:\n{printed}"
 
