@@ -51,8 +51,17 @@ def _script(mark: str, text: str) -> str:
 
 class _Latex(Printer):
     symbols: ClassVar[Mapping[str, str]] = {
-        **{"!=": r"\neq", "<=": r"\leq", ">=": r"\geq", "~": r"\sim", "≈": r"\approx", "∝": r"\propto"},
-        **{"∈": r"\in", " | ": r" \mid ", "..": r", \ldots, ", ": ": r"\colon ", "not ": r"\text{not }"},
+        "!=": r"\neq",
+        "<=": r"\leq",
+        ">=": r"\geq",
+        "~": r"\sim",
+        "≈": r"\approx",
+        "∝": r"\propto",
+        "∈": r"\in",
+        " | ": r" \mid ",
+        "..": r", \ldots, ",
+        ": ": r"\colon ",
+        "not ": r"\text{not }",
         **{word: rf"\text{{{word}}}" for word in (" and ", " or ", " except ")},
     }
 

@@ -38,7 +38,7 @@ EXPECTED = {
     (WORDS, "P(spam | a, not b)"): {"absent words ignored": "2/3"},
     (WORDS, "P(b | a)"): {"prior unchanged": "0.14", "one branch only": "0.2"},
     (DOORS, "P(car = 2 | opened = 3)"): {"protocol ignored": "1/2"},
-    (DOORS, "posterior(car | opened = 3)"): {"joint not normalized": "[1/6, 1/3]"},
+    (DOORS, "posterior(car | opened = 3)"): {"joint not normalized": "[1/6, 1/3, 0]"},
     (COIN, "map(theta | k = 7)"): {
         "mean for the mode": "9/15",
         "MLE for the MAP": "0.7",
