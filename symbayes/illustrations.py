@@ -21,7 +21,7 @@ from symbayes.notation.latex import math as in_prose
 from symbayes.notation.numbers import approximation, decimal
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Dist, Name, Node, names_in
-from symbayes.solving import solve, with_estimates
+from symbayes.solving import answer_to, solve, with_estimates
 
 _POINTS = 100
 _TAIL = 0.002
@@ -103,7 +103,7 @@ def _proper(formula: Node, name: str, ends: tuple[Node, Node]) -> Profile | None
 
 def _likelihood(name: str, formula: Node, interval: tuple[Node, Node], problem: Problem) -> Figure:
     query = replace(problem.query, kind="mle", targets=(Name(name),))
-    best = solve(replace(problem, query=query)).answer.value
+    best = answer_to(replace(problem, query=query)).value
     if not isinstance(best, float) or math.isinf(best):
         raise Refusal("the likelihood has no peak to show")
     area = _proper(formula, name, interval)
@@ -183,7 +183,7 @@ def _approach(problem: Problem, derivation: Derivation) -> Figure | None:
         return None
     (count,) = names_in(*problem.query.targets)
     numbers = {name: value for name, value in problem.values.items() if name != count}
-    formula = solve(pose(problem.model, inner, numbers)).answer.exact
+    formula = answer_to(pose(problem.model, inner, numbers)).exact
     if formula is None:
         return None
     sizes = [10 ** (3 * k / 40) for k in range(41)]
@@ -208,7 +208,7 @@ def _shrinkage(problem: Problem, derivation: Derivation) -> Figure | None:
     if not weights.index and prior.family == "Normal":
         return None
     asked = replace(query, kind="penalty", targets=(Name(weights.name),))
-    strength = solve(replace(problem, query=asked)).answer.value
+    strength = answer_to(replace(problem, query=asked)).value
     if not isinstance(strength, float):
         return None
 
@@ -217,7 +217,7 @@ def _shrinkage(problem: Problem, derivation: Derivation) -> Figure | None:
         changed = replace(
             model, variables={**model.variables, weights.name: replace(weights, distribution=narrowed)}
         )
-        return _flat(solve(replace(problem, model=changed)).answer.value or 0.0)
+        return _flat(answer_to(replace(problem, model=changed)).value or 0.0)
 
     rows: list[tuple[float, tuple[float, ...]]] = []
     for factor in (Fraction(10 ** (k / 6)).limit_denominator(200) for k in range(-8, 12)):

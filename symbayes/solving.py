@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from symbayes import limits
-from symbayes.derivation import Derivation
+from symbayes.derivation import Answer, Derivation
 from symbayes.engine import dispatch
 from symbayes.engine.board import rounded_node
 from symbayes.errors import Refusal, SymbayesError
@@ -20,6 +20,15 @@ def solve(problem: Problem) -> Derivation:
     """Raises Refusal for what cannot be derived or confirmed, and Disagreement for what is refuted."""
     with _refusing(problem):
         return _confirmed(with_estimates(problem))
+
+
+def answer_to(problem: Problem) -> Answer:
+    """As `solve`, where no step will be shown, so none is tested."""
+    with _refusing(problem):
+        posed = with_estimates(problem)
+        derivation, inner = _derived(posed)
+        confirm(posed, replace(derivation, items=()), inner)
+        return derivation.answer
 
 
 def propose(problem: Problem) -> tuple[Derivation, Callable[[], None]]:

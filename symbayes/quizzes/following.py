@@ -24,7 +24,7 @@ from symbayes.quizzes.kinds.brief import Brief
 from symbayes.quizzes.kinds.precision import flat
 from symbayes.quizzes.paper import FollowThrough
 from symbayes.quizzes.scene import Worked
-from symbayes.solving import solve
+from symbayes.solving import answer_to
 
 _KEPT = 2
 _MOST_TRIES = 20
@@ -94,7 +94,7 @@ def _formulas(
 
 
 def _in_symbols(model: Model, query: Query) -> Sequence[Node]:
-    match solve(pose(model, query)).answer.exact:
+    match answer_to(pose(model, query)).exact:
         case None:
             raise Refusal("there is no formula")
         case Vector(entries) | tree.Dist(_, entries):

@@ -18,7 +18,7 @@ from symbayes.notation.tree import Ask, Name, Node, Relation, names_in, substitu
 from symbayes.quizzes.authoring.exercise import Exercise
 from symbayes.quizzes.authoring.template import template
 from symbayes.quizzes.values import Value, is_numeric, node_of
-from symbayes.solving import propose, solve
+from symbayes.solving import answer_to, propose, solve
 
 _OF_AN_UNKNOWN = ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty", "limit", "derivative")
 _NOT_NOTATION = ("subject", "cases", "population")
@@ -228,4 +228,4 @@ def _used(model: Model, query: Query) -> frozenset[str]:
 def rederived(model: str, queries: str) -> list[Answer]:
     """What `derive` gives for a key's model and one part's queries."""
     read = read_model(f"{model}\nfind {queries}")
-    return [solve(pose(read, query)).answer for query in read.queries]
+    return [answer_to(pose(read, query)) for query in read.queries]
