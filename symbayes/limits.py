@@ -2,7 +2,6 @@
 
 import signal
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -46,7 +45,7 @@ def time_limit(seconds: float) -> Iterator[None]:
 @contextmanager
 def _signalled(seconds: float, expired: type[BaseException]) -> Iterator[None]:
     """By CPU time, so that a busy machine gives the same results as an idle one."""
-    outer, _ = signal.getitimer(signal.ITIMER_VIRTUAL)
+    outer = signal.getitimer(signal.ITIMER_VIRTUAL)[0] if _nesting.depth > 1 else 0
     if 0 < outer <= seconds:
         yield
         return
@@ -54,14 +53,15 @@ def _signalled(seconds: float, expired: type[BaseException]) -> Iterator[None]:
     def interrupt(*_: object) -> None:
         raise expired
 
-    handler, start = signal.signal(signal.SIGVTALRM, interrupt), time.process_time()
+    handler = signal.signal(signal.SIGVTALRM, interrupt)
     try:
         signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
         yield
     finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        left, _ = signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, handler)
-        signal.setitimer(signal.ITIMER_VIRTUAL, outer and max(outer - (time.process_time() - start), 1e-3))
+        if outer:
+            signal.setitimer(signal.ITIMER_VIRTUAL, max(outer - (seconds - left), 1e-3))
 
 
 @contextmanager
