@@ -140,7 +140,7 @@ class Scene:
         }
         statements = model_text(replace(every[0].problem, values={}))
         text = "\n".join([statements, *(f"{name} = {source(node)}" for name, node in shared.items())])
-        return text, [", ".join(_stated(worked, shared) for worked in part) or None for part in asked]
+        return text, [", ".join(_stated(one, shared, len(part) == 1) for one in part) or None for part in asked]
 
     def shape(self, asked: Sequence[Sequence[Worked]]) -> str:
         """What is asked, apart from any numbers."""
@@ -155,7 +155,8 @@ def _work_once(model: Model, query: Query, words: tuple[tuple[str, str], ...]) -
     return Worked(problem, solve(problem), {})
 
 
-def _stated(worked: Worked, shared: Collection[str]) -> str:
+def _stated(worked: Worked, shared: Collection[str], alone: bool) -> str:
+    """Only a query that is `alone` keeps its `by`, since one `find` has one way of working."""
     problem, model = worked.problem, worked.problem.model
     plain = {name: node for name, node in worked.numbers.items() if name not in model.variables}
     outside = {name: node for name, node in plain.items() if name not in model.symbols}
@@ -178,7 +179,8 @@ def _stated(worked: Worked, shared: Collection[str]) -> str:
             return replace(query, ask=replace(query.ask, targets=targets + settings))
         return replace(query, ask=replace(query.ask, targets=targets, given=given + settings))
 
-    return query_text(replace(problem, query=filled(problem.query)))
+    query = filled(problem.query)
+    return query_text(replace(problem, query=query if alone else replace(query, method=None)))
 
 
 @lru_cache(maxsize=256)
