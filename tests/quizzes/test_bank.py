@@ -45,6 +45,16 @@ def test_a_teachers_exercise_comes_first():
     assert (mine.title, mine.topics) == ("Mine", ("map", "odds"))
 
 
+def test_a_broken_exercise_is_named_and_the_rest_are_listed():
+    write("exercises/draft.md", "---\ntitel: Draft\n---\n")
+    with pytest.warns(UserWarning, match=r"draft\.md, line 2: unknown key titel"):
+        listed = [one.name for one in list_exercises()]
+    assert "beta-map" in listed and "draft" not in listed
+    # Which exercises a topic gives must not turn on a slip in one of them.
+    with pytest.raises(InputError, match="unknown key titel"):
+        read_plan([write("quiz.yaml", "exercises: [one from odds]")], None)
+
+
 def test_new_never_overwrites():
     path = new_exercise("faulty-lamp")
     path.write_text("mine")

@@ -1,7 +1,7 @@
 """Finding exercises, and what each says of itself. Nothing here is slow to import."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,7 +64,11 @@ def exercise_in(path: Path, source: Source) -> ExerciseFile:
 class Bank:
     """The exercises in a teacher's folders, then in ./exercises, then built in. The first of a name wins."""
 
-    def __init__(self, folders: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, folders: Sequence[Path] = (), on_broken: Callable[[InputError], None] | None = None
+    ) -> None:
+        """With `on_broken`, a file that cannot be listed is reported to it and left out."""
+        self._on_broken = on_broken
         self._paths: dict[str, list[Path]] = {}
         for folder in [*folders, Path("exercises"), shipped("exercises")]:
             found: dict[str, list[Path]] = {}
@@ -103,10 +107,15 @@ class Bank:
 
     def _read_all(self) -> Iterator[Listing]:
         for _, paths in sorted(self._paths.items()):
-            source = read_source(path := _only(paths))
-            # A teacher's folder may hold notes too.
-            if _OPENING.match(source.text):
-                yield exercise_in(path, source).listing
+            try:
+                source = read_source(path := _only(paths))
+                # A teacher's folder may hold notes too.
+                if _OPENING.match(source.text):
+                    yield exercise_in(path, source).listing
+            except InputError as error:
+                if self._on_broken is None:
+                    raise
+                self._on_broken(error)
 
 
 def _only(paths: Sequence[Path]) -> Path:
