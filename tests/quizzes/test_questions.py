@@ -353,8 +353,15 @@ COUNTED = """
 def test_a_table_can_ask_for_counts_and_a_tree_keeps_the_stated_population(deal):
     counts, tree, both = deal(COUNTED)[0].parts
     assert [blank.value for blank in counts.blanks] == [18, 198]
+    assert counts.key == "Sick: $18$; Healthy: $198$"
     assert "(18 of 216 people)" in tree.meaning
     assert both.meaning == "The probability that a case is caught is 0.9%."
+
+
+def test_blanks_that_name_their_working_can_be_derived_again_from_the_key(deal):
+    (question,) = deal(COUNTED.replace('positive)", out_of=2000', 'positive) by tree"'))
+    answers = rederived(question.model, question.parts[0].query)
+    assert [answer.value for answer in answers] == pytest.approx([0.009, 0.099])
 
 
 def test_a_decision_that_is_a_tie_is_drawn_again(deal):

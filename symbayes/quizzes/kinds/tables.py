@@ -81,7 +81,9 @@ def _own_table(brief: Brief, decimals: int | None) -> Part:
         raise InputError("this table is ragged, or has a blank in its header", "Give each row every cell.")
     rows: list[Row] = []
     working: list[Item] = []
-    above: list[tuple[str, Sequence[Item]]] = []
+    above: list[tuple[str, Sequence[Item]]] = [
+        (f"in part ({part.letter})", part.solution) for _, part in brief.earlier
+    ]
     places = 0
     for row in body:
         cells: list[str | Quantity] = []
@@ -93,7 +95,7 @@ def _own_table(brief: Brief, decimals: int | None) -> Part:
                 brief.asked.append(cell)
                 places = max(places, settled.decimals or 0)
                 items = cell.derivation.items
-                working += [Note(f"**{_name(row[0], title)}.**"), *without_repeats(items, above)]
+                working += [Note(f"**{_name(header, row, title)}.**"), *without_repeats(items, above)]
                 above.append(("above", items))
             cells.append(settled.numbers[0] if isinstance(cell, Worked) else cell)
         rows.append(tuple(cells))
@@ -102,8 +104,15 @@ def _own_table(brief: Brief, decimals: int | None) -> Part:
     return replace(part, solution=(*working, part.table))
 
 
-def _name(row: object, column: object) -> str:
-    return f"{column} ({row})" if isinstance(row, str) and row else str(column)
+def _row_name(header: Sequence[object], row: Sequence[object]) -> str:
+    """A bare number says little without its column's title."""
+    if not isinstance(row[0], str) or not row[0]:
+        return ""
+    return row[0] if any(map(str.isalpha, row[0])) else f"{header[0]} {row[0]}".strip()
+
+
+def _name(header: Sequence[object], row: Sequence[object], column: object) -> str:
+    return f"{column} ({name})" if (name := _row_name(header, row)) else str(column)
 
 
 def _with_table(
@@ -115,7 +124,7 @@ def _with_table(
     working: Sequence[Item],
 ) -> Part:
     named = [
-        (_name(row[0], title), cell)
+        (_name(header, row, title), cell)
         for row in rows
         for title, cell in zip(header, row, strict=True)
         if isinstance(cell, Quantity)
@@ -126,13 +135,21 @@ def _with_table(
     filled = tuple(tuple(c if isinstance(c, str) else _filled(c, decimals) for c in row) for row in rows)
     return brief.part(
         kind=Kind.NUMBERS if blanks[1:] else Kind.NUMBER, solution=tuple(working), answer=_answer(blanks),
-        key="; ".join(f"${blank.rounded}$" for blank in blanks), blanks=blanks, decimals=decimals,
-        table=Table(header, filled), lines=2,
+        key=_key(header, filled), blanks=blanks, decimals=decimals, table=Table(header, filled), lines=2,
     )  # fmt: skip
 
 
 def _filled(number: Quantity, decimals: int) -> Cell:
-    return Cell(fixed(number.value, decimals))
+    return Cell(fixed(number.value, 0 if number.value.denominator == 1 else decimals))
+
+
+def _key(header: Sequence[str], rows: Sequence[Sequence[str | Cell]]) -> str:
+    """Row by row, which is the order in which a student's numbers are read."""
+    named = (
+        (_row_name(header, row), ", ".join(math(cell.shown) for cell in row if isinstance(cell, Cell)))
+        for row in rows
+    )
+    return "; ".join(f"{name}: {numbers}" if name else numbers for name, numbers in named if numbers)
 
 
 def _answer(blanks: Sequence[Blank]) -> Answer:
