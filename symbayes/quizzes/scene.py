@@ -140,7 +140,9 @@ class Scene:
         }
         statements = model_text(replace(every[0].problem, values={}))
         text = "\n".join([statements, *(f"{name} = {source(node)}" for name, node in shared.items())])
-        return text, [", ".join(_stated(one, shared, len(part) == 1) for one in part) or None for part in asked]
+        return text, [
+            ", ".join(_stated(one, shared, len(part) == 1) for one in part) or None for part in asked
+        ]
 
     def shape(self, asked: Sequence[Sequence[Worked]]) -> str:
         """What is asked, apart from any numbers."""

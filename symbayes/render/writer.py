@@ -44,6 +44,8 @@ class Writer(ABC):
     figure_template: ClassVar[str]
     room: ClassVar[float] = 41.0
     """The width of a line, in ems."""
+    seam: ClassVar[str] = " "
+    """What lets a line break inside a long formula."""
 
     def __init__(self, template_folders: Sequence[Path] = ()) -> None:
         self.template_folders = template_folders
@@ -87,7 +89,10 @@ class Writer(ABC):
 
     def run_on(self, parts: Sequence[str]) -> Markup:
         """A long formula within a paragraph, which may break between its parts."""
-        return Markup(" ".join(self.math("{}" * (at > 0) + part) for at, part in enumerate(parts)))
+        size = r"\displaystyle " * parts[0].startswith(r"\displaystyle")
+        return Markup(
+            self.seam.join(map(self.math, [parts[0], *(f"{size}{{}}{part}" for part in parts[1:])]))
+        )
 
     def macro(self, name: str, *arguments: object, template: str = "") -> Markup:
         with templates.reporting_faults(self.template_folders):
@@ -216,7 +221,7 @@ class Writer(ABC):
                 return self.sentence(node.content)
             case "math_inline" | "math_inline_double":
                 formula = checked(node.content)
-                if fits(formula, self.room * 0.6):
+                if fits(formula, self.room * (0.8 if display else 0.6)):
                     return self.math(formula, display)
                 lines = broken(formula, self.room * 0.8)
                 return self.run_on([part for line in lines for part in broken(line, 8, rewrite=False)])

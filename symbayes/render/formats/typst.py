@@ -18,6 +18,7 @@ class Typst(Writer):
     folders = ("typst",)
     suffix = ".typ"
     figure_template = "figure.typ"
+    seam = "#sym.zws;"
 
     def __init__(self, template_folders: Sequence[Path] = ()) -> None:
         super().__init__(template_folders)
