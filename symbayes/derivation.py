@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from math import isfinite
+from typing import Any
 
 from symbayes.figures import Figure
 from symbayes.notation.tree import Node
@@ -63,6 +65,19 @@ class Table:
 
 Item = Step | Note | Table | Figure
 Numeric = float | tuple["Numeric", ...]
+
+
+def flat(value: Numeric | None) -> list[float]:
+    if isinstance(value, tuple):
+        return [leaf for item in value for leaf in flat(item)]
+    return [] if value is None else [value]
+
+
+def for_json(value: Numeric | None) -> Any:
+    """JSON has no infinity, which an unbounded maximum may be."""
+    if isinstance(value, tuple):
+        return [for_json(item) for item in value]
+    return value if value is not None and isfinite(value) else None
 
 
 @dataclass(frozen=True)

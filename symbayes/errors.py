@@ -68,6 +68,12 @@ class Disagreement(SymbayesError):
     """An independent calculation contradicts a derived answer or step, so it is withheld."""
 
 
+def listed(phrases: Iterable[str], joiner: str = "and") -> str:
+    """As in a sentence: a, b and c."""
+    every = list(phrases)
+    return f" {joiner} ".join(filter(None, [", ".join(every[:-1]), *every[-1:]]))
+
+
 def did_you_mean(word: str, known: Iterable[str], otherwise: str = "") -> str:
     by_lower_case = {name.lower(): name for name in known}
     close = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.7)

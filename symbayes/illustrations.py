@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from symbayes.derivation import Derivation, Numeric
+from symbayes.derivation import Derivation, flat
 from symbayes.engine.joint import Factor
 from symbayes.engine.posteriors.numeric import Profile, as_function
 from symbayes.engine.posteriors.work import Work
@@ -212,14 +212,14 @@ def _shrinkage(problem: Problem, derivation: Derivation) -> Figure | None:
     if not isinstance(strength, float):
         return None
 
-    def estimates(factor: Fraction) -> tuple[float, ...]:
+    def estimates(factor: Fraction) -> list[float]:
         narrowed = Dist(prior.family, (prior.args[0], tree.Div(prior.args[1], build.number(factor))))
         changed = replace(
             model, variables={**model.variables, weights.name: replace(weights, distribution=narrowed)}
         )
-        return _flat(answer_to(replace(problem, model=changed)).value or 0.0)
+        return flat(answer_to(replace(problem, model=changed)).value or 0.0)
 
-    rows: list[tuple[float, tuple[float, ...]]] = []
+    rows: list[tuple[float, list[float]]] = []
     for factor in (Fraction(10 ** (k / 6)).limit_denominator(200) for k in range(-8, 12)):
         rows.append((strength * float(factor), estimates(factor)))
         # Once the lasso has set every weight to 0, there is no more to see.
@@ -236,7 +236,3 @@ def _shrinkage(problem: Problem, derivation: Derivation) -> Figure | None:
     return Plot(
         description, r"penalty $\alpha$", "weight", tuple(curves), (Mark("this prior", strength),), True
     )
-
-
-def _flat(value: Numeric) -> tuple[float, ...]:
-    return tuple(x for part in value for x in _flat(part)) if isinstance(value, tuple) else (value,)

@@ -8,8 +8,6 @@ from functools import cache
 
 FILE_BYTES = 20_000_000
 NESTING = 100
-DIGITS = 200_000
-"""The longest exact number that is kept."""
 OBSERVATIONS = 100_000
 SECONDS_PER_QUERY = 20.0
 

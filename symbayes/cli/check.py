@@ -38,9 +38,11 @@ def command(
     """
     from symbayes.files.output import refuse_existing
     from symbayes.jobs.check import check
-    from symbayes.render import checks
+    from symbayes.render import checks, formats
 
-    format = checks.format_named(format) if format else checks.format_of(out) if out else "text"
+    format = (
+        formats.named(format, checks.FORMATS) if format else formats.of_file(out or Path(), checks.FORMATS)
+    )
     refuse_existing([out] if out else [], force)
     verdicts = check(files, model, hint=hint)
     if out:

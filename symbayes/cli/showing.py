@@ -36,12 +36,15 @@ class Showing:
     ) -> Self:
         """Faults in the options are found here, before the work. PDF always goes to a file."""
         from symbayes.files.output import refuse_existing
-        from symbayes.render.report import SUFFIXES, format_named, format_of
+        from symbayes.render.formats import named, of_file
+        from symbayes.render.report import FORMATS
 
         in_folder = out is not None and out.is_dir()
-        format = format_named(format) if format else format_of(out) if out and not in_folder else "text"
+        format = (
+            named(format, FORMATS) if format else of_file(out, FORMATS) if out and not in_folder else "text"
+        )
         if in_folder or (out is None and format == "pdf"):
-            out = (out or Path()) / f"{default_name}{SUFFIXES[format]}"
+            out = (out or Path()) / f"{default_name}.{'txt' if format == 'text' else format}"
         refuse_existing([out] if out else [], force)
         return cls(format, out, force, as_json)
 

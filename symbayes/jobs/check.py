@@ -15,7 +15,7 @@ from symbayes.errors import InputError, Source, SymbayesError
 from symbayes.files.output import write_file
 from symbayes.files.text import read_source
 from symbayes.model.reading import read_model
-from symbayes.render import checks
+from symbayes.render import checks, formats
 
 _WORKING = re.compile(r"[=∝≈<>≤≥\n]|\\(?:propto|approx|le|ge|sim)")
 _WIDEST_TEXT = 110
@@ -74,7 +74,7 @@ class Verdicts:
 
     def render(self, format: str = "text", *, verbose: bool = False) -> str:
         """The report as "text", or as a whole "html" page. `verbose` shows how each step was read."""
-        if checks.format_named(format) == "html":
+        if formats.named(format, checks.FORMATS) == "html":
             return checks.as_page(self._files)
         width = max(40, min(shutil.get_terminal_size((100, 24)).columns, _WIDEST_TEXT))
         return checks.as_text(self._files, width, verbose)
@@ -84,7 +84,9 @@ class Verdicts:
     ) -> None:
         """Write the report to a file, in the format that its suffix names."""
         write_file(
-            Path(path), self.render(format or checks.format_of(Path(path)), verbose=verbose).encode(), force
+            Path(path),
+            self.render(format or formats.of_file(Path(path), checks.FORMATS), verbose=verbose).encode(),
+            force,
         )
 
     def __str__(self) -> str:

@@ -6,16 +6,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from symbayes.errors import InputError, did_you_mean
+from symbayes.errors import InputError
 from symbayes.files.output import refuse_existing, staged
 from symbayes.handouts.composing import composed
 from symbayes.handouts.passages import Passage
 from symbayes.handouts.reading import Manuscript, find_handout, read_handout
 from symbayes.render import pdf
-from symbayes.render.formats import tex_letters
+from symbayes.render.formats import all_named, having, tex_letters
 from symbayes.render.writer import writer
-
-FORMATS = ("pdf", "tex", "html", "md")
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ def handout(
 
     The edition for `students` leaves the steps blank and holds no answers.
     """
-    chosen, folder = _formats(formats), Path(out)
+    chosen, folder = all_named(formats, having("handout")), Path(out)
     manuscript = read_handout(find_handout(str(topic)))
     files = tuple(folder / f"{manuscript.path.stem}{'-students' * students}.{format}" for format in chosen)
     if any(path.exists() and path.samefile(manuscript.path) for path in files):
@@ -61,15 +59,6 @@ def handout(
             missing |= uncovered
     warnings = (pdf.missing_glyphs(missing, "The html format uses the browser's fonts."),) if missing else ()
     return HandoutFiles(manuscript.title, folder, files, warnings)
-
-
-def _formats(given: str | Iterable[str]) -> tuple[str, ...]:
-    names = (given if isinstance(given, str) else ",".join(given)).lower().replace(",", " ").split()
-    for name in names or ("",):
-        if name not in FORMATS:
-            remedy = f"{did_you_mean(name, FORMATS)} The formats are {', '.join(FORMATS)}."
-            raise InputError(f"there is no format called {name!r}", remedy.strip())
-    return tuple(dict.fromkeys(names))
 
 
 def _typeset(manuscript: Manuscript, passages: Sequence[Passage], format: str) -> tuple[bytes, set[str]]:

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from symbayes.errors import InputError, did_you_mean
+from symbayes.errors import InputError
 from symbayes.files.output import refuse_existing, staged
 from symbayes.jobs.quiz_formats import FORMATS, Options
 from symbayes.quizzes import key
@@ -16,19 +16,10 @@ from symbayes.quizzes.paper import Student, Version
 from symbayes.quizzes.roster import read_roster
 from symbayes.quizzes.workers import in_order, usual_processes
 from symbayes.render import sheets
+from symbayes.render.formats import all_named
 
 Place = str | PathLike[str]
-_WRITTEN = (
-    "problems.*",
-    "solutions.*",
-    "answers.*",
-    "problems/*",
-    "solutions/*",
-    "moodle.*",
-    "canvas.*",
-    "practice.*",
-)
-_SUFFIXES = (".pdf", ".tex", ".md", ".xml", ".zip", ".html")
+_WRITTEN = "problems.* solutions.* answers.* problems/* solutions/* moodle.* canvas.* practice.*"
 _QUESTIONS_IN_A_BATCH = 60
 
 
@@ -74,7 +65,7 @@ def quiz(
     `separate` gives each student files of their own. `progress(done, total)` is called as work is done.
     """
     names = [name for given in exercises for name in _places(given)]
-    chosen, folder = _formats(formats), Path(out)
+    chosen, folder = all_named(formats, FORMATS), Path(out)
     options = Options(separate, engine, tuple(map(Path, _places(fonts))))
     sheets.check_options(chosen, engine, options.fonts)
     plan = read_plan(names, None if seed is None else str(seed))
@@ -104,24 +95,16 @@ def quiz(
 
 def _left_over(folder: Path, written: Iterable[Path]) -> list[str]:
     """Sheets of an earlier run may have been edited, so they are kept, but must not pass for this quiz's."""
-    found = {path for pattern in _WRITTEN for path in folder.glob(pattern)}
-    names = sorted(str(path) for path in found.difference(written) if path.suffix in _SUFFIXES)
+    found = {path for pattern in _WRITTEN.split() for path in folder.glob(pattern)}
+    names = sorted(
+        str(path) for path in found.difference(written) if path.suffix[1:] in (*FORMATS, "xml", "zip")
+    )
     listed = ", ".join(names[:6]) + f" and {len(names) - 6:,} more" * (len(names) > 6)
     return [f"These are from an earlier run, and may not fit the new key: {listed}"] * bool(names)
 
 
 def _places(given: Place | Iterable[Place]) -> list[str]:
     return [str(place) for place in ([given] if isinstance(given, str | PathLike) else given)]
-
-
-def _formats(given: str | Iterable[str]) -> tuple[str, ...]:
-    text = given if isinstance(given, str) else ",".join(given)
-    names = tuple(dict.fromkeys(text.lower().replace(",", " ").split()))
-    for name in names or ("",):
-        if name not in FORMATS:
-            remedy = f"{did_you_mean(name, FORMATS)} The formats are {', '.join(FORMATS)}."
-            raise InputError(f"there is no format called {name!r}", remedy.strip())
-    return names
 
 
 def _takers(plan: Plan, versions: int | None, roster: Place | None) -> Sequence[Student]:

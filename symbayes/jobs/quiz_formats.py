@@ -1,4 +1,4 @@
-"""The formats that a quiz is written in. To add one, add an entry to `FORMATS`."""
+"""The formats that a quiz is written in. One that is not a set of sheets needs an entry in `FORMATS`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,6 +1,5 @@
 """Worked results as the library returns them. They show themselves in a notebook and when printed."""
 
-import math
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,14 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
-from symbayes.derivation import Derivation, Numeric
+from symbayes.derivation import Derivation, Numeric, for_json
 from symbayes.figures import Figure
 from symbayes.files.output import write_file
 from symbayes.notation.plain import exact_text, source
 from symbayes.notation.tree import Node, Vector
 from symbayes.render import rows
+from symbayes.render.formats import of_file
 from symbayes.render.prose import plain
-from symbayes.render.report import Report, Section, format_of
+from symbayes.render.report import FORMATS, Report, Section
 
 _WIDEST_TEXT = 110
 
@@ -48,7 +48,7 @@ class _Shown:
 
     def save(self, path: str | Path, format: str | None = None, *, force: bool = False) -> None:
         """Write the working to a file, in the format that its suffix names. It may be "pdf" too."""
-        content = self._report().content(format or format_of(Path(path)), _terminal_width())
+        content = self._report().content(format or of_file(Path(path), FORMATS), _terminal_width())
         write_file(Path(path), content, force)
 
     def __str__(self) -> str:
@@ -114,7 +114,7 @@ class Result(_Shown):
         return {
             "query": self.query,
             "exact": _exact(answer.exact),
-            "value": _value(answer.value),
+            "value": for_json(answer.value),
             "conditions": [exact_text(condition) for condition in answer.conditions],
             "kind": answer.kind,
             **{name: entries for name, entries in further.items() if entries},
@@ -177,10 +177,3 @@ def _exact(node: Node | None) -> Any:
     if isinstance(node, Vector):
         return [_exact(item) for item in node.items]
     return None if node is None else exact_text(node)
-
-
-def _value(value: Numeric | None) -> Any:
-    """JSON has no infinity, which `exact` gives as oo."""
-    if isinstance(value, tuple):
-        return [_value(entry) for entry in value]
-    return value if value is not None and math.isfinite(value) else None

@@ -11,6 +11,7 @@ from itertools import combinations, islice
 from typing import Any
 
 from symbayes import limits
+from symbayes.derivation import flat
 from symbayes.errors import InputError, Refusal
 from symbayes.model.problems import pose
 from symbayes.model.structure import Model, Query
@@ -21,7 +22,6 @@ from symbayes.notation.evaluate import Unknown, evaluate, known_values
 from symbayes.notation.numbers import as_fraction
 from symbayes.notation.tree import Name, Node, Vector
 from symbayes.quizzes.kinds.brief import Brief
-from symbayes.quizzes.kinds.precision import flat
 from symbayes.quizzes.paper import FollowThrough
 from symbayes.quizzes.scene import Worked
 from symbayes.solving import answer_to

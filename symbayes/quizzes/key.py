@@ -4,12 +4,11 @@ import json
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from math import isfinite
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
-from symbayes.derivation import Numeric
+from symbayes.derivation import for_json
 from symbayes.files.tables import csv_bytes
 from symbayes.notation.plain import exact_text, source
 from symbayes.notation.tree import Node, Vector
@@ -47,7 +46,7 @@ def _part(part: Part) -> Json:
         "query": part.query,
         "quantity": part.quantity,
         "exact": _listed(exact),
-        "value": _finite(part.answer.value if part.answer else None),
+        "value": for_json(part.answer.value if part.answer else None),
         "answer": _written(source, exact),
         "conditions": [source(condition) for condition in part.answer.conditions] if part.answer else [],
         "blanks": [{"name": blank.name, "value": blank.value} for blank in part.blanks],
@@ -71,13 +70,6 @@ def _part(part: Part) -> Json:
 
 def _written(write: Callable[[Any], Any], value: Node | Fraction | None) -> Any:
     return None if value is None else write(value)
-
-
-def _finite(value: Numeric | None) -> Any:
-    """JSON has no infinity, which an unbounded maximum may be."""
-    if isinstance(value, tuple):
-        return [_finite(item) for item in value]
-    return value if value is not None and isfinite(value) else None
 
 
 def _listed(node: Node | None) -> Any:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from symbayes.derivation import flat
 from symbayes.errors import Disagreement, InputError, SymbayesError
 from symbayes.quizzes.authoring.plan import Setting
 from symbayes.quizzes.dealing import Dealer
@@ -98,16 +99,10 @@ def _check_key(question: Question) -> None:
     """The model and queries printed in the key must give its answers again."""
     for part in question.parts:
         if part.query and part.answer and part.kind is not Kind.WRITTEN:
-            again = _flat(tuple(answer.value for answer in rederived(question.model, part.query)))
-            own = _flat(part.answer.value)
+            again = [x for answer in rederived(question.model, part.query) for x in flat(answer.value)]
+            own = flat(part.answer.value)
             if len(own) != len(again) or not all(map(math.isclose, own, again)):
                 raise Disagreement(f"the key's model gives {again} for {part.query}, not {own}")
-
-
-def _flat(value: object) -> list[float]:
-    if isinstance(value, tuple):
-        return [leaf for item in value for leaf in _flat(item)]
-    return [value] if isinstance(value, float) else []
 
 
 class _Tally:
@@ -130,7 +125,9 @@ class _Tally:
     def _add_part(self, letter: str, part: Part) -> None:
         right = next((choice for choice in part.choices if choice.correct), None)
         self._answers[letter].add(right.text if right else part.key)
-        self._numbers[letter] += [b.value for b in part.blanks] or _flat(part.answer and part.answer.value)
+        self._numbers[letter] += [b.value for b in part.blanks] or flat(
+            part.answer.value if part.answer else None
+        )
         self._letters[letter].update(right.letter if right else ())
 
     def spreads(self) -> tuple[Spread, ...]:

@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import partial, total_ordering
 from typing import Any
 
-from symbayes.errors import InputError
+from symbayes.errors import InputError, listed
 from symbayes.notation.numbers import decimal_text, places_needed
 from symbayes.notation.tree import Div, Label, Neg, Node, Num, Vector
 
@@ -180,11 +180,6 @@ def _exactly(number: Number, form: str) -> Number:
     return number
 
 
-def _listed(items: Iterable[object]) -> str:
-    *others, last = map(_bare, items)
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def _odds(value: object) -> Number:
     ratio = Number.of(value).value
     return Number(ratio, f"{ratio.numerator}:{ratio.denominator}")
@@ -204,6 +199,6 @@ FILTERS: dict[str, Callable[..., object]] = {
     "sum": lambda items: Number.spelt(
         sum((Number.of(item).value for item in items), Fraction()), map(Number.of, items)
     ),
-    "listed": _listed,
+    "listed": lambda items: listed(map(_bare, items)),
     "capitalize": lambda text: str(text)[:1].upper() + str(text)[1:],
 }

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import isinf
 
 from symbayes.derivation import Answer, Derivation, Item, Note, Numeric, Role, Step
+from symbayes.errors import listed
 from symbayes.families.catalogue import FAMILIES, FORMS
 from symbayes.model.structure import Model
 from symbayes.notation import tree
@@ -42,7 +43,7 @@ def worked(derivation: Derivation, targets: Sequence[Node] = ()) -> tuple[Item, 
 
 
 def closing(derivation: Derivation) -> tuple[Note, ...]:
-    conditions = _listed([math(condition) for condition in derivation.answer.conditions], "and")
+    conditions = listed([math(condition) for condition in derivation.answer.conditions])
     return tuple(
         Note(text) for text in (conditions and f"This holds when {conditions}.", derivation.meaning) if text
     )
@@ -57,13 +58,9 @@ def shortened(node: Node) -> Node:
     return tree.rebuilt(node, shortened)
 
 
-def _listed(phrases: Sequence[str], joiner: str) -> str:
-    return f" {joiner} ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
-
-
 def _stated(answer: Answer, targets: Sequence[Node]) -> str:
     if answer.ties:
-        return _listed([math(tie) for tie in answer.ties[:_LONGEST_LIST]], "or") + ", which tie"
+        return listed([math(tie) for tie in answer.ties[:_LONGEST_LIST]], "or") + ", which tie"
     exact, value = answer.exact, answer.value
     if answer.outcomes and isinstance(exact, Vector):
         if len(answer.outcomes) > _LONGEST_LIST or not _is_short(exact):
@@ -71,10 +68,10 @@ def _stated(answer: Answer, targets: Sequence[Node]) -> str:
         subject = targets[0] if len(targets) == 1 else Vector(tuple(targets))
         outcomes = [relation(subject, "=", outcome) if targets else outcome for outcome in answer.outcomes]
         pairs = zip(outcomes, exact.items, strict=True)
-        return _listed([f"{math(chance)} for {math(outcome)}" for outcome, chance in pairs], "and")
+        return listed([f"{math(chance)} for {math(outcome)}" for outcome, chance in pairs])
     if len(targets) > 1 and (parts := _parts(answer, len(targets))):
         named = zip(parts, targets, strict=True)
-        return _listed([f"{_stated(part, ())} for {math(target)}" for part, target in named], "and")
+        return listed([f"{_stated(part, ())} for {math(target)}" for part, target in named])
     if exact is None or not _is_short(exact):
         return "" if value is None else f"about {math(shortened(_rounded(value)))}"
     forms, fraction = [latex(shortened(exact))], rational(exact)

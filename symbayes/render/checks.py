@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from symbayes.checker.verdicts import Checked, Judgement, Verdict
@@ -15,20 +14,10 @@ from symbayes.render.prose import printable
 if TYPE_CHECKING:
     from markupsafe import Markup
 
-_FORMATS = {"text": "text", "txt": "text", "html": "html", "htm": "html"}
+FORMATS = ("text", "html")
 _MARKS = dict(zip(Verdict, "✓✗·??", strict=True))
 _INDENT = " " * 8
 _SETTLED = (Verdict.CORRECT, Verdict.ASSUMED)
-
-
-def format_named(name: str) -> str:
-    if name.lower() not in _FORMATS:
-        raise InputError(f"a check cannot be written as {name}", "Choose text or html, or use --json.")
-    return _FORMATS[name.lower()]
-
-
-def format_of(path: Path) -> str:
-    return format_named(path.suffix.lstrip(".") or "text")
 
 
 def as_json(file: Checked) -> dict[str, Any]:

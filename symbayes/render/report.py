@@ -2,14 +2,12 @@
 
 import warnings
 from dataclasses import dataclass
-from pathlib import Path
 
 from symbayes.derivation import Item
-from symbayes.errors import InputError, did_you_mean
-from symbayes.render import terminal
+from symbayes.errors import InputError
+from symbayes.render import formats, terminal
 
-SUFFIXES = {"text": ".txt", "tex": ".tex", "md": ".md", "html": ".html", "pdf": ".pdf"}
-_OTHER_NAMES = {"txt": "text", "latex": "tex", "markdown": "md", "htm": "html"}
+FORMATS = ("text", *formats.having("report"))
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class Report:
 
     def written(self, format: str, width: int) -> str:
         """As a whole file of text. Only the terminal's format heeds the width."""
-        format = format_named(format)
+        format = formats.named(format, FORMATS)
         if format == "pdf":
             raise InputError("a PDF is not text", 'Use save("name.pdf").')
         if format == "text":
@@ -41,7 +39,7 @@ class Report:
         return source
 
     def content(self, format: str, width: int) -> bytes:
-        if format_named(format) != "pdf":
+        if formats.named(format, FORMATS) != "pdf":
             return self.written(format, width).encode()
         from symbayes.render.pdf import Typst
 
@@ -67,17 +65,3 @@ def _warn_of(missing: set[str]) -> None:
 
     if missing:
         warnings.warn(missing_glyphs(missing, "The html format uses the browser's fonts."), stacklevel=4)
-
-
-def format_named(name: str) -> str:
-    format = _OTHER_NAMES.get(name.lower(), name.lower())
-    if format not in SUFFIXES:
-        raise InputError(
-            f"unknown format {name}", did_you_mean(name, SUFFIXES, f"Use {', '.join(SUFFIXES)}.")
-        )
-    return format
-
-
-def format_of(path: Path) -> str:
-    """The format that a file's suffix names."""
-    return format_named(path.suffix[1:] or "text")

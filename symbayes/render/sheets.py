@@ -15,11 +15,11 @@ from symbayes.files.output import safe_name
 from symbayes.quizzes.paper import Kind, Part, Quiz, Version
 from symbayes.quizzes.repeats import with_working_once
 from symbayes.render import pdf
-from symbayes.render.formats import tex_letters
+from symbayes.render.formats import having, tex_letters
 from symbayes.render.prose import phrase_width, plain, printable
 from symbayes.render.writer import Writer, writer
 
-FORMATS = ("pdf", "tex", "md")
+FORMATS = having("sheets")
 
 _BATCH_CHARACTERS = 400_000
 """How much source is compiled at once. Typst's memory grows with it."""
@@ -85,7 +85,7 @@ def assemble(
     pages = _writer(source_format, quiz.templates)
     compiler = pdf.engine_named(engine, fonts) if format == "pdf" else None
     warnings: list[str] = []
-    if format != "md":
+    if compiler or format == "tex":
         uncovered = compiler.uncovered if compiler else tex_letters.uncovered
         papers, warnings = _printable(quiz, papers, uncovered, source_format)
     binder = _Binder(quiz, pages, compiler, format)

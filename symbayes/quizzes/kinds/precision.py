@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from symbayes.derivation import Answer, Numeric
+from symbayes.derivation import Answer, flat
 from symbayes.errors import Refusal
 from symbayes.notation.arithmetic import Undefined, as_floats
 from symbayes.notation.build import rational
@@ -58,7 +58,7 @@ def numbers_of(answer: Answer) -> tuple[Quantity, ...]:
         if isinstance(answer.exact, Dist):
             values = [leaf for node in nodes for leaf in flat(as_floats(evaluate(node)))]
         else:
-            values = [] if answer.value is None else flat(answer.value)
+            values = flat(answer.value)
     except (Unknown, Undefined):
         return ()
     if not all(map(math.isfinite, values)):
@@ -73,10 +73,6 @@ def _leaves(node: Node) -> Iterator[Node]:
             yield from _leaves(inner)
     else:
         yield node
-
-
-def flat(value: Numeric) -> list[float]:
-    return [leaf for item in value for leaf in flat(item)] if isinstance(value, tuple) else [value]
 
 
 def fitting_decimals(numbers: Sequence[Quantity], asked: int | None) -> int:
