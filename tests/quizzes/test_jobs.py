@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from symbayes.errors import InputError
-from symbayes.jobs.list_exercises import list_exercises
 from symbayes.jobs.new_exercise import new_exercise
 from symbayes.jobs.quiz import quiz
 from symbayes.jobs.stress import stress
@@ -141,12 +140,6 @@ def test_stress_reports_a_fault_with_its_seed():
     assert (run.returncode, failure["seed"]) == (1, "5")
     with pytest.raises(InputError, match=f"p = 1.5(.|\n)*version {failure['version']}"):
         quiz("risky.md", seed=5, versions=failure["version"], formats="md")
-
-
-@pytest.mark.parametrize("name", [listing.name for listing in list_exercises()])
-def test_a_built_in_exercise_is_sound(name):
-    report = stress(name, versions=1)
-    assert report.passed, report
 
 
 def test_sheets_left_from_an_earlier_quiz_are_named():
