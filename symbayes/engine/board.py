@@ -104,7 +104,7 @@ def listing(values: Mapping[Node, Node]) -> str:
     return in_prose(
         f"the {len(value.items):,} values of {math(name)}"
         if isinstance(value, tree.Vector) and len(value.items) > _LONGEST_LIST
-        else math(relation(name, "=", value))
+        else math(name if latex(name) == latex(value) else relation(name, "=", value))
         for name, value in values.items()
     )
 

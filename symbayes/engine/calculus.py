@@ -1,19 +1,27 @@
-"""The limit or the derivative of another query's result."""
+"""The limit, the derivative or one value of another query's result."""
+
+from dataclasses import replace
 
 import sympy
 
 from symbayes import limits
 from symbayes.derivation import Answer, Derivation
-from symbayes.engine.board import Board, answer_of, in_prose
+from symbayes.engine.board import Board, answer_of, in_prose, numeric_answer
+from symbayes.engine.folding import spread
 from symbayes.engine.maxima.algebra import expanded, factored, shortest, slope_of
+from symbayes.engine.maxima.data import Data, simplest
 from symbayes.engine.maxima.signs import Signs
 from symbayes.engine.maxima.symbols import Symbols
+from symbayes.engine.posteriors.work import LONGEST_LINE, size_of
 from symbayes.errors import Refusal
+from symbayes.families.densities import density_of, support_of
+from symbayes.model.ranges import domain_of
 from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
 from symbayes.notation import tree
 from symbayes.notation.build import INFINITY, add
 from symbayes.notation.latex import math
+from symbayes.notation.numbers import approximation
 from symbayes.notation.plain import unicode
 from symbayes.notation.symbolic import Expr
 from symbayes.notation.tree import Name, Node, Vector, names_in
@@ -23,12 +31,17 @@ _SECONDS_FOR_A_LIMIT = 5
 
 def derive(problem: Problem, inner: Derivation) -> Derivation:
     query, formula = problem.query, inner.answer.exact
-    (variable,) = query.targets
+    if query.kind == "value" and formula is not None:
+        return _value(problem, inner, formula)
+    variable = query.targets[0]
     if formula is None or isinstance(formula, tree.Dist):
         remedy = "Ask about a formula, such as E(...) or map(...), and leave the symbol without a value."
         raise Refusal(f"the {query.kind} needs a formula, and this query does not give one", remedy)
     if not isinstance(variable, Name) or variable.text in problem.values:
         raise Refusal(f"{unicode(variable)} is not a free symbol", "Name one that has no value.", variable.at)
+    if query.kind == "limit" and (domain := domain_of(problem.model, variable.text)).high != INFINITY:
+        cause = f"a limit lets {variable.text} grow without bound, but it must be {domain}"
+        raise Refusal(cause, f"Give {variable.text} a value after the bar instead.", variable.at)
     symbols = Symbols(problem.model, query.inner or query, [])
     board = Board(inner.items, with_numbers=True)
     if query.kind == "derivative" and variable.text in axes_of(problem.model):
@@ -50,6 +63,35 @@ def derive(problem: Problem, inner: Derivation) -> Derivation:
     return board.finish(answer, _meaning(query.kind, symbols, formula, result, variable))
 
 
+def _value(problem: Problem, inner: Derivation, formula: Node) -> Derivation:
+    query, answer = problem.query, inner.answer
+    assert query.inner is not None
+    point = query.targets[0] if len(query.targets) == 1 else Vector(query.targets)
+    data = Data(replace(problem, values={**problem.values, **query.inner.values}), ())
+    inside = (
+        [tree.Relation((answer.support[0], point, answer.support[1]), ("<=", "<="))] if answer.support else []
+    )
+    if isinstance(formula, tree.Dist):
+        inside += support.bounds(point) if (support := support_of(formula)) and not support.axes else ()
+        formula = density_of(formula, point) or formula
+    if answer.outcomes or any(data.holds(bound) is False for bound in inside):
+        cause = (
+            f"{unicode(point)} takes separate values" if answer.outcomes else "the data rule this point out"
+        )
+        raise Refusal(cause, f"Ask for {unicode(query.inner.ask)}, which shows every value.")
+    board = Board(inner.items, with_numbers=True)
+    filled, is_exact = data.filled(data.written_out(formula))
+    filled, value = spread(filled, {}), data.value(formula)
+    is_plain = not names_in(filled) and not any(isinstance(part, Vector) for part in tree.walk(filled))
+    if value is not None and not (is_exact and is_plain and size_of(filled) <= LONGEST_LINE):
+        board.start(query.ask, "≈", approximation(value), f"with {data.listing()}")
+        return board.finish(numeric_answer(value))
+    board.start(query.ask, "=", filled, f"with {data.listing()}")
+    if value is not None:
+        board.conclude(value)
+    return board.finish(answer_of(simplest(filled), answer.conditions))
+
+
 def _gradient(board: Board, problem: Problem, formula: Node, weights: Name) -> Derivation:
     from symbayes.engine.regression.descent import gradients_of
     from symbayes.engine.regression.losses import loss_of
@@ -60,8 +102,8 @@ def _gradient(board: Board, problem: Problem, formula: Node, weights: Name) -> D
     gradient = loss and dict(gradients_of(problem, loss, unknowns)).get(weights)
     if not (loss and gradient):
         raise Refusal(
-            f"{weights.text} is a list, and a gradient is derived only for a loss",
-            "Ask for derivative(loss(w | y), w).",
+            f"{weights.text} is a list, and a gradient is derived only for the weights of a linear predictor",
+            "Ask for derivative(loss(w | y), w), in a model with dot(X[i], w).",
         )
     board.start(tree.Derivative(loss.formula, weights, partial=True), "=", gradient, "the chain rule")
     gradient = tree.substitute(

@@ -1,16 +1,18 @@
 """Which method a problem needs. Each is imported only when it is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from importlib import import_module
 
-from symbayes.derivation import Derivation
+from symbayes.derivation import Derivation, Note
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.lettering import in_letters
 from symbayes.errors import Refusal
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Model, Problem, Query
 from symbayes.notation import tree
+from symbayes.notation.latex import math
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import names_in
 
@@ -22,6 +24,10 @@ def derive(problem: Problem) -> Derivation:
     """The derivation, not yet confirmed. Use `solving.solve` for anything that will be shown."""
     name = _method(problem.model, problem.query)
     method: Callable[[Problem], Derivation] = import_module(f"symbayes.engine.{name}.queries").derive
+    counted = [summary for summary in problem.summaries if isinstance(summary.args[0], tree.Relation)]
+    if counted and name != "discrete":
+        remedy = "Declare the count as a variable of its own: k ~ Binomial(n, the chance of one such draw)."
+        raise Refusal(f"the likelihood of {unicode(counted[0])} cannot be derived", remedy, counted[0].at)
     summarized = set(names_in(*problem.summaries)) & problem.model.variables.keys() - problem.values.keys()
     summarized -= {part.text for part in problem.query.ask.given if isinstance(part, tree.Name)}
     try:
@@ -34,7 +40,19 @@ def derive(problem: Problem) -> Derivation:
         for part in tree.walk(exact):
             if isinstance(part, tree.Big | tree.Call) and summarized & set(names_in(part)):
                 raise Refusal(f"the summary is not sufficient: the answer needs {unicode(part)}", _GIVE_MORE)
-    return derivation
+    notes = tuple(_opening_notes(problem, derivation))
+    return replace(derivation, items=(*notes, *derivation.items)) if notes else derivation
+
+
+def _opening_notes(problem: Problem, derivation: Derivation) -> Iterator[Note]:
+    """What the working uses that the model does not spell out."""
+    model = problem.model
+    for line in model.shifted:
+        yield Note(f"Adding to the noise moves its distribution, so {math(line)}.")
+    for sample in filter(model.count_of, problem.query.observed):
+        count = model.count_of(sample) or ""
+        if count == f"n_{sample}" and count in names_in(*(step.right for step in derivation.steps)):
+            yield Note(f"{math(tree.Name(count))} is the number of values of {math(tree.Name(sample))}.")
 
 
 @lru_cache(maxsize=1024)

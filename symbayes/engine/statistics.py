@@ -42,6 +42,10 @@ class Numbers:
         self.hidden = set(hidden)
         self.values = {name: value for name, value in problem.values.items() if name not in unknowns}
         self.summaries = {as_written(problem.model, key): value for key, value in problem.summaries.items()}
+        for product, value in problem.summaries.items():
+            if product.name == "prod":
+                logs = as_written(problem.model, Call("sum", (Call("log", product.args),)))
+                self.summaries.setdefault(logs, Call("log", (value,)))
         self.evaluate = Evaluator(known_values(self.values))
         self.used: dict[Node, Node] = {}
 
@@ -54,8 +58,14 @@ class Numbers:
         if isinstance(node, Big) and node.index is not None:
             return self._term_by_term(node, node.index.text)
         if isinstance(node, Index):
-            return node
+            return (
+                node if isinstance(node.base, Name) and node.base.text in self.values else self._placed(node)
+            )
         return tree.rebuilt(node, self)
+
+    def _placed(self, entry: Index) -> Node:
+        """z[y] is z[2] once y is 2."""
+        return Index(entry.base, tuple(map(self, entry.indices)), at=entry.at)
 
     def _value(self, node: Node) -> Node | None:
         match node:

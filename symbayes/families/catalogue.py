@@ -86,7 +86,7 @@ _CONTINUOUS = (
         density="1 / (high - low)",
         convention="Uniform(low, high) includes both ends",
         mean="(low + high) / 2", variance="(high - low)^2 / 12", cdf="(x - low) / (high - low)",
-        requires="low < high",
+        requires="low < high", locations=("low", "high"),
     ),
     Family(
         "Dirichlet", {"a": replace(POSITIVE, axes=1)}, SIMPLEX,
@@ -118,7 +118,8 @@ _CONTINUOUS = (
         "Normal", {"mean": REAL, "variance": POSITIVE}, REAL,
         density="(1 / sqrt(2 pi variance)) exp(-((x - mean)^2 / (2 variance)))",
         convention="Normal(mean, variance) takes the variance, not the standard deviation",
-        mean="mean", variance="variance", cdf="Phi((x - mean) / sqrt(variance))",
+        mean="mean", variance="variance", cdf="Phi((x - mean) / sqrt(variance))", locations=("mean",),
+        by_reciprocal="(sqrt(variance) / sqrt(2 pi)) exp(-((variance (x - mean)^2) / 2))",
         total=("Normal", "x mean", "x variance"), alternatives=_SPREAD | {"scale": _SPREAD["sd"]},
     ),
     Family(
@@ -141,7 +142,7 @@ _CONTINUOUS = (
         "Laplace", {"location": REAL, "scale": POSITIVE}, REAL,
         density="(1 / (2 scale)) exp(-(abs(x - location) / scale))",
         convention="Laplace(location, scale) has variance 2 scale²",
-        mean="location", variance="2 scale^2",
+        mean="location", variance="2 scale^2", locations=("location",),
         cdf="exp((x - location) / scale) / 2 if x < location else 1 - exp((location - x) / scale) / 2",
     ),
     Family(
@@ -158,12 +159,13 @@ _CONTINUOUS = (
         " (1 + (x - location)^2 / (df scale^2))^(-((df + 1) / 2))",
         convention="StudentT(df, location, scale) takes a scale, not its square",
         mean="location if df > 1 else inf", variance="(scale^2 df) / (df - 2) if df > 2 else inf",
+        locations=("location",),
     ),
     Family(
         "Cauchy", {"location": REAL, "scale": POSITIVE}, REAL,
         density="scale / (pi * (scale^2 + (x - location)^2))",
         convention="Cauchy(location, scale) has half its probability within one scale of the location",
-        mean="inf", variance="inf", cdf="1/2 + atan((x - location) / scale) / pi",
+        mean="inf", variance="inf", cdf="1/2 + atan((x - location) / scale) / pi", locations=("location",),
     ),
 )  # fmt: skip
 

@@ -48,6 +48,14 @@ def density_of(dist: Dist, point: Node) -> Node | None:
     """
     if dist.family in FAMILIES:
         family = FAMILIES[dist.family]
+        *others, last = dist.args
+        if (
+            family.by_reciprocal
+            and isinstance(last, tree.Div)
+            and last.numerator == ONE
+            and tree.names_in(last)
+        ):
+            return family.formula(family.by_reciprocal, (*others, last.denominator), point)
         return family.formula(family.density, dist.args, point)
     if dist.family == "Density":
         expression, _, _, variable = dist.args

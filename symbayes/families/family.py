@@ -17,7 +17,8 @@ class Family:
 
     `alternatives` are other names for an argument: each gives the parameter it sets, the formula that
     converts it, and its own domain. `requires` is a further condition on the parameters. `total` is the
-    family and arguments of the sum of x independent draws.
+    family and arguments of the sum of x independent draws. Adding a constant to a draw adds it to the
+    parameters in `locations`. `by_reciprocal` is the density for a last argument of 1/r, with r in its place.
     """
 
     name: str
@@ -30,6 +31,8 @@ class Family:
     cdf: str | None = None
     requires: str | None = None
     total: tuple[str, ...] = ()
+    locations: tuple[str, ...] = ()
+    by_reciprocal: str | None = None
     alternatives: Mapping[str, tuple[str, str, Domain]] = field(default_factory=dict)
 
     def bound(self, args: Sequence[Node]) -> dict[str, Node]:

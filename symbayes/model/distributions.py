@@ -61,7 +61,7 @@ def standardized(node: Node, variable: Node) -> Node:
             raise InputError("a distribution cannot be part of a formula", remedy, part.at)
     if not isinstance(node, Dist):
         return node
-    dist = replace(node, family=_family_name(node))
+    dist = replace(node, family="Choice" if _is_labelled(node) else _family_name(node))
     match dist.family:
         case "Choice":
             return _choice(dist)
@@ -81,6 +81,11 @@ def standardized(node: Node, variable: Node) -> Node:
             args = _in_order(replace(dist, args=dist.args + ends), ("expression", "low", "high"))
             return replace(dist, args=(*args, variable), written=args)
     return _declared(dist, FAMILIES[dist.family])
+
+
+def _is_labelled(dist: Dist) -> bool:
+    """`Categorical(red: 0.3, blue: 0.7)` is a `Choice`."""
+    return dist.family.lower() == "categorical" and any(isinstance(arg, Weighted) for arg in dist.args)
 
 
 def _in_order(dist: Dist, parameters: tuple[str, ...], others: tuple[str, ...] = ()) -> tuple[Node, ...]:
@@ -144,7 +149,7 @@ def _choice(dist: Dist) -> Dist:
 def outcomes_listed(distribution: Node) -> Iterator[Node]:
     """The outcomes of every `Choice` in it, without their weights."""
     for part in tree.walk(distribution):
-        if isinstance(part, Dist) and part.family.lower() == "choice":
+        if isinstance(part, Dist) and (part.family.lower() == "choice" or _is_labelled(part)):
             for item in part.args:
                 outcome = item.outcome if isinstance(item, Weighted) else item
                 yield from outcome.items if isinstance(outcome, Vector) else (outcome,)

@@ -99,11 +99,12 @@ def query_text(problem: Problem) -> str:
     def filled(query: Query) -> Node:
         def with_value(condition: Node) -> Node:
             name = condition.text if isinstance(condition, Name) else ""
-            supplied = name in query.observed and name in problem.values and name not in query.values
+            asked = query.inner or query
+            supplied = name in asked.observed and name in problem.values and name not in asked.values
             return relation(condition, "=", problem.values[name]) if supplied else condition
 
         ask = query.ask
-        if query.inner:
+        if query.inner and query.kind != "value":
             return replace(ask, targets=(filled(query.inner), *ask.targets[1:]))
         targets = tuple(map(with_value, ask.targets)) if query.kind == "evidence" else ask.targets
         return replace(ask, targets=targets, given=tuple(map(with_value, ask.given)))

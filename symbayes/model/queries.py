@@ -15,6 +15,7 @@ from symbayes.notation.tree import Ask, Call, Index, Name, Node, Relation, State
 
 METHODS = ("formula", "odds", "tree", "table")
 ABOUT_EVENTS = ("P", "odds", "log_odds", "bayes_factor", "decide")
+_FUNCTIONS = ("likelihood", "log_likelihood", "loss")
 _OPTIONS = {"interval": ("level",), "decide": ("false_positive", "false_negative")}
 _SUMMARIES = ("sum", "mean", "max", "min", "prod", "median")
 _SYNONYMS = {"probability": "P", "expectation": "E", "mean": "E", "variance": "Var", "mode": "map"}
@@ -45,9 +46,11 @@ def query_from(model: Model, statement: Statement) -> Query:
     )
     if ask.head in ("limit", "derivative"):
         return _about_a_query(model, query)
+    if at_a_point := _at_a_point(model, query):
+        return at_a_point
     targets, conditions = _targets_and_conditions(model, ask)
     query = _with_conditions(model, replace(query, targets=targets), conditions)
-    if ask.head == "p":
+    if ask.head in ("p", "posterior"):
         query = replace(query, kind="P" if all(isinstance(t, Relation) for t in targets) else "posterior")
     _check_targets(model, query)
     if ask.head in ABOUT_EVENTS:
@@ -74,6 +77,32 @@ def _about_a_query(model: Model, query: Query) -> Query:
     raise InputError(f"{query.kind} takes a query and a symbol", remedy, query.ask.at)
 
 
+def _at_a_point(model: Model, query: Query) -> Query | None:
+    """`likelihood(p = 0.5 | k)` and `loss(w | y, w = [1, 2])` ask for the value of a function."""
+    ask = query.ask
+    is_density = ask.head in ("p", "posterior")
+    if not (is_density or ask.head in _FUNCTIONS):
+        return None
+    settings = {node: pair for node in (*ask.targets, *ask.given) if (pair := _setting(model, node))}
+    targets = [target for target in ask.targets if target not in settings]
+    targets = targets or [Name(settings[target][0], at=target.at) for target in ask.targets]
+    point = {name: value for name, value in settings.values() if Name(name) in targets}
+    causes = {p for v in model.variables.values() for p in v.parents if not model.variables[p].discrete}
+    if not point or (is_density and not (point.keys() <= causes and settings.keys() >= {*ask.targets})):
+        return None
+    given = (node for node in (*ask.targets, *ask.given) if node in settings or node in ask.given)
+    rest = tuple(node for node in given if node not in settings or settings[node][0] not in point)
+    inner = query_from(model, Statement("", replace(ask, targets=tuple(targets), given=rest)))
+    return replace(query, kind="value", targets=tuple(map(Name, point)), values=point, inner=inner)
+
+
+def _setting(model: Model, node: Node) -> tuple[str, Node] | None:
+    match node:
+        case Relation((Name(name), value), ("=",)) if not _random_in(model, value):
+            return name, expanded(model, value)
+    return None
+
+
 def _targets_and_conditions(model: Model, ask: Ask) -> tuple[tuple[Node, ...], list[Node]]:
     """Values for symbols and options are conditions, on whichever side of the bar they stand."""
     targets: list[Node] = []
@@ -85,6 +114,9 @@ def _targets_and_conditions(model: Model, ask: Ask) -> tuple[tuple[Node, ...], l
         conditions += condition.operands if isinstance(condition, tree.And) else [condition]
     for node in (*targets, *conditions):
         check_labels(model, node)
+        if inner := next((part for part in tree.walk(node) if isinstance(part, Ask)), None):
+            remedy = "Write its formula instead, or give it a name first: estimate = mle(...)."
+            raise InputError(f"a query cannot stand inside {ask.head}(...)", remedy, inner.at)
     return tuple(targets), conditions
 
 

@@ -8,6 +8,7 @@ from itertools import islice
 from symbayes.errors import InputError, Refusal, Source
 from symbayes.model import counting, distributions
 from symbayes.model.expanding import check_labels, expanded, resolved
+from symbayes.model.noise import with_observed_formulas
 from symbayes.model.queries import query_from, usual_queries
 from symbayes.model.structure import Model, Variable
 from symbayes.notation import tree
@@ -37,6 +38,8 @@ def read_model(source: Source | str, declared: Collection[str] = ()) -> Model:
     model = Model(
         source, {}, {}, {}, {}, (), {}, (), labels, tuple(written), (), declared=frozenset(declared)
     )
+    written, shifted = with_observed_formulas(written, [s.node for s in statements if s.keyword])
+    model = replace(model, shifted=tuple(shifted))
     definitions = {name: line for line in written for name in _heads([line]) if _sides(line)[1] == "="}
     model, asked = _with_definitions(model, definitions)
     model = _with_variables(model, [line for line in written if _sides(line)[1] == "~"], {*heads})

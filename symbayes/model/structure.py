@@ -34,7 +34,7 @@ class Query:
     for symbols, and may hold formulas (`k = f n`). `summaries` maps `mean(x)` and its like to values;
     `events` are all other conditions. `options` are `level`, `false_positive` and `false_negative`.
     `evidence(...)` has conditions and no targets. `limit` and `derivative` have their query as `inner`
-    and their symbol as the target.
+    and their symbol as the target. So has `value`, a function at the point that is in `values`.
     """
 
     ask: Ask
@@ -76,6 +76,8 @@ class Model:
     queries: tuple[Query, ...] = ()
     declared: frozenset[str] = frozenset()
     """Names that get their numbers from outside, which a query may use though the model does not."""
+    shifted: tuple[Node, ...] = ()
+    """The declarations that stand for an observed `y = ... + noise` together with that of its noise."""
 
     def count_of(self, variable: str) -> str | None:
         """The name for the number of draws of a variable, if it is a sequence."""

@@ -108,7 +108,7 @@ def _check_area(model: Model, name: str, values: Mapping[str, Node]) -> None:
             if other != name and isinstance(at.get(other), Fraction)
         ]
         cause = f"a density for data must integrate to 1, but that of {name} integrates to {float(area):.4g}"
-        remedy = "Divide it by its integral, which may depend on the parameters."
+        remedy = "Divide it by its integral, which may depend on the parameters. For counts, use a family."
         raise InputError(cause + (f" at {', '.join(used)}" if used else ""), remedy, dist.at)
 
 

@@ -44,6 +44,8 @@ class Trial:
         answer = self.answer
         if answer.exact is None and answer.value is None:
             raise Disagreement("the answer has neither a formula nor a value")
+        if self.case.query.kind in ("mle", "map"):
+            return estimates.stated_maximum(answer, self.evaluate)
         return answer.value if answer.exact is None else self.evaluate(answer.exact)
 
     def formula(self, values: dict[str, Value]) -> Value:
@@ -139,7 +141,11 @@ def _posterior(trial: Trial) -> None:
     elif isinstance(exact, Dist) and exact.point is None:
         distributions.confirm_named(posterior, exact, trial.evaluate)
     else:
-        written = names_in(*trial.case.query.ask.targets)[0]
+        # The density of a formula that has no name is written in a new one.
+        case = trial.case
+        known = (*case.model.symbols, *case.model.variables, *case.model.counts, *case)
+        new = [name for name in names_in(*filter(None, [exact])) if name not in known]
+        written = (*new, *names_in(*case.query.ask.targets))[0]
         distributions.confirm_density(posterior, trial.formula, trial.ends, written)
 
 

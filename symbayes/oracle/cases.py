@@ -121,6 +121,8 @@ class Case(dict[str, Value]):
             return False
         if has_family(self.model, summary):
             return True
+        if self.model.variables[name].discrete and name in names_in(*self.query.targets):
+            return True  # made-up data would settle what is asked
         adds = summary.name in ("sum", "mean") and summary.args == (Name(name),)
         return (
             adds

@@ -110,21 +110,23 @@ def _confirm_value(answer: Answer, meanings: Meanings) -> None:
 
 
 def _confirm_calculus(problem: Problem, derivation: Derivation, inner: Derivation, formula: Node) -> None:
-    """The inner formula has been confirmed, so its limit or derivative is taken at 50 digits."""
+    """The inner formula has been confirmed, so its limit, derivative or value is taken at 50 digits."""
     query, answer = problem.query, derivation.answer
     assert query.inner is not None
-    (symbol,), values = query.targets, {**problem.values, **query.inner.values}
+    symbol, values = query.targets[0], {**problem.values, **query.inner.values}
     asked = Problem(problem.model, query.inner, values, query.inner.summaries, problem.words)
-    truth = (
-        tree.Limit(formula, symbol, INFINITY) if query.kind == "limit" else tree.Derivative(formula, symbol)
-    )
+    truth = {
+        "limit": tree.Limit(formula, symbol, INFINITY),
+        "derivative": tree.Derivative(formula, symbol),
+        "value": replace(formula, point=symbol) if isinstance(formula, tree.Dist) else formula,
+    }[query.kind]
     cases = random_cases(asked, (*inner.answer.conditions, *answer.conditions), _TRIES)
     points = list(islice(map(Meanings, cases), _POINTS))
     for meanings in points:
         claimed = answer.value if answer.exact is None else meanings(answer.exact)
         require_same(f"the {query.kind}", claimed, meanings(truth), 1e-18)
         _confirm_value(answer, meanings)
-    written: dict[Node, Node] = {query.inner.ask: formula}
+    written: dict[Node, Node] = {query.inner.ask: formula, query.ask: truth}
     items = [
         Step(
             item.left and tree.replace_parts(item.left, written),

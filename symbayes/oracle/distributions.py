@@ -110,15 +110,14 @@ def _confirm_masses(
             )
         )
 
-    places = np.unique(np.clip(np.sinh(np.linspace(-20, 20, 41)), low, high))
+    places = np.unique(np.clip(np.sinh(np.linspace(-20, 20, 81)), low, high))
     for _ in range(4):
-        areas = below(places)
-        first, last = (
-            max(int(np.searchsorted(areas, 0.02)) - 1, 0),
-            min(int(np.searchsorted(areas, 0.98)), len(places) - 1),
-        )
-        places = np.linspace(places[first], places[last], 13)
-    bounds = places[1::2]
+        # A rough sum of strips is enough to find where the claim puts its mass.
+        strips = cleaned(claimed((places[1:] + places[:-1]) / 2)) + np.log(np.diff(places))
+        areas = np.cumsum(np.exp(strips - log_sum(strips)))
+        first, last = np.searchsorted(areas, (0.02, 0.98))
+        places = np.linspace(places[max(first - 1, 0)], places[min(last + 2, len(areas))], 25)
+    bounds = places[2::5]
     require_same(
         "a probability", list(below(bounds)), [posterior.cdf(target, bound) for bound in bounds], 1e-8
     )

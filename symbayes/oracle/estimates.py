@@ -36,9 +36,16 @@ def as_point(value: Value) -> Array:
     return np.array([lifted(entry) for entry in flattened(value)])
 
 
+def stated_maximum(answer: Answer, evaluate: Evaluate) -> Value:
+    """A list of weights may stand beside a number, so several targets are taken one by one."""
+    if isinstance(answer.exact, tree.Vector):
+        return list(map(evaluate, answer.exact.items))
+    return answer.value if answer.exact is None else evaluate(answer.exact)
+
+
 def confirm_maximum(landscape: Landscape, answer: Answer, evaluate: Evaluate, in_symbols: bool) -> None:
     """In symbols, a formula may reach the boundary or tie for some values, so its kind is not held to."""
-    stated = answer.value if answer.exact is None else evaluate(answer.exact)
+    stated = stated_maximum(answer, evaluate)
     point = None if stated is None else as_point(stated)
     kind = None if in_symbols and answer.kind in ("interior", "boundary") else answer.kind or "single"
     if not landscape.is_plain and point is not None:

@@ -40,7 +40,7 @@ IN_SYMBOLS = {
     "x[i] ~ Uniform(theta, 2 theta); find mle(theta | x)": "max(x)/2",
     "x[i] ~ Pareto(m, alpha); find mle(m, alpha | x)": "[min(x), n/(∑ᵢ log(xᵢ) − n log(min(x)))]",
     "x[i] ~ Density(t x^(t - 1), 0, 1); find mle(t | x)": "−n/(∑ᵢ log(xᵢ))",
-    "x[i] ~ Normal(theta, theta); find mle(theta | x)": "(√(4 n ∑ᵢ xᵢ² + n²) − n)/(2 n)",
+    "x[i] ~ Normal(theta, theta); find mle(theta | x)": "(√(n² + 4 n ∑ᵢ xᵢ²) − n)/(2 n)",
     "x[i] ~ Laplace(m, b); find mle(m, b | x)": "[median(x), (∑ᵢ |xᵢ − median(x)|)/n]",
     "y[i] ~ Normal(mu, s[i]^2); find mle(mu | y)": "(∑ᵢ yᵢ/sᵢ²)/(∑ᵢ 1/sᵢ²)",
     "k ~ Binomial(n, 1 - exp(-lambda t)); find mle(lambda | k)": "log(n/(n − k))/t",

@@ -95,7 +95,7 @@ def test_values(model, expected):
     [
         ("x[i] ~ Poisson(r); r ~ Density(1/r, 0, inf); find posterior(r | x = [0, 0])", "improper"),
         ("theta ~ Uniform(0, 1); x ~ Uniform(0, theta); find posterior(theta | x = 2)", "impossible"),
-        ("p ~ Dirichlet([2, 3, 4]); find P(p[1] > p[2])", "cannot be integrated"),
+        ("p ~ Dirichlet([2, 3, 4]); find P(p[1] > 2 p[2])", "cannot be integrated"),
         ("x ~ Cauchy(0, 1); find E(x)", "does not exist"),
         ("mu ~ Normal(0, 1); x[i] ~ Cauchy(mu, 1); find E(mu | x)", "no closed form"),
     ],

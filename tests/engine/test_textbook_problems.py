@@ -56,6 +56,20 @@ EXACT = {
     "p ~ Dirichlet([4, 3, 2]); z ~ Multinomial(2, p); find P(z = [1, 1, 0])": "4/15",
     "a ~ Choice(1..6); b ~ Choice(1..6); find map(a + b)": "7",
     "sides ~ Choice(6, 8, 12); x ~ Choice(1..sides); find posterior(sides | x = 7)": ["0", "3/5", "2/5"],
+    "t ~ Normal(0, 4); w ~ Normal(0, sd = 1); x = t + w; find posterior(t | x = 2)": "Normal(8/5, 4/5)",
+    "t ~ Uniform(4, 10); w ~ Uniform(-1, 1); x = t + w; find E(t | x = 4.5)": "19/4",
+    "r[i] ~ Normal(0, v); x = [1, 2]; y[i] = b x[i] + r[i]; find mle(b | y = [1, 3])": "7/5",
+    "s ~ Bernoulli(1/2); z[i] ~ Bernoulli(f); r[i] = 1 - s if z[i] else s; find P(s | r = [1, 0, 1])": "1 - f",
+    "u ~ Categorical(A: 1/2, B: 1/2); r ~ Bernoulli(0.3 if u = A else 0.5); find P(u = A | r)": "3/8",
+    "k ~ Binomial(10, p); find likelihood(p | k = 7, p = 0.5)": "15/128",
+    "t ~ Beta(2, 2); k ~ Binomial(2, t); find posterior(t = 1/2 | k = 1)": "15/8",
+    "y[i] ~ Bernoulli(p[i]); find loss(p = [0.5, 0.2] | y = [1, 0])": "log(5/2)",
+    "y ~ Categorical(logit = z); find loss(z | y = 2, z = [1, 2])": "log(exp(1) + exp(2)) - 2",
+    "x[i] ~ Beta(t, 1); t ~ Gamma(2, 1); find posterior(t | n = 5, prod(x) = 0.1)": "Gamma(7, 1 + log(10))",
+    "t ~ Beta(2, 1); find posterior(t/(1 - t))": "2*u/(1 + u)**3",
+    "d[i] ~ Choice(1..6); find P(d[1] = 1 | n = 2, min(d) = 1)": "6/11",
+    "x = [-1, 0, 1, 2]; y[i] ~ Normal(a + b x[i] + c x[i]^2, 1); find mle(a, b, c | y = [2, 1, 2, 6])": ["17/20", "1/20", "5/4"],
+    "c ~ Bernoulli(1/2); x ~ Normal(m if c else 0, 1); find log_odds(c | x)": "m*x - m**2/2",
     "d ~ Bernoulli(0.01); t[i] ~ Bernoulli(0.9 if d else 0.1); find limit(P(d | sum(t) = n), n)": "1",
 }  # fmt: skip
 
@@ -81,6 +95,7 @@ NUMERIC = {
     "a ~ Beta(121, 881); b ~ Beta(101, 901); find P(a > b)": area(lambda t: stats.beta.pdf(t, 121, 881) * stats.beta.cdf(t, 101, 901), 0.05, 0.25),
     "N ~ Geometric(1/100); x ~ Choice(1..N); find E(N | x = 203)": (0.99**COUNTS).sum() / (0.99**COUNTS / COUNTS).sum(),
     "mu ~ Normal(0, 1); x[i] ~ Normal(mu, 4); find P(mu > 0 | n = 4, mean(x) > 0)": 3 / 4,
+    "t ~ Beta(0.1, 0.2); find interval(t)": stats.beta.ppf([0.025, 0.975], 0.1, 0.2),
     NOISY + "find P(abs(mu) > 1 | x = 2)": 1 / 2 + stats.norm.cdf(-math.sqrt(8)),
     WAITS + "find interval(1/rate | x = [1, 2, 4], level = 90%)": stats.invgamma.ppf([0.05, 0.95], 5, scale=10),
     "x = [0, 1, 2, 3]; y[i] ~ Poisson(exp(a + b x[i])); find mle(a, b | y = [1, 2, 4, 8])": [0, math.log(2)],
@@ -100,6 +115,11 @@ REFUSED = {
     "x[i] ~ Normal(mu, v); find mle(mu, v | n = 3, mean(x) = 1)": "not sufficient",
     "mu ~ Normal(0, 1); x[i] ~ Cauchy(mu, 1); find E(mu | n = 3, mean(x) = 1)": "not sufficient",
     NOISY + "find posterior(mu^2 | x = 1)": "not a one-to-one function",
+    NOISY + "find interval(mu | x)": "the mean ± 1.960 standard deviations",
+    "s ~ Bernoulli(p); t ~ Bernoulli(0.9 if s else 0.1); find limit(P(s | t), p)": "between 0 and 1",
+    "x[i] ~ Normal(t, 1); find mle(t | n = 20, sum(x > 0) = 14)": "Declare the count",
+    "x[i] ~ Exponential(r); find mle(P(x > 2) | x)": "cannot stand inside",
+    "x[i] ~ Uniform(0, t); find likelihood(t = 2 | x = [1, 3])": "rule this point out",
 }
 
 
@@ -118,6 +138,16 @@ def test_a_long_sample_is_integrated_without_being_written_out():
 
     assert result.value == pytest.approx(area(lambda mu: mu * height(mu), 3, 7) / area(height, 3, 7))
     assert max(len(step.latex) for step in result.steps) < 400
+
+
+def test_weights_and_noise_are_estimated_together_in_symbols():
+    (result,) = derive("y[i] ~ Normal(dot(X[i], w), v); find mle(w, v | y)")
+    assert [text.count("norm") for text in result.as_json()["exact"]] == [0, 1]
+
+
+def test_independent_posteriors_are_each_named():
+    model = "p ~ Beta(1, 1); q ~ Beta(1, 1); a ~ Binomial(2, p); b ~ Binomial(2, q); "
+    assert "Beta(p; 3, 1)" in str(derive(model + "find P(p > q | a = 2, b = 1)"))
 
 
 def test_a_normal_constant_is_under_one_root():

@@ -159,7 +159,10 @@ def bayes_factor(working: Working, event: Facts, given: Facts) -> Term:
 
 
 def _logarithm(working: Working, term: Term) -> Term:
-    return combined(lambda node: call("log", node), (term,), log_weight(working, term.weight))
+    def log(node: tree.Node) -> tree.Node:
+        return node.args[0] if isinstance(node, tree.Call) and node.name == "exp" else call("log", node)
+
+    return combined(log, (term,), log_weight(working, term.weight))
 
 
 def log_weight(working: Working, weight: Weight) -> Weight:

@@ -88,6 +88,8 @@ def vanishes(expr: Expr) -> bool:
 
 def logarithm(weight: Weight) -> Expr:
     expr = sympy.S.One * weight
+    if expr.free_symbols and (powers := [f for f in sympy.Mul.make_args(expr) if isinstance(f, sympy.exp)]):
+        return logarithm(expr / sympy.Mul(*powers)) + sympy.Add(*(power.exp for power in powers))
     return sympy.log(expr, evaluate=not expr.is_Rational or expr == 1)
 
 

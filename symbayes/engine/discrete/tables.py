@@ -117,8 +117,10 @@ def bayes_table(
     evidence = working.known[data, context] = sheet.named(ask(data, context), working.numbers.total(products))
     chosen = {id(cell) for cell in wanted}
     positions = [k for k, cell in enumerate(cells) if id(cell) in chosen]
+    clause = working.wording.clause(data)
+    likely = f"that {clause}" if clause else f"of {working.wording.notation(data)}"
     sheet.note(
-        f"Multiply each prior by the likelihood of {working.wording.notation(data)}. "
+        f"Multiply each prior by the likelihood {likely}. "
         "The products add up to the evidence, and dividing by it gives the posterior."
     )
     _example(working, data, context, cells[positions[0] if len(positions) == 1 else largest(products)])

@@ -96,7 +96,7 @@ def _derived(board: Board, problem: Problem, target: Node, point: Point, data: D
     hatted = tree.replace_parts(target, {unknown: hat_of(unknown) for unknown in point})
     board.start(asked if len(query.targets) == 1 else target, "=", hatted, why, Role.AT_ANSWER)
     if is_exact:
-        return worked(board, None, filled, data, why)
+        return worked(board, None, filled, data, "put in the estimate")
     board.then("≈", rounded_node(value))
     return Best(None, value)
 

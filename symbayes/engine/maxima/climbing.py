@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import sympy
 
 from symbayes.derivation import Item, Role
+from symbayes.engine.board import in_prose
 from symbayes.engine.maxima.algebra import expanded, factored, shortest, size_of
 from symbayes.engine.maxima.kinks import kinked_peak
 from symbayes.engine.maxima.objective import Objective, Peak
@@ -177,7 +178,8 @@ class _Climber:
         for earlier in reversed([p for p in self.waiting if not self.best[p.unknown].has(*self.left)]):
             self.waiting.remove(earlier)
             shorter = replace(earlier, at=_with_means(self.objective, earlier.at))
-            self._state(shorter, f"put in {math(self.hatted(peak.unknown))}")
+            used = (self.hatted(u) for u in self.objective.unknowns if _spelt_out(earlier).has(u))
+            self._state(shorter, f"put in {in_prose(map(math, used))}")
 
     def _state(self, peak: Peak, why: str) -> None:
         assert peak.at is not None

@@ -58,9 +58,6 @@ class Data(Numbers):
         self.rounded: dict[Node, Value] = {}
         for summary, value in problem.summaries.items():
             total = as_written(problem.model, Call("sum", summary.args))
-            if summary.name == "prod":
-                logs = as_written(problem.model, Call("sum", (Call("log", summary.args),)))
-                self.summaries.setdefault(logs, Call("log", (value,)))
             if summary.name in ("sum", "mean") and isinstance(total, Big) and total.high:
                 count = tree.substitute(total.high, self.values)
                 if summary.name == "sum":

@@ -5,7 +5,7 @@ import sympy
 from symbayes.engine.maxima.algebra import expanded, exposed, factored, shortest, slope_of
 from symbayes.engine.maxima.objective import Ends, Objective, Peak
 from symbayes.engine.maxima.signs import linear_parts
-from symbayes.notation.build import call
+from symbayes.notation.build import call, relation
 from symbayes.notation.latex import math
 from symbayes.notation.symbolic import Expr
 from symbayes.notation.tree import Name
@@ -68,9 +68,10 @@ def _threshold(objective: Objective, unknown: Expr, kink: Expr, pull: Expr, slop
         board, z, free, "the peak without the kink" + (", measured from it" if kink != 0 else "")
     )
     objective.define(board, t, threshold, "the threshold")
-    above, below, at = (math(show(part)) for part in (kink + z - t, kink + z + t, kink))
+    above, below = (math(show(part)) for part in (kink + z - t, kink + z + t))
+    over, under = (math(relation(show(unknown), sign, show(kink))) for sign in "><")
     board.note(
-        f"Above {at} the derivative is zero at {above}, and below it at {below}. If {math(show(z))} is "
+        f"For {over} the derivative is zero at {above}, and for {under} at {below}. If {math(show(z))} is "
         f"within {math(show(t))} of zero, neither lies on its own side, and the peak is the kink itself."
     )
     best = kink + sympy.sign(z) * sympy.Max(sympy.Abs(z) - t, 0, evaluate=False)

@@ -179,7 +179,9 @@ def _highest(terrain: Terrain) -> tuple[list[tuple[Summit, ...]], list[Summit]]:
                 f"the {objective.noun} is flat, so it has no maximum", "Give more data, or a prior."
             )
         top = sorted((s for s in found if search.is_tied(s.height, found[0].height)), key=lambda s: s.at)
-        return [(summit,) for summit in top], [] if whole else [s for s in found if s not in top]
+        # A rise at an end of the range is often no more than floats underflowing there.
+        lower = [s for s in found if s not in top and s.place in (Place.SMOOTH, Place.KINK) and not whole]
+        return [(summit,) for summit in top], lower
     if has_shared_kink(terrain.expr, terrain.free):
         corner, is_unique = least_deviations(terrain.expr, terrain.free, terrain.entries)
         height = float(surface.height(np.array([corner]))[0])
@@ -212,6 +214,21 @@ def _kind(terrain: Terrain, points: list[tuple[Summit, ...]]) -> str:
     return "boundary" if reached or any(summit.place is Place.EDGE for summit in summits) else "interior"
 
 
+def _beside(terrain: Terrain, summit: Summit) -> list[str]:
+    """How the whole numbers on either side of the best compare with it."""
+    line = terrain.surface.lines[0]
+    places = [x for x in (summit.at - 1, summit.at + 1) if line.low <= x <= line.high and np.isfinite(x)]
+    if not places or terrain.expr != sympy.Add(*terrain.objective.terms):
+        return []
+    ratios = np.exp(terrain.surface.height(np.array(places)[:, None]) - summit.height)
+    shares = in_prose(
+        f"{math(rounded_node(mp.mpf(ratio)))} at {math(number(int(x)))}"
+        for x, ratio in zip(places, ratios, strict=True)
+    )
+    best = math(number(int(summit.at)))
+    return [f"As a share of its value at {best}, the {terrain.objective.noun} is {shares}."]
+
+
 def _explanation(terrain: Terrain, summits: Sequence[Summit], lower: Sequence[Summit], is_exact: bool) -> str:
     objective, sentences = terrain.objective, []
     if summits[0].place is Place.CORNER:
@@ -223,6 +240,7 @@ def _explanation(terrain: Terrain, summits: Sequence[Summit], lower: Sequence[Su
         name = math(objective.show(unknown))
         if unknown in objective.whole:
             sentences.append(f"{name} is a whole number, so its values are compared one by one.")
+            sentences += _beside(terrain, summit)
         elif summit.place is Place.KINK:
             sentences.append(f"The derivative by {name} jumps from positive to negative at a kink.")
         elif summit.place is not Place.SMOOTH:

@@ -7,12 +7,15 @@ closed form is found by a search.
 
 from dataclasses import replace
 
+import sympy
+
 from symbayes.derivation import Derivation
 from symbayes.engine.board import Board, in_prose
 from symbayes.engine.maxima.answers import Maximum, finished
 from symbayes.engine.maxima.climbing import climb, hat_of
 from symbayes.engine.maxima.data import Data
 from symbayes.engine.maxima.formulas import by_formula, failed_condition, with_numbers
+from symbayes.engine.maxima.objective import Objective
 from symbayes.engine.maxima.plans import Plan, plan_for, unknowns_of
 from symbayes.errors import Refusal
 from symbayes.model.ranges import domain_of
@@ -37,8 +40,11 @@ def derive(problem: Problem) -> Derivation:
 
 def _maximized(problem: Problem, plan: Plan) -> Derivation:
     board, data = Board(plan.opening.items, with_numbers=True), Data(problem, plan.density.unknowns)
-    failed = None if plan.climb.left else failed_condition(plan.climb, data)
-    if plan.climb.left or failed:
+    if _has_many_coefficients(plan.opening.objective) and (
+        solved := _by_algebra(board, plan.opening.objective, data)
+    ):
+        maximum = solved
+    elif (failed := None if plan.climb.left else failed_condition(plan.climb, data)) or plan.climb.left:
         maximum = _with_numbers_first(board, plan, data, failed)
     else:
         board.items = list(plan.opening.before_the_log or board.items)
@@ -58,6 +64,18 @@ def _with_numbers_first(board: Board, plan: Plan, data: Data, failed: Node | Non
             + (f" with {data.listing()}" if data.used else "")
             + ", so put the numbers in first."
         )
+    return _by_algebra(board, objective, data) or _searched(
+        board, plan, data, partly=bool(general.left and general.best and general.kind != "unbounded")
+    )
+
+
+def _has_many_coefficients(objective: Objective) -> bool:
+    """Three in one sum over the data have formulas too long to read, so the numbers go in first."""
+    sums = (total for term in objective.terms for total in term.atoms(sympy.Sum))
+    return any(sum(map(total.has, objective.unknowns)) > 2 for total in sums)
+
+
+def _by_algebra(board: Board, objective: Objective, data: Data) -> Maximum | None:
     attempt = Board(with_numbers=True)
     if numeric := with_numbers(attempt, objective, data):
         try:
@@ -67,9 +85,7 @@ def _with_numbers_first(board: Board, plan: Plan, data: Data, failed: Node | Non
         if again and not again.left and not failed_condition(again, data):
             board.items += attempt.items
             return by_formula(board, again, data)
-    return _searched(
-        board, plan, data, partly=bool(general.left and general.best and general.kind != "unbounded")
-    )
+    return None
 
 
 def _searched(board: Board, plan: Plan, data: Data, partly: bool) -> Maximum:

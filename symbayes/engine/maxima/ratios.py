@@ -80,7 +80,7 @@ def whole_peak(objective: Objective, unknown: Expr, ends: Ends) -> Peak | None:
     turn = shortest(-line[1] / line[0], factored(-line[1] / line[0]))
     board.note(
         f"This is above 1 while {math(name)} is less than {math(show(turn))}, and below 1 after that: the "
-        f"{objective.noun} rises and then falls. A bound that is a whole number ties with the one before."
+        f"{objective.noun} rises and then falls. Where the ratio is exactly 1, two values tie."
     )
     high = () if ends[1].at.is_infinite else (ends[1].at + 1 - turn,)
     needs = (-line[0], *high)
@@ -89,6 +89,6 @@ def whole_peak(objective: Objective, unknown: Expr, ends: Ends) -> Peak | None:
         sympy.floor(turn),
         tuple(board.items),
         needs,
-        how="the last value that is no fall",
+        how="the largest value whose ratio is at least 1",
         turn=(turn, ends[0].at),
     )

@@ -9,7 +9,7 @@ from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.posteriors import outcomes
 from symbayes.engine.posteriors.beliefs import Belief
 from symbayes.engine.posteriors.chances import probability
-from symbayes.engine.posteriors.distributions import curve_of, distribution_of, one_share
+from symbayes.engine.posteriors.distributions import Unnamed, curve_of, distribution_of, one_share
 from symbayes.engine.posteriors.integrating import integrated
 from symbayes.engine.posteriors.numeric import Profile
 from symbayes.engine.posteriors.results import Result, random_in
@@ -19,10 +19,12 @@ from symbayes.engine.posteriors.work import Amount, Work
 from symbayes.engine.terms import Kernel, isolated
 from symbayes.errors import Refusal
 from symbayes.notation import tree
-from symbayes.notation.arithmetic import array
-from symbayes.notation.build import number, rational, relation
+from symbayes.notation.arithmetic import array, mp, real
+from symbayes.notation.build import call, mul, number, rational, relation
+from symbayes.notation.evaluate import evaluate
+from symbayes.notation.latex import math
 from symbayes.notation.numbers import approximation, decimal
-from symbayes.notation.plain import source, unicode
+from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Ask, Dist, Name, Node, Vector, names_in
 
 
@@ -51,9 +53,6 @@ def _of_a_formula(belief: Belief, target: Node) -> Result:
     name, found = transformed(belief, target)
     if isinstance(found, Named):
         return Result(found.left, Amount(found.dist))
-    if name != belief.work.query.ask.targets[0]:
-        remedy = f"Define {name.text} = {source(target)}, and ask for the posterior of {name.text}."
-        raise Refusal(f"the density of {unicode(target)} needs a name to be written in", remedy)
     return Result(Ask("p", (name,), belief.given), Amount(found.formula), support=found.interval)
 
 
@@ -99,14 +98,39 @@ def interval(belief: Belief) -> Result:
             )
         return Result(work.query.ask, Amount(Vector(exact)))
     if ends is None or not work.has_values(names_in(formula, *ends), [name]):
-        raise NeedsNumbers("an interval")
+        raise _in_symbols(found, level)
     curve = work.profile(formula, name, ends)
     points = [curve.quantile(float(share)) for share in (tail, 1 - tail)]
     for point, sign, side in zip(points, "<>", ("below", "above"), strict=True):
         bound = _close_enough(curve, point, float(tail if sign == "<" else 1 - tail), float(tail))
         left = Ask("P", (relation(target, sign, bound),), belief.given)
         work.board.start(left, "≈", rounded_node(tail, 3), f"solved numerically for the tail {side}")
+    if isinstance(found, Named) and (centred := _centred(found.dist)):
+        centre, spread, noun = centred
+        reach = approximation((points[1] - float(real(evaluate(centre)))) / float(real(evaluate(spread))))
+        work.board.note(
+            f"That is {math(reach)} {noun} to each side of the centre, as a table of this distribution "
+            f"gives: {math(centre)} ± {math(mul(reach, spread, spaced=True))}."
+        )
     return Result(work.query.ask, Amount(None, array(points)))
+
+
+def _centred(dist: Dist) -> tuple[Node, Node, str] | None:
+    """The centre and spread by which a distribution is standardized, to be looked up in a table."""
+    match dist.family, dist.args:
+        case "Normal", (mean, variance):
+            return mean, call("sqrt", variance), "standard deviations"
+        case "StudentT", (_, location, scale):
+            return location, scale, "times the scale"
+    return None
+
+
+def _in_symbols(found: Named | Unnamed, level: Fraction) -> Refusal:
+    if not (isinstance(found, Named) and found.dist.family == "Normal"):
+        return NeedsNumbers("an interval")
+    reach = float(mp.sqrt(2) * mp.erfinv(real(level)))
+    remedy = f"It is the mean ± {reach:.3f} standard deviations. Ask for the posterior, or give numbers."
+    return Refusal("an interval has no exact form in symbols", remedy)
 
 
 def _inverted(work: Work, density: Node, name: str, ends: Interval, tail: Fraction) -> tuple[Node, ...]:

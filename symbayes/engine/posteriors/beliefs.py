@@ -6,17 +6,27 @@ from functools import cached_property
 
 import sympy
 
-from symbayes.derivation import Role, Step
+from symbayes.derivation import Note, Role, Step
 from symbayes.engine.board import listing
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.joint import Case, Impossible, Joint
 from symbayes.engine.posteriors.integrating import Diverges
-from symbayes.engine.posteriors.updating import Improper, Named, named_posterior, shown, write_bayes_rule
-from symbayes.engine.posteriors.work import Amount, Work, combined
+from symbayes.engine.posteriors.updating import (
+    Improper,
+    Named,
+    named_posterior,
+    recognized,
+    shown,
+    write_bayes_rule,
+)
+from symbayes.engine.posteriors.work import LONGEST_LINE, Amount, Work, combined, size_of
 from symbayes.engine.terms import Kernel
 from symbayes.notation import build, tree
 from symbayes.notation.build import ONE, ZERO
+from symbayes.notation.latex import math
 from symbayes.notation.tree import Ask, Name, Node, names_in
+
+_MOST_DESCRIBED = 3
 
 
 @dataclass(frozen=True)
@@ -122,8 +132,37 @@ class Belief:
         (case, *others), board = self.base.cases, self.work.board
         left = Ask("p", tuple(map(Name, case.unknowns)), self.given)
         is_new = not any(isinstance(item, Step) and item.left == left for item in board.items)
-        if is_new and case.unknowns and self.work.query.observed and not (others or self.work.query.events):
+        censored = self.base.censored
+        is_region = any(censored.keys().isdisjoint(names_in(event)) for event in self.base.events)
+        if others:
+            self._describe_cases()
+        elif is_new and case.unknowns and (self.work.query.observed or censored) and not is_region:
             write_bayes_rule(self.work, left, self.base, case)
+            self._name_each(case)
+
+    def _describe_cases(self) -> None:
+        work, cases = self.work, self.base.cases
+        products = [(case, work.filled(case.formula)) for case in cases[: _MOST_DESCRIBED + 1]]
+        if len(cases) > _MOST_DESCRIBED or any(size_of(product) > LONGEST_LINE for _, product in products):
+            return
+        each = "; ".join(f"with {_described(case)} it is {math(product)}" for case, product in products)
+        note = Note(f"Take likelihood times prior in each case: {each}. A factor that all share is left out.")
+        work.board.items += [note] * (note not in work.board.items)
+
+    def _name_each(self, case: Case) -> None:
+        """Unknowns that nothing ties together each have a posterior of their own."""
+        work, names = self.work, case.unknowns
+        if not names[1:] or any(work.entries(name) != (Name(name),) for name in names):
+            return
+        kernel, points = self._kernel(case), {work.scope(Name(name)) for name in names}
+        tied = any(len(basis.free_symbols & points) > 1 for basis in kernel.terms)
+        if tied or any(len({*names_in(limit)} & {*names}) > 1 for limit in case.limits):
+            return
+        work.board.note("This splits into a factor for each unknown, so they are independent.")
+        for name in names:
+            own = Kernel([work.scope(Name(name))], work.scope.typical).multiply(kernel.shape())
+            left = Ask("p", (Name(name),), self.given)
+            recognized(work, left, name, own, work.interval(name, case.limits), None)
 
     def normalizer(self, pieces: Sequence[Piece]) -> list[tuple[Node, Amount]]:
         try:
@@ -138,24 +177,22 @@ class Belief:
         """Name the piece's integral and work it out, unless that was done before."""
         work, key = self.work, (piece.formula, piece.limits)
         if key not in self._areas:
-            several = len(self.base.cases) > 1 or any(
-                names_in(name)[0][0] == letter for name, _ in self._areas.values()
-            )
-            text = f"{letter}_{len(self._areas) + 1}" if several else letter
+            earlier = sum(names_in(name)[0][0] == letter for name, _ in self._areas.values())
+            text = f"{letter}_{earlier + 1}" if earlier or self.base.cases[1:] else letter
             while text in (*work.model.variables, *work.model.symbols):
                 text += "_prime"
             written, amount, how = work.integrate(piece.formula, piece.unknowns, piece.limits)
-            case = (
-                listing({Name(name): value for name, value in piece.case.assignment.items()})
-                if piece.case.assignment
-                else ""
-            )
+            case = _described(piece.case) if piece.case.assignment else ""
             why = "likelihood times prior" if letter == "Z" else "the part that is asked for"
             work.board.start(
                 Name(text), "=", written, why + (f", with {case}" if case else ""), Role.DEFINITION
             )
             self._areas[key] = Name(text), work.write(amount, how)
         return self._areas[key]
+
+
+def _described(case: Case) -> str:
+    return listing({Name(name): value for name, value in case.assignment.items()})
 
 
 def summed(amounts: Sequence[Amount]) -> Amount:

@@ -7,7 +7,7 @@ from symbayes.engine import events
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import spread, worked_out
 from symbayes.engine.posteriors.beliefs import Belief, summed
-from symbayes.engine.posteriors.distributions import distribution_of, one_share
+from symbayes.engine.posteriors.distributions import distribution_of, one_share, shares_behind
 from symbayes.engine.posteriors.integrating import Diverges
 from symbayes.engine.posteriors.results import Result, random_in
 from symbayes.engine.posteriors.updating import Named, shown
@@ -100,11 +100,11 @@ def _by_distribution(belief: Belief, left: Node, name: str, asked: Sequence[Node
 
 def _two_shares(belief: Belief, left: Node, event: Node) -> Amount | None:
     """One share is larger than another if it is over half of the two together."""
-    match event, belief.named:
+    match event, shares_behind(belief, next(iter(tree.children(event)), event)):
         case (
             tree.Relation((tree.Index(one, i) as first, tree.Index(other, j) as second), (sign,)),
             Named(name, tree.Dist("Dirichlet", (weights,))),
-        ) if one == other == Name(name):
+        ) if one == other:
             part = tree.Div(first, tree.Add((first, second)))
             dist = tree.Dist("Beta", tuple(worked_out(spread(tree.Index(weights, k), {})) for k in (i, j)))
             belief.work.board.note(

@@ -155,10 +155,24 @@ def _normalized(
     return Unnamed(amount.exact, interval)
 
 
+def shares_behind(belief: Belief, entry: Node) -> Named | None:
+    """The distribution of the list that this is an entry of: its posterior or, with no data, its prior."""
+    if not (isinstance(entry, tree.Index) and isinstance(entry.base, Name)):
+        return None
+    name, model = entry.base.text, belief.work.model
+    if belief.named and belief.named.name == name:
+        return belief.named
+    variable = model.variables.get(name)
+    if not variable or variable.parents or name in (*belief.base.variables, *names_in(*model.assumptions)):
+        return None
+    dist = belief.work.joint([name]).settled(variable.distribution, {})
+    return Named(name, dist, entry.base) if isinstance(dist, tree.Dist) else None
+
+
 def one_share(belief: Belief, entry: Node) -> Named | None:
     """One entry of a point of the simplex, against all the others taken together."""
-    match entry, belief.named:
-        case tree.Index(Name(name), _), Named(own, tree.Dist("Dirichlet", (weights,))) if name == own:
+    match entry, shares_behind(belief, entry):
+        case tree.Index(), Named(name, tree.Dist("Dirichlet", (weights,))):
             mine = spread(tree.Index(weights, entry.indices), {})
             rest = belief.work.tidied(
                 belief.work.scope(build.sub(spread(build.call("sum", weights), {}), mine))

@@ -102,7 +102,11 @@ def _opened(expr: Expr) -> Expr:
 
 def _simplest(expr: Expr) -> Expr:
     """Short formulas keep the shape that they were solved in, which shows where they come from."""
-    return min(expr, sympy.factor(expr), key=sympy.count_ops) if sympy.count_ops(expr) > 20 else expr
+    size = sympy.count_ops(expr)
+    if size <= 7:
+        return expr
+    shorter = sympy.factor(expr)
+    return shorter if sympy.count_ops(shorter) < (size if size > 20 else size / 2) else expr
 
 
 def _one_exponential(area: Expr) -> Expr:

@@ -4,9 +4,9 @@ from symbayes.derivation import Answer
 from symbayes.engine.board import in_prose, rounded_node, words_for
 from symbayes.model.structure import Problem
 from symbayes.notation import tree
-from symbayes.notation.build import INFINITY, ONE, ZERO, neg, relation
+from symbayes.notation.build import INFINITY, ONE, ZERO, neg, rational, relation
 from symbayes.notation.latex import math
-from symbayes.notation.numbers import approximation, percentage
+from symbayes.notation.numbers import approximation, decimal, percentage, places_needed
 from symbayes.notation.tree import Dist, Name
 
 
@@ -22,7 +22,7 @@ def meaning_of(problem: Problem, answer: Answer) -> str:
         case "P", float(value):
             return f"{opening} the probability is about {math(percentage(value))}."
         case "E", float(value):
-            return f"{opening} {subject} is {math(approximation(value))} on average."
+            return f"{opening} {subject} is {_amount(answer, value)} on average."
         case "Var", float(value):
             return (
                 f"{opening} {subject} has a standard deviation of about {math(approximation(value**0.5, 3))}."
@@ -42,6 +42,13 @@ def meaning_of(problem: Problem, answer: Answer) -> str:
         case "evidence", _:
             return "This is how probable the data were before they were seen, on average over the prior."
     return ""
+
+
+def _amount(answer: Answer, value: float) -> str:
+    exact = rational(answer.exact) if answer.exact else None
+    if exact is not None and places_needed(exact, 4) is not None:
+        return math(decimal(exact))
+    return f"about {math(approximation(value))}"
 
 
 def _about_a_distribution(problem: Problem, answer: Answer, subject: str) -> str:

@@ -156,6 +156,8 @@ class Profile:
         )
         if error > 1000 * self.error * max(abs(area), width):
             raise Refusal("an integral does not settle numerically", "Try a prior with lighter tails.")
+        if is_steep and 0 < (last := near_end(_DEEPEST)) < (before := near_end(_DEEPEST - 1)):
+            area += last / math.log(before / last)  # what lies deeper still falls as a power
         return float(area)
 
     def share_below(self, x: float) -> float:

@@ -11,11 +11,11 @@ from symbayes.engine.posteriors.updating import Named, shown
 from symbayes.engine.terms import Kernel, isolated
 from symbayes.errors import Refusal
 from symbayes.families.domains import MINUS_INFINITY
-from symbayes.notation.build import INFINITY, call, relation
+from symbayes.notation.build import INFINITY, mul, relation
 from symbayes.notation.latex import math
 from symbayes.notation.plain import unicode
 from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Ask, Derivative, Dist, Name, Node
+from symbayes.notation.tree import Ask, Dist, Name, Node
 
 
 def transformed(belief: Belief, target: Node) -> tuple[Name, Named | Unnamed]:
@@ -42,11 +42,10 @@ def transformed(belief: Belief, target: Node) -> tuple[Name, Named | Unnamed]:
         MINUS_INFINITY if low.is_infinite else scope.show(low),
         INFINITY if high.is_infinite else scope.show(high),
     )
-    slope = call("abs", Derivative(Name(old), new))
     work.board.note(
         f"Change variables: if {math(relation(new, '=', target))}, then "
         f"{math(relation(Name(old), '=', scope.show(inverse)))}. Put that into the density, and multiply by "
-        f"{math(relation(slope, '=', scope.show(stretch)))}. "
+        f"the size of its slope, {math(scope.show(stretch))}. "
         f"So the density of {math(new)} is proportional to {math(shown(kernel, work))}."
     )
     if fit := match(kernel, span, scope):
@@ -54,7 +53,7 @@ def transformed(belief: Belief, target: Node) -> tuple[Name, Named | Unnamed]:
         assert isinstance(dist, Dist)
         work.board.start(left, "~", dist, "recognize the kernel")
         return new, Named(new.text, dist, left)
-    return new, Unnamed(work.simplified(scope.show(product)), span)
+    return new, Unnamed(mul(work.simplified(scope.show(kernel.constant)), shown(kernel, work)), span)
 
 
 def _source(belief: Belief, target: Node) -> tuple[str, Node, Interval]:
