@@ -16,6 +16,7 @@ from symbayes.checker.ledger import Ledger, slope_in
 from symbayes.checker.premises import Premises
 from symbayes.checker.reading.document import Document, Side
 from symbayes.checker.searching import Search, Searcher
+from symbayes.checker.unstated import Unstated
 from symbayes.checker.verdicts import Judgement, Verdict
 from symbayes.errors import InputError, Refusal, Source, SymbayesError
 from symbayes.notation import tree
@@ -47,6 +48,7 @@ class Judge:
         self.doubter = Doubter(self.facts, self.comparer)
         self.ledger = Ledger(self.searcher, self.doubter)
         self.premises = Premises(self.ledger)
+        self.unstated = Unstated(self.doubter)
         self.slipped_in_chain = False
         self.to_explain: tuple[Step, Outcome, str]
 
@@ -156,9 +158,9 @@ class Judge:
         if outcome.result is Result.UNDEFINED:
             outcome = self._without_a_value(outcome) or outcome
         reason = self.doubter.doubt(step, outcome) if outcome.fails else explaining.obstacle(outcome)
-        reason = reason or self.premises.open_question(step, outcome) or self._roughly(outcome)
+        reason = reason or self.unstated.open_question(step, outcome) or self._roughly(outcome)
         independences = self.searcher.missing_independence(step, outcome) if outcome.fails else ()
-        if independences and self.premises.claims_independence(step, independences):
+        if independences and self.unstated.claims_independence(step, independences):
             self.facts.independences += independences
             return _said(
                 step,
@@ -166,7 +168,7 @@ class Judge:
                 f"It rests on what the text claims: {explaining.independence(independences)}.",
             )
         if independences and not reason:
-            reason = self.premises.tacit_independence(step, outcome, independences)
+            reason = self.unstated.tacit_independence(step, outcome, independences)
         if reason:
             self.ledger.unsettled(step, outcome)
             return _said(step, Verdict.UNDECIDED, reason)
@@ -185,7 +187,7 @@ class Judge:
         if (
             solving is None
             or (plain.fails and plain.trace.modelled)
-            or not self.premises.is_solving(step, solving)
+            or not self.premises.solving.is_solving(step, solving)
         ):
             return plain
         return solving

@@ -1,26 +1,24 @@
-"""Steps that are not claims: definitions, stated values, and equations set up to be solved."""
+"""Steps that are not claims: definitions, distributions, stated values and suppositions."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symbayes.checker import explaining
 from symbayes.checker.claims import targets_of
 from symbayes.checker.comparing import SHIFT, Claim, Outcome, Result
-from symbayes.checker.conditions import without_hats
 from symbayes.checker.knowledge import cues, letters, usage
-from symbayes.checker.knowledge.facts import Condition, Given, Independence, key_of, variable_name
+from symbayes.checker.knowledge.facts import Given, key_of, variable_name
 from symbayes.checker.knowledge.steps import EQUALITIES, INEQUALITIES, Step
 from symbayes.checker.knowledge.survey import definable, definition_in, is_posterior, law_stated
-from symbayes.checker.ledger import Ledger, slope_in
+from symbayes.checker.ledger import Ledger
 from symbayes.checker.searching import Search
+from symbayes.checker.solving import Solving
 from symbayes.families.domains import POSITIVE, PROBABILITY
 from symbayes.notation import tree
-from symbayes.notation.build import ONE, ZERO, call, rational
+from symbayes.notation.build import ONE, call, rational
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Apply, Ask, Call, Dist, Index, Name, Node
 
 _LIKELIHOODS = letters.LIKELIHOODS | letters.LOG_LIKELIHOODS | letters.NEGATIVE_LOG_LIKELIHOODS
-_CONDITION = "It sets a condition to solve."
 
 
 def _has_quantities(node: Node) -> bool:
@@ -40,6 +38,7 @@ class Premises:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger, self.searcher, self.doubter = ledger, ledger.searcher, ledger.doubter
         self.facts, self.comparer = ledger.facts, ledger.comparer
+        self.solving = Solving(ledger)
 
     def up_to_a_constant(self, step: Step, search: Search) -> Outcome | None:
         """A likelihood may leave out what does not hold the parameter, and L may be its logarithm."""
@@ -85,7 +84,7 @@ class Premises:
     def assumption(self, step: Step, search: Search) -> str:
         """Why the step is taken as given, which is noted for later steps. Empty if it is a claim."""
         rules = (
-            self._condition,
+            self.solving.condition,
             self._distribution,
             self._stated_value,
             self._definition,
@@ -93,89 +92,6 @@ class Premises:
             self._supposition,
         )
         return next((reason for rule in rules if (reason := rule(step, search))), "")
-
-    def _condition(self, step: Step, search: Search) -> str:
-        if step.relation != "=":
-            return ""
-        line, slope = step.side.line, slope_in(step)
-        if (
-            slope
-            and ZERO in (step.left, step.right)
-            and ZERO not in step.earlier[:-1]
-            and (step.right == ZERO or step.right == slope)
-        ):
-            if self._is_bare_claim(step):
-                return ""
-            self.ledger.add_condition(
-                Condition(
-                    step.left if step.right == ZERO else slope, ZERO, without_hats(slope.variable), line
-                )
-            )
-            return _CONDITION
-        names = self.facts.reach((step.left, step.right), step.position)
-        earlier = self.searcher.in_force(names)
-        marked = step.side.remark == "set"
-        announced = marked or (
-            step.place == 0 and cues.SOLVING.search(step.words) and not definable(step.left)
-        )
-        if (
-            not announced
-            or search.decisive.view.abstract
-            or (search.solving and earlier and not marked and self.is_solving(step, search.solving))
-        ):
-            return ""
-        candidates = [
-            name
-            for name in tree.names_in(step.left, step.right)
-            if name not in self.facts.shapes.index_letters and not self.facts.definition(name, step.position)
-        ]
-        if not candidates or not (marked or self._looks_unlike_an_identity(step, search.decisive)):
-            return ""
-        unknown = max(
-            candidates,
-            key=lambda name: (bool(letters.estimated(name)), letters.is_parameter_like(name), name in "xt"),
-        )
-        entry = next(
-            (
-                part
-                for part in tree.walk(tree.Vector((step.left, step.right)))
-                if isinstance(part, Index) and part.base == Name(unknown)
-            ),
-            None,
-        )
-        if entry is None:
-            self.ledger.add_condition(Condition(step.left, step.right, without_hats(Name(unknown)), line))
-        self.ledger.take_on_trust(step)
-        return _CONDITION
-
-    def _is_bare_claim(self, step: Step) -> bool:
-        """A derivative by a name that its body does not hold is no condition on that name."""
-        slope = slope_in(step)
-        return slope is not None and not tree.names_in(slope.body)
-
-    def _looks_unlike_an_identity(self, step: Step, outcome: Outcome) -> bool:
-        ours, theirs = (self.facts.reach([side], step.position) for side in (step.left, step.right))
-        modelled = outcome.trace.modelled and isinstance(step.left, Ask | Apply) and ours != set()
-        return (
-            not modelled and not isinstance(step.left, tree.Derivative) and (ours != theirs or len(ours) == 1)
-        )
-
-    def is_solving(self, step: Step, outcome: Outcome) -> bool:
-        """Whether the step is solving a condition, and is no identity that mentions its unknown."""
-        (condition, *_), head = outcome.view.conditions, step.head
-        if step.place > 0 and ZERO not in step.earlier:
-            return False
-        if (
-            head is not None
-            and any(isinstance(part, Ask | Apply | tree.Derivative) for part in tree.walk(head))
-            and ZERO not in (*step.earlier, step.right)
-        ):
-            return False
-        if condition.unwritten:
-            return False
-        estimate = letters.estimated(variable_name(step.left) or "")
-        announced = cues.SOLVING.search(step.words) or step.chain.link in ("implies", "iff")
-        return not condition.implied or bool(announced or estimate) or not self.doubter.has_sentences
 
     def _distribution(self, step: Step, search: Search) -> str:
         """A new prior for a variable that had one, or a distribution where none could be worked out."""
@@ -283,7 +199,7 @@ class Premises:
         estimate = letters.estimated(name)
         if estimate and cues.OTHER_ESTIMATE.search(step.words) and not estimate[1]:
             return False
-        if search.solving and self.is_solving(step, search.solving):
+        if search.solving and self.solving.is_solving(step, search.solving):
             inline_number = not step.chain.displayed and not tree.names_in(step.right) and not estimate
             return not (
                 ((supposed or inline_number) and not cues.SOLVING.search(step.words))
@@ -346,7 +262,11 @@ class Premises:
             step.left, step.right
         ):
             return ""
-        if search.solving and self.is_solving(step, search.solving) and step.relation not in INEQUALITIES:
+        if (
+            search.solving
+            and self.solving.is_solving(step, search.solving)
+            and step.relation not in INEQUALITIES
+        ):
             return ""
         if (definable(step.left) and step.relation not in INEQUALITIES) or not cues.SUPPOSING.search(
             step.lead[-80:]
@@ -361,7 +281,7 @@ class Premises:
         elif (
             step.chain.displayed
             and not outcome.view.abstract
-            and not self._looks_unlike_an_identity(step, outcome)
+            and not self.solving.looks_unlike_an_identity(step, outcome)
         ) or (outcome.view.abstract and self.comparer.is_fixed(step.left, outcome.view)):
             return ""
         elif rules := self.searcher.missing_independence(step, outcome):
@@ -369,70 +289,6 @@ class Premises:
         else:
             self.ledger.take_on_trust(step)
         return "The text supposes it."
-
-    def open_question(self, step: Step, outcome: Outcome) -> str:
-        """Why a step on a random table cannot be called wrong: its numbers come from outside the formulas."""
-        left, right = outcome.claim.left, outcome.claim.right
-        if not outcome.view.abstract or not outcome.fails:
-            return ""
-        quantities = [
-            list(usage_of) for usage_of in (self._quantities(step, left), self._quantities(step, right))
-        ]
-        plain = [side for side, found in zip((left, right), quantities, strict=True) if not found]
-        numerals = {
-            part.value for side in (left, right) for part in tree.walk(side) if isinstance(part, tree.Num)
-        }
-        if (not plain and numerals <= {0, 1, 2}) or (
-            plain and plain[0] in (ZERO, ONE) and not self.facts.givens
-        ):
-            return ""
-        if not plain and any(ask.head in ("E", "Var") for ask in quantities[0]):
-            return ""
-        free = [ask for found in quantities for ask in found if not self.comparer.is_fixed(ask, outcome.view)]
-        if not free or all(self.comparer.is_fixed(side, outcome.view) for side in (left, right)):
-            return ""
-        return f"No formula gives the value of {unicode(free[0])}. State it, or state the model."
-
-    def _quantities(self, step: Step, side: Node) -> Iterator[Ask]:
-        for part in self.facts.expansion([side], step.position):
-            if isinstance(part, Ask):
-                yield part
-            elif (
-                isinstance(part, Apply)
-                and definable(part) is None
-                and key_of(part) not in self.facts.definitions
-            ):
-                yield Ask("E", part.args)
-
-    def claims_independence(self, step: Step, rules: tuple[Independence, ...]) -> bool:
-        beside = f"{step.words} {step.chain.before[-400:]} {step.side.remark}"
-        if cues.NO_INDEPENDENCE.search(beside):
-            return False
-        return bool(
-            cues.INDEPENDENCE.search(beside)
-            or (cues.INDEPENDENCE.search(self.facts.prose) and not self.facts.independences)
-        )
-
-    def tacit_independence(self, step: Step, outcome: Outcome, rules: tuple[Independence, ...]) -> str:
-        """Densities in a model drop conditions that the model's structure makes idle."""
-        asks = [
-            part
-            for side in (outcome.claim.left, outcome.claim.right)
-            for part in tree.walk(side)
-            if isinstance(part, Ask)
-        ]
-        names = tree.names_in(*asks)
-        (rule, *_) = rules
-        idle = bool(rule.given) or (
-            len(rule.groups) == 2
-            and all(name == "m" or letters.is_parameter_like(name) for group in rule.groups for name in group)
-        )
-        of_a_model = idle and any(letters.is_parameter_like(name) or name == "m" for name in names)
-        if (
-            of_a_model and (self.doubter.has_sentences or len(self.facts.nodes) > 2)
-        ) or cues.INDEPENDENCE.search(self.facts.prose):
-            return f"It holds if {explaining.independence(rules)}. Say so, or state the model."
-        return ""
 
 
 def _as_summary(node: Node) -> Call | None:

@@ -1,0 +1,105 @@
+"""Equations that are set up to be solved, and the steps that solve them."""
+
+from symbayes.checker.comparing import Outcome
+from symbayes.checker.conditions import without_hats
+from symbayes.checker.knowledge import cues, letters
+from symbayes.checker.knowledge.facts import Condition, variable_name
+from symbayes.checker.knowledge.steps import Step
+from symbayes.checker.knowledge.survey import definable
+from symbayes.checker.ledger import Ledger, slope_in
+from symbayes.checker.searching import Search
+from symbayes.notation import tree
+from symbayes.notation.build import ZERO
+from symbayes.notation.tree import Apply, Ask, Index, Name
+
+_CONDITION = "It sets a condition to solve."
+
+
+class Solving:
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger, self.searcher, self.doubter = ledger, ledger.searcher, ledger.doubter
+        self.facts = ledger.facts
+
+    def condition(self, step: Step, search: Search) -> str:
+        """Why the step is taken as a new condition, which is noted. Empty if it is none."""
+        if step.relation != "=":
+            return ""
+        line, slope = step.side.line, slope_in(step)
+        if (
+            slope
+            and ZERO in (step.left, step.right)
+            and ZERO not in step.earlier[:-1]
+            and (step.right == ZERO or step.right == slope)
+        ):
+            if self._is_bare_claim(step):
+                return ""
+            self.ledger.add_condition(
+                Condition(
+                    step.left if step.right == ZERO else slope, ZERO, without_hats(slope.variable), line
+                )
+            )
+            return _CONDITION
+        names = self.facts.reach((step.left, step.right), step.position)
+        earlier = self.searcher.in_force(names)
+        marked = step.side.remark == "set"
+        announced = marked or (
+            step.place == 0 and cues.SOLVING.search(step.words) and not definable(step.left)
+        )
+        if (
+            not announced
+            or search.decisive.view.abstract
+            or (search.solving and earlier and not marked and self.is_solving(step, search.solving))
+        ):
+            return ""
+        candidates = [
+            name
+            for name in tree.names_in(step.left, step.right)
+            if name not in self.facts.shapes.index_letters and not self.facts.definition(name, step.position)
+        ]
+        if not candidates or not (marked or self.looks_unlike_an_identity(step, search.decisive)):
+            return ""
+        unknown = max(
+            candidates,
+            key=lambda name: (bool(letters.estimated(name)), letters.is_parameter_like(name), name in "xt"),
+        )
+        entry = next(
+            (
+                part
+                for part in tree.walk(tree.Vector((step.left, step.right)))
+                if isinstance(part, Index) and part.base == Name(unknown)
+            ),
+            None,
+        )
+        if entry is None:
+            self.ledger.add_condition(Condition(step.left, step.right, without_hats(Name(unknown)), line))
+        self.ledger.take_on_trust(step)
+        return _CONDITION
+
+    def _is_bare_claim(self, step: Step) -> bool:
+        """A derivative by a name that its body does not hold is no condition on that name."""
+        slope = slope_in(step)
+        return slope is not None and not tree.names_in(slope.body)
+
+    def looks_unlike_an_identity(self, step: Step, outcome: Outcome) -> bool:
+        ours, theirs = (self.facts.reach([side], step.position) for side in (step.left, step.right))
+        modelled = outcome.trace.modelled and isinstance(step.left, Ask | Apply) and ours != set()
+        return (
+            not modelled and not isinstance(step.left, tree.Derivative) and (ours != theirs or len(ours) == 1)
+        )
+
+    def is_solving(self, step: Step, outcome: Outcome) -> bool:
+        """Whether the step is solving a condition, and is no identity that mentions its unknown."""
+        (condition, *_), head = outcome.view.conditions, step.head
+        if step.place > 0 and ZERO not in step.earlier:
+            return False
+        if (
+            head is not None
+            and any(isinstance(part, Ask | Apply | tree.Derivative) for part in tree.walk(head))
+            and ZERO not in (*step.earlier, step.right)
+        ):
+            return False
+        if condition.unwritten:
+            return False
+        estimate = letters.estimated(variable_name(step.left) or "")
+        announced = cues.SOLVING.search(step.words) or step.chain.link in ("implies", "iff")
+        return not condition.implied or bool(announced or estimate) or not self.doubter.has_sentences
