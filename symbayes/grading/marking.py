@@ -54,11 +54,24 @@ def _bare(text: str) -> str:
     return re.sub(r"\\(?:operatorname|mathrm|text|left|right)|[\s$\\{}*]|\.$", "", text).casefold()
 
 
+def _by_text(choices: Sequence[Choice], text: str) -> list[Choice]:
+    words = _bare(text)
+    return [c for c in choices if words in (_bare(c.text), *_SYNONYMS.get(_bare(c.text), ()))]
+
+
+def _by_letter(choices: Sequence[Choice], answer: str) -> list[Choice]:
+    """Words after the letter must not name another option, and after a bare letter must name its own."""
+    if not (found := typed.FINDERS["letter"].match(typed.tidied(answer))):
+        return []
+    letter, mark, rest = found.groups("")
+    lettered = [choice for choice in choices if choice.letter.lower() == letter.lower()]
+    if rest and (named := _by_text(choices, rest) or _by_text(choices, rest.strip("()"))):
+        return [choice for choice in lettered if choice in named]
+    return lettered if not rest or mark in tuple(")].:") else []
+
+
 def _judge_choice(choices: Sequence[Choice], answer: str) -> Verdict:
-    letter, words = typed.FINDERS["letter"].match(typed.tidied(answer)), _bare(answer)
-    by_letter = [choice for choice in choices if letter and choice.letter.lower() == letter[1].lower()]
-    by_text = [c for c in choices if words in (_bare(c.text), *_SYNONYMS.get(_bare(c.text), ()))]
-    match by_letter or by_text:
+    match _by_letter(choices, answer) or _by_text(choices, answer):
         case [Choice(correct=True)]:
             return RIGHT
         case [chosen]:
@@ -68,7 +81,7 @@ def _judge_choice(choices: Sequence[Choice], answer: str) -> Verdict:
 
 def _judge_message(goal: Message, answer: str) -> Verdict:
     ratios = {word.casefold(): ratio for word, ratio in goal.ratios.items()}
-    words = [word.strip("\"'“”‘’.!?()[]{}") for word in re.split(r"[\s,;+]+", answer.casefold())]
+    words = [word.strip("\"'“”‘’.!?()[]{}") for word in re.split(r"(?:\s-\s|[\s,;+&/])+", answer.casefold())]
     words = [word for word in words if word and (word in ratios or word != "and")]
     if not words or not ratios.keys() >= set(words):
         return review("words")
@@ -100,6 +113,7 @@ def judge_problem(
 
 def _carried(part: Part, verdict: Verdict) -> Iterator[Sequence[Value]]:
     """The numbers that a student may have gone on with: as typed, or as they were before rounding."""
-    if verdict.numbers:
+    # From 0, every product is 0, which shows no method.
+    if any(verdict.numbers):
         yield verdict.numbers
     yield from ([mp.mpf(v) for v in m.values] for m in part.mistakes if m.mistake == verdict.mistake)

@@ -17,21 +17,30 @@ _MONTHS = (
 
 SPELLINGS = (
     (r"\$|\\left|\\right|\\[,;! ]", ""),
+    (r"\^\{([^{}]*)\}", r"^(\1)"),
+    (r"_\{(\w+)\}", r"_\1"),
     (r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))"),
     (r"\\cdot|\\times", "*"),
-    (r"\\approx|~=|≈|≃|\\sim", "="),
+    (r"\\approx|~=|≈|≃|\\sim|->|→", "="),
     (r"\\", " "),
     (r"[−–]", "-"),
     (r"\s+", " "),
-    (r"^ ?(?:(?:answer|ans)\b ?:? ?)?(?:[=~] ?)?(?:(?:about|approximately|approx\.?|roughly|ca\.) ?)?", ""),
+    (r"^ ?(?:(?:the )?(?:answer|ans)\b(?: is)? ?:? ?)?(?:[=~] ?)?", ""),
+    (r"^(?:about|around|approximately|approx\.?|roughly|ca\.) ?", ""),
     (r" \(?(?:to )?\d ?(?:d\.? ?p|s\.? ?f|decimal places|decimals)\.?\)?[ .]*$", ""),
-    (r"[ .]+$", ""),
-    (r" ?(?:per ?cent|%)", "%"),
+    (r"(?: \(rounded\)| odds| distribution)?[ .…]*$", ""),
+    (r" ?(?:per ?cent|%|％)", "%"),
     (r"(\d) ?x ?(?=[\d.])", r"\1*"),
     (r"^(-?)(\d+)(?: (\d+/\d+)| ?([½⅓⅔¼¾]))$", r"\1(\2+\3\4)"),
     (r"^(\d+ ?/ ?\d+|[\d.,]+%?) \(([\d.,]+%|\d[.,]\d+|\d+/\d+)\)$", r"\1=\2"),
-    (r"^([\d.,]+) (?:in|out of) ([\d.,]+)$", r"\1/\2"),
-    (r"^evens?(?: odds)?$", "1:1"),
+    (r"^([\d.,]+) (?:in|out of|over) ([\d.,]+)$", r"\1/\2"),
+    (r"^evens?$", "1:1"),
+    # Distributions, as books and the worked solutions write them.
+    (r"^(\w+)(?: distribution)? with (.+) and (.+)$", r"\1(\2, \3)"),
+    (r"([a-z]\()[a-zα-ω]+ ?[;|] ?(?=[^()]*, ?\d)", r"\1"),
+    (r"\b(shape|rate|scale|mean|variance|sd) (?=[\d.])", r"\1="),
+    (r"\bgam?\(", "Gamma("),
+    (r"\bgamma\((?:α|alpha|a) ?=([^=]+[,;]) ?(?:β|beta|b) ?=", r"Gamma(\1"),
 )
 PATTERNS = {
     "date": (
@@ -48,7 +57,7 @@ PATTERNS = {
         r"^[£€]? ?(.*[\d%)])(?!(?:.* )?(?:or|not|no|against|k|squared|hundred|thousand|[mb]ill\w*)s?\b)"
         r"(?: ?[a-zà-ÿµμ°£€][a-zà-ÿµμ/ ]*[²³]?)?$"
     ),
-    "letter": r"^(?:option |choice )?[(\[]?([a-z])(?:[)\].:](?: .*)?)?$",
+    "letter": r"^(?:option |choice )?[(\[]?([a-z])([)\].:]|,| -)?(?: (.*))?$",
 }
 _SPELLINGS = [(re.compile(pattern, re.IGNORECASE), replacement) for pattern, replacement in SPELLINGS]
 FINDERS = {name: re.compile(pattern, re.IGNORECASE) for name, pattern in PATTERNS.items()}
@@ -77,8 +86,8 @@ def sides(text: str) -> list[str]:
 
 
 def spellings(text: str) -> list[str]:
-    """With each comma as typed, as a decimal point, and as a mark of thousands."""
-    pointed = re.sub(r"(?<=\d),(?=\d)", ".", text)
+    """As typed, with each comma or raised dot as a decimal point, and with commas marking thousands."""
+    pointed = re.sub(r"(?<=\d)[,·](?=\d)", ".", text)
     joined = FINDERS["thousands"].sub(lambda match: re.sub(r"\D", "", match[0]), text)
     return list(dict.fromkeys([text, pointed, joined]))
 
@@ -109,8 +118,11 @@ def lists(text: str) -> Iterator[list[str]]:
     """Each way to split a list of numbers, with or without its brackets."""
     if len(whole := sides(text)) == 2 and whole[1][:1] in "([":
         text = whole[1]
-    text = re.sub(r" (?:to|and) ", "; ", text.replace("[", " ").replace("]", " ")).strip()
+    text = re.sub(r" (?:to|and|&|\|) ", "; ", re.sub(r"[][{}]", " ", text)).strip()
+    # A table's rows may have labels, or brackets of their own.
+    text = re.sub(r"(?<![^ ,;])\(([^()]*[,;] [^()]*)\)(?![^ ,;])", r"\1", re.sub(r"(?<=\S): ", " = ", text))
     for inner in dict.fromkeys([text[1:-1] if text[:1] + text[-1:] == "()" else text, text]):
-        yield split_outside_brackets(re.sub(r", | ,", ";", inner), ";")
+        spaced = re.sub(r", | ,", ";", inner)
+        yield split_outside_brackets(spaced, ";")
         yield split_outside_brackets(inner, ";,")
-        yield split_outside_brackets(inner, "; ")
+        yield split_outside_brackets(spaced, "; ")

@@ -10,7 +10,7 @@ const sides = (text) => splitOutsideBrackets(text, "=~∼");
 
 function spellings(text) {
   const joined = text.replace(new RegExp(RULES.patterns.thousands, "g"), (digits) => digits.replace(/\D/g, ""));
-  return [...new Set([text, text.replace(/(\d),(?=\d)/g, "$1."), joined])];
+  return [...new Set([text, text.replace(/(\d)[,·](?=\d)/g, "$1."), joined])];
 }
 
 function attempt(work) {
@@ -158,7 +158,7 @@ function judgeFormula(part, text) {
 function judgeMessage(goal, text) {
   const fraction = (written) => [...written.split("/"), 1].slice(0, 2).map(BigInt);
   const ratios = new Map(Object.entries(goal.ratios).map(([word, r]) => [word.toLowerCase(), fraction(r)]));
-  const words = text.toLowerCase().split(/[\s,;+]+/)
+  const words = text.toLowerCase().split(/(?:\s-\s|[\s,;+&/])+/)
     .map((word) => word.replace(/^["'“”‘’.!?()[\]{}]+|["'“”‘’.!?()[\]{}]+$/g, ""))
     .filter((word) => word && (ratios.has(word) || word !== "and"));
   if (!words.length || !words.every((word) => ratios.has(word))) return review("words");
@@ -189,7 +189,8 @@ function withFollowThrough(part, verdict, earlier) {
   const follows = part.follow_through.some((link) => {
     const before = earlier(link.earlier);
     const unrounded = before.part.mistakes.filter((known) => known.mistake === before.verdict.mistake);
-    return [before.verdict.numbers, ...unrounded.map((known) => known.values)].filter(Boolean).some((numbers) => {
+    const own = before.verdict.numbers?.some(Boolean) && before.verdict.numbers;
+    return [own, ...unrounded.map((known) => known.values)].filter(Boolean).some((numbers) => {
       const point = Object.fromEntries(numbers.map((n, i) => [`earlier_${i + 1}`, n]));
       const targets = entries(attempt(() => evaluate(link.formula, point)) ?? []);
       return hits(part, verdict.numbers.map((n) => [n]), targets).every(Boolean);

@@ -3,7 +3,9 @@ from grading.typed_answers import CASES, KEY
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from symbayes.grading.key import Part, read_key
+from symbayes.grading import typed
+from symbayes.grading.formulas import read_formula
+from symbayes.grading.key import Part, Problem, read_key
 from symbayes.grading.marking import judge, judge_problem
 
 VERSION = read_key(KEY).versions[0]
@@ -129,3 +131,36 @@ PIECES = [
 def test_anything_typed_gets_a_verdict(label, text):
     verdict = verdict_on(label, text)
     assert (verdict.share == 1) == (verdict.status == "right")
+
+
+@pytest.mark.parametrize("form", ["{} {}", "{} - {}", "{}, {}", "{} ({})", "({}) {}"])
+def test_a_letter_may_come_with_its_own_option_but_not_with_another(form):
+    assert verdict_on("1f", form.format("B", "False")).status == "right"
+    assert verdict_on("1f", form.format("B", "True")).status == "review"
+
+
+@pytest.mark.parametrize("text", ["low: 0.22; high: 0.56", "{0.22, 0.56}", "0.22 | 0.56", "0.22 & 0.56"])
+def test_several_numbers_may_have_labels_and_other_separators(text):
+    assert verdict_on("2d", text).status == "right"
+
+
+def test_a_tables_rows_may_be_set_apart():
+    for text in ("(1, 2), (3, 4)", "1, 2\n3, 4", "Fruit: 1, 2; No fruit: 3, 4"):
+        readings = [[typed.sides(entry)[-1] for entry in found] for found in typed.lists(typed.tidied(text))]
+        assert next(found for found in readings if len(found) == 4) == ["1", "2", "3", "4"]
+
+
+@pytest.mark.parametrize("text", ["Ga(3, 2)", "Gamma(α=3, β=2)", "gamma with rate 2 and shape 3"])
+def test_a_gamma_as_books_write_it(text):
+    assert read_formula(typed.tidied(text)) == read_formula("Gamma(3, 2)")
+
+
+@pytest.mark.parametrize(("first", "second", "status"), [("3", "6", "follows"), ("0", "0", "wrong")])
+def test_nothing_follows_from_zero(first, second, status):
+    def part(label, value, **more):
+        blanks = [{"name": "", "value": value}]
+        return Part(label=label, kind="number", points=1, blanks=blanks, tolerance=0.005, **more)
+
+    parts = part("a", 4), part("b", 8, follow_through=[{"from": "a", "formula": "2 earlier_1"}])
+    verdicts = judge_problem(Problem(exercise="doubling", parts=parts), {"a": first, "b": second})
+    assert verdicts["b"].status == status
