@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
@@ -108,7 +109,12 @@ def costs_from(given: Pairs, classes: Sequence[str]) -> dict[str, Fraction]:
 def _one_spelling(cells: Iterable[str]) -> list[str]:
     """Sunny and sunny are one value, spelt as it first was."""
     spelt: dict[str, str] = {}
-    return [spelt.setdefault(cell.casefold(), cell) for cell in cells]
+    return [spelt.setdefault(_folded(cell), cell) for cell in cells]
+
+
+def _folded(value: str) -> str:
+    """Without what varies in typing a word: letter case, width, spaces and a full stop."""
+    return " ".join(unicodedata.normalize("NFKC", value).casefold().split()).removesuffix(".")
 
 
 def _labels(sheet: Sheet, column: int) -> list[str]:
@@ -159,7 +165,8 @@ def messages_in(sheet: Sheet, text: str, label: str | None) -> Examples:
         raise InputError(
             "needs a column of labels beside the messages", "Add one, or name it with --label.", sheet.name
         )
-    labels = _labels(sheet, sheet.column(label) if label else others[-1])
+    titled = sheet.column(label) if label else sheet.find("label", "class")
+    labels = _labels(sheet, titled if titled in others else others[-1])
     return from_messages((row.cells[column] for row in sheet.rows), labels)
 
 
@@ -206,8 +213,8 @@ def point_from(given: Pairs | Iterable[Any], examples: Examples, kind: str) -> P
 
 def _value(feature: str, text: str, examples: Examples, kind: str) -> Entry:
     if kind == "categorical":
-        spelt = {str(row[feature]).casefold(): row[feature] for row in examples.rows if feature in row}
-        return spelt.get(text.casefold(), text)
+        spelt = {_folded(str(row[feature])): row[feature] for row in examples.rows if feature in row}
+        return spelt.get(_folded(text), text)
     if kind != "gaussian" and text.lower() in _YES_NO:
         return _YES_NO[text.lower()]
     value = number_from(text, f"the example's {feature}")
