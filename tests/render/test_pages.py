@@ -177,3 +177,9 @@ def test_a_page_works_offline_on_a_phone(tmp_path):
         assert page.evaluate("document.documentElement.scrollWidth") == 375
         assert not [url for url in requests if url.startswith("http")]
         assert "\\frac" not in page.inner_text("main")
+
+
+def test_a_long_formula_in_a_line_keeps_its_size_and_spacing_throughout():
+    terms = " + ".join([r"\frac{a b c d}{e}"] * 20)
+    parts = writer("typst").inline(rf"$\displaystyle {terms}$").split("#sym.zws;")
+    assert len(parts) > 1 and all(part.startswith("#roomy[$") and part.endswith("$];") for part in parts)
