@@ -6,10 +6,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-FILE_BYTES = 20_000_000
+from symbayes.errors import Refusal
+
+TEXT_BYTES = 2_000_000
+TABLE_BYTES = 20_000_000
 NESTING = 100
+DIGITS = 1_000_000
 OBSERVATIONS = 100_000
 SECONDS_PER_QUERY = 20.0
+
+
+def refuse_long_number(digits: float) -> None:
+    """One multiplication of such numbers cannot be interrupted, and may fill the memory."""
+    if digits > DIGITS:
+        cause = f"a number here has more than the limit of {DIGITS:,} digits"
+        raise Refusal(cause, "Use smaller powers, factorials or counts.")
 
 
 class _Nesting(threading.local):

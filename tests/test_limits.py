@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from symbayes import InputError, Refusal, derive
 from symbayes.limits import time_limit
 
 
@@ -31,3 +32,26 @@ def test_limits_hold_outside_the_main_thread():
 
     with ThreadPoolExecutor(1) as pool, pytest.raises(TimeoutError):
         pool.submit(limited).result()
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        "A ~ Bernoulli(1/9^9^9); find P(A)",
+        "A ~ Bernoulli(1/factorial(10^9)); find P(A)",
+        "k ~ Binomial(10^9, 0.3); find P(k = 300000000)",
+        "k ~ Binomial(n, p / 9^9^9); find mle(p | k)",
+    ],
+)
+def test_a_huge_number_is_refused_before_it_is_worked_out(model):
+    with pytest.raises(Refusal, match="1,000,000 digits"):
+        derive(model)
+
+
+def test_a_long_table_or_text_is_refused_before_it_is_read(tmp_path):
+    (table := tmp_path / "long.csv").write_text("x\n" + "1\n" * 101_000)
+    with pytest.raises(InputError, match=r"long\.csv: .* 100,000 rows"):
+        derive("x[i] ~ Poisson(r); find mle(r | x)", table)
+    (text := tmp_path / "long.txt").write_text("a = " + "1 + " * 600_000 + "1")
+    with pytest.raises(InputError, match="2 MB"):
+        derive(text)

@@ -10,6 +10,7 @@ from fractions import Fraction
 from itertools import takewhile
 from pathlib import Path
 
+from symbayes import limits
 from symbayes.errors import InputError, Source, did_you_mean
 from symbayes.files.text import read_source
 
@@ -113,7 +114,7 @@ def read_table(path: Path, known: Collection[str] = (), *, ragged: bool = False)
     """`known` are titles that the header may hold, which help to tell it from a title above it."""
     if path.suffix.lower() in _WORKBOOKS:
         raise InputError("is a workbook, not a CSV file", 'Save it as "CSV UTF-8" and use that.', str(path))
-    return parse_table(read_source(path), known, ragged=ragged)
+    return parse_table(read_source(path, limits.TABLE_BYTES), known, ragged=ragged)
 
 
 def parse_table(source: Source, known: Collection[str] = (), *, ragged: bool = False) -> Sheet:
@@ -142,6 +143,9 @@ def _records(source: Source, separator: str) -> tuple[list[Row], bool]:
         for cells in reader:
             if any(cleaned := tuple(map(_cleaned, cells))) and not cleaned[0].startswith("```"):
                 rows.append(Row(line, cleaned))
+            if len(rows) > limits.OBSERVATIONS + _TITLE_ROWS:
+                cause = f"has more than the limit of {limits.OBSERVATIONS:,} rows"
+                raise InputError(cause, "Split it, or give a summary of the data instead.", source.name)
             line = source.first_line + reader.line_num
     except csv.Error as error:
         remedy = "Look for a quotation mark that is never closed."

@@ -12,14 +12,14 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 _SAVE_AGAIN = 'Save it as UTF-8, which a spreadsheet calls "CSV UTF-8".'
 
 
-def read_source(path: Path) -> Source:
+def read_source(path: Path, most_bytes: int = limits.TEXT_BYTES) -> Source:
     try:
         with path.open("rb") as file:
-            content = file.read(limits.FILE_BYTES + 1)
+            content = file.read(most_bytes + 1)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", "Check the path.", str(path)) from None
-    if len(content) > limits.FILE_BYTES:
-        limit = f"{limits.FILE_BYTES // 1_000_000} MB"
+    if len(content) > most_bytes:
+        limit = f"{most_bytes // 1_000_000} MB"
         raise InputError(f"is larger than the limit of {limit}", "Split it into smaller files.", str(path))
     from charset_normalizer import from_bytes
 

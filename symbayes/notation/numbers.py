@@ -5,6 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from symbayes import limits
 from symbayes.notation.build import number
 from symbayes.notation.tree import Neg, Node, Num
 
@@ -18,6 +19,7 @@ def as_fraction(value: Any) -> Fraction:
         return value
     if hasattr(value, "man_exp"):
         mantissa, exponent = value.man_exp
+        limits.refuse_long_number(abs(exponent) * 3 // 10)
         return int(mantissa) * Fraction(2) ** int(exponent) * (-1 if value < 0 else 1)
     return Fraction(value)
 

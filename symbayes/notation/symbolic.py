@@ -1,11 +1,13 @@
 """Trees as sympy expressions. They are built node by node, so no user's text is ever run."""
 
+import math
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
 import sympy
 
+from symbayes import limits
 from symbayes.errors import Refusal
 from symbayes.notation import tree
 from symbayes.notation.plain import in_elementary_terms, source
@@ -23,6 +25,7 @@ SYMPY_FUNCTIONS: Mapping[str, Any] = {
     "ceil": sympy.ceiling,
     "transpose": sympy.transpose,
 }
+_FACTORIALS = ("factorial", "gamma", "binomial")
 _CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "inf": sympy.oo, "I": sympy.Symbol("I", commutative=False)}
 
 
@@ -70,7 +73,7 @@ class Converter:
             case tree.Div(numerator, denominator):
                 return self(numerator) / self(denominator)
             case tree.Pow(base, exponent):
-                return self(base) ** self(exponent)
+                return _power(self(base), self(exponent))
             case tree.Call():
                 return self._call(node)
             case tree.Index(tree.Name(name), indices):
@@ -121,4 +124,17 @@ class Converter:
         args = [self(arg) for arg in node.args]
         if node.name in ("max", "min") and len(args) > 1:
             return (sympy.Max if node.name == "max" else sympy.Min)(*args)
+        if node.name in _FACTORIALS and all(getattr(arg, "is_Integer", False) for arg in args):
+            factors = min(args[1], args[0] - args[1]) if node.name == "binomial" else args[0]
+            limits.refuse_long_number(factors * _digits(args[0]))
         return SYMPY_FUNCTIONS.get(node.name, sympy.Function(node.name))(*args)
+
+
+def _power(base: Expr, exponent: Expr) -> Expr:
+    if getattr(base, "is_Rational", False) and getattr(exponent, "is_Rational", False):
+        limits.refuse_long_number(abs(exponent) * _digits(base))
+    return base**exponent
+
+
+def _digits(number: Expr) -> float:
+    return math.log10(max(abs(number.p), number.q))

@@ -103,7 +103,7 @@ class _Finder:
         self.closers: tuple[str, ...] = ()
         """The author's shorthands for ending a display."""
         self.included: list[Path] = []
-        self.bytes_left = limits.FILE_BYTES
+        self.bytes_left = limits.TEXT_BYTES
 
     def regions(self, page: Page) -> list[Region | ModelComment]:
         placed: list[tuple[int, Region | ModelComment]] = [
