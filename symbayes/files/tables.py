@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property, lru_cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -50,11 +51,18 @@ class Sheet:
     def place(self, row: Row) -> str:
         return f"{self.name}, line {row.line}"
 
+    @cached_property
+    def _columns_by_heading(self) -> dict[str, list[int]]:
+        columns: dict[str, list[int]] = {}
+        for column, title in enumerate(self.header):
+            columns.setdefault(heading(title), []).append(column)
+        return columns
+
     def find(self, *names: str) -> int | None:
         """The column with the first of these names that there is, in any letter case."""
         for name in names:
-            found = [i for i, title in enumerate(self.header) if title == name]
-            found = found or [i for i, title in enumerate(self.header) if heading(title) == heading(name)]
+            alike = self._columns_by_heading.get(heading(name), [])
+            found = [i for i in alike if self.header[i] == name] or alike
             if found[1:]:
                 raise InputError(f"has two columns called {name}", "Rename or remove one.", self.name)
             if found:
@@ -89,13 +97,14 @@ class Sheet:
             numbers.append(number)
         return tuple(numbers)
 
+    @cached_property
+    def _mark_of_any_cell(self) -> str | None:
+        return _mark_shown_by(cell for row in self.rows for cell in row.cells)
+
     def _decimal_mark(self, column: int) -> str:
         """The mark that the column's cells show to be decimal or, failing those, the table's."""
-        for cells in ([r.cells[column] for r in self.rows], [c for r in self.rows for c in r.cells]):
-            for cell in cells:
-                marks = [mark for mark in ".," if _number(cell, mark)]
-                if len(marks) == 1:
-                    return marks[0]
+        if mark := _mark_shown_by(row.cells[column] for row in self.rows) or self._mark_of_any_cell:
+            return mark
         for row in self.rows:
             cell = row.cells[column]
             if "," in cell and self.separator != ";" and _number(cell, ","):
@@ -214,10 +223,16 @@ def _squared(sheet: Sheet, ragged: bool) -> Sheet:
     return Sheet(sheet.name, tuple(sheet.header[i] for i in kept), tuple(rows), sheet.separator)
 
 
+def _mark_shown_by(cells: Iterable[str]) -> str | None:
+    readings = ([mark for mark in ".," if _number(cell, mark)] for cell in cells if not cell.isdigit())
+    return next((marks[0] for marks in readings if len(marks) == 1), None)
+
+
 def _looks_numeric(cell: str) -> bool:
     return bool(_number(cell, ".") or _number(cell, ","))
 
 
+@lru_cache(maxsize=4096)
 def _number(cell: str, mark: str) -> Number | None:
     text, grouping = re.sub("[−–]", "-", cell), "," if mark == "." else "."
     text = re.sub(r"(?<=\d)[ \u202f'’](?=\d{3}(?!\d)|%)", "", text)
