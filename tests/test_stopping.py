@@ -8,11 +8,11 @@ import pytest
 from symbayes import cli
 
 
-def stopped(monkeypatch, capsys, *arguments):
+def stopped(monkeypatch, capsys, *arguments, status=2):
     monkeypatch.setattr(sys, "argv", ["symbayes", *arguments])
     with warnings.catch_warnings(), pytest.raises(SystemExit) as stop:
         cli.main()
-    assert stop.value.code == 2
+    assert stop.value.code == status
     return capsys.readouterr().err
 
 
@@ -29,3 +29,15 @@ def test_a_fault_of_our_own(monkeypatch, capsys, fault, message):
 
     monkeypatch.setattr("symbayes.jobs.new_exercise.new_exercise", fail)
     assert message in stopped(monkeypatch, capsys, "new", "lamp")
+
+
+def test_a_misspelt_option(monkeypatch, capsys):
+    assert "--force" in stopped(monkeypatch, capsys, "new", "lamp", "--forse")
+
+
+def test_ctrl_c_has_a_status_of_its_own(monkeypatch, capsys):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("symbayes.jobs.new_exercise.new_exercise", interrupt)
+    assert not stopped(monkeypatch, capsys, "new", "lamp", status=130).strip()

@@ -9,7 +9,6 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-import typer
 
 import symbayes
 from symbayes.cli import application
@@ -59,7 +58,7 @@ def test_arguments(name):
 
 
 def test_options():
-    commands = typer.main.get_command(application()).commands
+    commands = application().commands
     flags = {
         name: [o for p in command.params for o in p.opts if o[0] == "-"] for name, command in commands.items()
     }

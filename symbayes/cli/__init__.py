@@ -1,35 +1,27 @@
-"""The `symbayes` command. Each subcommand is the function `command` in the module of its name."""
+"""The `symbayes` command. Each subcommand is `command` in the module of its name."""
 
 import atexit
 import gc
 import os
 import sys
 import warnings
-from collections.abc import Sequence
 from importlib import import_module
 from io import TextIOWrapper
 from typing import NoReturn
 
-import typer
+import click
 
 from symbayes.errors import SymbayesError
 
 COMMANDS = ("quiz", "derive", "check", "handout", "classify", "grade", "list", "new", "stress")
 
 
-def application(commands: Sequence[str] = COMMANDS) -> typer.Typer:
-    app = typer.Typer(
+def application() -> click.Group:
+    return click.Group(
+        commands=[import_module(f"symbayes.cli.{name}").command for name in COMMANDS],
         help="Quizzes, handouts and checked derivations for Bayes, MLE and MAP. Start with: symbayes quiz",
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
-    app.callback()(lambda: None)
-    for name in commands:
-        app.command(name)(import_module(f"symbayes.cli.{name}").command)
-    return app
 
 
 def _economize() -> None:
@@ -48,8 +40,13 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
     try:
-        # Building a command's options takes a while, so only the one that was asked for is built.
-        application([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)(prog_name="symbayes")
+        application()(prog_name="symbayes", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except click.Abort:
+        # Ctrl-C. click's own status for it is 1, which here means that a fault was found.
+        sys.exit(130)
     except SymbayesError as error:
         _stop(error)
     except OSError as error:

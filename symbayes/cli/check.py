@@ -1,33 +1,36 @@
 """`symbayes check`."""
 
-import json as json_module
+import json
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from symbayes.cli.showing import Force, Out
+from symbayes.cli import options
 
 
+@click.command("check")
+@click.argument("files", type=options.PATH, nargs=-1, required=True, metavar="FILE...")
+@click.option("--model", metavar="MODEL", help="A model in quotes, or its file.")
+@click.option("--hint", is_flag=True, help="Say where a step goes wrong, but not how to mend it.")
+@click.option("--verbose", "-v", is_flag=True, help="Show how each step was read and judged.")
+@click.option("--format", metavar="F", help="text or html.  [default: text]")
+@options.out_file
+@options.force
+@options.as_json
 def command(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="LaTeX, Markdown or plain text.")],
-    model: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="A model in quotes, or its file.")
-    ] = None,
-    hint: Annotated[
-        bool, typer.Option("--hint", help="Say where a step goes wrong, but not how to mend it.")
-    ] = False,
-    verbose: Annotated[
-        bool, typer.Option("--verbose", "-v", help="Show how each step was read and judged.")
-    ] = False,
-    format: Annotated[
-        str | None, typer.Option("--format", metavar="F", help="text or html. [default: text]")
-    ] = None,
-    out: Out = None,
-    force: Force = False,
-    json: Annotated[bool, typer.Option("--json", help="Print the verdicts as JSON.")] = False,
+    files: tuple[Path, ...],
+    model: str | None,
+    hint: bool,
+    verbose: bool,
+    format: str | None,
+    out: Path | None,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Verify a hand derivation, line by line.
+
+    Each file is LaTeX, Markdown or plain text.
 
     The status is 0 if every step is settled and none is wrong, 1 if a step is wrong, 2 for bad input,
     and 3 if nothing is wrong but some step could not be settled.
@@ -47,13 +50,13 @@ def command(
     verdicts = check(files, model, hint=hint)
     if out:
         verdicts.save(out, format, force=force, verbose=verbose)
-    if json:
-        print(json_module.dumps(verdicts.as_json(), indent=2))
+    if as_json:
+        print(json.dumps(verdicts.as_json(), indent=2))
     elif out:
         print(f"Wrote {out}")
     else:
         # Whatever the console's own encoding, which may have no Greek.
-        typer.echo(verdicts.render(format, verbose=verbose).encode(), nl=False)
+        click.echo(verdicts.render(format, verbose=verbose).encode(), nl=False)
     for error in verdicts.errors:
-        typer.echo(error, err=True)
-    raise typer.Exit(verdicts.status)
+        click.echo(error, err=True)
+    sys.exit(verdicts.status)

@@ -1,11 +1,11 @@
 """`symbayes classify`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from symbayes.cli.showing import Force, Format, Json, Out, Showing
+from symbayes.cli import options
+from symbayes.cli.showing import Showing
 
 _KIND = "multinomial, bernoulli, presence, categorical or gaussian. With --text, multinomial by default."
 _PREDICT = "The new example: V,V,... in the columns' order, or NAME=V,... With --text, a message."
@@ -13,25 +13,38 @@ _PRIOR = "Such as spam=0.4,ham=0.6. [default: each class's share of the rows]"
 _COSTS = "false_positive=9,false_negative=1, or the cost of getting each class wrong: spam=1,ham=9."
 
 
+@click.command("classify")
+@click.argument("table", type=options.PATH, metavar="CSV")
+@click.option("--predict", required=True, metavar="V,V,...", help=_PREDICT)
+@click.option("--kind", metavar="K", help=_KIND)
+@click.option(
+    "--alpha", default="1", metavar="A", help="Added to every count; 0 for no smoothing.  [default: 1]"
+)
+@click.option("--prior", metavar="CLASS=P,...", help=_PRIOR)
+@click.option("--costs", metavar="ERROR=C,...", help=_COSTS)
+@click.option("--label", metavar="COLUMN", help="The classes.  [default: the last]")
+@click.option("--text", metavar="COLUMN", help="Count the words in this column.")
+@options.report_format
+@options.out_file
+@options.force
+@options.as_json
 def command(
-    table: Annotated[Path, typer.Argument(metavar="CSV", help="Labelled examples, one a row.")],
-    predict: Annotated[str, typer.Option(metavar="V,V,...", help=_PREDICT)],
-    kind: Annotated[str | None, typer.Option(metavar="K", help=_KIND)] = None,
-    alpha: Annotated[str, typer.Option(metavar="A", help="Added to every count; 0 for no smoothing.")] = "1",
-    prior: Annotated[str | None, typer.Option(metavar="CLASS=P,...", help=_PRIOR)] = None,
-    costs: Annotated[str | None, typer.Option(metavar="ERROR=C,...", help=_COSTS)] = None,
-    label: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The classes. [default: the last]")
-    ] = None,
-    text: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Count the words in this column.")
-    ] = None,
-    format: Format = None,
-    out: Out = None,
-    force: Force = False,
-    json: Json = False,
+    table: Path,
+    predict: str,
+    kind: str | None,
+    alpha: str,
+    prior: str | None,
+    costs: str | None,
+    label: str | None,
+    text: str | None,
+    format: str | None,
+    out: Path | None,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Classify an example by naive Bayes, worked by hand.
+
+    The table holds labelled examples, one a row.
 
     \b
     Examples:
@@ -40,7 +53,7 @@ def command(
     """
     from symbayes.jobs.classify import classify
 
-    showing = Showing.chosen(format, out, force, json, default_name="classification")
+    showing = Showing.chosen(format, out, force, as_json, default_name="classification")
     showing.show(
         classify(table, predict, kind=kind, alpha=alpha, prior=prior, costs=costs, label=label, text=text)
     )

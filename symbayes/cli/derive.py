@@ -1,25 +1,35 @@
 """`symbayes derive`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from symbayes.cli.showing import Force, Format, Json, Out, Showing
+from symbayes.cli import options
+from symbayes.cli.showing import Showing
 
 
+@click.command("derive")
+@click.argument("model", metavar="FILE|MODEL")
+@click.option(
+    "--data", type=options.PATH, metavar="CSV", help="A table whose columns are named like the variables."
+)
+@click.option("--figure", is_flag=True, help="Add the figure that fits each result.")
+@options.report_format
+@options.out_file
+@options.force
+@options.as_json
 def command(
-    model: Annotated[str, typer.Argument(metavar="FILE|MODEL", help="A file, or a model in quotes.")],
-    data: Annotated[
-        Path | None, typer.Option(metavar="CSV", help="A table whose columns are named like the variables.")
-    ] = None,
-    figure: Annotated[bool, typer.Option("--figure", help="Add the figure that fits each result.")] = False,
-    format: Format = None,
-    out: Out = None,
-    force: Force = False,
-    json: Json = False,
+    model: str,
+    data: Path | None,
+    figure: bool,
+    format: str | None,
+    out: Path | None,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Work out a model's queries, step by step.
+
+    Give a file, or a model in quotes.
 
     \b
     Example:
@@ -27,5 +37,5 @@ def command(
     """
     from symbayes.jobs.derive import derive
 
-    showing = Showing.chosen(format, out, force, json, default_name="derivation")
+    showing = Showing.chosen(format, out, force, as_json, default_name="derivation")
     showing.show(derive(model, data, figure=figure))

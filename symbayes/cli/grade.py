@@ -2,27 +2,41 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
+
+from symbayes.cli import options
 
 
+@click.command("grade")
+@click.argument("key", type=options.PATH)
+@click.argument("responses", type=options.PATH)
+@click.option(
+    "--out", type=options.PATH, metavar="DIR", help="Write the marks, feedback and lists into this folder."
+)
+@click.option(
+    "--marks", type=options.PATH, metavar="CSV", help="Marks given by hand: version, part, marks, comment."
+)
+@click.option(
+    "--follow-through",
+    default=1.0,
+    metavar="SHARE",
+    help="What following from one's own wrong answer earns, from 0 to 1.  [default: 1]",
+)
+@options.force
+@options.as_json
 def command(
-    key: Annotated[Path, Argument(help="The key.json that quiz wrote.")],
-    responses: Annotated[Path, Argument(help="A CSV file with a version column and one for each part.")],
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="Write the marks, feedback and lists into this folder.")
-    ] = None,
-    marks: Annotated[
-        Path | None, Option(metavar="CSV", help="Marks given by hand: version, part, marks, comment.")
-    ] = None,
-    follow_through: Annotated[
-        float, Option(metavar="SHARE", help="What following from one's own wrong answer earns, from 0 to 1.")
-    ] = 1,
-    force: Annotated[bool, Option("--force", help="Replace results that are already there.")] = False,
-    as_json: Annotated[bool, Option("--json", help="Print the marks as JSON.")] = False,
+    key: Path,
+    responses: Path,
+    out: Path | None,
+    marks: Path | None,
+    follow_through: float,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Mark a class's answers, and name each student's likely mistakes.
+
+    KEY is the key.json that quiz wrote. RESPONSES is a CSV file with a version column and one for each part.
 
     \b
     Example:

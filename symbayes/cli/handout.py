@@ -1,27 +1,34 @@
 """`symbayes handout`."""
 
-import json
-import sys
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
+
+from symbayes.cli import options
 
 
+@click.command("handout")
+@click.argument("topic", metavar="TOPIC|FILE")
+@click.option(
+    "--format", "formats", multiple=True, metavar="F,...", help="pdf, tex, html or md.  [default: pdf,tex]"
+)
+@click.option(
+    "--out",
+    type=options.PATH,
+    default="handout",
+    metavar="DIR",
+    show_default=True,
+    help="The folder to write into.",
+)
+@click.option("--students", is_flag=True, help="Leave the steps blank to fill in, and give no answers.")
+@options.force
+@options.as_json
 def command(
-    topic: Annotated[str, Argument(metavar="TOPIC or FILE", help="A topic, or a Markdown file of your own.")],
-    formats: Annotated[
-        list[str] | None,
-        Option("--format", metavar="F,...", help="pdf, tex, html or md.  [default: pdf,tex]"),
-    ] = None,
-    out: Annotated[Path, Option(metavar="DIR", help="The folder to write into.")] = Path("handout"),
-    students: Annotated[
-        bool, Option("--students", help="Leave the steps blank to fill in, and give no answers.")
-    ] = False,
-    force: Annotated[bool, Option("--force", help="Replace files that are already there.")] = False,
-    as_json: Annotated[bool, Option("--json", help="Report the files as JSON.")] = False,
+    topic: str, formats: tuple[str, ...], out: Path, students: bool, force: bool, as_json: bool
 ) -> None:
-    """Make lecture notes with derivations, examples, figures and exercises.
+    """Make lecture notes with derivations, figures and exercises.
+
+    Give a topic, or a Markdown file of your own.
 
     \b
     The built-in handouts:
@@ -34,6 +41,4 @@ def command(
     from symbayes.jobs.handout import handout
 
     made = handout(topic, formats=formats or ("pdf", "tex"), out=out, students=students, force=force)
-    for warning in made.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
-    print(json.dumps(vars(made), default=str, indent=2) if as_json else made)
+    options.report_files(made, as_json)

@@ -1,18 +1,17 @@
 """`symbayes list`."""
 
 import json
-from typing import Annotated
 
-from typer import Option
+import click
+
+from symbayes.cli import options
 
 
-def command(
-    topic: Annotated[list[str] | None, Option(help="Only those on this topic. May repeat.")] = None,
-    difficulty: Annotated[
-        list[str] | None, Option(help="Only easy, medium or hard ones. May repeat.")
-    ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
-) -> None:
+@click.command("list")
+@click.option("--topic", multiple=True, metavar="T", help="Only those on this topic. May repeat.")
+@click.option("--difficulty", multiple=True, metavar="D", help="Only easy, medium or hard ones. May repeat.")
+@options.as_json
+def command(topic: tuple[str, ...], difficulty: tuple[str, ...], as_json: bool) -> None:
     """Show the exercises: your own in ./exercises, and those built in.
 
     \b
@@ -21,7 +20,7 @@ def command(
     """
     from symbayes.jobs.list_exercises import list_exercises
 
-    listings = list_exercises(topic or (), difficulty or ())
+    listings = list_exercises(topic, difficulty)
     if as_json:
         print(json.dumps({"exercises": [vars(listing) for listing in listings]}, default=str, indent=2))
         return

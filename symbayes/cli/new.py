@@ -3,18 +3,28 @@
 import json
 import shlex
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
+
+from symbayes.cli import options
 
 
-def command(
-    name: Annotated[str, Argument(help="The exercise's name, or its path.")],
-    out: Annotated[Path, Option(metavar="DIR", help="The folder to write into.")] = Path(),
-    force: Annotated[bool, Option("--force", help="Replace a file that is already there.")] = False,
-    as_json: Annotated[bool, Option("--json", help="Report the file as JSON.")] = False,
-) -> None:
+@click.command("new")
+@click.argument("name")
+@click.option(
+    "--out",
+    type=options.PATH,
+    default=".",
+    metavar="DIR",
+    show_default=True,
+    help="The folder to write into.",
+)
+@options.force
+@options.as_json
+def command(name: str, out: Path, force: bool, as_json: bool) -> None:
     """Start an exercise: a commented file that already works.
+
+    NAME is the exercise's name, or its path.
 
     \b
     Example:

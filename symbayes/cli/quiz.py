@@ -1,42 +1,65 @@
 """`symbayes quiz`."""
 
-import json
-import sys
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
 
+from symbayes.cli import options
 from symbayes.cli.progress import progress_bar
 
 
+@click.command("quiz")
+@click.argument("exercises", nargs=-1, metavar="[QUIZ_FILE or EXERCISE...]")
+@click.option("-n", "--versions", type=int, metavar="N", help="How many versions.  [default: 1]")
+@click.option("--seed", metavar="S", help="The same seed gives the same numbers.  [default: 1]")
+@click.option("--roster", type=options.PATH, metavar="CSV", help="One named version for each student.")
+@click.option(
+    "--format",
+    "formats",
+    multiple=True,
+    metavar="F,...",
+    help="pdf, tex, md, html, moodle or qti.  [default: pdf,tex]",
+)
+@click.option(
+    "--out",
+    type=options.PATH,
+    default="quiz",
+    metavar="DIR",
+    show_default=True,
+    help="The folder to write into.",
+)
+@options.force
+@click.option("--separate", is_flag=True, help="One file for each student.")
+@click.option(
+    "--engine", default="typst", metavar="E", help="What makes the PDF: typst, or latex.  [default: typst]"
+)
+@click.option(
+    "--font",
+    "fonts",
+    type=options.PATH,
+    multiple=True,
+    metavar="FILE",
+    help="A further font, for names. May repeat.",
+)
+@options.processes
+@options.as_json
 def command(
-    exercises: Annotated[
-        list[str] | None,
-        Argument(metavar="[QUIZ_FILE or EXERCISE...]", help="A .yaml file, or exercises' names or paths."),
-    ] = None,
-    versions: Annotated[
-        int | None, Option("-n", "--versions", help="How many versions.  [default: 1]")
-    ] = None,
-    seed: Annotated[str | None, Option(help="The same seed gives the same numbers.  [default: 1]")] = None,
-    roster: Annotated[Path | None, Option(metavar="CSV", help="One named version for each student.")] = None,
-    formats: Annotated[
-        list[str] | None,
-        Option("--format", metavar="F,...", help="pdf, tex, md, html, moodle or qti.  [default: pdf,tex]"),
-    ] = None,
-    out: Annotated[Path, Option(metavar="DIR", help="The folder to write into.")] = Path("quiz"),
-    force: Annotated[bool, Option("--force", help="Replace a quiz that is already there.")] = False,
-    separate: Annotated[bool, Option("--separate", help="One file for each student.")] = False,
-    engine: Annotated[str, Option(help="What makes the PDF: typst, or latex.")] = "typst",
-    fonts: Annotated[
-        list[Path] | None, Option("--font", metavar="FILE", help="A further font, for names. May repeat.")
-    ] = None,
-    processes: Annotated[
-        int | None, Option(min=1, max=64, help="How many cores a large run may use.")
-    ] = None,
-    as_json: Annotated[bool, Option("--json", help="Report the files as JSON.")] = False,
+    exercises: tuple[str, ...],
+    versions: int | None,
+    seed: str | None,
+    roster: Path | None,
+    formats: tuple[str, ...],
+    out: Path,
+    force: bool,
+    separate: bool,
+    engine: str,
+    fonts: tuple[Path, ...],
+    processes: int | None,
+    as_json: bool,
 ) -> None:
     """Make problem sheets, worked solutions and a key. With no argument, make a sample quiz.
+
+    Give one .yaml quiz file, or exercises by their names or paths.
 
     \b
     Example:
@@ -47,10 +70,8 @@ def command(
 
     with progress_bar("Making the quiz") as progress:
         made = quiz(
-            *exercises or (), versions=versions, seed=seed, roster=roster, formats=formats or ("pdf", "tex"),
-            out=out, force=force, separate=separate, engine=engine, fonts=fonts or (),
+            *exercises, versions=versions, seed=seed, roster=roster, formats=formats or ("pdf", "tex"),
+            out=out, force=force, separate=separate, engine=engine, fonts=fonts,
             processes=processes or usual_processes(guarded=True), progress=progress,
         )  # fmt: skip
-    for warning in made.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
-    print(json.dumps(vars(made), default=str, indent=2) if as_json else made)
+    options.report_files(made, as_json)

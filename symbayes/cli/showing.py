@@ -1,26 +1,16 @@
-"""The options that say where worked results go, and in what format."""
+"""Where worked results go, and in what format."""
 
 import json
 import sys
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import TYPE_CHECKING, Self
 
-import typer
+import click
 
 if TYPE_CHECKING:
     from symbayes.jobs.results import Results
-
-Format = Annotated[
-    str | None, typer.Option("--format", metavar="F", help="text, tex, md, html or pdf. [default: text]")
-]
-Out = Annotated[
-    Path | None,
-    typer.Option("--out", metavar="FILE", help="Write to this file, whose suffix sets the format."),
-]
-Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
-Json = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
 
 
 @dataclass(frozen=True)
@@ -58,6 +48,6 @@ class Showing:
                 print(f"Wrote {self.out}")
             else:
                 # Whatever the console's own encoding, which may have no Greek.
-                typer.echo(results.render(self.format).encode(), nl=False)
+                click.echo(results.render(self.format).encode(), nl=False)
         for warning in caught:
             print(f"Warning: {warning.message}", file=sys.stderr)

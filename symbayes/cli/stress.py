@@ -1,24 +1,28 @@
 """`symbayes stress`."""
 
 import json
-from typing import Annotated
+import sys
 
-from typer import Argument, Exit, Option
+import click
 
+from symbayes.cli import options
 from symbayes.cli.progress import progress_bar
 
 
+@click.command("stress")
+@click.argument("exercises", nargs=-1, metavar="[EXERCISE...]")
+@click.option(
+    "-n", "--versions", default=100, metavar="N", show_default=True, help="How many versions of each."
+)
+@click.option("--seed", default="1", metavar="S", show_default=True, help="The seed, as for quiz.")
+@options.processes
+@options.as_json
 def command(
-    exercises: Annotated[
-        list[str] | None,
-        Argument(metavar="[EXERCISE...]", help="Names, paths or a quiz file. None means all."),
-    ] = None,
-    versions: Annotated[int, Option("-n", "--versions", help="How many versions of each.")] = 100,
-    seed: Annotated[str, Option(help="The seed, as for quiz.")] = "1",
-    processes: Annotated[int | None, Option(min=1, max=64, help="How many cores to use.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    exercises: tuple[str, ...], versions: int, seed: str, processes: int | None, as_json: bool
 ) -> None:
     """Test exercises over many draws, checking every answer and step. Status 1 means a fault.
+
+    Give names, paths or a quiz file. With none, the whole bank is tested.
 
     \b
     Example:
@@ -29,6 +33,6 @@ def command(
 
     cores = processes or usual_processes(guarded=True)
     with progress_bar("Testing exercises") as progress:
-        report = stress(*exercises or (), versions=versions, seed=seed, processes=cores, progress=progress)
+        report = stress(*exercises, versions=versions, seed=seed, processes=cores, progress=progress)
     print(json.dumps(report.as_json(), indent=2) if as_json else report)
-    raise Exit(0 if report.passed else 1)
+    sys.exit(0 if report.passed else 1)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from fractions import Fraction
 
 import pytest
+from click.testing import CliRunner
 from sklearn import naive_bayes
 from sklearn.feature_extraction.text import CountVectorizer
-from typer.testing import CliRunner
 
 from symbayes.classifying import classified
 from symbayes.cli import application

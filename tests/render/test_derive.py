@@ -3,8 +3,8 @@ from fractions import Fraction
 
 import pytest
 import sympy
+from click.testing import CliRunner
 from render.samples import needs_tex, pages_of
-from typer.testing import CliRunner
 
 from symbayes.cli import application
 from symbayes.errors import InputError

@@ -1,0 +1,30 @@
+"""Options that several commands share, and the report of the files that a command wrote."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from symbayes.jobs.handout import HandoutFiles
+    from symbayes.jobs.quiz import QuizFiles
+
+PATH = click.Path(path_type=Path, readable=False)
+
+force = click.option("--force", is_flag=True, help="Replace what is already there.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+out_file = click.option(
+    "--out", type=PATH, metavar="FILE", help="Write to this file, whose suffix sets the format."
+)
+report_format = click.option("--format", metavar="F", help="text, tex, md, html or pdf.  [default: text]")
+processes = click.option(
+    "--processes", type=click.IntRange(1, 64), metavar="N", help="How many cores a large run may use."
+)
+
+
+def report_files(made: "QuizFiles | HandoutFiles", as_json: bool) -> None:
+    for warning in made.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    print(json.dumps(vars(made), default=str, indent=2) if as_json else made)
