@@ -69,7 +69,7 @@ class _Source(Printer):
             return next(tree.children(part)) if is_entry else tree.rebuilt(part, whole)
 
         body = whole(node.body)
-        if body == node.body or node.index in tree.walk(body) or node.low not in (None, ONE):
+        if body == node.body or node.index in list(tree.walk(body)) or node.low not in (None, ONE):
             return self._with_limits(node)
         return self.applied(node.kind, self.text(body))
 
