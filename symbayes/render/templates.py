@@ -84,7 +84,9 @@ def reporting_faults(own: Sequence[Path]) -> Iterator[None]:
     try:
         yield
     except TemplateSyntaxError as error:
-        raise InputError(error.message or "", remedy, f"{error.filename}, line {error.lineno}") from None
+        # Jinja's lexer gives the file as the name.
+        place = f"{error.filename or error.name}, line {error.lineno}"
+        raise InputError(error.message or "", remedy, place) from None
     except (TemplateError, ArithmeticError, AttributeError, RecursionError, TypeError, ValueError) as error:
         if not own:
             raise

@@ -151,6 +151,7 @@ def test_a_teachers_template_comes_first_and_its_values_are_escaped(tmp_path):
         "<< title.__class__.__mro__ >>",
         "<< folder.iterdir() >>",
         '<% include "../x" %>',
+        "a <# b",
     ],
 )
 def test_a_faulty_template_is_named(tmp_path, text):
