@@ -1,5 +1,6 @@
 """Marks for a class, from the key and the filled-in responses."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,6 +13,7 @@ from symbayes.grading import files
 from symbayes.grading.key import read_key
 from symbayes.grading.marks import CommonMistake, Doubt, StudentMarks, common_mistakes, mark_class
 from symbayes.grading.responses import read_decisions, read_responses
+from symbayes.grading.verdict import NOTES
 
 Place = str | PathLike[str]
 _TABLES = ("marks.csv", "review.csv", "mistakes.csv")
@@ -40,7 +42,7 @@ class Marks:
         sections = [
             _section(f"Marked {count:,} student{'s' * (count != 1)}.{average}", _score_lines(self.students)),
             _section("Commonest mistakes:", mistakes) * bool(mistakes),
-            _section("For you to review:", list(map(_doubt_line, self.review))) * bool(self.review),
+            _section("For you to review:", _review_lines(self.review)) * bool(self.review),
         ]
         return "\n\n".join(filter(None, sections))
 
@@ -117,6 +119,15 @@ def _score_lines(students: tuple[StudentMarks, ...]) -> list[str]:
     return [
         f"{name:{width}}  {s.score:g}/{s.out_of:g}" + f"  ({s.pending:g} to review)" * bool(s.pending)
         for name, s in zip(names, students, strict=True)
+    ]
+
+
+def _review_lines(doubts: tuple[Doubt, ...]) -> list[str]:
+    """A written part waits in every row, and would crowd out the cells that are in doubt."""
+    written = Counter(d.part.label for d in doubts if d.part and d.reason == NOTES["written"])
+    return [
+        *(f"part {label}, in {n:,} row{'s' * (n != 1)}: {NOTES['written']}" for label, n in written.items()),
+        *(_doubt_line(doubt) for doubt in doubts if doubt.reason != NOTES["written"]),
     ]
 
 

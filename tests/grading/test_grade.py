@@ -135,3 +135,9 @@ def test_the_command_prints_json(tmp_path):
         ("1b", False, "conditional transposed"),
         ("1c", None, None),
     ]
+
+
+def test_the_summary_counts_written_parts_so_that_doubtful_cells_are_seen(marked):
+    result = marked(f"{HEADER}\n007,3-Oct\n007\n")
+    assert repr(result).count("part 1e") == 1 and "part 1e, in 2 rows" in repr(result)
+    assert '"3-Oct"' in repr(result)
