@@ -31,7 +31,7 @@ def test_list_filters_by_topic_and_difficulty():
 
 def test_list_imports_nothing_heavy():
     code = (
-        "import sys, symbayes.cli.list; symbayes.cli.list.command(as_json=True);"
+        "import sys, symbayes.cli.list; symbayes.cli.list.command(['--json'], standalone_mode=False);"
         "assert not {'sympy', 'numpy', 'pydantic', 'jinja2', 'rich'} & set(sys.modules)"
     )
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
