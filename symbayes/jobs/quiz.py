@@ -141,9 +141,7 @@ class _Press:
     named: bool
 
     def __call__(self, takers: Sequence[Student]) -> list[_Printed]:
-        # One kind of work at a time keeps its code in the processor's cache.
-        versions = [self.deck.version(taker, self.named) for taker in takers]
-        return list(map(self._printed, versions))
+        return list(map(self._printed, self.deck.versions(takers, self.named)))
 
     def _printed(self, version: Version) -> _Printed:
         labels = tuple(part.label for question in version.questions for part in question.parts)

@@ -32,12 +32,26 @@ class Dealer:
 
     def question(self, seed: str, taker: str, occurrence: int = 1, number: int = 1) -> Question:
         """Its numbers depend on the seed, the taker, the exercise's name and the occurrence alone."""
-        stream = Stream(seed, taker, self.exercise.name, occurrence)
+        return self._dealt(lambda found: self._flawless(found).question(), seed, taker, occurrence, number)
+
+    def questions(self, seed: str, takers: Sequence[str], occurrence: int, number: int) -> list[Question]:
+        """The same, a tenth sooner: one kind of work at a time keeps its code in the processor's cache."""
+        drafts = [self._dealt(self._flawless, seed, taker, occurrence, number) for taker in takers]
+        questions = []
+        for taker, found in zip(takers, drafts, strict=True):
+            try:
+                questions.append(found.question())
+            except SymbayesError:
+                # This draws again after a refusal, and names the version in any other error.
+                questions.append(self.question(seed, taker, occurrence, number))
+        return questions
+
+    def _dealt(self, accept: Callable[[Draft], T], seed: str, taker: str, occurrence: int, number: int) -> T:
         try:
             reasons: Counter[str] = Counter()
-            question = self._first(self._sound, stream, number, reasons)
+            dealt = self._first(accept, Stream(seed, taker, self.exercise.name, occurrence), number, reasons)
             self.redraws += reasons
-            return question
+            return dealt
         except SymbayesError as error:
             where = f"exercise {self.exercise.name}, seed {seed}, version {taker}"
             if isinstance(error, Disagreement):
@@ -47,10 +61,10 @@ class Dealer:
             error.at = error.at or str(self.exercise.path)
             raise
 
-    def _sound(self, found: Draft) -> Question:
+    def _flawless(self, found: Draft) -> Draft:
         if flaws := self.excuses.unexcused(found):
             raise Unfit(min(flaws))
-        return found.question()
+        return found
 
     def _first(self, accept: Callable[[Draft], T], stream: Stream, number: int, reasons: Counter[str]) -> T:
         """What is made of the first draft that meets the conditions, and that `accept` does not refuse."""
@@ -106,10 +120,12 @@ class Deck:
     def __reduce__(self) -> tuple[object, ...]:
         return Deck, (self._settings, self._seed)
 
-    def version(self, taker: Student, named: bool) -> Version:
-        occurrences: Counter[str] = Counter()
-        questions = []
+    def versions(self, takers: Sequence[Student], named: bool) -> list[Version]:
+        ids, occurrences, columns = [taker.id for taker in takers], Counter[str](), []
         for number, dealer in enumerate(self._dealers, 1):
             occurrences[dealer.exercise.name] += 1
-            questions.append(dealer.question(self._seed, taker.id, occurrences[dealer.exercise.name], number))
-        return Version(taker.id, taker if named else None, tuple(questions))
+            columns.append(dealer.questions(self._seed, ids, occurrences[dealer.exercise.name], number))
+        return [
+            Version(taker.id, taker if named else None, tuple(questions))
+            for taker, *questions in zip(takers, *columns, strict=True)
+        ]

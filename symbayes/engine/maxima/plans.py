@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+import sympy
+
 from symbayes.engine.folding import entries_of
 from symbayes.engine.joint import structural_values, vector_sizes
 from symbayes.engine.maxima.climbing import Climb, climb
@@ -26,6 +28,13 @@ class Plan:
     @cached_property
     def climb(self) -> Climb:
         return climb(self.opening.objective)
+
+    @cached_property
+    def has_many_coefficients(self) -> bool:
+        """Three in one sum over the data have formulas too long to read, so the numbers go in first."""
+        objective = self.opening.objective
+        sums = (total for term in objective.terms for total in term.atoms(sympy.Sum))
+        return any(sum(map(total.has, objective.unknowns)) > 2 for total in sums)
 
 
 def unknowns_of(problem: Problem) -> tuple[str, ...]:

@@ -7,8 +7,6 @@ closed form is found by a search.
 
 from dataclasses import replace
 
-import sympy
-
 from symbayes.derivation import Derivation
 from symbayes.engine.board import Board, in_prose
 from symbayes.engine.maxima.answers import Maximum, finished
@@ -40,9 +38,7 @@ def derive(problem: Problem) -> Derivation:
 
 def _maximized(problem: Problem, plan: Plan) -> Derivation:
     board, data = Board(plan.opening.items, with_numbers=True), Data(problem, plan.density.unknowns)
-    if _has_many_coefficients(plan.opening.objective) and (
-        solved := _by_algebra(board, plan.opening.objective, data)
-    ):
+    if plan.has_many_coefficients and (solved := _by_algebra(board, plan.opening.objective, data)):
         maximum = solved
     elif (failed := None if plan.climb.left else failed_condition(plan.climb, data)) or plan.climb.left:
         maximum = _with_numbers_first(board, plan, data, failed)
@@ -67,12 +63,6 @@ def _with_numbers_first(board: Board, plan: Plan, data: Data, failed: Node | Non
     return _by_algebra(board, objective, data) or _searched(
         board, plan, data, partly=bool(general.left and general.best and general.kind != "unbounded")
     )
-
-
-def _has_many_coefficients(objective: Objective) -> bool:
-    """Three in one sum over the data have formulas too long to read, so the numbers go in first."""
-    sums = (total for term in objective.terms for total in term.atoms(sympy.Sum))
-    return any(sum(map(total.has, objective.unknowns)) > 2 for total in sums)
 
 
 def _by_algebra(board: Board, objective: Objective, data: Data) -> Maximum | None:
