@@ -15,11 +15,12 @@ from symbayes.engine.maxima.symbols import Symbols
 from symbayes.engine.posteriors.work import LONGEST_LINE, size_of
 from symbayes.errors import Refusal
 from symbayes.families.densities import density_of, support_of
+from symbayes.model.problems import pose
 from symbayes.model.ranges import domain_of
 from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
 from symbayes.notation import tree
-from symbayes.notation.build import INFINITY, add
+from symbayes.notation.build import INFINITY, add, relation
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import approximation
 from symbayes.notation.plain import unicode
@@ -67,7 +68,11 @@ def _value(problem: Problem, inner: Derivation, formula: Node) -> Derivation:
     query, answer = problem.query, inner.answer
     assert query.inner is not None
     point = query.targets[0] if len(query.targets) == 1 else Vector(query.targets)
-    data = Data(replace(problem, values={**problem.values, **query.inner.values}), ())
+    numbers = {name: value for name, value in problem.values.items() if name not in query.values}
+    posed = pose(problem.model, query.inner, numbers)
+    data = Data(replace(posed, values={**posed.values, **problem.values}), ())
+    settings = tuple(relation(Name(name), "=", value) for name, value in query.values.items())
+    left = tree.Ask(query.ask.head, settings, tuple(map(Name, query.inner.observed)))
     inside = (
         [tree.Relation((answer.support[0], point, answer.support[1]), ("<=", "<="))] if answer.support else []
     )
@@ -84,9 +89,9 @@ def _value(problem: Problem, inner: Derivation, formula: Node) -> Derivation:
     filled, value = spread(filled, {}), data.value(formula)
     is_plain = not names_in(filled) and not any(isinstance(part, Vector) for part in tree.walk(filled))
     if value is not None and not (is_exact and is_plain and size_of(filled) <= LONGEST_LINE):
-        board.start(query.ask, "≈", approximation(value), f"with {data.listing()}")
+        board.start(left, "≈", approximation(value), f"with {data.listing()}")
         return board.finish(numeric_answer(value))
-    board.start(query.ask, "=", filled, f"with {data.listing()}")
+    board.start(left, "=", filled, f"with {data.listing()}")
     if value is not None:
         board.conclude(value)
     return board.finish(answer_of(simplest(filled), answer.conditions))
@@ -127,6 +132,7 @@ def _expression(symbols: Symbols, formula: Node, variable: Name) -> Expr:
 def _derivative(board: Board, symbols: Symbols, formula: Node, variable: Name) -> Node:
     terms = formula.terms if isinstance(formula, tree.Add) else (formula,)
     slopes = [slope_of(_expression(symbols, term, variable), symbols(variable)) for term in terms]
+    slopes = list(map(symbols.with_sigmoids, slopes))
     whole = sympy.Add(*slopes)
     shown = add(*map(symbols.show, slopes))
     board.start(tree.Derivative(formula, variable), "=", shown, "differentiate")

@@ -17,6 +17,7 @@ from symbayes.notation.plain import unicode
 from symbayes.notation.tree import names_in
 
 _ABOUT_THE_LIKELIHOOD = ("mle", "map", "likelihood", "log_likelihood")
+_MOST_INTEGRALS = 4
 _GIVE_MORE = "Give the data as a list, or add to the summary."
 
 
@@ -75,10 +76,13 @@ def _method(model: Model, query: Query) -> str:
         and all(variable.discrete for variable in hidden)
         and model.variables.keys() >= set(names_in(*query.targets)) - model.labels
     )
-    combination = (
-        query.kind in ("posterior", "interval")
-        and len(model.variables.keys() & names_in(query.targets[0])) > 1
-        and all(isinstance(dist, tree.Dist) and dist.family == "Normal" for dist in distributions)
+    # One integral after another is too slow for a long chain, and cannot follow a sum of unknowns.
+    combination = all(isinstance(dist, tree.Dist) and dist.family == "Normal" for dist in distributions) and (
+        (query.kind in ("posterior", "interval", "E", "Var") and len(hidden) > _MOST_INTEGRALS)
+        or (
+            query.kind in ("posterior", "interval")
+            and len(model.variables.keys() & names_in(query.targets[0])) > 1
+        )
     )
     if query.kind in ("loss", "penalty") or (linear and not classes) or weights or combination:
         return "regression"

@@ -232,15 +232,21 @@ class Joint:
                 variable.name, Ask("P", (event,), parents), self.settled(chance, assignment), False, family
             )
         point = Index(name, (Name(variable.index),)) if variable.index else self.settled(name, assignment)
-        terms = []
+        if variable.index and family == "Multinomial":
+            point = _with_entries(point, distribution)
+        # A yes/no draw with hidden causes is a Bernoulli one, whose chance is summed over them.
+        is_merged = bool(hidden_draws) and variable.yes_no
+        at, terms = ONE if is_merged else point, []
         for inner in self._assignments(hidden_draws, assignment):
             weights = (
                 self._density(self._distribution(v, inner), inner[v.name], limits) for v in hidden_draws
             )
             terms.append(
-                pruned(build.mul(*weights, self._density(self._distribution(variable, inner), point, limits)))
+                pruned(build.mul(*weights, self._density(self._distribution(variable, inner), at, limits)))
             )
         formula = build.add(*terms)
+        if is_merged:
+            formula = density_of(Dist("Bernoulli", (formula,)), point) or formula
         narrowing = tuple(
             a for a in self.model.assumptions if set(names_in(a)) & self.variables.keys() == {name.text}
         )
@@ -272,6 +278,14 @@ class Joint:
         if distribution.family == "Bernoulli" and point in (ZERO, ONE):
             return distribution.args[0] if point == ONE else tree.Add((ONE, tree.Neg(distribution.args[0])))
         return pruned(spread(formula, self.vectors))
+
+
+def _with_entries(draw: Node, distribution: Node) -> Node:
+    """A draw that is a list of counts, entry by entry, if the distribution shows how many there are."""
+    size = next((len(part.items) for part in tree.walk(distribution) if isinstance(part, Vector)), 0)
+    if not (size and isinstance(draw, Index)):
+        return draw
+    return Vector(tuple(Index(draw.base, (*draw.indices, build.number(k + 1))) for k in range(size)))
 
 
 def _argument_limits(distribution: Node) -> Iterator[Node]:

@@ -8,18 +8,19 @@ from random import Random
 import numpy as np
 
 from symbayes.errors import InputError, Refusal
-from symbayes.families.densities import choice_outcomes, requirement_of, support_of
+from symbayes.families.densities import choice_outcomes, density_of, requirement_of, support_of
 from symbayes.families.domains import REAL, Domain
 from symbayes.model.ranges import demands, distributions_in, domain_of
 from symbayes.model.shapes import WIDTH, axes_of, highest_entry, stated_width
 from symbayes.model.structure import Model, Variable
 from symbayes.model.witnesses import sample_in, witness
 from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, Value, array, divide, is_array, minus, mp, total
+from symbayes.notation.arithmetic import Undefined, Value, array, divide, is_array, minus, mp, real, total
 from symbayes.notation.evaluate import Evaluator, known_values
 from symbayes.notation.numbers import as_fraction
 from symbayes.notation.tree import Call, Dist, Name, Node, names_in
 
+_POINT = Name("(point)")
 _ATTEMPTS = 400
 _PLAIN_ATTEMPTS = 25
 """After these, the numbers are drawn on other scales and near the stated ones."""
@@ -266,10 +267,19 @@ class _Draft(dict[str, Value]):
             return all(self.evaluate.where({letter: Fraction(k)}).holds(condition) for k in positions)
         return self.evaluate.holds(condition)
 
+    def _has_hidden_draws(self, variable: Variable) -> bool:
+        """Whether it is data that unseen draws decide. Those are summed out, so they need not match it."""
+        given = {*self.formulas, *names_in(*self.summaries)}
+        hidden = (self.model.variables[name] for name in variable.parents if name not in given)
+        is_computed = not all(isinstance(leaf, Dist) for leaf in tree.leaves(variable.distribution))
+        return variable.name in given and is_computed and any(v.index and v.discrete for v in hidden)
+
     def _is_possible(self, variable: Variable) -> bool:
         value = self[variable.name]
         if variable.index is None:
             return _may_give(variable.distribution, [value], self.evaluate)
+        if self._has_hidden_draws(variable):
+            return True
         if variable.index not in names_in(variable.distribution):
             distinct = {id(entry): entry for entry in value}.values() if value.ndim == 1 else value
             return _may_give(variable.distribution, distinct, self.evaluate)
@@ -296,4 +306,15 @@ def _may_give(distribution: Node, values: Iterable[Value], evaluate: Evaluator) 
     if support is None:
         outcomes = choice_outcomes(leaf, evaluate)
         return all(outcomes.get(value) for value in values)
-    return all(support.contains(value, evaluate) for value in values)
+    return all(support.contains(value, evaluate) for value in values) and not _is_negative(leaf, evaluate)
+
+
+def _is_negative(dist: Dist, evaluate: Evaluator) -> bool:
+    """A user's own density may be one for only some values of its parameters."""
+    formula = density_of(dist, _POINT) if dist.family == "Density" else None
+    if formula is None:
+        return False
+    low, high = (real(evaluate(end)) for end in dist.args[1:3])
+    low, high = max(low, min(high, 0) - 3), min(high, max(low, 0) + 3)
+    places = (low + (high - low) * share for share in (0.003, 0.37, 0.997))
+    return any(evaluate.where({_POINT.text: x})(formula) < 0 for x in places)

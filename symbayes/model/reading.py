@@ -17,6 +17,7 @@ from symbayes.notation.plain import source as as_source
 from symbayes.notation.tree import Ask, Dist, Index, Name, Node, Relation, Statement, Vector, names_in
 
 MOST_STATEMENTS = 2_000
+_DEEPEST = 150
 _LARGEST_FORMULA = 50_000
 
 
@@ -26,7 +27,10 @@ def read_model(source: Source | str, declared: Collection[str] = ()) -> Model:
     A model with no `find` has the usual queries about its parameters.
     """
     source = Source("model", source) if isinstance(source, str) else source
-    statements = _with_numbered_names(parse_model(source, distributions.family_names()))
+    statements = parse_model(source, distributions.family_names())
+    for statement in statements:
+        _check_depth(statement.node)
+    statements = _with_numbered_names(statements)
     if len(statements) > MOST_STATEMENTS:
         raise Refusal(f"the model is larger than the limit of {MOST_STATEMENTS:,} statements", at=source.name)
     plain = [_declaration(statement.node) for statement in statements if not statement.keyword]
@@ -50,6 +54,17 @@ def read_model(source: Source | str, declared: Collection[str] = ()) -> Model:
         model, estimates={name: query_from(model, Statement("find", ask)) for name, ask in asked.items()}
     )
     return replace(model, queries=tuple(query_from(model, find) for find in finds) or usual_queries(model))
+
+
+def _check_depth(node: Node) -> None:
+    """A run of `else`, or of formulas in each other, nests without any bracket."""
+    level = [node]
+    for _ in range(_DEEPEST):
+        level = [child for part in level for child in tree.children(part)]
+        if not level:
+            return
+    remedy = "Put the cases in a list and pick one by its place, as in chance[k]."
+    raise Refusal(f"this is nested past the limit of {_DEEPEST} levels", remedy, node.at)
 
 
 def _with_numbered_names(statements: tuple[Statement, ...]) -> tuple[Statement, ...]:
@@ -153,6 +168,7 @@ def _with_definitions(model: Model, lines: Mapping[str, Node]) -> tuple[Model, d
             formulas[name] = Relation((left, formula), ("=",)) if isinstance(left, Index) else formula
             if any(islice(tree.walk(formula), _LARGEST_FORMULA, None)):
                 raise Refusal(f"{name}, written out, is larger than the limit", "Simplify it.", left.at)
+            _check_depth(formula)
     return model, asked
 
 
@@ -187,6 +203,10 @@ def _with_variables(model: Model, lines: list[Node], heads: set[str]) -> Model:
     for name in order:
         variable = variables[name]
         computed = [leaf for leaf in tree.leaves(variable.distribution) if not isinstance(leaf, Dist)]
+        copies = {names_in(leaf)[0] for leaf in computed if isinstance(leaf, Name | Index)}
+        if copies and copies <= {other for other in variables if variables[other].yes_no}:
+            rest = (x for x in tree.leaves(variable.distribution) if not isinstance(x, Name | Index))
+            variables[name] = variable = replace(variable, yes_no=all(map(distributions.is_yes_no, rest)))
         if not variable.yes_no and any(
             not variables[p].discrete for p in names_in(*computed) if p in variables
         ):

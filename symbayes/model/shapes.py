@@ -42,7 +42,11 @@ def _uses(model: Model) -> Iterator[tuple[Node, tuple[str, ...]]]:
             length = next(filter(None, map(model.count_of, whole)), WIDTH)
             yield from ((arg, (length,)) for arg in part.args)
     for dist in distributions_in(model):
-        yield from ((node, (WIDTH,) * domain.axes) for _, node, domain in demands(dist) if domain.axes)
+        for _, node, domain in demands(dist):
+            yield from [(node, (WIDTH,) * domain.axes)] * bool(domain.axes)
+            match node:
+                case tree.Mul((Name() as matrix, Index() as row)) if domain.axes == 1:
+                    yield from ((matrix, (WIDTH, WIDTH)), (row, (WIDTH,)))
 
 
 @lru_cache(maxsize=256)
@@ -63,7 +67,7 @@ def stated_width(model: Model, values: Mapping[str, Value]) -> int | None:
     for name, axes in axes_of(model).items():
         shape = np.shape(values.get(name, 0))
         if WIDTH in axes and len(shape) == len(axes):
-            return shape[axes.index(WIDTH)]
+            return int(shape[axes.index(WIDTH)])
     written = (len(node.items) for node, axes in _uses(model) if axes and isinstance(node, tree.Vector))
     seen = (
         int(np.max(values[name]))

@@ -145,7 +145,8 @@ def _tuned(
     def shifted(t: Value) -> list[Value]:
         return [_moved(real(entry), t, low, high) for entry in entries]
 
-    paths = [(shifted, [0, *(sign * 2**k for sign in (1, -1) for k in range(-1, 6))])] * (not keep_sum)
+    shifts = [0, *(sign * 2**k for sign in (1, -1) for k in range(-1, 6))]
+    paths: list[tuple[Callable[[Value], list[Value]], list[Value]]] = [] if keep_sum else [(shifted, shifts)]
     for pattern in (deviations, lopsided, [-deviation for deviation in lopsided]):
         rooms = [(real(end - mean) / d) for d in pattern if d and (end := high if d > 0 else low) is not None]
         reach = min(rooms, default=None)

@@ -63,10 +63,15 @@ class Trial:
     def outcomes(self) -> Array:
         return np.array([estimates.as_point(self.evaluate(outcome)) for outcome in self.answer.outcomes]).T
 
+    @property
+    def has_a_matrix(self) -> bool:
+        axes = axes_of(self.case.model)
+        return any(len(axes.get(name, ())) > 1 for name in names_in(*self.case.query.targets))
+
     def maximizer(self) -> dict[str, Value] | None:
         """The claimed maximum by name, if the targets are the unknowns themselves."""
         targets = self.case.query.targets
-        if not all(isinstance(target, Name) for target in targets):
+        if self.has_a_matrix or not all(isinstance(target, Name) for target in targets):
             return None
         entries = [mp.mpf(x) if isinstance(x, float) else x for x in flattened(self.claimed)]
         shaped = self.posterior.facts.filled() if axes_of(self.case.model) else {}
@@ -172,6 +177,9 @@ def _likelihood(trial: Trial) -> None:
 
 
 def _maximum(trial: Trial) -> None:
+    if trial.has_a_matrix:
+        estimates.confirm_matrix_maximum(trial.case, estimates.as_point(trial.claimed))
+        return
     landscape = estimates.landscape_of(trial.case, as_events=trial.as_events)
     estimates.confirm_maximum(landscape, trial.answer, trial.evaluate, trial.in_symbols)
 

@@ -63,7 +63,7 @@ class Case(dict[str, Value]):
             rng,
             {**problem.values, **dict(self._asked_outcomes())},
             summaries=problem.summaries,
-            conditions=(*self.conditions, *filter(self._is_about_a_draw, self.query.events)),
+            conditions=(*self.conditions, *filter(self._binds_the_point, self.query.events)),
             names=names,
             kept=kept,
         )
@@ -79,8 +79,15 @@ class Case(dict[str, Value]):
                     if is_free and is_single and self.problem.values.get(symbol, outcome) == outcome:
                         yield symbol, variable
 
-    def _is_about_a_draw(self, event: Node) -> bool:
-        """Such as `x[1]` or `not x[2]`, which a step may go on to write as x₁ alone."""
+    def _binds_the_point(self, event: Node) -> bool:
+        """Such as `not x[2]`, which a step may write as x₂ alone, or `θ > 0`, where a posterior lives."""
+        if isinstance(event, Relation) and all(sign[0] in "<>" for sign in event.operators):
+            random = [self.model.variables[name] for name in names_in(event) if name in self.model.variables]
+            inferred = {
+                *names_in(*self.query.targets),
+                *(p for v in self.model.variables.values() for p in v.parents),
+            }
+            return all(v.name in inferred and not (v.discrete or v.index) for v in random)
         draw = event.operand if isinstance(event, Not) else event
         return isinstance(draw, Index) and names_in(draw)[0] not in self.query.observed
 

@@ -126,10 +126,10 @@ def _confirm_calculus(problem: Problem, derivation: Derivation, inner: Derivatio
         claimed = answer.value if answer.exact is None else meanings(answer.exact)
         require_same(f"the {query.kind}", claimed, meanings(truth), 1e-18)
         _confirm_value(answer, meanings)
-    written: dict[Node, Node] = {query.inner.ask: formula, query.ask: truth}
+    written: dict[Node, Node] = {query.inner.ask: formula}
     items = [
         Step(
-            item.left and tree.replace_parts(item.left, written),
+            item.left and (truth if query.kind == "value" else tree.replace_parts(item.left, written)),
             item.relation,
             tree.replace_parts(item.right, written),
             role=item.role,

@@ -13,7 +13,7 @@ from symbayes.derivation import Answer
 from symbayes.errors import Disagreement, Refusal
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value, real
-from symbayes.notation.tree import Dist, Index, Name, Node
+from symbayes.notation.tree import Dist, Index, Name, Node, names_in
 from symbayes.oracle.agreement import flattened, require_same, shown
 from symbayes.oracle.cases import Case
 from symbayes.oracle.distributions import Formula, telling_points
@@ -79,6 +79,32 @@ def _confirm_image(landscape: Landscape, claims: list[Array], kind: str | None) 
         image = images[np.nan_to_num(abs(images - claim)).sum(1).argmin()]
         runs_off = np.isinf(claim) & (np.sign(claim) * image > 15)
         require_same("the maximum", list(claim), list(np.where(runs_off, claim, image)), 1e-8 * (claim == 0))
+
+
+def confirm_matrix_maximum(case: Case, claim: Array) -> None:
+    """No move may lead up from it, near or far. A square matrix is a covariance, and stays one."""
+    names, rng = names_in(*case.query.targets), np.random.default_rng(0)
+    facts = case.completed().posterior().facts
+    shapes = [np.shape(case[name]) for name in names]
+    parts = np.split(claim, np.cumsum([np.prod(shape) for shape in shapes])[:-1])
+    best = [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
+    root = np.linalg.cholesky(next(part for part in best if part.ndim == 2))
+
+    def height(moves: list[Array]) -> float:
+        points = (
+            part + root @ move if part.ndim == 1 else (root + root @ move) @ (root + root @ move).T
+            for part, move in zip(best, moves, strict=True)
+        )
+        env = {name: point[..., None, None] for name, point in zip(names, points, strict=True)}
+        return float(replace(facts, env=facts.env | env).log_total()[0])
+
+    top = height([0 * part for part in best])
+    for size in (1e-4, 1e-4, 1e-4, 1e-2, 0.3, 1, 3):
+        moves = [size * rng.normal(size=part.shape) for part in best]
+        rises = [height([sign * move for move in moves]) - top for sign in (1, -1)]
+        # At a true peak the two falls of a short move are alike; any slope would tell them apart.
+        if not max(rises) < 0 or (size < 1e-3 and abs(rises[0] - rises[1]) > 1e-2 * abs(sum(rises))):
+            raise Disagreement(f"the highest point is not at {shown(claim)}")
 
 
 def _unknown_points(landscape: Landscape) -> tuple[Array, Array]:

@@ -7,7 +7,11 @@ import pytest
 import sympy
 from scipy import integrate, stats
 
-from symbayes import SymbayesError, derive
+from symbayes import Disagreement, SymbayesError, derive
+from symbayes.derivation import Answer, Derivation
+from symbayes.model.problems import pose
+from symbayes.model.reading import read_model
+from symbayes.oracle.confirm import confirm
 
 WAITS = "rate ~ Gamma(2, 3); x[i] ~ Exponential(rate); "
 NOISY = "mu ~ Normal(0, 1); x ~ Normal(mu, 1); "
@@ -70,6 +74,14 @@ EXACT = {
     "d[i] ~ Choice(1..6); find P(d[1] = 1 | n = 2, min(d) = 1)": "6/11",
     "x = [-1, 0, 1, 2]; y[i] ~ Normal(a + b x[i] + c x[i]^2, 1); find mle(a, b, c | y = [2, 1, 2, 6])": ["17/20", "1/20", "5/4"],
     "c ~ Bernoulli(1/2); x ~ Normal(m if c else 0, 1); find log_odds(c | x)": "m*x - m**2/2",
+    "h ~ Bernoulli(1/2); p ~ Dirichlet([1, 1]); y ~ Multinomial(2, [1/2, 1/2] if h else p); find P(h | y = [1, 1])": "3/5",
+    "s[i] ~ Bernoulli(p); t[i] ~ Bernoulli(0.9 if s[i] else 0.1); find mle(p | n = 10, sum(t) = 3)": "1/4",
+    "x[i] ~ Density(t if x < 1 else 1 - t, 0, 2); find likelihood(t | x = [0.2, 1.4])": "t*(1 - t)",
+    "x0 ~ Normal(0, 1); " + "".join(f"x{k + 1} ~ Normal(x{k}, 1); " for k in range(9)) + "find E(x0 | x9 = 1)": "1/10",
+    "p ~ Dirichlet([1, 1, 1]); x[i] ~ Multinomial(3, p); find posterior(p | x = [[1, 2, 0], [0, 1, 2]])": "Dirichlet(2, 4, 3)",
+    "x[i] ~ MultivariateNormal(m, S); find mle(m, S | x = [[1, 2], [3, 1], [2, 6]])": ["2", "3", "2/3", "-1/3", "-1/3", "14/3"],
+    "t ~ Exponential(1); find posterior(t | t > 2)": "exp(2 - t)",
+    "b ~ Binomial(2, 1/2); s ~ Bernoulli(b/2); find posterior(b | s)": ["0", "1/2", "1/2"],
     "d ~ Bernoulli(0.01); t[i] ~ Bernoulli(0.9 if d else 0.1); find limit(P(d | sum(t) = n), n)": "1",
 }  # fmt: skip
 
@@ -115,6 +127,8 @@ REFUSED = {
     "x[i] ~ Normal(mu, v); find mle(mu, v | n = 3, mean(x) = 1)": "not sufficient",
     "mu ~ Normal(0, 1); x[i] ~ Cauchy(mu, 1); find E(mu | n = 3, mean(x) = 1)": "not sufficient",
     NOISY + "find posterior(mu^2 | x = 1)": "not a one-to-one function",
+    "k ~ Binomial(10^12, 1/3); find P(k = 10^11)": "beyond the limit",
+    "a ~ Choice(1..3); b = " + "1 if a = 1 else " * 400 + "2; find E(b)": "nested past the limit",
     NOISY + "find interval(mu | x)": "the mean ± 1.960 standard deviations",
     "s ~ Bernoulli(p); t ~ Bernoulli(0.9 if s else 0.1); find limit(P(s | t), p)": "between 0 and 1",
     "x[i] ~ Normal(t, 1); find mle(t | n = 20, sum(x > 0) = 14)": "Declare the count",
@@ -123,7 +137,7 @@ REFUSED = {
 }
 
 
-@pytest.mark.parametrize(("model", "cause"), REFUSED.items())
+@pytest.mark.parametrize(("model", "cause"), REFUSED.items(), ids=lambda text: text[:60])
 def test_a_refusal_names_its_cause(model, cause):
     with pytest.raises(SymbayesError, match=cause):
         derive(model)
@@ -148,6 +162,32 @@ def test_weights_and_noise_are_estimated_together_in_symbols():
 def test_independent_posteriors_are_each_named():
     model = "p ~ Beta(1, 1); q ~ Beta(1, 1); a ~ Binomial(2, p); b ~ Binomial(2, q); "
     assert "Beta(p; 3, 1)" in str(derive(model + "find P(p > q | a = 2, b = 1)"))
+
+
+def test_a_number_of_thousands_of_digits_is_never_written_out():
+    (result,) = derive("t ~ Density((1 + t)^20000, 0, 1); find E(t)")
+    assert result.value == pytest.approx(1 - 2 / 20002)
+
+
+IN_THE_WORKING = {
+    "y ~ Bernoulli(q); x[j] ~ Bernoulli(a[j] if y else b[j]); find log_odds(y | x)": "∑ⱼ (xⱼ log(",
+    "y[i] ~ Bernoulli(logit = b x[i]); find derivative(log_likelihood(b | y), b)": "yᵢ − sigmoid(b xᵢ)",
+    "y[i] ~ Categorical(logit = W X[i]); find loss(W | y)": "cross-entropy from logits",
+    "t ~ Normal(0, 1); x ~ Normal(t, 1); find interval(t | x = 2)": "1 ± 1.960",
+}
+
+
+@pytest.mark.parametrize(("model", "text"), IN_THE_WORKING.items())
+def test_the_working_has_the_textbook_form(model, text):
+    assert text in " ".join(str(derive(model)).split())
+
+
+@pytest.mark.parametrize("factor", [1.00001, 1.5])
+def test_a_wrong_covariance_is_caught(factor):
+    model = read_model("x[i] ~ MultivariateNormal([0, 0], S); find mle(S | x = [[1, 2], [3, 1]])")
+    claim = Answer(None, ((5 * factor, 2.5), (2.5, 2.5)), kind="interior")
+    with pytest.raises(Disagreement):
+        confirm(pose(model, model.queries[0]), Derivation((), claim, ""))
 
 
 def test_a_normal_constant_is_under_one_root():

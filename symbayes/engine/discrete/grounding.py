@@ -13,6 +13,7 @@ from symbayes.engine.discrete.samples import Data, Extreme, Sample, Tally, Trunc
 from symbayes.engine.discrete.sites import NO, YES, Site
 from symbayes.engine.discrete.weights import Numbers
 from symbayes.errors import InputError, Refusal
+from symbayes.model.counting import indexed_by
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Problem, Variable
 from symbayes.notation import tree
@@ -106,7 +107,8 @@ class Grounder:
             return (self._fixing(self.sites[variable.name], value, None),)
         alone = self._only_as(variable, set() if own_data else {name})
         if not isinstance(value, tree.Vector):
-            if not alone:
+            # In symbols, each draw may have a parameter of its own, as a feature of naive Bayes does.
+            if not self._only_as(variable, set() if own_data else {name}, alike=False):
                 raise Refusal(f"{variable.name} cannot be left in symbols here", "Give its values.", value.at)
             return (Fact((self._sample(variable).key,), name, None, name),)
         length = self.lengths[variable.index] = len(value.items)
@@ -120,9 +122,11 @@ class Grounder:
         part_of = (whole, length) if length > (_LONGEST_SHOWN_LIST if variable.yes_no else 2) else None
         return tuple(Fact(fact.scope, fact.outcome, None, fact.shown, part_of) for fact in entries)
 
-    def _only_as(self, variable: Variable, allowed: set[Node]) -> bool:
-        """Whether the draws are alike, and nothing but these speaks of them."""
-        if not is_alike(variable) or (variable.name,) in assumed(self.model):
+    def _only_as(self, variable: Variable, allowed: set[Node], alike: bool = True) -> bool:
+        """Whether nothing but these speaks of the draws, which are `alike` or differ only in symbols."""
+        own = indexed_by(variable.distribution, variable.index or "")
+        in_symbols = own and own.isdisjoint((*self.model.variables, *self.problem.values))
+        if not (is_alike(variable) or (in_symbols and not alike)) or (variable.name,) in assumed(self.model):
             return False
         count = Name(self.model.counts[variable.index or ""])
         for node in mentions(self.model, self.problem.query)[variable.name] - allowed:

@@ -1,7 +1,9 @@
 """The odds form of Bayes' rule: each piece of evidence multiplies the odds by its likelihood ratio."""
 
 from contextlib import suppress
+from dataclasses import replace
 
+from symbayes.derivation import Answer
 from symbayes.engine.discrete.facts import Fact, Facts, conjunction, fixed_by, scope_of, written
 from symbayes.engine.discrete.sites import Endless
 from symbayes.engine.discrete.terms import UNIT, Term, combined, product, quotient, summed
@@ -156,6 +158,21 @@ def bayes_factor(working: Working, event: Facts, given: Facts) -> Term:
     if len(ratios) == 1 and ratios[0].rule == ask:
         return ratios[0]
     return working.sheet.work(ask, product(*ratios), "likelihood ratios multiply", final=True)
+
+
+def draw_by_draw(working: Working, answer: Answer) -> Answer:
+    """The log of a ratio of products over a sample is a sum, which is often linear in each draw."""
+    for part in tree.walk(answer.exact) if answer.exact else ():
+        match part:
+            case tree.Call("log", (tree.Div(tree.Big("prod") as top, tree.Big("prod") as bottom),)):
+                from symbayes.engine.discrete import symbols
+
+                assert answer.exact is not None
+                each = symbols.log_ratio(top.body, bottom.body, working.sheet.query.observed)
+                exact = tree.replace_parts(answer.exact, {part: replace(top, kind="sum", body=each)})
+                working.sheet.step(None, "=", exact, "a product becomes a sum; gather the terms")
+                return replace(answer, exact=exact)
+    return answer
 
 
 def _logarithm(working: Working, term: Term) -> Term:

@@ -145,7 +145,8 @@ def _about_event(question: Question) -> Derivation:
         if len(scripts := _scripts(problem.query)) >= _MOST_SCRIPTS:
             scripts.clear()
         scripts[_variant(problem)] = script
-    return Derivation(tuple(sheet.items), sheet.answer(term), closing.sentence(term, prior, sheet.counted))
+    answer = odds.draw_by_draw(solver, sheet.answer(term))
+    return Derivation(tuple(sheet.items), answer, closing.sentence(term, prior, sheet.counted))
 
 
 def _probability(question: Question) -> Term:

@@ -39,7 +39,7 @@ class Sample(Site):
         if isinstance(outcome, Data):
             factors = [power(one(law, x, scene), number(times)) for x, times in outcome.counts.items()]
             return mul(*factors, spaced=True)
-        if isinstance(law, Dist) and law.family == "Bernoulli":
+        if isinstance(law, Dist) and law.family == "Bernoulli" and self.index not in tree.walk(law):
             chance, successes = scene.chosen(law.args[0]), call("sum", outcome)
             return mul(power(chance, successes), power(sub(ONE, chance), sub(self.draws, successes)))
         each = scene.filled(one(law, tree.Index(outcome, (self.index,)), scene))

@@ -19,6 +19,7 @@ from symbayes.notation.build import ONE, ZERO
 from symbayes.notation.latex import math
 from symbayes.notation.tree import Ask, Dist
 
+_FINITE = ("Choice", "Categorical", "Binomial", "Hypergeometric", "BetaBinomial")
 _USUAL_LEVEL = tree.Num(Fraction(95, 100))
 
 
@@ -26,7 +27,7 @@ def _hypotheses(quantity: Quantity) -> Iterable[Value]:
     """Those that a prior lists, each of which keeps its row though the data rule it out."""
     site = quantity.sites[quantity.keys[0]] if quantity.is_plain and not quantity.keys[1:] else None
     law = site.distribution if site and not site.parents and site.ceiling is None else None
-    is_listed = isinstance(law, Dist) and law.family in ("Choice", "Categorical") and not tree.names_in(law)
+    is_listed = isinstance(law, Dist) and law.family in _FINITE and not tree.names_in(law)
     return quantity.distribution(()) if is_listed else ()
 
 

@@ -1,13 +1,13 @@
 """Weights that hold symbols or irrational numbers. Only these problems pay for importing sympy."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fractions import Fraction
 
 import sympy
 
 from symbayes.engine.discrete.weights import Weight, size
 from symbayes.notation import tree
-from symbayes.notation.build import terms_of
+from symbayes.notation.build import add, mul, terms_of
 from symbayes.notation.symbolic import SYMPY_FUNCTIONS, Expr, to_sympy
 from symbayes.notation.tidy import Tidier
 from symbayes.notation.tree import Node
@@ -91,6 +91,20 @@ def logarithm(weight: Weight) -> Expr:
     if expr.free_symbols and (powers := [f for f in sympy.Mul.make_args(expr) if isinstance(f, sympy.exp)]):
         return logarithm(expr / sympy.Mul(*powers)) + sympy.Add(*(power.exp for power in powers))
     return sympy.log(expr, evaluate=not expr.is_Rational or expr == 1)
+
+
+def log_ratio(top: Node, bottom: Node, data: Collection[str]) -> Node:
+    """With one term for each function of the data."""
+    ratio = sympy.powsimp(to_sympy(top) / to_sympy(bottom), combine="exp")
+    logs = sympy.expand_mul(sympy.expand_log(sympy.log(ratio), force=True).expand(func=False, log=False))
+    draws = [entry for entry in logs.atoms(sympy.Indexed) if entry.base.name in data]
+    sizes: dict[Expr, Expr] = {}
+    for term in sympy.Add.make_args(logs):
+        size, shape = term.as_independent(*draws, as_Add=False)
+        sizes[shape] = sizes.get(shape, 0) + size
+    parts = ((sympy.logcombine(factored(size), force=True), shape) for shape, size in sizes.items())
+    ordered = sorted(parts, key=lambda pair: -len(str(pair[1])))
+    return add(*(mul(tree_of(shape), tree_of(size)) for size, shape in ordered))
 
 
 def without_indicators(expr: Expr) -> tuple[Expr, list[Node]]:

@@ -10,7 +10,7 @@ import sympy
 from symbayes.derivation import Role
 from symbayes.engine.board import Board, in_prose, rounded_node
 from symbayes.engine.maxima import search
-from symbayes.engine.maxima.algebra import slope_of
+from symbayes.engine.maxima.algebra import expanded, slope_of, split
 from symbayes.engine.maxima.answers import Best, Maximum
 from symbayes.engine.maxima.climbing import Climb, hat_of
 from symbayes.engine.maxima.data import Data, simplest
@@ -266,6 +266,10 @@ def _explanation(terrain: Terrain, summits: Sequence[Summit], lower: Sequence[Su
     return " ".join(sentences)
 
 
+def _multiplied_out(body: Expr, limits: Expr) -> Expr:
+    return sympy.Sum(expanded(body), limits)
+
+
 def by_search(
     board: Board, objective: Objective, climb: Climb | None, data: Data, *, working: bool = True
 ) -> Maximum:
@@ -278,6 +282,10 @@ def by_search(
     for axis, unknown in enumerate(free):
         if working and unknown not in objective.whole:
             objective.differentiate(board, unknown)
+            slope = sympy.Add(*(slope_of(term, unknown) for term in objective.terms))
+            if (plainer := objective.symbols.with_sigmoids(slope)) != slope:
+                shown = objective.show(split(plainer.replace(sympy.Sum, _multiplied_out)))
+                board.then("=", shown, "what was seen, less what is predicted")
             if all(point[axis].place is Place.SMOOTH for point in points) and kind != "unbounded":
                 set_to_zero(board)
     first, *rivals = ({objective.show(u): b for u, b in terrain.best_at(point).items()} for point in points)

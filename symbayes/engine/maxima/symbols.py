@@ -6,6 +6,7 @@ from itertools import count
 
 import sympy
 
+from symbayes.engine.maxima.algebra import factored
 from symbayes.engine.maxima.signs import Fact, Signs
 from symbayes.engine.scope import Scope
 from symbayes.engine.statistics import as_written
@@ -188,6 +189,19 @@ class Symbols(Converter):
         stated = {total: value for total, value in stated.items() if unstated.isdisjoint(value.free_symbols)}
         ours = {s: self(scope.shown[s]) for value in stated.values() for s in value.free_symbols}
         return expr.xreplace({total: value.xreplace(ours) for total, value in stated.items()})
+
+    def with_sigmoids(self, expr: Expr) -> Expr:
+        """With the exponentials in each sum turned back into the chances that the model predicts."""
+        parts = (part for v in self.model.variables.values() for part in tree.walk(v.distribution))
+        swaps: dict[Expr, Expr] = {}
+        for part in parts:
+            letters = [Name(name) for name in names_in(part) if name in self.model.counts]
+            if isinstance(part, Call) and part.name == "sigmoid" and letters:
+                logit, chance = self(part.args[0]), sympy.IndexedBase(source(part))[tuple(map(self, letters))]
+                self.shown[chance] = part
+                swaps |= {sympy.exp(-logit): 1 / chance - 1, sympy.exp(logit): chance / (1 - chance)}
+        sums = (total for total in expr.atoms(sympy.Sum) if total.has(*swaps))
+        return expr.xreplace({s: sympy.Sum(factored(s.function.xreplace(swaps)), *s.limits) for s in sums})
 
     def with_means(self, expr: Expr) -> Expr:
         """With each ∑xᵢ as n x̄."""

@@ -56,7 +56,7 @@ def integrated(expr: Expr, points: Sequence[Expr], interval: Interval | None, sc
 
 def _recognized(kernel: Kernel, interval: Interval | None, scope: Scope) -> Area | None:
     """∫ kernel = 1 / (the family's normalizing constant)."""
-    found = match(kernel, interval, scope) if kernel.terms else None
+    found = match(kernel, interval, scope) if kernel.terms or interval is None else None
     if found and not found.proper:
         raise Diverges
     return (

@@ -1,5 +1,7 @@
 """The closing sentence on what an answer says."""
 
+from math import isinf
+
 from symbayes.derivation import Answer
 from symbayes.engine.board import in_prose, rounded_node, words_for
 from symbayes.model.structure import Problem
@@ -15,6 +17,8 @@ def meaning_of(problem: Problem, answer: Answer) -> str:
     subject = in_prose([words_for(problem, target) for target in query.targets] or ["the data"])
     opening = "Given the data," if query.observed or query.events else "Before any data,"
     match query.kind, answer.value:
+        case _, float(value) if isinf(value):
+            return ""
         case "posterior", _:
             return _about_a_distribution(problem, answer, subject)
         case "P", 0 | 1 if answer.exact in (ZERO, ONE):

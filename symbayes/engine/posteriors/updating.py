@@ -124,9 +124,14 @@ def write_bayes_rule(work: Work, left: Node, joint: Joint, case: Case) -> list[F
     board.then(
         "∝" if _is_rescaled(work, factors) else "=",
         _product([factor.formula for factor in factors]),
-        _described(factors),
+        _described(factors) + _region(work, joint),
     )
     return factors
+
+
+def _region(work: Work, joint: Joint) -> str:
+    bounds = [math(event) for event in work.query.events if set(names_in(event)) & set(joint.unknowns)]
+    return f"; it is 0 unless {in_prose(bounds)}" if bounds else ""
 
 
 def write_kernel(work: Work, left: Node, joint: Joint, case: Case, names: Sequence[str]) -> Kernel:

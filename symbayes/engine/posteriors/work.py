@@ -249,6 +249,8 @@ class Work:
         if amount.exact is not None:
             simplest = self.simplified(amount.exact)
             value = amount.value
+            if value is None and not _is_printable(amount.exact, 10**1000):
+                raise Refusal("the formula has numbers of more than 1,000 digits", "Use smaller powers.")
             if value is None and size_of(simplest) > 0.85 * size_of(amount.exact):
                 simplest = amount.exact  # it would be the same line again
             if value is None or size_of(amount.exact) <= LONGEST_LINE:
@@ -283,8 +285,14 @@ def _gathered(number: Expr) -> Expr:
         sympy.expand_log(evaluated, factor=True),
         sympy.logcombine(evaluated),
         sympy.factor(evaluated) if _is_short_ratio(evaluated) else evaluated,
-        key=lambda x: len(str(x)),
+        key=_length,
     )
+
+
+def _length(number: Expr) -> int:
+    """Python will not print a whole number of thousands of digits."""
+    bits = sum(part.p.bit_length() + part.q.bit_length() for part in number.atoms(sympy.Rational))
+    return bits if bits > 10_000 else len(str(number))
 
 
 def _is_short_ratio(number: Expr) -> bool:
@@ -294,11 +302,13 @@ def _is_short_ratio(number: Expr) -> bool:
     return is_small and sympy.denom(number).has(sympy.Add) and sympy.count_ops(number) < 60
 
 
-def size_of(node: Node) -> int:
+def _is_printable(node: Node, largest: int = 10**60) -> bool:
     numbers = (part.value for part in tree.walk(node) if isinstance(part, tree.Num))
-    if any(max(value.numerator, value.denominator) > 10**14 for value in numbers):
-        return 10 * LONGEST_LINE
-    return len(latex(node))
+    return all(max(value.numerator, value.denominator) <= largest for value in numbers)
+
+
+def size_of(node: Node) -> int:
+    return len(latex(node)) if _is_printable(node, 10**14) else 10 * LONGEST_LINE
 
 
 def put_numbers_in(board: Board, left: Node, formula: Node, numbers: Numbers, decimals: bool) -> Node:
@@ -306,7 +316,9 @@ def put_numbers_in(board: Board, left: Node, formula: Node, numbers: Numbers, de
     numbers.used.clear()
     filled = numbers(formula)
     stated: Mapping[Node, Node] = {
-        name: value for name, value in numbers.used.items() if latex(name) != latex(value)
+        name: value
+        for name, value in numbers.used.items()
+        if _is_printable(value) and latex(name) != latex(value)
     }
     board.with_numbers = board.with_numbers or bool(numbers.used)
     if stated:

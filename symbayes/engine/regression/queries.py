@@ -6,6 +6,7 @@ from symbayes.derivation import Derivation
 from symbayes.engine.maxima import queries as maxima
 from symbayes.engine.maxima.plans import unknowns_of
 from symbayes.engine.regression import penalties, posteriors, ridge
+from symbayes.engine.regression.covariance import estimated_covariance
 from symbayes.engine.regression.gaussian import NotLinear, is_normal
 from symbayes.engine.regression.unknown_noise import with_unknown_noise
 from symbayes.errors import Refusal
@@ -22,9 +23,8 @@ def derive(problem: Problem) -> Derivation:
     if query.kind in ("loss", "penalty"):
         return (penalties.loss if query.kind == "loss" else penalties.penalty)(problem, unknowns_of(problem))
     estimated = unknowns_of(problem) if query.kind in ("mle", "map") else ()
-    if matrices := [name for name in estimated if len(axes_of(model).get(name, ())) > 1]:
-        cause = f"{matrices[0]} is a matrix, and a maximum over one cannot be confirmed"
-        raise Refusal(cause, f"Leave {matrices[0]} out of the targets.")
+    if any(len(axes_of(model).get(name, ())) > 1 for name in estimated):
+        return estimated_covariance(problem, estimated)
     is_whole_map = query.kind != "map" or all(isinstance(target, Name) for target in query.targets)
     if not is_whole_map and not _is_all_normal(problem, estimated):
         cause = "the mode of one weight, or of a function of them, is not that of the whole list"

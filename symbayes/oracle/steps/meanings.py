@@ -142,6 +142,10 @@ class Meanings(Names):
 
     def _big(self, node: tree.Big) -> Value:
         name = node.index.text if node.index else ""
+        if name in self.model.counts and self._is_statistic(node, name):
+            if node not in self._found:
+                self._found[node] = super()._big(node)
+            return self._found[node]
         if node.high is not None or not name or name in self.model.counts:
             return super()._big(node)
         compared = (
@@ -162,6 +166,14 @@ class Meanings(Names):
             inner.where({name: exact_value(self.model, x)})(node.body) for x in outcomes_in(facts, variable)
         )
         return (arithmetic.total if node.kind == "sum" else arithmetic.product)(terms)
+
+    def _is_statistic(self, node: tree.Big, index: str) -> bool:
+        """Whether it holds only the case's own values, so that a long sum is added up once."""
+        names = (name for name in names_in(node) if name != index)
+        is_own = all(name in self.case and self.values[name] is self.case[name] for name in names)
+        return is_own and not any(
+            isinstance(p, Ask | Dist | tree.Integral | tree.Apply) for p in tree.walk(node)
+        )
 
     def _range_of(self, node: tree.Big) -> tuple[str, Value, Value]:
         if node.high is None and node.index and node.index.text in self.model.counts:

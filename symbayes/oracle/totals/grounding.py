@@ -206,6 +206,9 @@ def _unknown(slot: Slot, variable: Variable, distribution: Node, parents: Slots)
         )
     endless = variable.discrete and any(s.high == INFINITY and s.total is None for s in supports)
     on_simplex = any(s.total == ONE and not s.whole for s in supports)
+    if on_simplex and not all(isinstance(leaf, Dist) for leaf in tree.leaves(distribution)):
+        remedy = "Move the choice to where the list is used: Multinomial(n, [1/3, 1/3, 1/3] if fair else p)."
+        raise Refusal(f"{variable.name} is sometimes a fixed list, which cannot be confirmed", remedy)
     return Unknown(slot, distribution, parents, variable.discrete, endless, on_simplex)
 
 
