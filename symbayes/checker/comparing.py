@@ -274,6 +274,17 @@ class Comparer:
                 continue
         return False
 
+    def cancels(self, name: str, outcome: Outcome) -> bool:
+        """Whether the left side holds the name, and yet does not vary with it."""
+        world = outcome.world
+        if world is None or outcome.view.abstract or name not in tree.names_in(outcome.claim.left):
+            return False
+        try:
+            there = world.where({name: _another(world, name)})
+            return agree(world, outcome.sides[0], there(outcome.claim.left))
+        except (Undefined, Unknown):
+            return False
+
     def drawn_for(self, node: Node, view: View) -> set[str]:
         """The names with no stated value that a side turns on."""
         for trial in (0, 1, 2, 3, TAME_TRIALS + 1, TAME_TRIALS + 3):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from symbayes.checker import rounding
 from symbayes.checker.comparing import Claim, Comparer, Outcome
 from symbayes.checker.knowledge import letters
 from symbayes.checker.knowledge.facts import key_of, variable_name
@@ -107,7 +108,8 @@ def _candidates(world: World, outcome: Outcome, comparer: Comparer) -> Iterator[
     ):
         if mp.isfinite(real(true)) and (not true or 1e-300 < abs(real(true)) < 1e300):
             near = as_fraction(true).limit_denominator(10**4)
-            yield from (decimal(near, 4) if claim.relation == "≈" else number(near), approximation(true))
+            in_decimals = claim.relation == "≈" or rounding.decimals_in([claim.right])
+            yield from (decimal(near, 4) if in_decimals else number(near), approximation(true))
         return
     spelt = written_out(world, claim.left)
     if isinstance(claim.left, Ask | Apply | Dist) and not any(

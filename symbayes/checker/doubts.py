@@ -10,6 +10,7 @@ from symbayes.checker.knowledge import cues, letters, usage
 from symbayes.checker.knowledge.facts import Facts, variable_name
 from symbayes.checker.knowledge.steps import INEQUALITIES, Step
 from symbayes.checker.values.densities import UNSETTLED
+from symbayes.checker.values.events import observed
 from symbayes.checker.values.view import View
 from symbayes.notation import tree
 from symbayes.notation.build import factors_of, rational, terms_of
@@ -104,6 +105,12 @@ class Doubter:
             or (claim.relation in INEQUALITIES and len(self.facts.nodes) > 2)
         ):
             return "It holds for some values and not for others. State the condition under which it is meant."
+        if (
+            isinstance(claim.left, Ask)
+            and claim.left.head in ("E", "Var")
+            and self._takes_in_data(claim.left, outcome)
+        ):
+            return "It holds the data on one side only. Say what the expectation is conditional on."
         laws = self.facts.laws
         if trace.modelled and len(laws) > len({law.name for law in laws if law.slip is None}) + sum(
             law.slip is not None for law in laws
@@ -111,8 +118,18 @@ class Doubter:
             return "The text gives a variable several distributions. State the model that this step is about."
         return ""
 
+    def _takes_in_data(self, moment: Ask, outcome: Outcome) -> bool:
+        if self.facts.model or moment.given or outcome.world is None:
+            return False
+        ours, theirs = (
+            self.facts.reach([side], outcome.view.position) for side in (moment, outcome.claim.right)
+        )
+        return bool({*observed(outcome.world)} & theirs - ours)
+
     def _of_reading(self, step: Step, outcome: Outcome) -> str:
         sides = (outcome.claim.left, outcome.claim.right)
+        if step.side.two_signs and not isinstance(sides[0], tree.Vector) and not outcome.view.conditions:
+            return "± may give an interval here, and not a value."
         if clouded := self.facts.clouded & self.facts.reach(sides, step.position):
             return f"It turns on {listed(clouded)}, and a formula about that could not be read."
         if not self.has_sentences:
@@ -148,7 +165,8 @@ class Doubter:
         """Numbers are put in for symbols that no formula has given values."""
         left, right = outcome.claim.left, outcome.claim.right
         known = _numerals(left, *(x for c in outcome.view.conditions for x in (c.left, c.right)))
-        if not _numerals(right) - known - {0, 1, 2} or outcome.view.abstract:
+        usual = {0, 1} if outcome.trace.modelled and not tree.names_in(right) else {0, 1, 2}
+        if not _numerals(right) - known - usual or outcome.view.abstract:
             return ""
         gone = (
             self._turns_on(left, outcome)
@@ -188,6 +206,7 @@ class Doubter:
         else:
             vanishing = outcome.claim.relation in ("∝", SHIFT) or isinstance(left, tree.Derivative)
             unmatched = (theirs - ours) | (set() if vanishing else ours - theirs)
+            unmatched -= {name for name in ours - theirs if self.comparer.cancels(name, outcome)}
             before, after = (self.facts.reach([part], step.position) for part in differing(left, right))
             if before - after and after - before:
                 unmatched |= (before ^ after) & (ours | theirs)
@@ -236,6 +255,10 @@ class Doubter:
                 f"It fails in general, and only words say what “{special[0]}” means here. "
                 "State it as a formula."
             )
+        if outcome.view.conditions and cues.SYSTEM.search(step.words):
+            return "It may be another equation of the system, and not follow from the first."
+        if len({*cues.UNITS.findall(step.words)}) > 1 and not tree.names_in(outcome.claim.left):
+            return "The two sides may be in different units. Write the conversion as a factor."
         if cues.DENYING.search(step.words):
             return "It does not hold, but the words beside it may be saying so."
         names = self.facts.reach(differing(outcome.claim.left, outcome.claim.right), step.position)
@@ -265,6 +288,12 @@ class Doubter:
             isinstance(part, kinds) for ask in asks for part in tree.walk(ask)
         ):
             return "It may rest on events that exclude each other, which only words say."
+        sides = (outcome.claim.left, outcome.claim.right)
+        if not all(self.comparer.is_fixed(side, outcome.view) for side in sides):
+            if cues.EVEN_ODDS.search(self.facts.prose):
+                return "It may rest on equal prior probabilities, which only words give. State them."
+            if len({*filter(letters.is_numbered_case, tree.names_in(*asks))}) > 1:
+                return "It may rest on exactly one of the hypotheses being true. State their probabilities."
         if any(ask.head in ("E", "Var") for ask in asks) and cues.RANDOMNESS.search(self.facts.prose):
             return (
                 "It may rest on what the words say of the random variables. State their moments as formulas."

@@ -120,6 +120,7 @@ def notes(step: Step, outcome: Outcome) -> tuple[str, ...]:
         f"{family} {OTHER_CONVENTIONS[family]} here."
         for family in sorted(view.conventions & outcome.trace.families)
     ]
+    found += ["With what the data say of the parameters."] * view.learnt
     found += ["For symmetric matrices."] * view.symmetric + [
         "With the other parameters held fixed."
     ] * view.held

@@ -12,9 +12,11 @@ from symbayes.checker.doubts import Doubter
 from symbayes.checker.knowledge import usage
 from symbayes.checker.knowledge.steps import INEQUALITIES, Section, Step, sections
 from symbayes.checker.knowledge.survey import survey
+from symbayes.checker.knowledge.tending import approach
 from symbayes.checker.ledger import Ledger, slope_in
 from symbayes.checker.premises import Premises
 from symbayes.checker.reading.document import Document, Side
+from symbayes.checker.restating import restated
 from symbayes.checker.searching import Search, Searcher
 from symbayes.checker.unstated import Unstated
 from symbayes.checker.verdicts import Judgement, Verdict
@@ -47,7 +49,7 @@ class Judge:
         self.searcher = Searcher(self.facts, self.comparer)
         self.doubter = Doubter(self.facts, self.comparer)
         self.ledger = Ledger(self.searcher, self.doubter)
-        self.premises = Premises(self.ledger)
+        self.premises = Premises(self.ledger, self.steps)
         self.unstated = Unstated(self.doubter)
         self.slipped_in_chain = False
         self.to_explain: tuple[Step, Outcome, str]
@@ -98,6 +100,8 @@ class Judge:
             return _said(step, Verdict.ASSUMED, "It states the model.")
         if step.relation == "∈" or (usage.is_bound(step) and not self._is_numeric(step)):
             return _said(step, Verdict.ASSUMED, "It says where a value lies.")
+        if approach(step.chain):
+            return _said(step, Verdict.ASSUMED, "It says which limit is taken.")
         if step.relation == "→":
             return _said(step, Verdict.UNDECIDED, "It does not say what tends where. Write it with lim.")
         if step.relation == "~" and not isinstance(step.right, tree.Dist):
@@ -146,11 +150,9 @@ class Judge:
     def _correct(self, step: Step, outcome: Outcome) -> Judgement:
         self.ledger.confirmed(step, outcome)
         by = "proof" if proving.is_proved(self.facts, outcome) else "numbers"
+        said = _said(step, Verdict.CORRECT, explaining.success(outcome, by), outcome.claim)
         return replace(
-            _said(step, Verdict.CORRECT, explaining.success(outcome, by), outcome.claim),
-            by=by,
-            notes=explaining.notes(step, outcome),
-            follows=outcome.trace.slip,
+            said, by=by, notes=said.notes + explaining.notes(step, outcome), follows=outcome.trace.slip
         )
 
     def _unconfirmed(self, step: Step, search: Search) -> Judgement:
@@ -169,7 +171,10 @@ class Judge:
             )
         if independences and not reason:
             reason = self.unstated.tacit_independence(step, outcome, independences)
+        if not reason and (reason := self._another_case(step, outcome)):
+            self.ledger.take_on_trust(step)
         if reason:
+            self.slipped_in_chain |= outcome.fails
             self.ledger.unsettled(step, outcome)
             return _said(step, Verdict.UNDECIDED, reason)
         wrong = replace(
@@ -180,6 +185,18 @@ class Judge:
         self.slipped_in_chain = True
         self.to_explain = step, outcome, search.mixed_convention
         return wrong
+
+    def _another_case(self, step: Step, outcome: Outcome) -> str:
+        earlier = (
+            None if self.facts.model or outcome.view.conditions else restated(self.facts, self.steps, step)
+        )
+        if earlier is None or not isinstance(step.left, tree.Ask):
+            return ""
+        if any(given.position > earlier.position for given in self.facts.givens):
+            return ""
+        return (
+            f"It differs from line {earlier.side.line}, but may be about another case. Give it another name."
+        )
 
     def _at_fault(self, step: Step, search: Search) -> Outcome:
         """An equation that follows a condition answers to it, unless the model fixes its left side."""
@@ -230,7 +247,9 @@ def _said(step: Step, verdict: Verdict, reason: str, claim: Claim | None = None)
     if claim is not None:
         left = claim.left if claim.left in step.sides[step.place] else left
         right = claim.right if claim.right in step.sides[step.place + 1] else right
-    return Judgement(step.side.line, step.side.at, verdict, reason, left, step.relation, right)
+    words = step.side.remark.strip()
+    notes = (f"Read without the words “{words}”.",) if words not in ("", "set", "iid") else ()
+    return Judgement(step.side.line, step.side.at, verdict, reason, left, step.relation, right, notes=notes)
 
 
 def _unreadable(side: Side, culprit: Side) -> Judgement:

@@ -47,6 +47,8 @@ class Ledger:
         self.slips: list[tuple[int, Node]] = []
         self.wrong_numbers: dict[Node, tuple[int, Node]] = {}
         """Each number that a wrong step arrived at, with its line and what it should have been."""
+        self.solved: dict[str, Step] = {}
+        """For each unknown, the latest step that gave its solution."""
         self._owed: tuple[int, object, Node] | None = None
 
     def declared(self, step: Step) -> None:
@@ -57,6 +59,7 @@ class Ledger:
 
     def confirmed(self, step: Step, outcome: Outcome) -> None:
         self._note_number(step, outcome)
+        self._note_solution(step)
         self._note_slope(step, outcome.trace.slip)
         self._note_objective(step, outcome.trace.slip)
         if outcome.trace.slip is not None:
@@ -81,6 +84,7 @@ class Ledger:
         if step.relation in INEQUALITIES:
             return
         self.searcher.has_slips = True
+        self._note_solution(step)
         self.slips.append((line, step.right))
         self._note_slope(step, line)
         self._note_slip(step, line)
@@ -100,6 +104,11 @@ class Ledger:
         if not tree.names_in(step.right) and not is_array(true) and not isinstance(true, str):
             self._owed = line, step.chain, number(as_fraction(true))
             self._note_wrong_number(step)
+
+    def _note_solution(self, step: Step) -> None:
+        name = (variable_name(step.head) or "").rstrip("²") if step.head else ""
+        if step.place == 0 and name and name not in tree.names_in(step.right):
+            self.solved[(letters.estimated(name) or [name])[0]] = step
 
     def _note_wrong_number(self, step: Step) -> None:
         if self._owed and self._owed[1] is step.chain and not tree.names_in(step.right):

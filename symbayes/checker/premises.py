@@ -1,6 +1,6 @@
 """Steps that are not claims: definitions, distributions, stated values and suppositions."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Hashable, Iterator, Sequence
 from dataclasses import replace
 
 from symbayes.checker.claims import targets_of
@@ -10,6 +10,7 @@ from symbayes.checker.knowledge.facts import Given, key_of, variable_name
 from symbayes.checker.knowledge.steps import EQUALITIES, INEQUALITIES, Step
 from symbayes.checker.knowledge.survey import definable, definition_in, is_posterior, law_stated
 from symbayes.checker.ledger import Ledger
+from symbayes.checker.restating import restated
 from symbayes.checker.searching import Search
 from symbayes.checker.solving import Solving
 from symbayes.families.domains import POSITIVE, PROBABILITY
@@ -21,9 +22,10 @@ from symbayes.notation.tree import Apply, Ask, Call, Dist, Index, Name, Node
 _LIKELIHOODS = letters.LIKELIHOODS | letters.LOG_LIKELIHOODS | letters.NEGATIVE_LOG_LIKELIHOODS
 
 
-def _has_quantities(node: Node) -> bool:
+def _has_quantities(node: Node, defined: Container[Hashable] = ()) -> bool:
     return any(
-        isinstance(part, Ask) or (isinstance(part, Apply) and definable(part) is None)
+        isinstance(part, Ask)
+        or (isinstance(part, Apply) and definable(part) is None and key_of(part) not in defined)
         for part in tree.walk(node)
     )
 
@@ -35,7 +37,8 @@ def _is_statable(node: Node) -> bool:
 
 
 class Premises:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, steps: Sequence[Step]) -> None:
+        self.steps = steps
         self.ledger, self.searcher, self.doubter = ledger, ledger.searcher, ledger.doubter
         self.facts, self.comparer = ledger.facts, ledger.comparer
         self.solving = Solving(ledger)
@@ -108,7 +111,12 @@ class Premises:
                 return self._posterior_without_prior(step)
             return "It gives a density that nothing before it fixes." if self.ledger.define_head(step) else ""
         named = isinstance(step.right, Dist) and not is_posterior(self.facts, law, given)
-        if named and cues.SUPPOSING.search(step.words) and (given or letters.is_parameter_like(law.name)):
+        supposed = (
+            named and cues.SUPPOSING.search(step.words) and (given or letters.is_parameter_like(law.name))
+        )
+        if supposed or (
+            not given and letters.is_parameter_like(law.name) and cues.OTHER_PRIOR.search(step.words)
+        ):
             self.facts.laws.append(law)
             return f"It gives {unicode(Name(law.name))} another distribution."
         return ""
@@ -129,15 +137,17 @@ class Premises:
             and all(_is_statable(s[0]) for s in step.sides[:-1] if s)
         ):
             value = last
-        if _has_quantities(value) or (self.facts.model and outcome.trace.modelled and outcome.fails):
+        if _has_quantities(value, self.facts.definitions) or (
+            self.facts.model and outcome.trace.modelled and outcome.fails
+        ):
             return ""
         if step.place > 0 and not all(map(_is_statable, step.earlier)):
             return ""
         abstract = replace(self.searcher.view(step), abstract=True)
         if not outcome.view.abstract and outcome.result is not Result.UNKNOWN:
             return self._symbol_for(step, left, value)
-        restated = any(given.quantity == left for given in self.facts.givens) and rational(value) is not None
-        if restated and (len(step.sides) == 2 or cues.ANEW.search(step.lead)):
+        again = any(given.quantity == left for given in self.facts.givens) and rational(value) is not None
+        if again and (len(step.sides) == 2 or cues.ANEW.search(step.lead)):
             self.facts.givens[:] = [given for given in self.facts.givens if given.quantity != left]
         elif self.comparer.is_fixed(left, abstract):
             return self._symbol_for(step, left, value)
@@ -199,7 +209,8 @@ class Premises:
         estimate = letters.estimated(name)
         if estimate and cues.OTHER_ESTIMATE.search(step.words) and not estimate[1]:
             return False
-        if search.solving and self.solving.is_solving(step, search.solving):
+        is_derived = estimate and not self.searcher.in_force({name})
+        if search.solving and not is_derived and self.solving.is_solving(step, search.solving):
             inline_number = not step.chain.displayed and not tree.names_in(step.right) and not estimate
             return not (
                 ((supposed or inline_number) and not cues.SOLVING.search(step.words))
@@ -227,7 +238,7 @@ class Premises:
             return False
         if not tree.names_in(step.right) and self.comparer.varies(step.left, self.searcher.view(step)):
             return False
-        return not supposed and not cues.ANEW.search(step.lead)
+        return not supposed and not restated(self.facts, self.steps, step)
 
     def _summary(self, step: Step, search: Search) -> str:
         """A number for the sum or the mean of the data."""

@@ -108,11 +108,8 @@ def excuse(world: World, left: Node, right: Node, approximate: bool, numerals: N
 def _loose(left: Node, right: Node, approximate: bool, numerals: Numerals) -> list[Num]:
     """The decimals that may stand for longer ones."""
     old, new = decimals_in([left]), decimals_in([] if lone_number(right) else [right])
-    fresh = [
-        x
-        for x in new
-        if x not in old and x.value not in numerals.exact and digits(x) >= (2 if approximate else 3)
-    ]
+    fresh = [x for x in new if x not in old and x.value not in numerals.exact]
+    fresh = [x for x in fresh if digits(x) >= (2 if approximate or not fresh[1:] or x.value < 0.1 else 3)]
     if lone_number(left) and not lone_number(right):
         fresh += [x for x in old if x.value not in numerals.exact and digits(x) >= 2]
     return list(dict.fromkeys([*fresh, *(x for x in old + new if x.value in numerals.rounded)]))

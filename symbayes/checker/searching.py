@@ -12,6 +12,7 @@ from symbayes.checker.knowledge.steps import INEQUALITIES, Step
 from symbayes.checker.values.densities import OTHER_CONVENTIONS
 from symbayes.checker.values.variables import asks_in
 from symbayes.checker.values.view import View
+from symbayes.errors import Refusal
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, is_array, real
 from symbayes.notation.build import ZERO
@@ -54,7 +55,10 @@ class Searcher:
                 return self._accepted(search, outcome)
         for claim in (claim for claim in claims if claim.relation != SAME_PEAK):
             for view in self._other_views(step, claim, search.decisive):
-                outcome = self.comparer.compare(claim, view)
+                try:
+                    outcome = self.comparer.compare(claim, view)
+                except Refusal:  # a search for a root may stray to huge numbers
+                    continue
                 if outcome.holds and self._is_telling(step, outcome, search):
                     return self._accepted(search, outcome)
                 if view.conditions and outcome.fails and search.solving is None:
@@ -117,7 +121,9 @@ class Searcher:
         facts, sides = self.facts, (claim.left, claim.right)
         view = replace(self.view(step), abstract=decisive.view.abstract, numbers=decisive.view.numbers)
         names = facts.reach(sides, step.position)
-        yield from self._under_conditions(replace(view, numbers=True), names, _may_be_solving(step))
+        solving = list(self._under_conditions(replace(view, numbers=True), names, _may_be_solving(step)))
+        dear = [one for one in solving if sum(condition.unwritten for condition in one.conditions) > 1]
+        yield from (one for one in solving if one not in dear)
         if self.has_slips:
             yield replace(view, slips=True, numbers=True)
             yield replace(view, slips=True, numbers=True, abstract=not view.abstract)
@@ -136,6 +142,8 @@ class Searcher:
             yield replace(view, definitions="none")
         if (decisive.trace.modelled and not facts.model) or any(map(letters.estimated, names)):
             yield replace(view, held=True)
+        if decisive.trace.modelled and self._may_have_learnt(claim):
+            yield replace(view, learnt=True, abstract=False)
         if any((letters.estimated(name) or ("", "other"))[1] == "" for name in names) and not facts.query:
             yield from (replace(view, estimate=kind) for kind in self._estimates_spoken_of(step))
         if (
@@ -149,6 +157,10 @@ class Searcher:
             yield replace(view, scalars=bare)
         for family in sorted(decisive.trace.families & OTHER_CONVENTIONS.keys()):
             yield replace(view, conventions=view.conventions ^ {family})
+        yield from dear
+
+    def _may_have_learnt(self, claim: Claim) -> bool:
+        return isinstance(claim.left, Ask) and not claim.left.given and not self.facts.model
 
     def _estimates_spoken_of(self, step: Step) -> list[str]:
         words = step.words.lower()

@@ -1,7 +1,7 @@
 """Equations that are set up to be solved, and the steps that solve them."""
 
 from symbayes.checker.comparing import Outcome
-from symbayes.checker.conditions import without_hats
+from symbayes.checker.conditions import unknown_name, without_hats
 from symbayes.checker.knowledge import cues, letters
 from symbayes.checker.knowledge.facts import Condition, variable_name
 from symbayes.checker.knowledge.steps import Step
@@ -42,13 +42,30 @@ class Solving:
         names = self.facts.reach((step.left, step.right), step.position)
         earlier = self.searcher.in_force(names)
         marked = step.side.remark == "set"
+        wanted = (
+            step.leads_to.text
+            if isinstance(step.leads_to, Name) and not self.searcher.in_force({step.leads_to.text})
+            else ""
+        )
         announced = marked or (
-            step.place == 0 and cues.SOLVING.search(step.words) and not definable(step.left)
+            step.place == 0
+            and not definable(step.left)
+            and (
+                cues.SOLVING.search(step.words)
+                or wanted in names
+                or (earlier and self._moves_on(step, earlier[0]))
+            )
         )
         if (
             not announced
             or search.decisive.view.abstract
-            or (search.solving and earlier and not marked and self.is_solving(step, search.solving))
+            or (
+                search.solving
+                and earlier
+                and not marked
+                and wanted not in names
+                and self.is_solving(step, search.solving)
+            )
         ):
             return ""
         candidates = [
@@ -60,7 +77,12 @@ class Solving:
             return ""
         unknown = max(
             candidates,
-            key=lambda name: (bool(letters.estimated(name)), letters.is_parameter_like(name), name in "xt"),
+            key=lambda name: (
+                name == wanted,
+                bool(letters.estimated(name)),
+                letters.is_parameter_like(name),
+                name in "xt",
+            ),
         )
         entry = next(
             (
@@ -98,8 +120,28 @@ class Solving:
             and ZERO not in (*step.earlier, step.right)
         ):
             return False
-        if condition.unwritten:
+        if condition.unwritten or self._moves_on(step, condition):
             return False
         estimate = letters.estimated(variable_name(step.left) or "")
         announced = cues.SOLVING.search(step.words) or step.chain.link in ("implies", "iff")
         return not condition.implied or bool(announced or estimate) or not self.doubter.has_sentences
+
+    def _moves_on(self, step: Step, condition: Condition) -> bool:
+        """Once a condition is solved, words may bring in another equation, or another kind of estimate."""
+        solved = self.ledger.solved.get(unknown_name(condition))
+        if solved is None or solved.side.line < condition.line or solved.chain is step.chain:
+            return False
+        kinds = _kind_named(solved), _kind_named(step)
+        if kinds[1] and kinds[0] != kinds[1] and (kinds[0] or cues.BAYESIAN.search(self.facts.prose)):
+            return True
+        return solved.part != step.part or (
+            not definable(step.left) and cues.has_sentences(step.chain.before)
+        )
+
+
+def _kind_named(step: Step) -> str:
+    """The kind of estimate that the step's name or the words before it speak of, if they do."""
+    _, kind = letters.estimated(variable_name(step.head or step.left) or "") or ("", "")
+    return kind or (
+        "mle" if cues.FREQUENTIST.search(step.lead) else "map" if cues.BAYESIAN.search(step.lead) else ""
+    )

@@ -120,7 +120,6 @@ def test_an_ambiguity_gives_each_reading_likeliest_first(written, meant):
     [
         (r"\foo{b}", r"unknown command \foo"),
         ("(a + b", "never closed"),
-        (r"a \pm b", "two formulas"),
         (r"n(n-1) \cdots 1", "dots"),
         (r"2 + 4 + \cdots + 2n", "dots"),
         (r"\int x", "no variable"),

@@ -18,21 +18,27 @@ SUPPOSING = _any(
     r"provided|choos|"
     r"hypothesis|such that|subject to|constrain|requir|satisf|impos"
 )
-ANEW = _any(r"suppos|assum|instead|now\b|if\b|new\b|second|another|again|updat|becomes")
+ANOTHER_CASE = _any(r"suppos|assum|instead|if\b|new\b|second (?!deriv|term|order)|another|updat|correspond")
+ANEW = _any(rf"{ANOTHER_CASE.pattern}|now\b|again|becomes|next\b")
 INDEPENDENCE = _any(r"independen|i\.?i\.?d|na[iï]ve|uncorrelated|markov|(?:does|do) not depend|only depends")
 NO_INDEPENDENCE = _any(r"not (?:\w+ )?independent|without (?:\w+ ){0,2}independen")
 RANDOMNESS = _any(
     r"identically|i\.?i\.?d|zero.mean|mean zero|unbiased|standard normal|standardi|follow|"
     r"distributed|indicator"
 )
-EXCLUSION = _any(r"exclusive|disjoint|partition|exhaustive")
+EXCLUSION = _any(r"exclusive|disjoint|partition|exhaustive|(?:add|sum)s? (?:up )?to (?:one|1)|only two")
+EVEN_ODDS = _any(r"(?:uniform|flat|equal) (?:\w+ )?prior|equally (?:likely|probable)|equiprobable")
 STRUCTURE = _any(
     r"symmetric|orthogonal|orthonormal|idempotent|diagonal|projecti|triangular|commut|eigen|centered|centred|"
     r"standardi[sz]ed"
 )
 DROPPING = _any(r"ignor|drop|omit|up to|discard|(?:without|apart from) (?:the |a )?constant|irrelevant")
 MAXIMIZING = _any(r"maxim|mle|map\b|mode\b|arg\s*max")
+MOMENTS = _any(r"method.of.moments")
 OTHER_ESTIMATE = _any(r"unbiased|moments|posterior mean|bayes estimat|smooth|corrected|least.squares|shrink")
+OTHER_PRIOR = _any(r"jeffreys|haldane|(?:uniform|flat|vague|reference|different|another|new|second) prior")
+BAYESIAN = _any(r"map\b|posterior|prior")
+FREQUENTIST = _any(r"mle?\b|maximum.likelihood")
 OTHER_OBJECTIVE = _any(r"lagrang|loss|cost|objective|elbo|lower bound|penal|risk|error|complete.data")
 BINARY = _any(r"binary|bernoulli|indicator|zeros? (?:and|or) one|0 (?:and|or) 1|coin|success|one.hot|dummy")
 SHARES = _any(r"probabilit|weights|masses|proportions|distribution|(?:sum|add)s? (?:up )?to")
@@ -42,6 +48,9 @@ SPECIAL_CASE = _any(
     r"without loss|by symmetry|"
     r"equal (?:variance|prior|sample)|balanced|training|test (?:data|set)|left.out"
 )
+SYSTEM = _any(r"system|simultaneous")
+SAMPLE_MOMENT = _any(r"sample (?:(?:co)?variance|standard deviation)")
+UNITS = _any(r"(sec|min|hour|day|week|month|year|dollar|cent|bit|nat|dB|[kcm]?m|k?g)(?:ond|ute)?s?\b")
 QUOTING = _any(r"only (?:if|when|for)|fails\b")
 DENYING = _any(
     r"wrong|mistake|incorrect|is false\b|fallacy|not true|contradict|tempting|whether|not the same|confus"
@@ -50,6 +59,9 @@ NEW_PROBLEM = re.compile(
     r"^\W*(?:\w+\*?\{)?\s*(?:problem|exercise|question|example|task|q)\s*\d|\\begin\{(?:problem|exercise|question)",
     re.IGNORECASE | re.MULTILINE,
 )
+
+NUMBERED = re.compile(r"(?:^|[*#]|[^a-z\s]\s)\d{1,2}[a-z]?[.)](?:\*\*)?(?:\s|$)|\\item|\\(?:sub)*section|#+ ")
+PART = re.compile(rf"{NUMBERED.pattern}|(?:^|[\s*#\d])\(?[a-h]\)|\b[Pp]art \w\b")
 
 _SPELT = {character: name for name, character in LETTERS.items()}
 _MATH = re.compile(r"\$[^$]*\$|\\\(.*?\\\)")

@@ -176,6 +176,14 @@ class Facts:
         return [name for name in self.names if (letters.estimated(name) or [None])[0] == parameter]
 
 
+def is_vector_law(law: Law) -> bool:
+    return isinstance(law.body, tree.Dist) and law.body.family in (
+        "Multinomial",
+        "Dirichlet",
+        "MultivariateNormal",
+    )
+
+
 def variable_name(node: Node) -> str | None:
     """The variable that a node stands for: x for x, xᵢ and x = 3, and "sigma²" for σ²."""
     match node:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from symbayes.notation.names import LETTERS
+from symbayes.notation.names import LETTERS, lettered
 
 _KINDS = {"map": "map", "mle": "mle", "ml": "mle"} | dict.fromkeys(["hat", "star", "opt"], "")
 _OTHER_ESTIMATORS = {"ols", "ls", "wls", "gls", "ridge", "lasso", "mom", "mm", "unb", "bayes", "mmse", "pm"}
@@ -17,7 +17,7 @@ ARBITRARY_CONSTANTS = frozenset({"C", "c", "K", "Z", "C_1", "C_2", "c_1", "c_2",
 
 def letter(name: str) -> str:
     """`mu` of `mu_hat_0` and of `mu0`."""
-    return re.split(r"[_\d]", name)[0]
+    return re.split(r"[_\d²]", name)[0]
 
 
 @lru_cache(maxsize=4096)
@@ -63,3 +63,13 @@ def other_case(name: str) -> str:
 
 def is_prediction(name: str) -> bool:
     return bool({"new", "next", "tilde", "star", "future"} & set(name.split("_")))
+
+
+def is_label(name: str) -> bool:
+    """Whether it names one model, hypothesis or class: m₁, H₀, spam."""
+    is_word = lettered(name) is None and name.isalpha() and len(name) > 2 and name not in DATA_SETS
+    return is_word or is_numbered_case(name)
+
+
+def is_numbered_case(name: str) -> bool:
+    return bool(re.fullmatch(r"[mMH]_\d", name))

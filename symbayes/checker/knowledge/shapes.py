@@ -24,6 +24,9 @@ class Shapes:
         self.index_letters: set[str] = set()
         self._parent: dict[Axis, Axis] = {}
         self._sizes: dict[Axis, Node] = {}
+        self._limits: dict[Node | None, set[Node]] = {}
+        """The upper limits that each index has been given."""
+        self._unlimited: dict[Axis, Node | None] = {}
 
     def learn(self, groups: Iterable[tuple[Node, ...]]) -> None:
         """Each group holds sides that are said to be equal."""
@@ -36,6 +39,9 @@ class Shapes:
                 self._alike(group)
             if self.ranks == before:
                 break
+        for axis, index in self._unlimited.items():
+            if len(limits := self._limits.get(index, ())) == 1:
+                self._size(axis, *limits)
 
     def declare(self, name: str, *sizes: Node) -> None:
         self.ranks[name] = max(self.rank(name), len(sizes))
@@ -244,6 +250,9 @@ class Shapes:
             )
             if high is not None and whole_range and node.low == ONE:
                 self._size(axis, high)
+                self._limits.setdefault(node.index, set()).add(high)
+            elif high is None:
+                self._unlimited[axis] = node.index
             self._join(axes[0], axis)
 
     def _distribution(self, node: tree.Dist) -> None:

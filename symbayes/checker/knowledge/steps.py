@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import zip_longest
 
 from symbayes.checker.knowledge import cues
+from symbayes.checker.knowledge.renaming import renamings
+from symbayes.checker.knowledge.tending import with_limits
 from symbayes.checker.reading.document import Chain, Document, ModelComment, Side
 from symbayes.checker.values.densities import spelt_out
 from symbayes.checker.values.estimates import as_probability
 from symbayes.errors import Source
 from symbayes.notation import tree
-from symbayes.notation.build import ONE
+from symbayes.notation.build import number
 from symbayes.notation.tree import Apply, Ask, Dist, Name, Node
 
-_PI: Node = tree.Constant("pi")
 EQUALITIES = ("=", ":=", "≈")
 INEQUALITIES = ("<", "<=", ">", ">=", "!=")
 
@@ -27,6 +30,10 @@ class Step:
     place: int
     lead: str
     """The sentence that leads to the formula that the chain is in."""
+    part: int = 0
+    """How many headings and labels, such as (b), have come before it."""
+    leads_to: Node | None = None
+    """The left side of what an arrow concludes from the chain."""
 
     @property
     def relation(self) -> str:
@@ -71,13 +78,20 @@ class Section:
 
     def steps(self) -> list[Step]:
         steps: list[Step] = []
-        lead, renamed = "", {_PI: Name("pi")} if any(map(_has_pi_as_a_chance, self.chains)) else {}
-        for chain in (chain for chain in self.chains if chain.relations):
+        part = 0
+        lead, renamed = "", renamings(self.chains, modelled=self.model is not None)
+        stated = [chain for chain in self.chains if chain.relations]
+        for chain, following in zip_longest(stated, stated[1:]):
             sentence = cues.last_sentence(chain.before)
             goes_on = chain.link != "start" or (sentence.strip(" ,.") in ("and", "") and not chain.displayed)
             lead = f"{lead} {sentence}"[-300:] if goes_on else sentence
             sides = _prepared(chain, renamed)
-            steps += [Step(len(steps) + k, chain, sides, k, lead) for k in range(len(chain.relations))]
+            part += bool(cues.PART.search(chain.before))
+            concludes = following and following.link in ("implies", "iff") and following.sides[0].readings
+            goal = following.sides[0].readings[0].node if concludes else None
+            steps += [
+                Step(len(steps) + k, chain, sides, k, lead, part, goal) for k in range(len(chain.relations))
+            ]
         return steps
 
 
@@ -87,12 +101,12 @@ def sections(document: Document, model: Source | None) -> Iterator[Section]:
     comments = [item for item in document.items if isinstance(item, ModelComment)]
     at_the_end = comments[0].source if comments == [last] else None
     section, announced = Section(model or at_the_end), ""
-    for item in document.items:
+    for item in with_limits(document.items):
         if isinstance(item, ModelComment):
             yield replace(section, next_model=item.source)
             section = Section(item.source)
             continue
-        if item.relations and item.before != announced and cues.NEW_PROBLEM.search(item.before):
+        if item.relations and item.before != announced and _starts_afresh(item, section):
             yield section
             section = Section(section.model)
         announced = item.before if item.relations else announced
@@ -100,16 +114,24 @@ def sections(document: Document, model: Source | None) -> Iterator[Section]:
     yield section
 
 
-def _has_pi_as_a_chance(chain: Chain) -> bool:
-    nodes = [side.readings[0].node for side in chain.sides if side.readings]
-    parts = (part for node in nodes for part in tree.walk(node))
-    if _PI in nodes and isinstance(nodes[0], Ask):
+def _starts_afresh(chain: Chain, section: Section) -> bool:
+    """A bare number may head a step as well as a problem, but only a problem restates the density."""
+    if cues.NEW_PROBLEM.search(chain.before):
         return True
-    return any(
-        part == tree.Add((ONE, tree.Neg(_PI)))
-        or (isinstance(part, Dist) and part.family != "Uniform" and _PI in part.args)
-        for part in parts
-    )
+    if not cues.NUMBERED.search(chain.before) or (stated := _density_stated(chain)) is None:
+        return False
+    return stated in map(_density_stated, section.chains)
+
+
+def _density_stated(chain: Chain) -> str | None:
+    """The variable whose distribution a chain would give."""
+    head = chain.sides[0].readings[0].node if chain.relations and chain.sides[0].readings else None
+    match head:
+        case Ask("p", (Name(name),), _) | Apply(Name("f"), (Name(name), *_)) if name in ("x", "y", "t"):
+            return name
+        case Name(name) | tree.Index(Name(name)) if chain.relations[0] == "~":
+            return name.lower()
+    return None
 
 
 def _prepared(chain: Chain, renamed: Mapping[Node, Node]) -> tuple[tuple[Node, ...], ...]:
@@ -120,12 +142,21 @@ def _prepared(chain: Chain, renamed: Mapping[Node, Node]) -> tuple[tuple[Node, .
         ]
         for side in chain.sides
     ]
+    if sides[-1] and isinstance(last := sides[-1][0], tree.Num) and last.text.endswith("%"):
+        sides = [[*filter(None, map(_as_percentage, side)), *side] for side in sides]
     head = sides[0][0] if sides[0] else None
     if isinstance(head, Ask) and head.head in ("p", "P", "posterior") and len(head.targets) == 1:
         (target,) = head.targets
         point = target.operands[1] if isinstance(target, tree.Relation) else target
         sides = [[_at_point(node, point) for node in side] for side in sides]
     return tuple(map(tuple, sides))
+
+
+def _as_percentage(node: Node) -> Node | None:
+    """On the way to 40%, 0.4 × 100 is 0.4 × 100%."""
+    if isinstance(node, tree.Mul) and node.factors[-1] == number(100):
+        return replace(node, factors=(*node.factors[:-1], tree.Num(Fraction(1), "100%")))
+    return None
 
 
 def _plain(node: Node) -> Node:

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from symbayes.checker.knowledge import letters, usage
+from symbayes.checker.knowledge import cues, letters, usage
 from symbayes.checker.knowledge.facts import (
     BEFORE_ALL,
     Definition,
     Facts,
     Given,
     Law,
+    is_vector_law,
     isolated,
     key_of,
     variable_name,
@@ -19,7 +20,7 @@ from symbayes.checker.knowledge.modelled import learn_model, restatements
 from symbayes.checker.knowledge.steps import EQUALITIES, Section, Step
 from symbayes.model.reading import read_model
 from symbayes.notation import tree
-from symbayes.notation.build import ONE, TWO, ZERO, add, call, rational, terms_of
+from symbayes.notation.build import ONE, TWO, ZERO, add, call, rational, sub, terms_of
 from symbayes.notation.tree import Apply, Ask, Dist, Index, Name, Node, Relation
 
 _NOISE = ("epsilon", "varepsilon", "eps", "noise")
@@ -49,6 +50,7 @@ def survey(section: Section, steps: Sequence[Step]) -> Facts:
             and not step.chain.displayed
         ):
             facts.later_givens.append(Given(step.left, step.right, step.position))
+    _learn_sample_moments(facts)
     usage.learn_shapes(facts, steps)
     usage.learn_domains(facts, steps)
     usage.learn_partitions(facts, readable)
@@ -58,6 +60,24 @@ def survey(section: Section, steps: Sequence[Step]) -> Facts:
     numerals = (part.value for node in stated for part in tree.walk(node) if isinstance(part, tree.Num))
     facts.magnitude = min(max(numerals, default=Fraction(0)), Fraction(10**6))
     return facts
+
+
+def _learn_sample_moments(facts: Facts) -> None:
+    """s_x² and s_xy, where only words define them. They divide by n − 1, or else by n."""
+    for name in (
+        sorted(facts.names - facts.definitions.keys()) if cues.SAMPLE_MOMENT.search(facts.prose) else ()
+    ):
+        samples = name.removeprefix("s_")
+        if samples in ("x", "y", "xy") and samples != name and {*samples} <= facts.names:
+            centred = [sub(Name(x), call("mean", Name(x))) for x in (samples[0], samples[-1])]
+            size = call("count", Name(samples[0]))
+            moments = [tree.Div(call("dot", *centred), divisor) for divisor in (sub(size, ONE), size)]
+            usual, rival = (
+                Definition(Name(name), (moment if samples[1:] else call("sqrt", moment),), BEFORE_ALL)
+                for moment in moments
+            )
+            facts.define(usual)
+            facts.rival_definitions[name] = [rival]
 
 
 def _lists_outcomes(step: Step) -> bool:
@@ -108,7 +128,7 @@ def is_posterior(facts: Facts, law: Law, given: Sequence[Node]) -> bool:
     """Whether a distribution is conditional on data, and so follows from the others."""
     names = [variable_name(node) or "" for node in given]
     data = [name for name in names if not letters.is_parameter_like(name) and name not in ("m", "M", "X")]
-    if letters.is_parameter_like(law.name) or letters.is_prediction(law.name):
+    if letters.is_parameter_like(law.name) or letters.is_prediction(law.name) or law.name == "m":
         return bool(data)
     children = {other.name for other in facts.laws if law.name in tree.names_in(other.body)}
     return bool(children & set(names))
@@ -141,6 +161,8 @@ def _learn_laws(facts: Facts, steps: Sequence[Step]) -> None:
         if letters.estimated(law.name) or law.name in derived or (rivals and step.relation != "~"):
             continue
         facts.declarations.add(step.position)
+        if law.index and any(is_vector_law(other) and not other.index for other in rivals):
+            continue
         if letters.letter(law.name) in _NOISE and any(
             other.point is None and other.name != law.name for _, other, _ in found
         ):
@@ -153,7 +175,20 @@ def _learn_laws(facts: Facts, steps: Sequence[Step]) -> None:
                 law.name: (root, call("sqrt", Name(law.name))),
                 root: (law.name, tree.Pow(Name(root), TWO)),
             }
+    facts.laws += list(_of_new_draws(facts))
     facts.laws.sort(key=lambda law: law.position)
+
+
+def _of_new_draws(facts: Facts) -> Iterator[Law]:
+    """x_new is drawn as the xᵢ were."""
+    known = {law.name.lower() for law in facts.laws}
+    for name in sorted(
+        name for name in facts.names if letters.is_prediction(name) and name.lower() not in known
+    ):
+        for law in facts.laws:
+            same = law.name.lower() == letters.letter(name).lower() and not letters.is_parameter_like(name)
+            if same and law.index not in tree.names_in(law.body):
+                yield replace(law, name=name, index=None)
 
 
 def _joint_prior(step: Step) -> Iterator[Law]:
@@ -274,7 +309,8 @@ def _is_new(facts: Facts, step: Step, name: str) -> bool:
 
 
 def _follows_its_use(step: Step) -> bool:
-    return bool({"where", "with", "since", "here", "for"} & set(step.lead.lower().split()))
+    """A sentence that begins "With n = 4" or "For n = 4" starts an example."""
+    return bool({"where", "with", "since", "here", "for", "Where", "Here"} & set(step.lead.split()))
 
 
 def _is_plain(facts: Facts, step: Step, definition: Definition, varied: set[str]) -> bool:
@@ -284,7 +320,9 @@ def _is_plain(facts: Facts, step: Step, definition: Definition, varied: set[str]
         return not facts.laws and (name in letters.LIKELIHOODS or "L" not in facts.definitions)
     if isinstance(definition.head, Apply):
         return True
-    return not letters.estimated(name) and name not in varied
+    if letters.estimated(name):
+        return bool(cues.MOMENTS.search(step.words))
+    return name not in varied
 
 
 def _learn_partners(facts: Facts, definition: Definition) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
 
 from symbayes.checker.knowledge import cues, letters
 from symbayes.checker.knowledge.facts import Facts, variable_name
@@ -14,13 +14,14 @@ from symbayes.checker.values.variables import atoms
 from symbayes.families.catalogue import FAMILIES
 from symbayes.families.domains import COUNT, POSITIVE, PROBABILITY, REAL, Domain
 from symbayes.notation import tree
-from symbayes.notation.build import ONE, factors_of, rational, terms_of
+from symbayes.notation.build import ONE, ZERO, factors_of, rational, terms_of
 from symbayes.notation.tree import Apply, Ask, Call, Dist, Index, Name, Node, Relation
 
 _OPPOSITES = (
     *(("spam", "ham"), ("sick", "healthy"), ("disease", "healthy"), ("positive", "negative"), ("pos", "neg")),
     *(("heads", "tails"), ("guilty", "innocent"), ("yes", "no"), ("fair", "biased")),
 )
+_BINARY = FAMILIES["Bernoulli"].support
 _MATRIX_SIZE = re.compile(r"\$(\w)\s*\\times\s*(\w)\$[^$.]{0,80}\$\\?(\w+)\$")
 
 
@@ -193,6 +194,9 @@ def learn_domains(facts: Facts, steps: Sequence[Step]) -> None:
                 if not family.support.whole or not family.support.axes
                 else COUNT,
             )
+    for step in steps:
+        if step.relation == "∈" and step.is_readable and step.right == tree.Vector((ZERO, ONE)):
+            note(step.left, _BINARY)
     for part in _parts(facts):
         for node, domain in _demanded(part):
             note(node, domain)
@@ -201,7 +205,9 @@ def learn_domains(facts: Facts, steps: Sequence[Step]) -> None:
     for step in steps:
         stated = list(step.chain.conditions)
         if step.is_readable and is_bound(step):
-            stated.append(Relation((step.left, step.right), (step.relation,)))
+            stated += [
+                Relation(pair, (step.relation,)) for pair in product(*map(_items, (step.left, step.right)))
+            ]
         facts.bounds += [
             (step.position, bound)
             for bound in stated
@@ -212,7 +218,7 @@ def learn_domains(facts: Facts, steps: Sequence[Step]) -> None:
 def is_bound(step: Step) -> bool:
     """Whether the step only says where a name lies: θ > 0, or 0 ≤ k ≤ n."""
     sides = [side[0] for side in step.sides if side]
-    simple = all(variable_name(side) or not tree.names_in(side) or isinstance(side, Name) for side in sides)
+    simple = all(variable_name(item) or not tree.names_in(item) for side in sides for item in _items(side))
     estimated = any(map(letters.estimated, tree.names_in(*sides)))
     return (
         set(step.chain.relations) <= {*INEQUALITIES}
@@ -222,7 +228,14 @@ def is_bound(step: Step) -> bool:
     )
 
 
+def _items(side: Node) -> tuple[Node, ...]:
+    return side.items if isinstance(side, tree.Vector) else (side,)
+
+
 def _demanded(part: Node) -> Iterator[tuple[Node, Domain]]:
+    match part:
+        case tree.Pow(tree.Add((first, tree.Neg())), tree.Add((one, tree.Neg(trial)))) if first == one == ONE:
+            yield trial, _BINARY
     match part:
         case Call("factorial" | "binomial", args):
             for arg in args:

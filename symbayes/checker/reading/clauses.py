@@ -223,6 +223,8 @@ class _Splitter:
         word = text.text.strip()
         if word in CONSTANT_TERMS or self.vocabulary.spelling(word.replace(" ", "_")):
             return True
+        if word in self.vocabulary.quantities and not word.endswith("s"):
+            return True
         is_symbol = self.last.kind != "number" or is_known(word) or word.isupper()
         return is_symbol and not self.plain and not text.text.startswith(" ")
 

@@ -28,6 +28,8 @@ class Side:
     unreadable: str = ""
     remark: str = ""
     """Words beside the row, or over the relation, that leads to this side."""
+    two_signs: bool = False
+    """Whether it holds a ±."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from symbayes.notation.written.vocabulary import Vocabulary, is_word
 _SHORT_WORDS = words("so we is of to in as at by if it on or an be do no my up us he ie eg vs wrt ok")
 _REASONS = _SHORT_WORDS | words("since because using from with the where for rule both and")
 _NUMBERED = words("step problem question part exercise equation eq line case answer solution homework hw")
-_ABBREVIATIONS = ("i.e", "e.g", "w.r", "s.t", "i.i")
+_ABBREVIATIONS = ("i.e", "e.g", "w.r", "w.p", "s.t", "i.i")
 _ALWAYS_MATH = {*LETTERS, *BRACKETLESS, *FUNCTION_SPELLINGS, *INFINITIES} | words("argmax argmin lim const")
 _ALSO_OPERATORS = words("choose sum max min arg int integral")
 _BIG = words("sum prod ∑ ∏ Σ Π")
@@ -123,7 +123,7 @@ class _Line:
         if word in _ALSO_OPERATORS and after.kind in ("word", "name", "number"):
             is_verb = word == "choose" and before.kind == "text"
             return is_verb or (self._is_english(after) and after.text not in ("max", "min"))
-        return not (is_known(word) and after.is_sign("(") and _needs_operand(before))
+        return not (is_known(word) and after.is_sign("(") and (_needs_operand(before) or word in _BIG))
 
     def _joins_words(self, sign: Token) -> bool:
         """log-likelihood and w.r.t. are words, but hits-misses may not be."""

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from symbayes.checker.knowledge import letters
 from symbayes.checker.reading.document import Chain, Document, ModelComment, Reading, Side
 from symbayes.checker.reading.drafts import Draft, DraftSide, drafts_of
 from symbayes.checker.reading.regions import Page, Region, regions_of
@@ -28,7 +29,9 @@ def read_document(
     for region in regions:
         if isinstance(region, ModelComment):
             _declare(region, vocabulary)
-        elif not region.plain:
+        elif region.plain:
+            vocabulary.note_quantities(region.tokens)
+        else:
             vocabulary.note_letters(region.tokens)
     items = drafts_of(regions, vocabulary)
     drafts = [item for item in items if isinstance(item, Draft)]
@@ -104,7 +107,7 @@ def _edge(side: DraftSide, which: int) -> int:
 
 
 def _chain(draft: Draft, vocabulary: Vocabulary) -> Chain:
-    sides = [_side(side, vocabulary) for side in draft.sides]
+    sides = _signs_paired([_side(side, vocabulary) for side in draft.sides])
     relations = [side.relation.text for side in draft.sides[1:]]
     if len(sides) == 2 and sides[1].readings and _lists_its_elements(draft):
         sides, relations = sides[:1], []
@@ -122,6 +125,19 @@ def _chain(draft: Draft, vocabulary: Vocabulary) -> Chain:
     return Chain(tuple(sides), tuple(relations), displayed, draft.link, conditions=tuple(conditions))
 
 
+def _signs_paired(sides: list[Side]) -> list[Side]:
+    """a ± b is the interval (a − b, a + b), but an unknown is only ever at one of its two values."""
+    head = sides[0].readings[0].node if sides[0].readings else None
+    if isinstance(head, Name) and (letters.is_parameter_like(head.text) or letters.letter(head.text) == "x"):
+        return sides
+    return [
+        replace(side, readings=(Reading(Vector((side.readings[-1].node, side.readings[0].node))),))
+        if side.two_signs
+        else side
+        for side in sides
+    ]
+
+
 def _lists_its_elements(draft: Draft) -> bool:
     """`y = {y_1, ..., y_n}` introduces y, and claims nothing."""
     name, elements = (side.tokens for side in draft.sides)
@@ -131,7 +147,7 @@ def _lists_its_elements(draft: Draft) -> bool:
         and has_dots
         and any(token.is_sign(",") for token in elements)
         and elements[0].opens
-        and name[0].text in (token.text for token in elements[1:5])
+        and (name[0].text in ("D", "D_cal") or name[0].text in (token.text for token in elements[1:5]))
     )
 
 
@@ -167,9 +183,18 @@ def _side(draft: DraftSide, vocabulary: Vocabulary) -> Side:
             raise InputError("a relation has nothing on one side", "Complete the formula.")
         if len(tokens) > _LONGEST_SIDE:
             raise InputError(f"this side has more than {_LONGEST_SIDE:,} symbols", "Split it into steps.")
+        if any(token.is_sign("±", "∓") for token in tokens):
+            return replace(side, readings=tuple(_each_sign(draft, vocabulary)), two_signs=True)
         found = readings(
             source, [relation, *tokens] if relation.is_sign("~", "∈") else tokens, vocabulary, region.plain
         )
     except InputError as fault:
         return replace(side, unreadable=f"{fault.cause}. {fault.remedy}".strip())
     return replace(side, readings=tuple(Reading(node, how) for node, how in found.items()))
+
+
+def _each_sign(draft: DraftSide, vocabulary: Vocabulary) -> Iterator[Reading]:
+    for signs in ({"±": "+", "∓": "-"}, {"±": "-", "∓": "+"}):
+        tokens = [token._replace(text=signs.get(token.text, token.text)) for token in draft.tokens]
+        node, *_ = readings(draft.region.page.source, tokens, vocabulary, draft.region.plain)
+        yield Reading(node, f"± as {signs['±']}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from symbayes.notation.spelling import RELATIONS
 from symbayes.notation.tokens import NOTHING, Token
 
-OPERATORS = ("+", "-", "*", "/", "^", "_")
+OPERATORS = ("+", "-", "±", "∓", "*", "/", "^", "_")
 GAPS = ("&", "&&", "gap")
 _GRIDS = ("cases", "matrix", "vmatrix")
 

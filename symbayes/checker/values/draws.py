@@ -11,7 +11,7 @@ import numpy as np
 
 from symbayes import limits
 from symbayes.checker.knowledge import letters
-from symbayes.checker.knowledge.facts import Law
+from symbayes.checker.knowledge.facts import Law, is_vector_law
 from symbayes.families.densities import choice_outcomes, support_of
 from symbayes.families.domains import COUNT, POSITIVE, PROBABILITY, SIMPLEX, Domain
 from symbayes.notation import tree
@@ -90,7 +90,10 @@ class Drawer:
         if support is None:
             return self.within(POSITIVE, rank)
         if support.axes:
-            size = world(dist.args[0 if dist.family == "MultivariateNormal" else -1])
+            try:
+                size = world(dist.args[0 if dist.family == "MultivariateNormal" else -1])
+            except Unknown:  # the parameter has been solved for in terms of these data
+                return self._list(support, self.length(0), world)
             return self._list(support, len(size) if is_array(size) else 2, world)
         return self.within(support, rank, world)
 
@@ -208,14 +211,6 @@ class Drawer:
             raise Undefined("no data has this summary")
         self.world.trace.stated = True
         return (data - mean) * as_fraction(mp.sqrt(squared)) + mean
-
-
-def is_vector_law(law: Law) -> bool:
-    return isinstance(law.body, tree.Dist) and law.body.family in (
-        "Multinomial",
-        "Dirichlet",
-        "MultivariateNormal",
-    )
 
 
 def domain_of(world: World, name: str) -> Domain:

@@ -210,6 +210,8 @@ def usual_meaning(world: World, node: Apply) -> Node:
             return call("sqrt", Ask("Var", node.args, node.given))
         case "mode", (Name(variable),) if world.law_of(variable):
             return Ask("map", node.args, node.given)
+        case "mode", (tree.Index(Name(variable) as whole, indices),) if world.law_of(variable):
+            return tree.Index(Ask("map", (whole,), node.given), indices)
     if (density := as_probability(node)) is not None:
         return density
     raise Unknown(node)

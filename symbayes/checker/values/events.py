@@ -8,8 +8,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from symbayes.checker.knowledge import letters
-from symbayes.checker.knowledge.facts import Law, variable_name
-from symbayes.checker.values.draws import is_vector_law
+from symbayes.checker.knowledge.facts import Law, is_vector_law, variable_name
 from symbayes.model.distributions import is_yes_no
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value, array, close, is_array
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 
 def parents(world: World, law: Law) -> set[str]:
     names = world.facts.reach([law.body], world.view.position)
-    own = {law.name, world.facts.partners.get(law.name, ("",))[0]}
+    own = {law.name, law.point, world.facts.partners.get(law.name, ("",))[0]}
     return {found.name for name in names - own if (found := world.law_of(name))} - own
 
 
@@ -34,7 +33,10 @@ def observed(world: World) -> list[str]:
         return [name for name in query.observed if name in world.laws]
     causes = {parent for law in world.laws.values() for parent in parents(world, law)}
     leaves = [name for name in world.laws if name not in causes and not letters.is_parameter_like(name)]
-    return [name for name in leaves if not letters.is_prediction(name)]
+    leaves = [name for name in leaves if not letters.is_prediction(name)]
+    # Beside data y, an X with a distribution belongs to a result that is being quoted.
+    values = [name for name in leaves if world.facts.model or not letters.is_capital(name)]
+    return values or leaves
 
 
 @dataclass
@@ -85,6 +87,10 @@ class Events:
             ] in world.laws:
                 self.fixed[twin[0]] = world(twin[1])
                 self.reparameterized = True
+            case Name(name) | tree.Pow(Name(name)) if estimate := letters.estimated(name):
+                self.settings[estimate[0]] = world(Name(name))
+                if estimate[0] in world.laws:
+                    self.fixed[estimate[0]] = world(Name(name))
             case Name(name) | Index(Name(name)) | tree.Pow(Name(name)) if not random_in(world, node):
                 self.others.append(name)
             case Name(name) if _is_event(world, name):
@@ -163,6 +169,8 @@ def _named_event(world: World, name: str) -> tuple[Node, ...]:
     if definition and isinstance(definition.bodies[0], Relation | tree.And | tree.Vector | Name | tree.Not):
         return definition.bodies[:1] if random_in(world, definition.bodies[0]) else ()
     if name in letters.DATA_SETS and name not in world.facts.domains:
+        if not observed(world):
+            raise Unknown(Name(name))
         world.trace.doubt = "up to a factor"
         return tuple(map(Name, observed(world)))
     if world.facts.model and name in world.facts.model.labels:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from symbayes.checker.knowledge import letters
-from symbayes.checker.knowledge.facts import Definition, Law, variable_name
-from symbayes.checker.values.draws import is_vector_law
-from symbayes.checker.values.events import Events, law_for, random_in
+from symbayes.checker.knowledge.facts import Definition, Law, is_vector_law, variable_name
+from symbayes.checker.values.events import Events, law_for, observed, random_in
 from symbayes.checker.values.marginals import mass, relevant, symbols_of
 from symbayes.families.catalogue import FAMILIES
 from symbayes.model.distributions import is_discrete
@@ -54,6 +54,8 @@ def answer(world: World, node: Ask) -> Value:
         return estimate(world, node.head, node.targets, node.given)
     if node.head not in ("P", "p", "E", "Var") or not world.laws:
         raise Unknown(node)
+    if world.view.learnt and node.head in ("E", "Var") and not node.given:
+        node = replace(node, given=tuple(map(Name, observed(world))))
     given = Events().read(world, node.given, node.head != "p")
     world = world.where(given.settings)
     known = world.facts.reach([law.body for law in world.laws.values()], world.view.position)
@@ -63,7 +65,15 @@ def answer(world: World, node: Ask) -> Value:
             and name not in ("m", "M", "X", "x", "n")
             and not (world.view.slips and any(name in law.replaces for law in world.laws.values()))
         ):
+            if not (world.facts.model or observed(world)):
+                raise Unknown(node)
             world.trace.doubt = f"nothing says how {unicode(Name(name))} bears on it"
+    for entry in (part for part in node.given if isinstance(part, Index)):
+        if (
+            letters.is_parameter_like(variable_name(entry) or "")
+            and Name(variable_name(node.targets[0]) or "") in node.targets
+        ):
+            world.trace.doubt = f"nothing says how {unicode(entry)} alone bears on it"
     if node.head in ("E", "Var"):
         return _moment(world, node, given)
     both = Events().read(world, node.given, node.head != "p").read(world, node.targets, node.head != "p")
@@ -149,7 +159,11 @@ def _moment(world: World, node: Ask, given: Events) -> Value:
             )
             if abs(beyond - 3 * above - below) < 1e-20 * (1 + abs(beyond)):
                 return (above - below) / 2 if node.head == "E" else above + below
-    lists = [law for law in laws if law.name not in given.fixed and world.facts.shapes.rank(law.name)]
+    lists = [
+        law
+        for law in laws
+        if law.name in variables - given.fixed.keys() and world.facts.shapes.rank(law.name)
+    ]
     if any(
         isinstance(law.body, Dist) and not is_discrete(law.body) and law.body.family != "Dirichlet"
         for law in lists

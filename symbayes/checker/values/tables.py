@@ -144,7 +144,12 @@ class Table(Variables):
         weights = np.array([self.random.randint(1, most) for _ in range(prod(self.shape))]).reshape(
             self.shape
         )
-        demands = [demand for given in self.givens if (demand := self._demand(given))]
+        demands = [
+            demand
+            for given in self.givens
+            for world in self._each_index(given)
+            if (demand := self._demand(given, world))
+        ]
         splits = [split for rule in self._independences() if (split := self._split(rule))]
         if demands or splits:
             weights = fitting.fitted(weights, demands, splits)
@@ -177,19 +182,26 @@ class Table(Variables):
         ]
         return fitting.Split(groups, axes(rule.given)) if len(groups) > 1 else None
 
-    def _demand(self, given: Given) -> fitting.Demand | None:
+    def _each_index(self, given: Given) -> list[World]:
+        """p(mᵢ) = 1/M is said of every i."""
+        for index in sorted(self.facts.shapes.index_letters.intersection(tree.names_in(given.quantity))):
+            if size := self.range_of(tree.Big("sum", given.quantity, Name(index))):
+                return [self.world.where({index: Fraction(place + 1)}) for place in range(size)]
+        return [self.world]
+
+    def _demand(self, given: Given, world: World) -> fitting.Demand | None:
         def chance(ask: Ask) -> fitting.Chance:
-            within = self.mask(self.world, ask.given)
-            return fitting.Chance(within & self.mask(self.world, ask.targets), within)
+            within = self.mask(world, ask.given)
+            return fitting.Chance(within & self.mask(world, ask.targets), within)
 
         match given.quantity:
             case Ask("P" | "p") as ask:
-                return fitting.Demand(chance(ask), float(real(self.world(given.value))))
+                return fitting.Demand(chance(ask), float(real(world(given.value))))
             case Ask("odds") as ask:
-                odds = float(real(self.world(given.value)))
+                odds = float(real(world(given.value)))
                 return fitting.Demand(chance(ask), odds / (1 + odds))
             case tree.Div(Ask() as top, Ask() as bottom):
-                return fitting.Demand(chance(top), float(real(self.world(given.value))), chance(bottom))
+                return fitting.Demand(chance(top), float(real(world(given.value))), chance(bottom))
         return None
 
     def _match_moments(self, weights: Value) -> None:
@@ -245,6 +257,8 @@ class Table(Variables):
 
     def _moment(self, world: World, node: Ask, within: Value) -> Value:
         (target,) = node.targets
+        if any(map(letters.estimated, tree.names_in(target))):
+            world.trace.doubt = "nothing says how the estimate varies with the data"
         cases = [
             (share, there(target))
             for cells, there in self._cases(world, target)

@@ -95,6 +95,8 @@ class Variables:
     def _key(self, name: str) -> str:
         if name in self.members:
             return self.members[name][0]
+        if name in self.facts.shapes.counts():
+            return name
         other = letters.other_case(name)
         return (
             other if other in self.capitals or (name not in self.capitals and other in self.domains) else name
@@ -222,7 +224,7 @@ class Variables:
             for p in parts
             if isinstance(p, tree.Big) and p.index and Index(Name(name), (p.index,)) in tree.walk(p.body)
         ]
-        events = [atom for p in parts if isinstance(p, Ask) for atom in atoms(p.targets + p.given)]
+        events = [atom for p in asks_in(self.world, self.world.scope) for atom in atoms(p.targets + p.given)]
         innermost = [p for p in over if not any(q in over for q in tree.walk(p.body))]
         return bool(over) and all(p.kind == "sum" for p in innermost) and Name(name) not in events
 

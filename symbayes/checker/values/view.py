@@ -30,6 +30,8 @@ class View:
     conventions: frozenset[str] = frozenset()
     """The families that are read the other way: by a scale, a standard deviation, or from zero."""
     estimate: str = ""
+    learnt: bool = False
+    """The data are taken in without a word: θ stands for its estimate, and E(θ) for its posterior mean."""
     symmetric: bool = False
     lists: Literal["any", "binary", "shares"] = "any"
     """What the lists that no distribution governs hold: any numbers, 0 and 1, or probabilities."""

@@ -165,12 +165,30 @@ class World(DensityEvaluator):
             return (self.concrete() if definition.is_plug_in else self).meaning(definition)
         if self.view.abstract and self.table.variable_for(name):
             raise Unknown(node)
+        if self.view.learnt and not self.law_of(name):
+            for estimate in filter(None, map(self.definition, sorted(self.facts.estimates_of(name)))):
+                return self.meaning(estimate)
+        if name in self.laws and self._is_seen_as(seen := letters.other_case(name)):
+            return self(Name(seen))
         if name not in self._open:
             with self._opened(name):
                 value = estimates.named_quantity(self, name)
             if value is not None:
                 return value
         return self.drawn(name)
+
+    def _is_seen_as(self, name: str) -> bool:
+        """Whether this is the x that a text writes for the observed value of X."""
+        facts, variable = self.facts, letters.other_case(name)
+        unclaimed = (
+            name in facts.names and name not in self.laws and name not in self._open and not facts.model
+        )
+        return (
+            unclaimed
+            and letters.is_capital(variable)
+            and self.law_of(name) is not None
+            and facts.shapes.rank(name) == facts.shapes.rank(variable)
+        )
 
     def drawn(self, name: str) -> Value:
         if name not in self._drawn:

@@ -12,14 +12,17 @@ from symbayes.notation.tree import (
     Call,
     Derivative,
     Dist,
+    Div,
+    Integral,
     Keyword,
     Limit,
+    Mul,
     Name,
     Node,
     Relation,
     names_in,
 )
-from symbayes.notation.written.events import as_event
+from symbayes.notation.written.events import as_event, as_repeats
 from symbayes.notation.written.functions import FunctionGrammar
 from symbayes.notation.written.lexicon import QUANTITIES, USUAL_FUNCTIONS, family_named
 from symbayes.notation.written.series import listed_with_dots
@@ -81,6 +84,9 @@ class CallGrammar(FunctionGrammar):
             return self.function()
         if self.token.text == "indicator":
             return self.indicator()
+        if self.token.text == "E" and (expectation := self._expectation()):
+            return replace(expectation, at=self.since(first))
+        self._move_prime_past_subscript()
         head, primes = self.symbol(), 0
         while self.peek(primes).is_sign("'"):
             primes += 1
@@ -90,6 +96,45 @@ class CallGrammar(FunctionGrammar):
                 return replace(self._differentiated(applied, primes, first), at=self.since(first))
             self.position -= primes
         return self.primed(head)
+
+    def _move_prime_past_subscript(self) -> None:
+        """f′_X(x) is f_X′(x)."""
+        if self.peek().is_sign("'") and self.peek(2).is_sign("_") and self.peek(4).is_sign("("):
+            prime = self.position + 1
+            self.tokens[prime : prime + 3] = [*self.tokens[prime + 1 : prime + 3], self.tokens[prime]]
+
+    def _expectation(self) -> Node | None:
+        """E X with no brackets, and E with a distribution below it."""
+        if self.vocabulary.averages and self.peek().kind == "word" and not self.plain:
+            self.take()
+            with self.nested():
+                return Ask("E", (self.factor(),))
+        if not self.has_density_below(self.position + 1):
+            return None
+        self.take()
+        density = self.density_below()
+        with self.nested():
+            return averaged(self.group() if self.token.opens else self.product(), density)
+
+    def has_density_below(self, place: int) -> bool:
+        if not self.tokens[place].is_sign("_") or not self.tokens[place + 1].is_sign("{"):
+            return False
+        below = self.tokens[place + 2 : self.closing_of(place + 1)]
+        return bool(below) and (below[-1].is_sign(")") or any(token.is_sign("|") for token in below))
+
+    def density_below(self) -> Ask | Apply | Dist:
+        """The subscript p(θ | y), θ | y or θ ~ p(θ | y)."""
+        first = self.position
+        self.expect("_")
+        args, given = self._arguments()
+        density = (
+            args[0].operands[-1] if args and isinstance(args[0], Relation) else args[0] if args else None
+        )
+        if isinstance(density, Ask | Apply) or (isinstance(density, Dist) and density.point):
+            return density
+        if not given:
+            raise self.error("this distribution cannot be followed", "Write it as p(θ | y).", first)
+        return Ask("p", args, given)
 
     def _after_tilde(self, first: int) -> bool:
         return self.tokens[first - 1].is_sign("~")
@@ -131,7 +176,7 @@ class CallGrammar(FunctionGrammar):
             return False
         is_value, defined = known.is_value(word), word in known.functions
         if not (usual or defined or word in known.densities):
-            if bracket.is_symbol:
+            if bracket.is_symbol or (primes and len(bracket.inside) == 1):
                 return self._is_function(word, not is_value or primes > 0)
             is_word = lettered(word) is None and not known.spelling(word)
             return is_word and not self.token.spaced and self._is_function(word, not is_value)
@@ -171,11 +216,13 @@ class CallGrammar(FunctionGrammar):
         if word == "pi" or (word == "f" and (given or word in self.vocabulary.densities)):
             said = (f"{word} is a density", f"{word} is a function that the text names")
             word = "p" if self.choose(word, True, *said) else word
+        if word in ("KL", "D_KL") and len(args) == len(given) == 1 and isinstance(args[0], Ask | Apply):
+            return averaged(Call("log", (Div(args[0], given[0]),)), args[0])
         if word not in QUANTITIES:
             return Apply(head, args, given)
         if QUANTITIES[word] not in ("E", "Var", "map", "mle"):
             args = tuple(map(as_event, args))
-        return Ask(QUANTITIES[word], args, tuple(map(as_event, given)))
+        return Ask(QUANTITIES[word], as_repeats(args), as_repeats(tuple(map(as_event, given))))
 
     def _distribution(self, word: str, first: int, bracket: _Bracket) -> Node | None:
         stem = word if family_named(word) else word.split("_")[0]
@@ -205,6 +252,21 @@ class CallGrammar(FunctionGrammar):
         variable = Name("argument")
         general = replace(applied, args=(variable, *applied.args[1:]))
         return Limit(Derivative(general, variable, order), variable, point)
+
+
+def averaged(body: Node, density: Ask | Apply | Dist) -> Node:
+    """An expectation, as the integral that defines it."""
+    node: Node = Mul((density, body))
+    points = (
+        filter(None, [density.point])
+        if isinstance(density, Dist)
+        else density.targets
+        if isinstance(density, Ask)
+        else density.args
+    )
+    for variable in points:
+        node = Integral(node, variable)
+    return node
 
 
 def _as_keyword(argument: Node) -> Node:

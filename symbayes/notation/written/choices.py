@@ -44,8 +44,6 @@ class ChoosingGrammar(Grammar):
     def unexpected(self, remedy: str = "") -> InputError:
         if self.token.kind == "command" and self.token.text not in ("over", "choose"):
             return self.error(f"unknown command \\{self.token.text}", "Define it with \\newcommand.")
-        if self.at("±", "∓"):
-            return self.error("± stands for two formulas", "Write each of them out.")
         return super().unexpected(remedy)
 
     def close(self, opening: Token) -> None:

@@ -88,7 +88,7 @@ IGNORED = words(
     """displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere qed
     middle big Big bigg Bigg bigm Bigm biggm Biggm bf it cal sf boldmath small large Large footnotesize
     normalsize scriptsize allowbreak nobreak displaybreak mathstrut strut relax xspace hline centering
-    checkmark square blacksquare Box noindent protect $ / -"""
+    qty checkmark square blacksquare Box noindent protect $ / -"""
 )
 SIZED = words("bigl Bigl biggl Biggl bigr Bigr biggr Biggr")
 IGNORED_WITH_ARGUMENT = words("label color vspace phantom hphantom vphantom noalign footnote cite mspace")

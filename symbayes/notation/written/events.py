@@ -30,6 +30,12 @@ def as_event(node: Node) -> Node:
     return node
 
 
+def as_repeats(events: tuple[Node, ...]) -> tuple[Node, ...]:
+    """In P(D | +, +) and P(D | +, −), the signs are the results of different tests."""
+    signs = [{Name("+"): "+", Not(Name("+")): "-", Name("-"): "-"}.get(event) for event in events]
+    return (Name("".join(filter(None, signs))),) if signs[1:] and all(signs) else events
+
+
 def _is_event(node: Node) -> bool:
     """Events are capitals or words; small letters and Greek are numbers."""
     match node:

@@ -92,9 +92,13 @@ class WrittenGrammar(PrimaryGrammar):
 
     def operand(self) -> Node:
         first = self.position
-        if self.at("+", "-") and (self.peek().closes or self.peek().is_sign("|", ",", "and", "or")):
+        if self.at("+", "-") and (
+            self.peek().closes or self.peek().is_sign(",", "and", "or", *"|" * self.bar_ends)
+        ):
             positive = Name("+", at=self.since(first))
             return positive if self.take().text == "+" else Not(positive, at=positive.at)
+        if self.at("+", "-") and self.peek().is_sign("+", "-") and self.peek(2).closes:
+            return Name(self.take().text + self.take().text, at=self.since(first))
         node = self.sum()
         if self.at("..") or (self.at("...") and self.peek().kind != "end" and not self.peek().is_sign(",")):
             self.take()

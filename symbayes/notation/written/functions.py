@@ -26,6 +26,7 @@ class FunctionGrammar(PowerGrammar):
         first, word = self.position, self.take().text
         name = FUNCTION_SPELLINGS.get(word, word)
         base = self.script() if name == "log" and self.accept("_") else None
+        base = base or (self._tacit_base() if word == "log" else None)
         power = self.exponent() if self.accept("^") else None
         if name == "exp" and power is not None:
             return Call(name, (power,), at=self.since(first))
@@ -33,6 +34,14 @@ class FunctionGrammar(PowerGrammar):
         if base is not None and base not in _BY_BASE:
             node = Div(node, Call("log", (base,)), at=node.at)
         return node if power is None else Pow(node, power, at=node.at)
+
+    def _tacit_base(self) -> Node | None:
+        """In plain arithmetic, log may be the calculator's key, or count bits."""
+        if all(token.kind != "word" or token.text == "log" for token in self.tokens):
+            for base in (10, 2):
+                if self.choose(("log", base), False, f"log to base {base}", "log as the natural logarithm"):
+                    return Num(Fraction(base))
+        return None
 
     def _argument_of(self, name: str) -> Node:
         first = self.position

@@ -56,7 +56,7 @@ KNOWN = frozenset(
     {*LETTERS, *FUNCTIONS, *FUNCTION_SPELLINGS, *QUANTITIES, *USUAL_FUNCTIONS, *CONSTANT_TERMS}
     | INFINITIES
     | OPERATORS
-    | words("Cov cov SD sd SE KL TP FP TN FN RSS SSE MSE and or not choose")
+    | words("Cov cov SD sd SE se KL TP FP TN FN RSS SSE MSE and or not choose")
 )
 
 

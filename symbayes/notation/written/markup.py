@@ -81,6 +81,8 @@ class _Markup(Stream):
         elif self.source.text.startswith("!=", token.start) and not (self.plain and token.spaced):
             self._keep(token.as_("sign", "!"))
             self._keep(Token("sign", "=", token.end - 1, token.end))
+        elif self.source.text.startswith("+/-", token.start) and self.accept("/") and self.accept("-"):
+            self._keep(token._replace(text="±", end=token.start + 3))
         elif token.text == "{" and self.accept("}"):
             self.spaced |= token.spaced
         elif token.text not in '$"“”':

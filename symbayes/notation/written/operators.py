@@ -76,8 +76,10 @@ class OperatorGrammar(SumGrammar):
         if self.at_differential():
             self.take()
             variable = self._variable()
-            body = self.product() if self.starts_factor() else Num(Fraction(1))
-            return Integral(body, variable, low, high, at=self.since(first))
+            if self.at("/") or not self.starts_factor():
+                self.tokens.insert(self.position, self.peek(-1).as_("number", "1"))
+            return Integral(self.product(), variable, low, high, at=self.since(first))
+        self._lower_differential()
         self.integrals += 1
         body = self.sum()
         self.integrals -= 1
@@ -88,6 +90,16 @@ class OperatorGrammar(SumGrammar):
             self.take()
             body = Integral(body, self._variable(), low, high, at=self.since(first))
         return body
+
+    def _lower_differential(self) -> None:
+        """An integrand \\frac{x dx}{y} is rewritten as \\frac{x}{y} dx."""
+        if not self.at("frac") or self._at_derivative():
+            return
+        top = self.closing_of(self.position + 1)
+        if self.at_differential(top - 2 - self.position):
+            end, differential = self.closing_of(top + 1) + 1, self.tokens[top - 2 : top]
+            rest = [differential[0].as_("number", "1")] * (top == self.position + 4)
+            self.tokens[top - 2 : end] = [*rest, *self.tokens[top:end], *differential]
 
     def _at_derivative(self) -> bool:
         if self.at("frac"):

@@ -22,6 +22,7 @@ from symbayes.notation.tree import (
     Relation,
     Vector,
 )
+from symbayes.notation.written.calls import averaged
 from symbayes.notation.written.operators import OperatorGrammar
 from symbayes.notation.written.series import listed_with_dots
 from symbayes.notation.written.symbols import ACCENTS
@@ -118,6 +119,8 @@ class PrimaryGrammar(OperatorGrammar):
         self.take()
         if name == "angle":
             inside = self._bracketed()
+            if self.has_density_below(self.position):
+                return replace(averaged(inside, self.density_below()), at=self.since(first))
             paired = isinstance(inside, Vector) and len(inside.items) == 2
             return Call("dot", inside.items) if isinstance(inside, Vector) and paired else Ask("E", (inside,))
         one = self.group()

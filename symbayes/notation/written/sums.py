@@ -1,10 +1,13 @@
 """∑ and ∏: their index, and how far they reach."""
 
+from fractions import Fraction
+
 from symbayes.notation.tree import (
     Add,
     Big,
     Call,
     Constant,
+    IfElse,
     Name,
     Node,
     Num,
@@ -21,6 +24,7 @@ _BIG = {"∑": "sum", "Σ": "sum", "sum": "sum", "Sigma": "sum", "∏": "prod", 
 }
 _ENDS_OF_A_SUM = (",", ";", "=", "<", ">", "<=", ">=", ":")
 _LOOKAHEAD = 400
+_Ranges = list[tuple[Name | None, Node | None, Node | None]]
 
 
 class SumGrammar(CallGrammar):
@@ -49,7 +53,8 @@ class SumGrammar(CallGrammar):
     def big(self) -> Node:
         first, kind = self.position, _BIG[self.take().text]
         below, high = self.scripts()
-        ranges = self._ranges(below, high, first)
+        pairs = self._pairs(below)
+        ranges = pairs[0] if pairs else self._ranges(below, high, first)
         start, letter = self.position, self._index_ahead()
         indices = [index.text if index else letter for index, _, _ in ranges]
         self.bound += indices
@@ -59,15 +64,29 @@ class SumGrammar(CallGrammar):
         else:
             body = self._body(kind, indices)
         del self.bound[-len(indices) :]
+        if pairs:
+            body = IfElse(body, pairs[1], Num(Fraction(kind == "prod")))
         if below is None and high is None and not letter:
             return Call(kind, (body,), at=self.since(first))
         for (index, low, high), name in zip(reversed(ranges), reversed(indices), strict=True):
             body = Big(kind, body, index or (Name(name) if name else None), low, high, at=self.since(first))
         return body
 
-    def _ranges(
-        self, below: Node | None, high: Node | None, first: int
-    ) -> list[tuple[Name | None, Node | None, Node | None]]:
+    def _pairs(self, below: Node | None) -> tuple[_Ranges, Node] | None:
+        """For i ≠ j and 1 ≤ i < j ≤ n: the indices that run, and the test that their terms pass."""
+        match below:
+            case Relation((low, Name() as one, Name() as other, high), ("<=", "<" | "!=" as sign, "<=")):
+                return [(one, low, high), (other, low, high)], Relation((one, other), (sign,))
+            case Relation((Name() as one, Name() as other), ("!=" | "<" | ">",)) if {
+                one.text,
+                other.text,
+            } <= {*"ijkl"}:
+                said = (f"both {one.text} and {other.text} run", f"only {one.text} runs")
+                both = other.text not in self.bound and self.choose(below, one.text < other.text, *said)
+                return [(index, None, None) for index in (one, other)[: 1 + both]], below
+        return None
+
+    def _ranges(self, below: Node | None, high: Node | None, first: int) -> _Ranges:
         match below:
             case None | Num():
                 return [(None, below, high)]

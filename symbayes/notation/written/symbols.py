@@ -1,5 +1,6 @@
 """Symbols with their accents, subscripts and primes."""
 
+import re
 from abc import abstractmethod
 from dataclasses import replace
 from fractions import Fraction
@@ -95,6 +96,8 @@ class SymbolGrammar(ChoosingGrammar):
         first = self.position
         if self.accept("_"):
             return self._subscripted(node, first)
+        if self.at("^") and (numbered := self._numbered_above(node)):
+            return numbered
         if isinstance(node, Call | Pow):
             return None
         if self.at("^"):
@@ -153,6 +156,27 @@ class SymbolGrammar(ChoosingGrammar):
             return None
         self.position = end
         return marked
+
+    def _numbered_above(self, node: Node) -> Node | None:
+        """x^{(1)} is an observation, and μ^{(1)} and θ^{(t+1)} are names."""
+        if not (self.peek().is_sign("{") and self.peek(2).is_sign("(")):
+            return None
+        end = self.closing_of(self.position + 1) + 1
+        above = self.tokens[self.position + 3 : end - 2]
+        said = "".join(token.text for token in above)
+        if not re.fullmatch(r"\d|[nN]|t(?:[-+]1)?", said) or not self.tokens[end - 2].is_sign(")"):
+            return None
+        sample = isinstance(node, Name) and node.text in self.vocabulary.indexed and "t" not in said
+        if not self.choose(
+            "^()", sample or said not in "nN", "^(…) is a number or a stage", "^(…) is a power"
+        ):
+            return None
+        self.position = end
+        if sample:
+            return Index(node, (Num(Fraction(said)) if said.isdigit() else Name(said),))
+        if isinstance(node, Call):
+            return replace(node, args=(_suffixed(node.args[0], _joined(above)),))
+        return _suffixed(node, _joined(above))
 
     def _is_index(self, word: str) -> bool:
         return word in ("i", "j") or word in self.bound
@@ -216,13 +240,15 @@ class SymbolGrammar(ChoosingGrammar):
         if texts in (["(", "n", ")"], ["(", "1", ")"]):
             return Call("max" if texts[1] == "n" else "min", (node,))
         name = f"{node.text}_{_joined(below)}"
-        if self.vocabulary.spelling(name):
+        if self.vocabulary.spelling(name) or name in self.vocabulary.tagged:
             return Name(name)
         return self._element(node, start, below) or Name(name)
 
     def _element(self, base: Name, start: int, below: list[Token]) -> Index | None:
         """x_i is an element of x, while μ_0 and a_n are names."""
         texts, known = [token.text for token in below], self.vocabulary
+        if len(texts) == 2 and self._is_index(texts[0]) and f"{base.text}_{texts[1]}" in known.tagged:
+            return self._tagged_element(base, texts[::-1])
         if any(len(token.text) > 1 for token in below if token.kind == "word") or not below:
             return self._tagged_element(base, texts)
         if len(texts) > 2 and not any(map(self._is_index, texts)) and all(map(str.isalpha, texts)):

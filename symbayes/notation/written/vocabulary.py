@@ -17,6 +17,8 @@ _STUCK = sorted([*LETTERS, "log", "ln", "exp", "sqrt"], key=len, reverse=True)
 _PIECE = re.compile(rf"({'|'.join(_STUCK)}|[A-Za-z])(hat|bar|tilde)?")
 _ELEMENT = re.compile("[xyzXYwkt][ij]")
 """Typed without its underscore, xi is far more often x_i than ξ."""
+_LAST = re.compile("[A-Za-z][nNm]")
+"""The Xn of X1, ..., Xn."""
 _WORDS_IN_DISGUISE = words("that what chat")
 _LOGIC = {"no": "not", "given": "|"} | {
     form: word for word in ("and", "or", "not") for form in (word, word.upper())
@@ -58,7 +60,13 @@ class Vocabulary:
     functions: set[str] = field(default_factory=set)
     densities: set[str] = field(default_factory=set)
     differentials: set[str] = field(default_factory=set)
+    quantities: set[str] = field(default_factory=set)
+    """Words that begin an equation of plain text, and so are no units."""
+    tagged: set[str] = field(default_factory=set)
+    """Names such as α_n, whose elements are α_{nj}, and θ₀, whose elements are θ_{j0}."""
     pi_varies: bool = False
+    averages: bool = False
+    """Whether E is the expectation, so that it needs no brackets."""
 
     def declare(self, names: Collection[str], indexed: Collection[str] = ()) -> None:
         self.declared |= {lettered(name) or name: name for name in names}
@@ -76,6 +84,14 @@ class Vocabulary:
             token.text for token in tokens if token.kind in ("word", "name") and len(token.text) == 1
         }
 
+    def note_quantities(self, tokens: Sequence[Token]) -> None:
+        triples = zip([NOTHING, *tokens], tokens, tokens[1:], strict=False)
+        self.quantities |= {
+            token.text
+            for before, token, after in triples
+            if after.is_sign("=") and (before is NOTHING or before.is_sign("row", ",", ";"))
+        }
+
     def symbols(self, tokens: Sequence[Token], plain: bool) -> list[Token]:
         """The tokens with each word one symbol: `Xw` is two, and `\\text{prior odds}` is one."""
         found: list[Token] = []
@@ -89,6 +105,8 @@ class Vocabulary:
                 )
             elif token.kind == "name":
                 found.append(token.as_("word", self._unmarked(token.text)))
+            elif plain and _LAST.fullmatch(token.text) and any(last.text == "..." for last in found[-2:]):
+                found += _subscripted(token)
             elif token.kind == "word":
                 found += self._split(token, before, after, plain)
             elif plain and token.text.isdigit() and self._takes_digits(before, token, after):
@@ -111,7 +129,7 @@ class Vocabulary:
     def _split(self, run: Token, before: Token, after: Token, plain: bool) -> Iterator[Token]:
         text = run.text
         if plain and _ELEMENT.fullmatch(text) and not self.spelling(text) and not before.is_sign("_"):
-            yield from (run._replace(text=text[0]), run.as_("sign", "_"), run.as_("word", text[1]))
+            yield from _subscripted(run)
             return
         tag = before.is_sign("_") and (text in TAGS or (plain and (text in ("ij", "ji") or len(text) > 2)))
         applied = after.is_sign("(") and not after.spaced and family_named(text) is not None
@@ -180,17 +198,28 @@ class Vocabulary:
         if after in ("_", "^"):
             script = texts[place + 2 : place + 6]
             first = script[1] if script[0] == "{" else script[0]
-            if after == "_" and (first in ("i", "j", "ij") or (first == "1" and has_dots)):
+            if (after == "_" and (first in ("i", "j", "ij") or (first == "1" and has_dots))) or (
+                after == "^" and script[1:] in (["(", "i", ")"], ["(", "j", ")"])
+            ):
                 self.indexed.add(word)
+            elif after == "_" and script[0] == "{" and {"ni", "nj"} & {first, first + script[2]}:
+                self.tagged.add(f"{word}_n")
+            if after == "_" and script[0] == "{" and first in ("i", "j") and script[2] == "0":
+                self.tagged |= {f"{word}_0", f"{word}_1"}
         elif after == "(" and "|" in _until_closed(texts, place + 2):
             self.densities.add(word)
         is_tail = texts[place - 1] == "+" and after == "" and word in CONSTANT_TERMS | {"C", "c"}
         in_script = texts[place - 1] == "_" or (word == "T" and "^" in texts[place - 2 : place])
         if after not in ("(", "[", "_", "'") and not is_tail and not in_script:
             self.values.add(word)
+        self.averages |= word == "E" and after in ("(", "[")
         if texts[place - 1] == "d":
             self.differentials.add(word)
         self.pi_varies |= word == "pi" and (texts[place - 2 : place] == ["1", "-"] or texts[place - 1] == "|")
+
+
+def _subscripted(run: Token) -> tuple[Token, ...]:
+    return run._replace(text=run.text[0]), run.as_("sign", "_"), run.as_("word", run.text[1])
 
 
 def _until_closed(texts: list[str], start: int) -> Iterator[str]:
