@@ -92,6 +92,10 @@ def _at_a_point(model: Model, query: Query) -> Query | None:
         return None
     given = (node for node in (*ask.targets, *ask.given) if node in settings or node in ask.given)
     rest = tuple(node for node in given if node not in settings or settings[node][0] not in point)
+    if ask.head == "likelihood" and all(n in model.variables and model.variables[n].discrete for n in point):
+        # One hypothesis of several: its likelihood is the chance of the data under it.
+        held = tuple(node for node, (name, _) in settings.items() if name in point)
+        return replace(query_from(model, Statement("", Ask("P", rest, held, at=ask.at))), ask=ask)
     inner = query_from(model, Statement("", replace(ask, targets=tuple(targets), given=rest)))
     return replace(query, kind="value", targets=tuple(map(Name, point)), values=point, inner=inner)
 

@@ -14,6 +14,7 @@ _SUMS: dict[str, Callable[..., Dist]] = {
     "Binomial": lambda n, trials, p: Dist("Binomial", (Mul((n, trials)), p)),
     "Poisson": lambda n, rate: Dist("Poisson", (Mul((n, rate)),)),
     "NegativeBinomial": lambda n, r, p: Dist("NegativeBinomial", (Mul((n, r)), p)),
+    "Geometric": lambda n, p: Dist("NegativeBinomial", (n, p)),  # the failures; `_with_family` adds n
     "Exponential": lambda n, rate: Dist("Gamma", (n, rate)),
     "Gamma": lambda n, shape, rate: Dist("Gamma", (Mul((n, shape)), rate)),
     "Normal": lambda n, mean, variance: Dist("Normal", (Mul((n, mean)), Mul((n, variance)))),
@@ -47,9 +48,14 @@ def has_family(model: Model, call: Node) -> bool:
         and all(
             isinstance(leaf, Dist) and leaf.family in _SUMS for leaf in tree.leaves(variable.distribution)
         )
+        and len({_counts_trials(leaf) for leaf in tree.leaves(variable.distribution)}) == 1
         and variable.name not in names_in(*model.assumptions)
         and not any(variable.name in other.parents for other in model.variables.values())
     )
+
+
+def _counts_trials(leaf: Node) -> bool:
+    return isinstance(leaf, Dist) and leaf.family == "Geometric"
 
 
 def is_endless(variable: Variable) -> bool:
@@ -72,11 +78,7 @@ def with_statistics(
             *(tree.replace_parts(n, {call: ONE}) for n in nodes)
         ):
             model, swaps[call] = _with_family(model, call.name, variable)
-            if isinstance(mean := swaps[call], Div):
-                swaps |= {
-                    c: replace(c, operands=(mean.numerator, Mul((mean.denominator, c.operands[1]))))
-                    for c in comparisons
-                }
+            swaps |= {c: replace(c, operands=_isolated(swaps[call], c.operands[1])) for c in comparisons}
         elif variable.discrete and 1 < (draws := length(variable)) <= _LONGEST_RUN:
             for comparison in comparisons if call.name in ("max", "min") else ():
                 if model.variables.keys().isdisjoint(names_in(bound := comparison.operands[1])):
@@ -85,6 +87,16 @@ def with_statistics(
             model, swaps[call] = _with_run(model, call.name, variable, draws)
         nodes = [tree.replace_parts(node, swaps) for node in nodes]
     return model, tuple(nodes)
+
+
+def _isolated(statistic: Node, bound: Node) -> tuple[Node, Node]:
+    """Both sides of a comparison, with the new variable alone on the left."""
+    match statistic:
+        case Div(total, count):
+            return _isolated(total, Mul((count, bound)))
+        case Add((failures, count)):
+            return failures, sub(bound, count)
+    return statistic, bound
 
 
 @lru_cache(maxsize=256)
@@ -102,7 +114,12 @@ def _with_family(model: Model, kind: str, variable: Variable) -> tuple[Model, No
         return replace(dist, args=(node.args[0], Div(node.args[1], count))) if scaled else dist
 
     total = Variable(name, None, of_total(variable.distribution), variable.parents, False, variable.discrete)
-    stand_in = Div(Name(name), count) if kind == "mean" and not scaled else Name(name)
+    whole = (
+        Add((Name(name), count))
+        if any(map(_counts_trials, tree.leaves(variable.distribution)))
+        else Name(name)
+    )
+    stand_in = Div(whole, count) if kind == "mean" and not scaled else whole
     return replace(model, variables={**model.variables, name: total}), stand_in
 
 

@@ -82,6 +82,8 @@ EXACT = {
     "x[i] ~ MultivariateNormal(m, S); find mle(m, S | x = [[1, 2], [3, 1], [2, 6]])": ["2", "3", "2/3", "-1/3", "-1/3", "14/3"],
     "t ~ Exponential(1); find posterior(t | t > 2)": "exp(2 - t)",
     "b ~ Binomial(2, 1/2); s ~ Bernoulli(b/2); find posterior(b | s)": ["0", "1/2", "1/2"],
+    "t ~ Choice(1/2, 1/4); x[i] ~ Geometric(t); find P(t = 1/2 | n = 3, sum(x) = 4)": "16/19",
+    "t ~ Choice(0.3, 0.6); k ~ Binomial(3, t); find likelihood(t = 0.3 | k = 2)": "189/1000",
     "d ~ Bernoulli(0.01); t[i] ~ Bernoulli(0.9 if d else 0.1); find limit(P(d | sum(t) = n), n)": "1",
 }  # fmt: skip
 
@@ -108,6 +110,7 @@ NUMERIC = {
     "N ~ Geometric(1/100); x ~ Choice(1..N); find E(N | x = 203)": (0.99**COUNTS).sum() / (0.99**COUNTS / COUNTS).sum(),
     "mu ~ Normal(0, 1); x[i] ~ Normal(mu, 4); find P(mu > 0 | n = 4, mean(x) > 0)": 3 / 4,
     "t ~ Beta(0.1, 0.2); find interval(t)": stats.beta.ppf([0.025, 0.975], 0.1, 0.2),
+    "k ~ Binomial(10^6, 0.3); find P(k = 300000)": stats.binom.pmf(300_000, 10**6, 0.3),
     NOISY + "find P(abs(mu) > 1 | x = 2)": 1 / 2 + stats.norm.cdf(-math.sqrt(8)),
     WAITS + "find interval(1/rate | x = [1, 2, 4], level = 90%)": stats.invgamma.ppf([0.05, 0.95], 5, scale=10),
     "x = [0, 1, 2, 3]; y[i] ~ Poisson(exp(a + b x[i])); find mle(a, b | y = [1, 2, 4, 8])": [0, math.log(2)],
@@ -174,6 +177,8 @@ IN_THE_WORKING = {
     "y[i] ~ Bernoulli(logit = b x[i]); find derivative(log_likelihood(b | y), b)": "yᵢ − sigmoid(b xᵢ)",
     "y[i] ~ Categorical(logit = W X[i]); find loss(W | y)": "cross-entropy from logits",
     "t ~ Normal(0, 1); x ~ Normal(t, 1); find interval(t | x = 2)": "1 ± 1.960",
+    "t ~ Normal(0, 1); x ~ Normal(t, 1); find P(t > 0 | x = 2)": "Normal(t; 1, 1/2)",
+    "r ~ Gamma(a, b); x ~ Poisson(r); find posterior(x)": "NegativeBinomial(a, b/(b + 1))",
 }
 
 

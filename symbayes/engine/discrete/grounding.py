@@ -9,7 +9,7 @@ from symbayes import limits
 from symbayes.engine.discrete.facts import TRUTHS, Fact, Facts
 from symbayes.engine.discrete.mentions import STATISTICS, assumed, is_alike, mentions
 from symbayes.engine.discrete.network import Network
-from symbayes.engine.discrete.samples import Data, Extreme, Sample, Tally, Truncated, summed
+from symbayes.engine.discrete.samples import Data, Extreme, Sample, Tally, Trials, Truncated, summed
 from symbayes.engine.discrete.sites import NO, YES, Site
 from symbayes.engine.discrete.weights import Numbers
 from symbayes.errors import InputError, Refusal
@@ -256,6 +256,11 @@ class Grounder:
             and (law := summed(draw.distribution, draws, node.name == "mean"))
         ):
             return Site(key, node, law, draw.parents, discrete=variable.discrete)
+        families = {
+            leaf.family if isinstance(leaf, tree.Dist) else "" for leaf in tree.leaves(draw.distribution)
+        }
+        if body == name and node.name == "sum" and families == {"Geometric"}:
+            return self._site(Trials, variable, key, node, draw=draw, draws=draws)
         own = all(other == variable.name or other not in self.model.variables for other in names_in(body))
         if node.name == "sum" and isinstance(body, TRUTHS) and own and variable.discrete:
             return self._site(Tally, variable, key, node, draw=draw, draws=draws, test=body)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import ClassVar
 
@@ -10,6 +10,7 @@ from symbayes.engine.discrete.sites import Site
 from symbayes.engine.discrete.weights import Scene, Weight
 from symbayes.families import densities
 from symbayes.families.catalogue import FAMILIES
+from symbayes.families.domains import COUNT
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value
 from symbayes.notation.build import ONE, ZERO, add, call, div, mul, number, power, relation, sub
@@ -105,6 +106,24 @@ class Tally(Derived):
 
     def law(self, scene: Scene) -> Node:
         return Dist("Binomial", (self.draws, _chance_that(self.test, self.draw, scene)))
+
+
+@dataclass(eq=False, kw_only=True)
+class Trials(Derived):
+    """The sum of Geometric draws: a success for each, and a negative binomial number of failures."""
+
+    draws: Node
+
+    def describe(self, scene: Scene) -> str:
+        return "the last trial is a success, and the other successes may fall anywhere before it"
+
+    def chance_under(self, law: Node, outcome: Value, scene: Scene) -> Node:
+        assert isinstance(law, Dist)
+        failures = scene.outcome(sub(scene.numbers.spelling(outcome), self.draws))
+        return super().chance_under(Dist("NegativeBinomial", (self.draws, *law.args)), failures, scene)
+
+    def outcomes(self, scene: Scene) -> Iterator[tuple[Value, Weight]]:
+        return self._whole_numbers(self.law(scene), replace(COUNT, low=self.draws), scene)
 
 
 @dataclass(eq=False, kw_only=True)

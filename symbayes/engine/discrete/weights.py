@@ -75,11 +75,12 @@ class Scene(Evaluator):
                 raise NeedsDecimals
             return numbers.kept(Fraction(value))
         numbers.irrational_terms += 1
+        filled, is_extreme = self.filled(node), abs(mp.mag(value or 1)) > _EXACT_BITS / 4
         if not numbers.symbolic and (
-            numbers.irrational_terms > _IRRATIONAL_TERMS or abs(mp.mag(value or 1)) > _EXACT_BITS / 4
+            numbers.irrational_terms > _IRRATIONAL_TERMS or is_extreme or _has_huge_factorial(filled)
         ):
             raise NeedsDecimals
-        return numbers.in_symbols(self.filled(node))
+        return numbers.in_symbols(filled)
 
     def filled(self, node: Node) -> Node:
         """With the outcomes and the problem's numbers put in, and nothing simplified."""
@@ -102,6 +103,12 @@ class Scene(Evaluator):
             case tree.Div(top, tree.Num(bottom)) | tree.Pow(top, tree.Num(bottom)) if bottom == 1:
                 return top
         return node
+
+
+def _has_huge_factorial(node: Node) -> bool:
+    calls = (p for p in tree.walk(node) if isinstance(p, tree.Call) and p.name in ("binomial", "factorial"))
+    sizes = (Evaluator({})(call.args[0]) for call in calls if not tree.names_in(call))
+    return any(not is_array(size) and size > _EXACT_BITS // 4 for size in sizes)
 
 
 class _DecimalScene(Scene):

@@ -144,5 +144,4 @@ def estimates(classifier: Classifier, point: Point, factors: Sequence[Factor]) -
     yield from _bells(classifier, factors) if classifier.kind == "gaussian" else _counts(classifier, factors)
     if unseen := classifier.unseen(point):
         names = [*map(math, unseen[:8]), *[f"{len(unseen) - 8:,} more"] * (len(unseen) > 8)]
-        verb, pronoun = ("occur", "they are") if unseen[1:] else ("occurs", "it is")
-        yield Note(f"{in_prose(names)} never {verb} in the examples, so {pronoun} left out.")
+        yield Note(f"What never occurs in the examples is left out: {in_prose(names)}.")

@@ -90,8 +90,10 @@ def _described(scores: Scores) -> str:
 
 def _scores(classifier: Classifier, scores: Scores) -> Iterator[Item]:
     board, factors, density = Board(with_numbers=True), scores.factors, _is_density(scores)
-    what = "each feature's being present or absent" if classifier.kind == "bernoulli" else "each feature"
-    board.note(f"{_described(scores)} Each class's score is its prior times the chance, in it, of {what}.")
+    board.note(
+        f"{_described(scores)} Each class's score is its prior times the chance of each feature in it."
+        + " An absent feature counts too, by the chance of its absence." * (classifier.kind == "bernoulli")
+    )
     if len(factors) > _LONGEST_PRODUCT:
         board.note(
             f"A product of {len(factors):,} small numbers can underflow, so add their logarithms instead."

@@ -9,6 +9,7 @@ import sympy
 from symbayes.derivation import Note, Role, Step
 from symbayes.engine.board import listing
 from symbayes.engine.events import NeedsNumbers
+from symbayes.engine.folding import pruned, worked_out
 from symbayes.engine.joint import Case, Impossible, Joint
 from symbayes.engine.posteriors.integrating import Diverges
 from symbayes.engine.posteriors.updating import (
@@ -142,11 +143,15 @@ class Belief:
 
     def _describe_cases(self) -> None:
         work, cases = self.work, self.base.cases
-        products = [(case, work.filled(case.formula)) for case in cases[: _MOST_DESCRIBED + 1]]
+        decimals = work.scope.show.decimals
+        products = [
+            (c, pruned(worked_out(work.numbers(c.formula), decimals))) for c in cases[:_MOST_DESCRIBED]
+        ]
         if len(cases) > _MOST_DESCRIBED or any(size_of(product) > LONGEST_LINE for _, product in products):
             return
         each = "; ".join(f"with {_described(case)} it is {math(product)}" for case, product in products)
-        note = Note(f"Take likelihood times prior in each case: {each}. A factor that all share is left out.")
+        shared = " A factor that all share is left out."
+        note = Note(f"Take likelihood times prior in each case: {each}." + shared * (self._common != 1))
         work.board.items += [note] * (note not in work.board.items)
 
     def _name_each(self, case: Case) -> None:

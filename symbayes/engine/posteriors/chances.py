@@ -90,6 +90,8 @@ def _by_distribution(belief: Belief, left: Node, name: str, asked: Sequence[Node
         return None
     bounds = [joint.settled(part, {}) for event in asked for part in events.comparisons(event)]
     if found.dist.family == "Normal" and events.is_one_interval(bounds, Name(name)):
+        if not work.with_numbers and belief.given:
+            raise NeedsNumbers("a tail")  # one standardizes the posterior's numbers, not their formulas
         chance = events.chance_of(tree.And(tuple(bounds)), joint.variables[name], found.dist, work.model)
         work.board.start(left, "=", chance, "standardize: subtract the mean, and divide by the spread")
         return work.write(Amount(chance), "")

@@ -103,10 +103,11 @@ def _opened(expr: Expr) -> Expr:
 def _simplest(expr: Expr) -> Expr:
     """Short formulas keep the shape that they were solved in, which shows where they come from."""
     size = sympy.count_ops(expr)
-    if size <= 7:
+    is_complement = expr.is_Add and 1 in expr.args and not expr.is_polynomial()  # 1 − 1/(b + 1)
+    if size <= 7 and not is_complement:
         return expr
     shorter = sympy.factor(expr)
-    return shorter if sympy.count_ops(shorter) < (size if size > 20 else size / 2) else expr
+    return shorter if sympy.count_ops(shorter) < (size if size > 20 or is_complement else size / 2) else expr
 
 
 def _one_exponential(area: Expr) -> Expr:

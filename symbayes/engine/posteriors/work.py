@@ -266,7 +266,9 @@ class Work:
 
 
 def _factored(expr: Expr) -> Expr:
-    return sympy.factor(expr) if expr.is_rational_function() and sympy.count_ops(expr) < 60 else expr
+    if sympy.count_ops(expr) >= 60:
+        return expr
+    return sympy.factor(expr) if expr.is_rational_function() else sympy.powsimp(expr, combine="exp")
 
 
 def _gathered(number: Expr) -> Expr:
@@ -284,6 +286,7 @@ def _gathered(number: Expr) -> Expr:
         evaluated,
         sympy.expand_log(evaluated, factor=True),
         sympy.logcombine(evaluated),
+        sympy.factor_terms(evaluated) if evaluated.has(sympy.exp) else evaluated,
         sympy.factor(evaluated) if _is_short_ratio(evaluated) else evaluated,
         key=_length,
     )

@@ -10,6 +10,7 @@ from symbayes.derivation import Answer, Derivation, Role
 from symbayes.engine.board import Board, answer_of, in_prose, rounded_node, words_for
 from symbayes.engine.events import comparisons
 from symbayes.engine.maxima.data import Data
+from symbayes.engine.maxima.symbols import unused_name
 from symbayes.engine.regression.beliefs import belief_of, moments_of
 from symbayes.engine.regression.gaussian import Layout, Quadratic, layout_of, quadratic
 from symbayes.engine.regression.matrices import Singular, determinant, identity, solve
@@ -27,6 +28,7 @@ from symbayes.notation.tree import Ask, Dist, Name, Node, Relation, Vector, name
 
 KINDS = ("posterior", "E", "Var", "map", "mle", "interval", "P", "evidence")
 _DIGITS = 12
+_MOST_SHOWN = 6
 
 
 @dataclass(frozen=True)
@@ -150,6 +152,18 @@ class _Work:
                 "density is a quadratic in them, and completing the square leaves a Normal, whose "
                 "precision is the sum of the precisions that each variable contributes."
             )
+            if 1 < len(layout.entries) <= _MOST_SHOWN:
+                order, precision = (
+                    Vector(tuple(layout.entries)),
+                    solve(form.covariance, identity(len(form.peak))),
+                )
+                for letter, value, why in (
+                    ("A", precision, f"the precision matrix of {math(order)}"),
+                    ("m", form.peak, "the centre, where the gradient of the quadratic is zero"),
+                ):
+                    name, shown = unused_name(self.problem.model, letter), exactly(value)
+                    if shown:
+                        self.board.start(name, "=", shown, why, Role.DEFINITION)
             if self.problem.query.events:
                 self.board.note(f"Knowing {in_prose(map(math, self.problem.query.events))} {_CONDITIONING}")
             return
