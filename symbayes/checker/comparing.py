@@ -92,7 +92,7 @@ class Comparer:
 
     def compare(self, claim: Claim, view: View) -> Outcome:
         piecewise = claim.relation in INEQUALITIES or any(
-            map(_is_piecewise, self.facts.expansion((claim.left, claim.right), view.position))
+            map(is_piecewise, self.facts.expansion((claim.left, claim.right), view.position))
         )
         wanted = 14 if claim.relation in INEQUALITIES else 8 if piecewise else 3
         held: list[Outcome] = []
@@ -305,7 +305,7 @@ def _is_zero(value: Value) -> bool:
     return not is_array(value) and value == 0
 
 
-def _is_piecewise(node: Node) -> bool:
+def is_piecewise(node: Node) -> bool:
     return isinstance(node, tree.IfElse) or (isinstance(node, tree.Call) and node.name in _PIECEWISE)
 
 

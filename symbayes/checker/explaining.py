@@ -104,14 +104,15 @@ def success(outcome: Outcome, by: str) -> str:
 
 def notes(step: Step, outcome: Outcome) -> tuple[str, ...]:
     view, claim, found = outcome.view, outcome.claim, list(outcome.notes)
-    for side, node in zip(
-        step.chain.sides[step.place : step.place + 2], (claim.left, claim.right), strict=True
-    ):
-        found += [
-            f"Read with {reading.how}."
-            for reading in side.readings
-            if reading.how and reading.node == node and len(side.readings) > 1
-        ][:1]
+    sides = zip(step.chain.sides[step.place : step.place + 2], (claim.left, claim.right), strict=True)
+    ways = [
+        reading.how
+        for side, node in sides
+        for reading in side.readings
+        if reading.node == node and side.readings[1:]
+    ]
+    if choices := dict.fromkeys(choice for way in ways for choice in way.split("; ") if choice):
+        found.append(f"Read so that {'; '.join(choices)}.")
     if claim.targets:
         found.append(f"As a function of {listed(claim.targets)}.")
     if outcome.trace.stated and outcome.trace.values:
@@ -186,6 +187,8 @@ def failure(outcome: Outcome, rules: tuple[Independence, ...]) -> str:
         return "The right side has no value inside the domain."
     if outcome.view.conditions:
         condition = outcome.view.conditions[0]
+        if condition.unwritten:
+            return f"It is not where the function on line {condition.line} has its peak."
         return (
             f"It does not hold at the {listed([unknown_name(condition)])} that solves line {condition.line}."
         )

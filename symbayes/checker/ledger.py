@@ -49,6 +49,8 @@ class Ledger:
         """Each number that a wrong step arrived at, with its line and what it should have been."""
         self.solved: dict[str, Step] = {}
         """For each unknown, the latest step that gave its solution."""
+        self.objectives: dict[str, Step] = {}
+        """For each parameter, the latest step that gave a function of it."""
         self._owed: tuple[int, object, Node] | None = None
 
     def declared(self, step: Step) -> None:
@@ -155,13 +157,15 @@ class Ledger:
         head = head.args[0] if isinstance(head, tree.Call) and head.name == "log" else head
         if (
             not isinstance(head, Ask | Apply)
-            or isinstance(step.right, Dist)
+            or isinstance(step.right, Dist | tree.Integral)
+            or any(isinstance(part, tree.Relation) and part.operators != ("=",) for part in tree.walk(head))
             or step.relation not in (*EQUALITIES, "∝")
         ):
             return
         for name in tree.names_in(head):
             if letters.is_parameter_like(name) and name in tree.names_in(step.right):
                 conditions, unknown = self.searcher.conditions, Name(name)
+                self.objectives[name] = step
                 conditions[:] = [
                     c for c in conditions if not (c.unwritten and c.unknown == unknown and c.slip == slip)
                 ]

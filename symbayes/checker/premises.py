@@ -41,7 +41,7 @@ class Premises:
         self.steps = steps
         self.ledger, self.searcher, self.doubter = ledger, ledger.searcher, ledger.doubter
         self.facts, self.comparer = ledger.facts, ledger.comparer
-        self.solving = Solving(ledger)
+        self.solving = Solving(ledger, steps)
 
     def up_to_a_constant(self, step: Step, search: Search) -> Outcome | None:
         """A likelihood may leave out what does not hold the parameter, and L may be its logarithm."""
@@ -109,7 +109,7 @@ class Premises:
                 and not self.facts.laws_at(step.position).get(law.name)
             ):
                 return self._posterior_without_prior(step)
-            return "It gives a density that nothing before it fixes." if self.ledger.define_head(step) else ""
+            return "It gives a density that nothing before it fixes." if self._defines_density(step) else ""
         named = isinstance(step.right, Dist) and not is_posterior(self.facts, law, given)
         supposed = (
             named and cues.SUPPOSING.search(step.words) and (given or letters.is_parameter_like(law.name))
@@ -121,8 +121,13 @@ class Premises:
             return f"It gives {unicode(Name(law.name))} another distribution."
         return ""
 
+    def _defines_density(self, step: Step) -> bool:
+        if defines := self.ledger.define_head(step):
+            self.ledger.declared(step)
+        return defines
+
     def _posterior_without_prior(self, step: Step) -> str:
-        self.ledger.define_head(step)
+        self._defines_density(step)
         return "No prior is stated as a distribution, so it is taken to define the posterior."
 
     def _stated_value(self, step: Step, search: Search) -> str:
@@ -146,6 +151,7 @@ class Premises:
         abstract = replace(self.searcher.view(step), abstract=True)
         if not outcome.view.abstract and outcome.result is not Result.UNKNOWN:
             return self._symbol_for(step, left, value)
+        self._forget_earlier_parts(step)
         again = any(given.quantity == left for given in self.facts.givens) and rational(value) is not None
         if again and (len(step.sides) == 2 or cues.ANEW.search(step.lead)):
             self.facts.givens[:] = [given for given in self.facts.givens if given.quantity != left]
@@ -156,7 +162,7 @@ class Premises:
         ):
             return ""
         if set(tree.names_in(left)) & set(tree.names_in(value)) - self.facts.shapes.index_letters:
-            return "It gives a formula that nothing before it fixes." if self.ledger.define_head(step) else ""
+            return "It gives a formula that nothing before it fixes." if self._defines_density(step) else ""
         if isinstance(value, Name) and isinstance(left, Ask):
             self.facts.domains.setdefault(value.text, PROBABILITY if left.head in ("P", "p") else POSITIVE)
         self.facts.givens.append(Given(left, value, step.position))
@@ -168,6 +174,16 @@ class Premises:
         ):
             self.ledger.take_on_trust(step)
         return f"It gives a value to {unicode(left)}, which nothing has fixed."
+
+    def _forget_earlier_parts(self, step: Step) -> None:
+        """A list of numbers that contradicts an earlier part's sets up a problem of its own."""
+        own = [given for given in self.facts.givens if self.steps[given.position].part == step.part]
+        listed = len(step.sides) == 2 and step.chain.before.strip("$,; ") in ("", "and")
+        known = any(given.quantity == step.left for given in self.facts.givens)
+        if own and listed and not known and rational(step.right) is not None:
+            abstract = replace(self.searcher.view(step), abstract=True)
+            if own != self.facts.givens and self.comparer.is_fixed(step.left, abstract):
+                self.facts.givens[:] = own
 
     def _symbol_for(self, step: Step, quantity: Node, value: Node) -> str:
         if (

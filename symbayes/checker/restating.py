@@ -1,6 +1,7 @@
 """Whether a left side that has had a value is being given one for another case."""
 
 from collections.abc import Hashable, Sequence
+from fractions import Fraction
 
 from symbayes.checker.knowledge import cues
 from symbayes.checker.knowledge.facts import Facts, key_of
@@ -37,7 +38,7 @@ def _form(side: Node) -> Hashable:
     return tuple(map(_form, side.args)) if isinstance(side, tree.Call) else key_of(side)
 
 
-def _numerals(*nodes: Node) -> set[object]:
+def _numerals(*nodes: Node) -> set[Fraction]:
     return {part.value for node in nodes for part in tree.walk(node) if isinstance(part, tree.Num)} - {
         0,
         1,

@@ -1,24 +1,26 @@
 """Equations that are set up to be solved, and the steps that solve them."""
 
-from symbayes.checker.comparing import Outcome
+from collections.abc import Sequence
+
+from symbayes.checker.comparing import Outcome, is_piecewise
 from symbayes.checker.conditions import unknown_name, without_hats
 from symbayes.checker.knowledge import cues, letters
-from symbayes.checker.knowledge.facts import Condition, variable_name
+from symbayes.checker.knowledge.facts import Condition, key_of, variable_name
 from symbayes.checker.knowledge.steps import Step
 from symbayes.checker.knowledge.survey import definable
 from symbayes.checker.ledger import Ledger, slope_in
 from symbayes.checker.searching import Search
 from symbayes.notation import tree
-from symbayes.notation.build import ZERO
+from symbayes.notation.build import ONE, ZERO
 from symbayes.notation.tree import Apply, Ask, Index, Name
 
 _CONDITION = "It sets a condition to solve."
 
 
 class Solving:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, steps: Sequence[Step]) -> None:
         self.ledger, self.searcher, self.doubter = ledger, ledger.searcher, ledger.doubter
-        self.facts = ledger.facts
+        self.facts, self.steps = ledger.facts, steps
 
     def condition(self, step: Step, search: Search) -> str:
         """Why the step is taken as a new condition, which is noted. Empty if it is none."""
@@ -120,11 +122,50 @@ class Solving:
             and ZERO not in (*step.earlier, step.right)
         ):
             return False
-        if condition.unwritten or self._moves_on(step, condition):
+        if self._moves_on(step, condition):
             return False
+        if condition.unwritten:
+            return not outcome.view.conditions[1:] and self._names_the_peak(step, condition)
         estimate = letters.estimated(variable_name(step.left) or "")
         announced = cues.SOLVING.search(step.words) or step.chain.link in ("implies", "iff")
         return not condition.implied or bool(announced or estimate) or not self.doubter.has_sentences
+
+    def _names_the_peak(self, step: Step, condition: Condition) -> bool:
+        """Whether it gives the MLE of a likelihood, or the MAP of a posterior, that has a plain peak."""
+        name, prose = unknown_name(condition), self.facts.prose
+        objective = self.ledger.objectives[name]
+        estimate = letters.estimated(variable_name(step.left) or "")
+        if (
+            not estimate
+            or estimate[0] != name
+            or objective.part != step.part
+            or cues.RESTRICTED.search(prose)
+            or self._is_bounded(name)
+        ):
+            return False
+        if name in self.ledger.solved or (cues.has_sentences(step.lead) and not _kind_named(step)):
+            return False
+        parts = list(self.facts.expansion([objective.right], step.position))
+        if (
+            any(map(is_piecewise, parts))
+            or cues.ANEW.search(step.lead)
+            or cues.OTHER_ESTIMATE.search(step.words)
+        ):
+            return False
+        if any(other != name and given is objective for other, given in self.ledger.objectives.items()):
+            return False
+        head = next(part for part in tree.walk(objective.head or ZERO) if isinstance(part, Ask | Apply))
+        if isinstance(head, Ask) and head.targets == (Name(name),):
+            return bool(head.given) and _kind_named(step) == "map"
+        bayesian = cues.BAYESIAN.search(" ".join([prose, *self.facts.names]).replace("_", " "))
+        likelihood = isinstance(head, Ask) or key_of(head) in letters.LIKELIHOODS | letters.LOG_LIKELIHOODS
+        return likelihood and not bayesian and _kind_named(step) in ("mle", "")
+
+    def _is_bounded(self, name: str) -> bool:
+        """Other than by 0 and 1, so that the peak may lie at an end."""
+        bounds = [bound for _, bound in self.facts.bounds if name in tree.names_in(bound)]
+        listed = any(step.relation == "∈" and step.head == Name(name) for step in self.steps)
+        return listed or any({*tree.children(bound)} - {Name(name), ZERO, ONE} for bound in bounds)
 
     def _moves_on(self, step: Step, condition: Condition) -> bool:
         """Once a condition is solved, words may bring in another equation, or another kind of estimate."""

@@ -73,6 +73,15 @@ P(|X| > 1 \mid \theta \in [0, 1])  ::  P(abs(X) > 1 | 0 <= theta <= 1)
 \begin{cases} 1 & \text{if } x > 0 \\ 0 & \text{otherwise} \end{cases}  ::  1 if x > 0 else 0
 \begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix}  ::  [[1, 2], [3, 4]]
 1{,}000 + 2.5\times10^{-3} + 9\% + 0{,}5 + 0.\overline{3}  ::  1000 + 2.5e-3 + 9% + 0.5 + 3/9
+a \pm 2 b  ::  [a - 2*b, a + 2*b]
+\int_1^2 \frac{dx}{x} + \int \frac{x\,dx}{b}  ::  Integral(1/x, (x, 1, 2)) + Integral(x/b, x)
+\sum_{i \ne j} x_i x_j  ::  Sum(Sum(x[i]*x[j] if i != j else 0, j), i)
+e^{-|x - \theta|}  ::  e^(-abs(x - theta))
+\mu_0^{(1)} + \theta^{(t+1)}  ::  mu_0_1 + theta_t_plus_1
+\langle \mu^2 \rangle_{p(\mu|x)}  ::  Integral(p(mu | x)*mu^2, mu)
+\mathbb{E}_{\mu \sim q(\mu)}[\mu]  ::  Integral(q(mu)*mu, mu)
+\mathrm{KL}[p(\mu|x) \,||\, p(\mu)]  ::  Integral(p(mu | x)*log(p(mu | x)/p(mu)), mu)
+f'_X(x)  ::  Derivative(f_X(x), x)
 \underbrace{a}_{\text{prior}} \cdot \text{prior odds} + \text{const}  ::  a*prior_odds + const
 """)
 PLAIN = table("""
@@ -87,6 +96,8 @@ ln(10C7) + 7ln(p)  ::  log(binomial(10, 7)) + 7*log(p)
 P(no disease | test positive) + P(~D)  ::  P(not disease | test_positive) + P(not D)
 1:99 * 10  ::  (1/99)*10
 e^-nλ  ::  e^(-n*lambda)
+∫ dx/x  ::  Integral(1/x, x)
+2 +/- 1  ::  [2 - 1, 2 + 1]
 (XᵀX)⁻¹  ::  (transpose(X)*X)^(-1)
 """)
 

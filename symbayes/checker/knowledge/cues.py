@@ -18,7 +18,10 @@ SUPPOSING = _any(
     r"provided|choos|"
     r"hypothesis|such that|subject to|constrain|requir|satisf|impos"
 )
-ANOTHER_CASE = _any(r"suppos|assum|instead|if\b|new\b|second (?!deriv|term|order)|another|updat|correspond")
+ANOTHER_CASE = _any(
+    r"suppos|assum|instead|if\b|new\b|second (?!deriv|term|order)|another|"
+    r"other (?!word|hand|side)|updat|correspond"
+)
 ANEW = _any(rf"{ANOTHER_CASE.pattern}|now\b|again|becomes|next\b")
 INDEPENDENCE = _any(r"independen|i\.?i\.?d|na[iï]ve|uncorrelated|markov|(?:does|do) not depend|only depends")
 NO_INDEPENDENCE = _any(r"not (?:\w+ )?independent|without (?:\w+ ){0,2}independen")
@@ -27,7 +30,10 @@ RANDOMNESS = _any(
     r"distributed|indicator"
 )
 EXCLUSION = _any(r"exclusive|disjoint|partition|exhaustive|(?:add|sum)s? (?:up )?to (?:one|1)|only two")
-EVEN_ODDS = _any(r"(?:uniform|flat|equal) (?:\w+ )?prior|equally (?:likely|probable)|equiprobable")
+EVEN_ODDS = _any(
+    r"(?:uniform|flat|equal) (?:\w+ )?prior|prior is (?:uniform|flat|constant)|"
+    r"equally (?:likely|probable)|equiprobable"
+)
 STRUCTURE = _any(
     r"symmetric|orthogonal|orthonormal|idempotent|diagonal|projecti|triangular|commut|eigen|centered|centred|"
     r"standardi[sz]ed"
@@ -51,6 +57,7 @@ SPECIAL_CASE = _any(
 SYSTEM = _any(r"system|simultaneous")
 SAMPLE_MOMENT = _any(r"sample (?:(?:co)?variance|standard deviation)")
 UNITS = _any(r"(sec|min|hour|day|week|month|year|dollar|cent|bit|nat|dB|[kcm]?m|k?g)(?:ond|ute)?s?\b")
+RESTRICTED = _any(r"restrict|constrain|subject to|integer|boundary|at (?:least|most)|discrete|either|one of")
 QUOTING = _any(r"only (?:if|when|for)|fails\b")
 DENYING = _any(
     r"wrong|mistake|incorrect|is false\b|fallacy|not true|contradict|tempting|whether|not the same|confus"

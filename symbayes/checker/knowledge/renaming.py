@@ -19,6 +19,7 @@ def renamings(chains: Sequence[Chain], modelled: bool) -> dict[Node, Node]:
         **found,
         **dict(_next_draws(nodes)),
         **dict(_labelled(chains)),
+        **dict(_totals([] if modelled else nodes)),
         **dict(_of_distributions(nodes)),
         **dict(_wrapped([] if modelled else nodes)),
     }
@@ -71,6 +72,16 @@ def _of_distributions(nodes: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
                 name not in samples and part.at and summary in part.at.text
             ):
                 yield part, Ask("E", part.args) if summary == "mean" else Name(unicode(part))
+
+
+def _totals(nodes: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
+    """Beside the counts nⱼ, a bare n is a number, and not the list of them."""
+    parts = [part for node in nodes for part in tree.walk(node)]
+    counts = [part for part in parts if isinstance(part, Index) and part.base in (Name("n"), Name("N"))]
+    asked = {x for part in parts if isinstance(part, Ask) for x in (*part.targets, *part.given)}
+    for count in counts:
+        if count.base not in asked:
+            yield from [(count, count), (count.base, Name(f"{unicode(count.base)}_total"))]
 
 
 def _wrapped(nodes: Sequence[Node]) -> Iterator[tuple[Node, Node]]:

@@ -223,7 +223,7 @@ class _Splitter:
         word = text.text.strip()
         if word in CONSTANT_TERMS or self.vocabulary.spelling(word.replace(" ", "_")):
             return True
-        if word in self.vocabulary.quantities and not word.endswith("s"):
+        if self.vocabulary.is_quantity(word):
             return True
         is_symbol = self.last.kind != "number" or is_known(word) or word.isupper()
         return is_symbol and not self.plain and not text.text.startswith(" ")

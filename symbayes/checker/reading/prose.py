@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from symbayes.checker.reading.rows import OPERATORS, partners
 from symbayes.checker.reading.spoken import BETWEEN
@@ -74,7 +75,9 @@ class _Line:
         closers = partners(self.tokens)
         while self.place < len(self.tokens):
             token, last = self.tokens[self.place], closers.get(self.place, self.place)
-            if self.place and _WIDE.search(self.text, self.before.end, token.start):
+            if self.place and (
+                _WIDE.search(self.text, self.before.end, token.start) or self._starts_next(last)
+            ):
                 yield Token("sign", "gap", token.start, token.start)
             if token.spaced and self.text.startswith(_COMMENTS, token.start):
                 yield from (token.as_("command", "remark"), Token("text", "", token.end, self.tokens[-1].end))
@@ -84,6 +87,14 @@ class _Line:
                 unit = [token._replace(kind="text", end=unit[-1].end)]
             yield from _with_names_joined(unit) if unit[1:] else unit
             self.before, self.place = unit[-1], last + 1
+
+    def _starts_next(self, last: int) -> bool:
+        """In n=10 k=7 the only space is between the two equations."""
+        earlier = self.tokens[max(self.place - 2, 0) : self.place]
+        if not (self.tokens[self.place].spaced and self.before.kind == "number" and earlier[0].is_sign("=")):
+            return False
+        stuck = takewhile(lambda token: not token.spaced, self.tokens[last + 1 :])
+        return not any(token.spaced for token in earlier) and any(token.is_sign("=") for token in stuck)
 
     def _is_english(self, token: Token) -> bool:
         word = token.text
@@ -132,7 +143,8 @@ class _Line:
             return True
         hyphen = sign.text == "-" and not after.spaced
         return hyphen and (
-            self.before.text.lower() in ("log", "non", "plug") or after.text in ("likelihood", "odds")
+            self.before.text.lower() in ("log", "non", "plug", "pre", "post")
+            or after.text in ("likelihood", "odds")
         )
 
     def _is_aside(self, bracket: list[Token]) -> bool:

@@ -197,4 +197,4 @@ def _each_sign(draft: DraftSide, vocabulary: Vocabulary) -> Iterator[Reading]:
     for signs in ({"±": "+", "∓": "-"}, {"±": "-", "∓": "+"}):
         tokens = [token._replace(text=signs.get(token.text, token.text)) for token in draft.tokens]
         node, *_ = readings(draft.region.page.source, tokens, vocabulary, draft.region.plain)
-        yield Reading(node, f"± as {signs['±']}")
+        yield Reading(node, f"± is {signs['±']}")

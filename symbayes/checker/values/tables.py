@@ -83,6 +83,8 @@ class Table(Variables):
                 for cells, there in self._cases(world, event):
                     truths |= cells & there.holds(event)
                 return truths
+            case Name("Omega"):
+                return np.ones(self.shape, bool)
             case Name(name) if name in self.members:
                 cells = self._at(self._key(name), name)
                 return cells if world.values.get(name, TRUE) else ~cells

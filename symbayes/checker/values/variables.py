@@ -224,7 +224,8 @@ class Variables:
             for p in parts
             if isinstance(p, tree.Big) and p.index and Index(Name(name), (p.index,)) in tree.walk(p.body)
         ]
-        events = [atom for p in asks_in(self.world, self.world.scope) for atom in atoms(p.targets + p.given)]
+        asks = (part for side in self.world.scope for part in tree.walk(side) if isinstance(part, Ask))
+        events = [atom for ask in asks for atom in atoms(ask.targets + ask.given)]
         innermost = [p for p in over if not any(q in over for q in tree.walk(p.body))]
         return bool(over) and all(p.kind == "sum" for p in innermost) and Name(name) not in events
 

@@ -214,7 +214,10 @@ class CallGrammar(FunctionGrammar):
             elif below == "theta":
                 word, given = stem.replace("f", "p"), (*given, Name(below))
         if word == "pi" or (word == "f" and (given or word in self.vocabulary.densities)):
-            said = (f"{word} is a density", f"{word} is a function that the text names")
+            said = (
+                f"{LETTERS.get(word, word)} is a density",
+                f"{LETTERS.get(word, word)} is a function that the text names",
+            )
             word = "p" if self.choose(word, True, *said) else word
         if word in ("KL", "D_KL") and len(args) == len(given) == 1 and isinstance(args[0], Ask | Apply):
             return averaged(Call("log", (Div(args[0], given[0]),)), args[0])

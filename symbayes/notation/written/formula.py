@@ -27,6 +27,7 @@ from symbayes.notation.tree import (
     walk,
 )
 from symbayes.notation.written.events import as_event
+from symbayes.notation.written.lexicon import USUAL_FUNCTIONS
 from symbayes.notation.written.primaries import CASE_WORDS, PrimaryGrammar
 from symbayes.notation.written.series import DOTS, joined_with_dots, listed_with_dots
 
@@ -35,6 +36,7 @@ _OPENERS = ("(", "[", "{", "\\{", "√", "∞", "∑", "∏", "Σ", "Π", "∫",
 
 class WrittenGrammar(PrimaryGrammar):
     def side(self) -> Node:
+        self._drop_closing_percentage()
         signs = [token.text for token in self.top_level(-1) if token.kind == "sign"]
         # A side comes with the ~ or ∈ before it, which make B(n, p) a distribution and [0, 1) an interval.
         self.accept("~", "∈")
@@ -52,6 +54,21 @@ class WrittenGrammar(PrimaryGrammar):
         if any(part in (DOTS, Constant("⊤")) for part in walk(node) if isinstance(part, Constant)):
             raise self.error("these dots cannot be followed", "Write the general term with ∑ or ∏.", 0)
         return self._with_constant(node if node.at else replace(node, at=self.since(0)))
+
+    def _drop_closing_percentage(self) -> None:
+        """0.047 (4.7%) says one number twice."""
+        if len(self.tokens) < 5:
+            return
+        number, opening, percentage, closing, _ = self.tokens[-5:]
+        twice = number.kind == "number" and "%" not in number.text and percentage.text.endswith("%")
+        said = ("the percentage in brackets repeats the number", "the percentage is a factor")
+        if (
+            twice
+            and opening.is_sign("(")
+            and closing.is_sign(")")
+            and self.choose("%", opening.spaced, *said)
+        ):
+            del self.tokens[-4:-1]
 
     def _is_evaluated_somewhere(self) -> bool:
         pairs = zip(self.tokens, self.tokens[1:], strict=False)
@@ -217,7 +234,7 @@ class WrittenGrammar(PrimaryGrammar):
             return Call("factorial", (node,), at=self.since(first))
         if isinstance(as_event(node), And | Or | Not):
             return Not(node, at=self.since(first))
-        names = names_in(node)
+        names = [name for name in names_in(node) if name not in USUAL_FUNCTIONS]
         if len(names) == 1 and not self.starts_factor():
             return Derivative(node, Name(names[0]), at=self.since(first))
         if not self.starts_factor():

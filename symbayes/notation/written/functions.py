@@ -39,7 +39,7 @@ class FunctionGrammar(PowerGrammar):
         """In plain arithmetic, log may be the calculator's key, or count bits."""
         if all(token.kind != "word" or token.text == "log" for token in self.tokens):
             for base in (10, 2):
-                if self.choose(("log", base), False, f"log to base {base}", "log as the natural logarithm"):
+                if self.choose(("log", base), False, f"log is to base {base}", "log is natural"):
                     return Num(Fraction(base))
         return None
 

@@ -19,7 +19,7 @@ from symbayes.notation.tree import (
     Vector,
 )
 from symbayes.notation.written.choices import ChoosingGrammar
-from symbayes.notation.written.lexicon import CONSTANT_TERMS, INFINITIES
+from symbayes.notation.written.lexicon import CONSTANT_TERMS, INFINITIES, QUANTITIES
 from symbayes.notation.written.series import listed_with_dots
 
 ACCENTS = ("hat", "bar", "tilde")
@@ -109,7 +109,13 @@ class SymbolGrammar(ChoosingGrammar):
             self.peek().text in _AFTER_AN_EVENT or (stuck and self.peek().text == "")
         ):
             return _suffixed(node, _SPELT_SIGNS[self.take().text])
-        if self.plain and self.at("[") and stuck and self.peek().text in self.vocabulary.indices:
+        if (
+            self.plain
+            and self.at("[")
+            and stuck
+            and self.peek().text in self.vocabulary.indices
+            and self.peek(-1).text not in QUANTITIES.keys() - {"p"}
+        ):
             return Index(node, (self.group(),))
         return None
 

@@ -60,8 +60,10 @@ class Vocabulary:
     functions: set[str] = field(default_factory=set)
     densities: set[str] = field(default_factory=set)
     differentials: set[str] = field(default_factory=set)
-    quantities: set[str] = field(default_factory=set)
-    """Words that begin an equation of plain text, and so are no units."""
+    named: set[str] = field(default_factory=set)
+    """Words of plain text that are the whole left side of an equation."""
+    computed: set[str] = field(default_factory=set)
+    """Words of plain text that stand between operators."""
     tagged: set[str] = field(default_factory=set)
     """Names such as α_n, whose elements are α_{nj}, and θ₀, whose elements are θ_{j0}."""
     pi_varies: bool = False
@@ -85,12 +87,18 @@ class Vocabulary:
         }
 
     def note_quantities(self, tokens: Sequence[Token]) -> None:
-        triples = zip([NOTHING, *tokens], tokens, tokens[1:], strict=False)
-        self.quantities |= {
-            token.text
-            for before, token, after in triples
-            if after.is_sign("=") and (before is NOTHING or before.is_sign("row", ",", ";"))
-        }
+        padded = [NOTHING, *tokens, NOTHING, NOTHING]
+        for before, token, after, beyond in zip(padded, tokens, padded[2:], padded[3:], strict=False):
+            begins = before is NOTHING or before.is_sign("row", ",", ";")
+            computed = before.is_sign(*"+-*/=") and after.is_sign(*"+-*/^)") and token.spaced == before.spaced
+            if begins and (beyond if after.is_sign("+", "-") else after).is_sign("="):
+                self.named.add(token.text)
+            elif computed:
+                self.computed.add(token.text)
+
+    def is_quantity(self, word: str) -> bool:
+        """Whether a word after a number multiplies it. A plural is a unit, whatever else it is."""
+        return (word in self.named or word in self.computed) and not word.endswith("s")
 
     def symbols(self, tokens: Sequence[Token], plain: bool) -> list[Token]:
         """The tokens with each word one symbol: `Xw` is two, and `\\text{prior odds}` is one."""
@@ -140,6 +148,7 @@ class Vocabulary:
             or self.spelling(text)
             or tag
             or applied
+            or (text in self.named and not self.letters.issuperset(text) and _is_acronym(text))
             or (is_word(text) and not seen and not glued)
         )
         pieces = None if whole or len(text) == 1 else _pieces(text)
@@ -183,6 +192,12 @@ class Vocabulary:
                     self.indices.add(below[1])
             elif token.kind == "word":
                 self._learn_word(texts, place, has_dots="..." in texts[place : place + 12])
+                if (
+                    texts[place + 1 : place + 3] == ["_", "k"]
+                    and "k" in self.indices
+                    and "∑" in texts[:place]
+                ):
+                    self.indexed.add(token.text)
         names = [token for token in side if token.kind == "word"]
         if relation in ("=", ":=", "~") and len(side) == 1 and names:
             self.defined.add(names[0].text)
@@ -216,6 +231,11 @@ class Vocabulary:
         if texts[place - 1] == "d":
             self.differentials.add(word)
         self.pi_varies |= word == "pi" and (texts[place - 2 : place] == ["1", "-"] or texts[place - 1] == "|")
+
+
+def _is_acronym(run: str) -> bool:
+    """As lr and ppv are, and ntheta and xbar are not."""
+    return all(len(piece) == 1 and not accent for piece, accent in _pieces(run) or ())
 
 
 def _subscripted(run: Token) -> tuple[Token, ...]:
