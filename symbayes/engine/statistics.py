@@ -81,7 +81,7 @@ class Numbers:
                 return vector.items[int(position) - 1] if position and position <= len(vector.items) else None
             case Big() | Call("max" | "min" | "mean" | "sum" | "median", (Name(),)):
                 return self.summaries.get(node) or self._statistic(node)
-        return None
+        return self.summaries.get(node) if isinstance(node, Call) else None
 
     def _statistic(self, node: Node) -> Node | None:
         try:

@@ -134,7 +134,7 @@ def _tuned(
     high: End,
     rng: Random,
 ) -> list[Value] | None:
-    """The entries stretched about their mean or, if their sum is free, shifted, until the excess is 0."""
+    """The entries stretched about their mean or, if their sum is free, moved, until the excess is 0."""
     mean = sum(entries) / len(entries) if entries else Fraction(0)
     deviations = [real(entry - mean) for entry in entries]
     lopsided = [mp.mpf(len(entries) - 1), *[mp.mpf(-1)] * (len(entries) - 1)]
@@ -147,6 +147,8 @@ def _tuned(
 
     shifts = [0, *(sign * 2**k for sign in (1, -1) for k in range(-1, 6))]
     paths: list[tuple[Callable[[Value], list[Value]], list[Value]]] = [] if keep_sum else [(shifted, shifts)]
+    if not keep_sum and low is None and high is None:
+        paths.append((lambda t: [t * real(entry) for entry in entries], [0, 1]))
     for pattern in (deviations, lopsided, [-deviation for deviation in lopsided]):
         rooms = [(real(end - mean) / d) for d in pattern if d and (end := high if d > 0 else low) is not None]
         reach = min(rooms, default=None)

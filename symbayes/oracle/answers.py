@@ -160,8 +160,8 @@ def _require_table(claimed: Value, logs: Array) -> None:
 
 
 def _likelihood(trial: Trial) -> None:
-    """A summary fixes the likelihood only up to a factor."""
-    landscape = estimates.landscape_of(trial.case, "likelihood", trial.as_events)
+    """A summary fixes the likelihood only up to a factor. A curve is stated where the prior allows."""
+    landscape = estimates.landscape_of(trial.case, "mle" if trial.ends else "likelihood", trial.as_events)
     is_log, exact = trial.case.query.kind == "log_likelihood", not trial.case.problem.summaries
     if not trial.answer.outcomes:
         distributions.confirm_formula(landscape, trial.formula, 0 if exact else None, trial.ends, is_log)

@@ -161,6 +161,9 @@ def confirm_formula(
             landscape.log_density(points) > -np.inf,
             (points[0] >= ends[0]) & (points[0] <= ends[1]),
         )
+        (axis,) = landscape.axes
+        if axis.slot[0] not in landscape.model.variables:  # σ² is positive at a negative σ too
+            possible &= (points[0] >= axis.low) & (points[0] <= axis.high)
         if np.any(possible & ~inside) or np.any(
             _formula_logs(landscape, points[:, inside & ~possible][:, :3], formula, is_log) > -np.inf
         ):

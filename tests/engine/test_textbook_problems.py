@@ -84,6 +84,9 @@ EXACT = {
     "b ~ Binomial(2, 1/2); s ~ Bernoulli(b/2); find posterior(b | s)": ["0", "1/2", "1/2"],
     "t ~ Choice(1/2, 1/4); x[i] ~ Geometric(t); find P(t = 1/2 | n = 3, sum(x) = 4)": "16/19",
     "t ~ Choice(0.3, 0.6); k ~ Binomial(3, t); find likelihood(t = 0.3 | k = 2)": "189/1000",
+    "x[i] ~ Normal(0, s^2); find derivative(log_likelihood(s | x = [1, -1, 2]), s)": "6/s**3 - 3/s",
+    "v ~ InverseGamma(3, 2); x[i] ~ Normal(0, v); find map(v | n = 5, sum(x^2) = 3)": "7/13",
+    "t ~ Uniform(0.2, 0.6); k ~ Binomial(2, t); find likelihood(t | k = 1)": "2*t*(1 - t)",
     "d ~ Bernoulli(0.01); t[i] ~ Bernoulli(0.9 if d else 0.1); find limit(P(d | sum(t) = n), n)": "1",
 }  # fmt: skip
 
@@ -111,6 +114,7 @@ NUMERIC = {
     "mu ~ Normal(0, 1); x[i] ~ Normal(mu, 4); find P(mu > 0 | n = 4, mean(x) > 0)": 3 / 4,
     "t ~ Beta(0.1, 0.2); find interval(t)": stats.beta.ppf([0.025, 0.975], 0.1, 0.2),
     "k ~ Binomial(10^6, 0.3); find P(k = 300000)": stats.binom.pmf(300_000, 10**6, 0.3),
+    "t ~ Normal(0, 1); x[i] ~ Laplace(t, 1); find evidence(x = [0, 1])": area(lambda t: stats.norm.pdf(t) * stats.laplace.pdf([0, 1], t).prod(), -9, 9),
     NOISY + "find P(abs(mu) > 1 | x = 2)": 1 / 2 + stats.norm.cdf(-math.sqrt(8)),
     WAITS + "find interval(1/rate | x = [1, 2, 4], level = 90%)": stats.invgamma.ppf([0.05, 0.95], 5, scale=10),
     "x = [0, 1, 2, 3]; y[i] ~ Poisson(exp(a + b x[i])); find mle(a, b | y = [1, 2, 4, 8])": [0, math.log(2)],

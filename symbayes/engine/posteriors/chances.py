@@ -46,10 +46,18 @@ def probability(belief: Belief, targets: Sequence[Node]) -> Result:
     )
     if is_tail and (direct := _by_distribution(belief, left, names[0], asked)) is not None:
         return Result(left, direct)
+    if any(map(_is_simple, asked)) and all(work.model.variables[name].discrete for name in names):
+        _put_numbers_first(belief)
     hidden = work.model.variables.keys() - {*names} - {*work.query.observed}
     averaged = any(parent in hidden for name in names for parent in work.model.variables[name].parents)
     why = "average its probability over what is unknown" if averaged else "the area over the event"
     return Result(left, belief.average(left, ONE, (), asked, why))
+
+
+def _put_numbers_first(belief: Belief) -> None:
+    """A tail reads far better from the posterior's numbers than from their formulas."""
+    if belief.given and not belief.work.with_numbers:
+        raise NeedsNumbers("a tail")
 
 
 def _opposite(work: Work, event: Node) -> tuple[Node, ...]:
@@ -90,8 +98,7 @@ def _by_distribution(belief: Belief, left: Node, name: str, asked: Sequence[Node
         return None
     bounds = [joint.settled(part, {}) for event in asked for part in events.comparisons(event)]
     if found.dist.family == "Normal" and events.is_one_interval(bounds, Name(name)):
-        if not work.with_numbers and belief.given:
-            raise NeedsNumbers("a tail")  # one standardizes the posterior's numbers, not their formulas
+        _put_numbers_first(belief)
         chance = events.chance_of(tree.And(tuple(bounds)), joint.variables[name], found.dist, work.model)
         work.board.start(left, "=", chance, "standardize: subtract the mean, and divide by the spread")
         return work.write(Amount(chance), "")

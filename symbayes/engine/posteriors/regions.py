@@ -73,10 +73,14 @@ def _between(left: Expr, right: Expr) -> Expr:
 
 def branches(integrand: Node, over: Sequence[str]) -> list[tuple[Node, Node]]:
     """The formula on each side of a bend, with the inequality there. None if it has no bend, or many."""
+    # Under a product over the data, each draw bends at a place of its own.
+    letters = {part.index for part in tree.walk(integrand) if isinstance(part, tree.Big)}
     bends = {
         part: sides
         for part in tree.walk(integrand)
-        if (sides := _sides(part)) and not set(names_in(sides[0])).isdisjoint(over)
+        if (sides := _sides(part))
+        and set(names_in(sides[0])) & {*over}
+        and letters.isdisjoint(tree.walk(part))
     }
     if not 0 < len(bends) <= _MOST_BENDS:
         return []

@@ -266,7 +266,8 @@ class Work:
 
 
 def _factored(expr: Expr) -> Expr:
-    if sympy.count_ops(expr) >= 60:
+    # In many symbols, the time that factoring takes is a matter of luck.
+    if sympy.count_ops(expr) >= (60 if len(expr.free_symbols) < 4 else 45):
         return expr
     return sympy.factor(expr) if expr.is_rational_function() else sympy.powsimp(expr, combine="exp")
 
