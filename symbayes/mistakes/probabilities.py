@@ -43,7 +43,7 @@ def base_rate_ignored(asked: Asked) -> Nodes:
 @of_quantity(
     "P p",
     "conditional transposed",
-    "This is the probability of the evidence given the hypothesis. The question asks for the reverse.",
+    "The two sides of the bar have changed places, and P(A | B) is not P(B | A).",
 )
 def conditional_transposed(asked: Asked) -> Nodes:
     if asked.is_diagnosis:
