@@ -114,10 +114,11 @@ def _with_constants(facts: Facts, step: Step, side: Node, other: Node) -> Node:
     """A C or Z that nothing defines, on one side only, is "const"."""
     names = letters.ARBITRARY_CONSTANTS & set(tree.names_in(side)) - set(tree.names_in(other))
     asked = tree.names_in(*(part for part in tree.walk(side) if isinstance(part, Ask | tree.Big)))
+    powers = tree.names_in(*(part.exponent for part in tree.walk(side) if isinstance(part, tree.Pow)))
     free = [
         name
         for name in names
-        if name not in (*asked, *facts.domains) and not facts.definition(name, step.position)
+        if name not in (*asked, *powers, *facts.domains) and not facts.definition(name, step.position)
     ]
     about_functions = any(isinstance(part, Ask | Apply) for part in tree.walk(step.head or side))
     return (

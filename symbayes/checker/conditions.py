@@ -81,13 +81,12 @@ def _solutions(world: World) -> list[dict[str, Value]]:
     conditions = world.view.conditions
     if len(conditions) == 1 and not is_array(world(conditions[0].unknown)):
         return [dict(_set(world, conditions[0], root).values) for root in _roots(world, conditions[0])]
-    starts = []
-    for condition in conditions:
-        start = world(condition.unknown)
-        if not is_array(start):
-            start = next(iter(_roots(world, condition)), start)
-        starts.append(start)
-        world = _set(world, condition, start)
+    starts = [world(condition.unknown) for condition in conditions]
+    # Twice round, so that Newton's method starts from a variance that suits the mean.
+    for place, condition in [*enumerate(conditions)] * 2:
+        if not is_array(starts[place]):
+            starts[place] = next(iter(_roots(world, condition)), starts[place])
+        world = _set(world, condition, starts[place])
 
     def at(flat: list[Value]) -> World:
         there, rest = world, iter(flat)

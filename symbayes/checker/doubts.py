@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from symbayes import errors
 from symbayes.checker.claims import is_score
 from symbayes.checker.comparing import SHIFT, Comparer, Outcome
 from symbayes.checker.knowledge import cues, letters, usage
@@ -23,8 +24,7 @@ _FUNCTION_LETTERS = ("f", "g", "h", "u", "v", "q", "phi", "psi", "delta", "zeta"
 
 
 def listed(names: Iterable[str]) -> str:
-    shown = [unicode(Name(name)) for name in sorted(names)][:4]
-    return " and ".join([", ".join(shown[:-1]), shown[-1]] if shown[1:] else shown)
+    return errors.listed(unicode(Name(name)) for name in sorted(names)[:4])
 
 
 def differing(left: Node, right: Node) -> tuple[Node, Node]:

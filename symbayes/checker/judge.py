@@ -200,7 +200,7 @@ class Judge:
 
     def _at_fault(self, step: Step, search: Search) -> Outcome:
         """An equation that follows a condition answers to it, unless the model fixes its left side."""
-        plain, solving = search.decisive, search.solving
+        plain, solving = search.decisive, search.solving or search.unsolved
         if (
             solving is None
             or (plain.fails and plain.trace.modelled)

@@ -155,6 +155,8 @@ class Ledger:
         """A function of the parameters may be maximized without its derivative being written."""
         head = step.head.operand if isinstance(step.head, tree.Neg) else step.head
         head = head.args[0] if isinstance(head, tree.Call) and head.name == "log" else head
+        if isinstance(head, Name) and head.text in letters.LIKELIHOODS | letters.LOG_LIKELIHOODS:
+            head = Apply(head, tuple(map(Name, tree.names_in(step.right))))
         if (
             not isinstance(head, Ask | Apply)
             or isinstance(step.right, Dist | tree.Integral)

@@ -29,6 +29,8 @@ class Search:
     found: Outcome | None
     decisive: Outcome
     solving: Outcome | None = None
+    unsolved: Outcome | None = None
+    """Under a condition whose solutions could not be found."""
     mixed_convention: str = ""
 
 
@@ -63,6 +65,12 @@ class Searcher:
                     return self._accepted(search, outcome)
                 if view.conditions and outcome.fails and search.solving is None:
                     search.solving = outcome
+                if (
+                    view.conditions
+                    and outcome.result is Result.UNDEFINED
+                    and not view.conditions[0].unwritten
+                ):
+                    search.unsolved = search.unsolved or outcome
         return search
 
     def _accepted(self, search: Search, outcome: Outcome) -> Search:

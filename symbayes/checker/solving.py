@@ -154,7 +154,9 @@ class Solving:
             return False
         if any(other != name and given is objective for other, given in self.ledger.objectives.items()):
             return False
-        head = next(part for part in tree.walk(objective.head or ZERO) if isinstance(part, Ask | Apply))
+        head = next(
+            part for part in tree.walk(objective.head or ZERO) if isinstance(part, Ask | Apply | Name)
+        )
         if isinstance(head, Ask) and head.targets == (Name(name),):
             return bool(head.given) and _kind_named(step) == "map"
         bayesian = cues.BAYESIAN.search(" ".join([prose, *self.facts.names]).replace("_", " "))

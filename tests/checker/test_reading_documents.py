@@ -2,9 +2,10 @@ import random
 
 import pytest
 
+from symbayes.checker.judge import judge
 from symbayes.checker.reading.document import Chain, ModelComment
 from symbayes.checker.reading.read import read_document
-from symbayes.errors import Source
+from symbayes.errors import InputError, Source
 from symbayes.notation.plain import source
 
 
@@ -167,3 +168,13 @@ def test_any_text_gives_readings_or_reasons(suffix):
         for chain in items_of(f"a = {text}" if suffix == "txt" else f"$$ {text} $$", suffix):
             assert len(chain.sides) == len(chain.relations) + 1, text
             assert all(bool(side.readings) != bool(side.unreadable) for side in chain.sides), text
+
+
+def test_an_inline_equation_with_an_endless_macro_is_reported():
+    (verdict,) = judge(read_document(Source("work.tex", r"\newcommand{\a}{\a\a} $x = \a$")))
+    assert (verdict.verdict, "without end" in verdict.reason) == ("unreadable", True)
+
+
+def test_too_many_relations_are_refused():
+    with pytest.raises(InputError, match="5,000 relations"):
+        items_of("$a" + " = a" * 5001 + "$")

@@ -81,6 +81,7 @@ e^{-|x - \theta|}  ::  e^(-abs(x - theta))
 \langle \mu^2 \rangle_{p(\mu|x)}  ::  Integral(p(mu | x)*mu^2, mu)
 \mathbb{E}_{\mu \sim q(\mu)}[\mu]  ::  Integral(q(mu)*mu, mu)
 \mathrm{KL}[p(\mu|x) \,||\, p(\mu)]  ::  Integral(p(mu | x)*log(p(mu | x)/p(mu)), mu)
+\int_0^12x\,dx + \mathbb E\theta  ::  Integral(2*x, (x, 0, 1)) + E(theta)
 f'_X(x)  ::  Derivative(f_X(x), x)
 \underbrace{a}_{\text{prior}} \cdot \text{prior odds} + \text{const}  ::  a*prior_odds + const
 """)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 from symbayes.checker.knowledge import cues, letters
 from symbayes.checker.knowledge.facts import Facts, variable_name
@@ -213,6 +213,21 @@ def learn_domains(facts: Facts, steps: Sequence[Step]) -> None:
             for bound in stated
             if isinstance(bound, Relation) and set(bound.operators) <= {*INEQUALITIES}
         ]
+    for law in (law for law in facts.laws if law.point and law.name not in facts.domains):
+        if (support := _range_stated(facts, law.name)) is not None:
+            facts.domains[law.name] = support
+
+
+def _range_stated(facts: Facts, name: str) -> Domain | None:
+    """The 0 < y < 1 beside a density, which holds for each value of a sample."""
+    ends: dict[bool, Node] = {}
+    for bound in (bound for _, bound in facts.bounds if isinstance(bound, Relation)):
+        for sign, pair in zip(bound.operators, pairwise(bound.operands), strict=True):
+            small, large = pair if sign.startswith("<") else pair[::-1]
+            for is_upper, (subject, end) in enumerate([(large, small), (small, large)]):
+                if sign != "!=" and variable_name(subject) == name and rational(end) is not None:
+                    ends.setdefault(bool(is_upper), end)
+    return replace(REAL, low=ends[False], high=ends[True]) if len(ends) == 2 else None
 
 
 def is_bound(step: Step) -> bool:

@@ -20,6 +20,7 @@ _ALWAYS_MATH = {*LETTERS, *BRACKETLESS, *FUNCTION_SPELLINGS, *INFINITIES} | word
 _ALSO_OPERATORS = words("choose sum max min arg int integral")
 _BIG = words("sum prod ∑ ∏ Σ Π")
 _COMMENTS = ("#", "//", "<- ", "<--", "←", "-- ")
+_LABEL = re.compile(r"Q\d+ +[A-Za-z]")
 _WIDE = re.compile(r"\t|   ")
 
 
@@ -107,6 +108,8 @@ class _Line:
         in_word = before.kind == "text" and not token.spaced
         if token.kind == "sign":
             return in_word and (token.is_sign("'", "?", "!") or self._joins_words(token))
+        if self.place < 2 and _LABEL.match(self.text, self.tokens[0].start):
+            return True
         if token.kind == "number":
             return before.kind == "text" and before.text.lower() in _NUMBERED and not _needs_operand(after)
         if token.kind != "word" or before.is_sign("_", "^"):

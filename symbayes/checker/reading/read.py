@@ -10,6 +10,7 @@ from symbayes.checker.reading.drafts import Draft, DraftSide, drafts_of
 from symbayes.checker.reading.regions import Page, Region, regions_of
 from symbayes.errors import InputError, Source, Span
 from symbayes.notation.parser import parse_model
+from symbayes.notation.spelling import RELATIONS
 from symbayes.notation.tree import Dist, Index, Name, Node, Range, Relation, Vector, names_in, walk
 from symbayes.notation.written.readings import readings
 from symbayes.notation.written.vocabulary import Vocabulary
@@ -17,6 +18,7 @@ from symbayes.notation.written.vocabulary import Vocabulary
 _PROSE = 1_000
 """How much of the prose on either side of a chain is kept."""
 _LONGEST_SIDE = 20_000
+_MOST_STEPS = 5_000
 
 
 def read_document(
@@ -24,6 +26,10 @@ def read_document(
 ) -> Document:
     """`names` and `indexed` come from a model given apart from the text. `\\input` reads only in `folder`."""
     regions = regions_of(source, folder)
+    formulas = (region.tokens for region in regions if isinstance(region, Region))
+    if sum(token.is_sign(*RELATIONS) for tokens in formulas for token in tokens) > _MOST_STEPS:
+        cause = f"there are more than the limit of {_MOST_STEPS:,} relations to check"
+        raise InputError(cause, "Split the file.", source.name)
     vocabulary = Vocabulary()
     vocabulary.declare(names, indexed)
     for region in regions:
@@ -108,7 +114,7 @@ def _edge(side: DraftSide, which: int) -> int:
 
 def _chain(draft: Draft, vocabulary: Vocabulary) -> Chain:
     sides = _signs_paired([_side(side, vocabulary) for side in draft.sides])
-    relations = [side.relation.text for side in draft.sides[1:]]
+    relations = ["≈" if _is_roughly(side) else side.relation.text for side in draft.sides[1:]]
     if len(sides) == 2 and sides[1].readings and _lists_its_elements(draft):
         sides, relations = sides[:1], []
     elif len(sides) == 2 and sides[1].readings:
@@ -121,8 +127,16 @@ def _chain(draft: Draft, vocabulary: Vocabulary) -> Chain:
             first, *rest = (side.readings[0].node for side in condition.sides)
             each = first.items if isinstance(first, Vector) else (first,)
             conditions += [Relation((subject, *rest), condition.relations) for subject in each]
-    displayed = draft.sides[0].region.displayed
+    # An equation that failed before it could be cut into sides is reported wherever it stands.
+    displayed = draft.sides[0].region.displayed or bool(
+        draft.sides[0].region.fault and "=" in sides[0].at.text
+    )
     return Chain(tuple(sides), tuple(relations), displayed, draft.link, conditions=tuple(conditions))
+
+
+def _is_roughly(side: DraftSide) -> bool:
+    """~ before a number."""
+    return side.relation.text == "~" and [token.kind for token in side.tokens] == ["number"]
 
 
 def _signs_paired(sides: list[Side]) -> list[Side]:

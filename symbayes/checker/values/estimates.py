@@ -183,6 +183,9 @@ def _estimated_together(world: World, base: str) -> list[Node]:
     ):
         return list(query.targets)
     hatted = {(letters.estimated(name) or ("",))[0] for name in world.facts.names}
+    if letters.is_scale_like(base) and not world.facts.model:
+        # A variance is estimated along with the mean, whether or not that estimate is named.
+        hatted |= {name for name in ("mu", "theta") if name not in world.laws and not world.definition(name)}
     names = {base} | (set() if world.view.held else {name for name in hatted if is_parameter(world, name)})
     partners = {world.facts.partners.get(base, ("",))[0]}
     ordered = sorted(names - partners, key=lambda name: (letters.is_scale_like(name), name))[:3]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from symbayes.checker.knowledge import letters
 from symbayes.checker.knowledge.facts import Definition, Law, is_vector_law, variable_name
-from symbayes.checker.values.events import Events, law_for, observed, random_in
+from symbayes.checker.values.events import Events, law_for, observed, parents, random_in
 from symbayes.checker.values.marginals import mass, relevant, symbols_of
 from symbayes.families.catalogue import FAMILIES
 from symbayes.model.distributions import is_discrete
@@ -104,9 +104,19 @@ def _normalizer(world: World, laws: Sequence[Law], given: Events, of_a_moment: b
     if moving and not of_a_moment and not moving & {*given.fixed, *symbols_of(world, laws, *given.tests)}:
         return world.some_constant(sorted(given.fixed))
     try:
-        return mass(world, laws, given)
+        return mass(world, _without_idle(world, laws, given), given)
     except Undefined:
         return world.some_constant(sorted(given.fixed))
+
+
+def _without_idle(world: World, laws: Sequence[Law], given: Events) -> list[Law]:
+    """A named distribution that nothing depends on sums to 1."""
+    needed, kept = {*given.fixed} | random_in(world, *given.tests), list[Law]()
+    for law in reversed(laws):
+        if law.name in needed or law.point or not isinstance(law.body, Dist) or _is_own_density(law):
+            kept.insert(0, law)
+            needed |= parents(world, law)
+    return kept
 
 
 def _is_own_density(law: Law) -> bool:

@@ -105,7 +105,8 @@ class CallGrammar(FunctionGrammar):
 
     def _expectation(self) -> Node | None:
         """E X with no brackets, and E with a distribution below it."""
-        if self.vocabulary.averages and self.peek().kind == "word" and not self.plain:
+        blackboard = self.source.text.startswith("\\mathbb", self.token.start)
+        if (self.vocabulary.averages or blackboard) and self.peek().kind == "word" and not self.plain:
             self.take()
             with self.nested():
                 return Ask("E", (self.factor(),))

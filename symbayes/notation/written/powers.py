@@ -57,6 +57,7 @@ class PowerGrammar(SymbolGrammar):
         """In LaTeX one symbol; in plain text also x_i, sum(x) or a power."""
         first = self.position
         if not self.plain:
+            self.part_digits(usually=False)
             return self.atom()
         if self.token.text in ("sum", "log", "ln", "sqrt") and self.peek().is_sign("("):
             node = self.primary()

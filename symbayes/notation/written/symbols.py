@@ -190,14 +190,27 @@ class SymbolGrammar(ChoosingGrammar):
     def scripts(self) -> tuple[Node | None, Node | None]:
         """The limits below and above an operator, in either order."""
         below = above = None
+        of_an_integral = self.peek(-1).is_sign("∫")
         while self.at("_", "^"):
             if self.take().text == "^":
+                self.part_digits(usually=of_an_integral)
                 above = self.script()
                 continue
             below = self.script()
             if self.accept("="):
                 below = Relation((below, self.script()), ("=",))
         return below, above
+
+    def part_digits(self, usually: bool) -> None:
+        """TeX raises only the 1 of ^12x, though its author may mean the 12."""
+        number = self.token
+        if self.plain or number.kind != "number" or not re.fullmatch(r"\d[1-9]\d*", number.text):
+            return
+        if self.choose(number.start, usually, f"only {number.text[0]} is raised", f"{number.text} is raised"):
+            self.tokens[self.position : self.position + 1] = [
+                number._replace(text=number.text[0]),
+                number._replace(text=number.text[1:]),
+            ]
 
     def script(self) -> Node:
         """One bracket, symbol or number."""
