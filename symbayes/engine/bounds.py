@@ -34,7 +34,8 @@ def interval_for(unknown: Node, limits: Iterable[Node], scope: Scope) -> Interva
 def _solved(limit: Node, symbol: Expr, scope: Scope, within: Expr) -> tuple[Expr, Expr]:
     everything = -sympy.oo, sympy.oo
     if not isinstance(limit, Relation) or limit.operators[0] == "=":
-        raise Refusal(f"{unicode(limit)} is not an interval", "Write it with < or >.", limit.at)
+        remedy = "Write it with < or >. To observe a sum, name it first: s = x + noise."
+        raise Refusal(f"{unicode(limit)} is not an interval", remedy, limit.at)
     left, right = map(scope, limit.operands)
     excess = left - right if ">" in limit.operators[0] else right - left
     if limit.operators[0] == "!=" or excess.is_nonnegative:

@@ -147,13 +147,18 @@ def _from_logits(terms: Sequence[Term], dist: Dist, outcome: Node) -> list[Term]
             softplus = call("log", tree.Add((ONE, call("exp", logit))))
             return [Term(above=(softplus,)), -Term(above=(outcome, logit))]
         case ("Categorical", (Call("softmax", (logits,)),)):
-            chosen = (
-                Index(logits.base, (*logits.indices, outcome))
-                if isinstance(logits, Index)
-                else Index(logits, (outcome,))
-            )
+            chosen = _entry(logits, outcome)
             return [Term(above=(call("log", call("sum", call("exp", logits))),)), -Term(above=(chosen,))]
     return None
+
+
+def _entry(logits: Node, outcome: Node) -> Node:
+    match logits:
+        case Index(base, indices):
+            return Index(base, (*indices, outcome))
+        case tree.Mul((Name() as matrix, Index() as row)):
+            return call("dot", Index(matrix, (outcome,)), row)
+    return Index(logits, (outcome,))
 
 
 def in_matrices(node: Node) -> Node:
