@@ -214,8 +214,8 @@ def learn_domains(facts: Facts, steps: Sequence[Step]) -> None:
             if isinstance(bound, Relation) and set(bound.operators) <= {*INEQUALITIES}
         ]
     for law in (law for law in facts.laws if law.point and law.name not in facts.domains):
-        if (support := _range_stated(facts, law.name)) is not None:
-            facts.domains[law.name] = support
+        if (interval := _range_stated(facts, law.name)) is not None:
+            facts.domains[law.name] = interval
 
 
 def _range_stated(facts: Facts, name: str) -> Domain | None:
