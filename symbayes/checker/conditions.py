@@ -98,13 +98,9 @@ def _solutions(world: World) -> list[dict[str, Value]]:
 
     def gaps(flat: list[Value]) -> list[Value]:
         there = at(flat)
-        return _flat([_gap(there, condition) for condition in conditions])
+        return arithmetic.entries(*(_gap(there, condition) for condition in conditions))
 
-    return [dict(at(calculus.joint_root(gaps, _flat(starts))).values)]
-
-
-def _flat(values: list[Value]) -> list[Value]:
-    return [entry for value in values for entry in (value.flat if is_array(value) else [value])]
+    return [dict(at(calculus.joint_root(gaps, arithmetic.entries(*starts))).values)]
 
 
 def _roots(world: World, condition: Condition) -> list[Value]:

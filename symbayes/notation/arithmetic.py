@@ -195,7 +195,7 @@ def _binomial(n: Value, k: Value) -> Value:
     return mp.binomial(real(n), real(k))
 
 
-def _entries(*values: Value) -> list[Value]:
+def entries(*values: Value) -> list[Value]:
     return [entry for value in values for entry in (value.flat if is_array(value) else [value])]
 
 
@@ -227,25 +227,25 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "Phi": _numeric(mp.ncdf),
     "logit": lambda x: _log(divide(x, minus(1, x))),
     "sigmoid": lambda x: divide(1, plus(1, _exp(-x))),
-    "softmax": lambda x: divide(_exp(x), total(_entries(_exp(x)))),
+    "softmax": lambda x: divide(_exp(x), total(entries(_exp(x)))),
     "gamma": _gamma,
     "factorial": lambda x: _gamma(plus(x, 1)),
     "beta": lambda a, b: divide(_times(_gamma(a), _gamma(b)), _gamma(plus(a, b))),
     "binomial": _binomial,
     "indicator": entrywise(lambda holds: Fraction(bool(holds))),
-    "sum": lambda x: total(_entries(x)),
-    "prod": lambda x: product(_entries(x)),
-    "mean": lambda x: divide(total(_entries(x)), len(_entries(x))),
-    "median": lambda x: median(_entries(x)),
+    "sum": lambda x: total(entries(x)),
+    "prod": lambda x: product(entries(x)),
+    "mean": lambda x: divide(total(entries(x)), len(entries(x))),
+    "median": lambda x: median(entries(x)),
     "count": lambda x: Fraction(len(x) if is_array(x) else 1),
-    "max": lambda *values: max(_entries(*values), key=real),
-    "min": lambda *values: min(_entries(*values), key=real),
-    "dot": lambda x, y: times(x, y) if is_array(x) and x.ndim == 2 else total(_entries(_times(x, y))),
+    "max": lambda *values: max(entries(*values), key=real),
+    "min": lambda *values: min(entries(*values), key=real),
+    "dot": lambda x, y: times(x, y) if is_array(x) and x.ndim == 2 else total(entries(_times(x, y))),
     "transpose": _transpose,
     "det": lambda x: mp.det(_matrix(x)) if is_array(x) else x,
     "trace": lambda x: total(x.diagonal()) if is_array(x) else x,
-    "norm": lambda x: _sqrt(total(_entries(_times(x, x)))),
-    "norm1": lambda x: total(_entries(abs(x))),
+    "norm": lambda x: _sqrt(total(entries(_times(x, x)))),
+    "norm1": lambda x: total(entries(abs(x))),
 }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from symbayes.errors import Source, did_you_mean
+from symbayes.errors import InputError, Source, did_you_mean
 from symbayes.notation.grammar import Grammar, room_to_nest
 from symbayes.notation.spelling import BRACKETLESS, BRACKETS, FUNCTION_SPELLINGS, RELATIONS
 from symbayes.notation.tokens import NOTHING, Token, model_tokens
@@ -30,6 +30,10 @@ from symbayes.notation.tree import (
 
 _CONSTANTS = {"pi": "pi", "e": "e", "inf": "inf", "infinity": "inf", "oo": "inf"}
 _QUERY_SPELLINGS = {"Pr": "P", "Prob": "P", "MLE": "mle", "MAP": "map", "var": "Var"}
+_REMEDIES = {
+    "for": "Leave it out: x[i] ~ ... alone means n independent draws. To fix n, write n = 10.",
+    "except": "It follows a range: Choice(1..3 except car).",
+}
 _ONLY_IN_QUERIES = RELATIONS | {"|", ",", "==", "and", "or", "not"}
 
 
@@ -91,6 +95,9 @@ class _ModelGrammar(Grammar):
         self.declared = declared
         self.names = {*declared, *_used_as_names(self.tokens)}
         self.families = {family.lower() for family in families}
+
+    def unexpected(self, remedy: str = "") -> InputError:
+        return super().unexpected(_REMEDIES.get(self.token.text, remedy))
 
     def statements(self) -> Iterator[Statement]:
         while self.token.kind != "end":

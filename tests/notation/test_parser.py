@@ -160,3 +160,12 @@ def test_any_text_gives_trees_or_a_placed_error(text):
     except InputError as error:
         assert error.at.start <= len(text)
         assert error.cause in str(error)
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [("x[i] ~ Poisson(r) for i in 1..n", "independent draws"), ("o ~ Choice(2, 3 except car)", "a range")],
+)
+def test_a_newcomers_guess_gets_the_right_form(text, remedy):
+    with pytest.raises(InputError, match=remedy):
+        parse_model(Source("model", text))

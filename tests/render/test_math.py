@@ -125,6 +125,7 @@ def test_text_in_a_formula_cannot_become_typst_code():
         (r"\binom{n}{k}", "C(n, k)"),
         (r"\sqrt{n + 1}", "√(n + 1)"),
         (r"\hat\theta_{\mathrm{MAP}}", "θ̂_MAP"),
+        (r"\log \frac{q}{1 - q} + 1", "log(q/(1 − q)) + 1"),
     ],
 )
 def test_plain_text_keeps_the_grouping(formula, text):

@@ -34,9 +34,12 @@ def _row(element: Element) -> str:
         return "C({}, {})".format(*map(_convert, element[1]))
     parts = [_convert(child) for child in element]
     for at, child in enumerate(element[:-1]):
+        if child.text == APPLY and element[at + 1].tag == "mfrac":
+            parts[at + 1] = f"({parts[at + 1]})"
         if child.text == APPLY and parts[at + 1].startswith("("):
             parts[at] = ""
-        if child.tag == "mfrac" and (element[at + 1].tag != "mo" or element[at + 1].text == "("):
+        is_bare = child.tag == "mfrac" and not (at and element[at - 1].text == APPLY)
+        if is_bare and (element[at + 1].tag != "mo" or element[at + 1].text == "("):
             parts[at] = f"({parts[at]})"
     return "".join(parts)
 
