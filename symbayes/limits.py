@@ -1,10 +1,12 @@
 """Limits on size, nesting, magnitude and time that more than one layer enforces."""
 
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain
 
 from symbayes.errors import Refusal
 
@@ -14,6 +16,7 @@ NESTING = 100
 DIGITS = 1_000_000
 OBSERVATIONS = 100_000
 SECONDS_PER_QUERY = 20.0
+_SECONDS_AFTER_AN_IMPORT = 3.0
 
 
 def refuse_long_number(digits: float) -> None:
@@ -51,6 +54,15 @@ def time_limit(seconds: float) -> Iterator[None]:
         _nesting.depth -= 1
 
 
+def _reprieves(modules: int) -> Iterator[float]:
+    """More time while modules are being loaded: an import that is cut short stays broken.
+
+    Without compiled files, importing sympy alone outlasts the shorter limits.
+    """
+    while modules != (modules := len(sys.modules)):
+        yield _SECONDS_AFTER_AN_IMPORT
+
+
 @contextmanager
 def _signalled(seconds: float, expired: type[BaseException]) -> Iterator[None]:
     """By CPU time, so that a busy machine gives the same results as an idle one."""
@@ -59,8 +71,12 @@ def _signalled(seconds: float, expired: type[BaseException]) -> Iterator[None]:
         yield
         return
 
+    reprieves = _reprieves(len(sys.modules))
+
     def interrupt(*_: object) -> None:
-        raise expired
+        if not (more := next(reprieves, 0)):
+            raise expired
+        signal.setitimer(signal.ITIMER_VIRTUAL, more)
 
     handler = signal.signal(signal.SIGVTALRM, interrupt)
     try:
@@ -79,10 +95,14 @@ def _watched(seconds: float, expired: type[BaseException]) -> Iterator[None]:
     import ctypes
 
     arguments = (ctypes.c_ulong(threading.get_ident()), ctypes.py_object(expired))
-    timer = threading.Timer(seconds, ctypes.pythonapi.PyThreadState_SetAsyncExc, arguments)
-    timer.daemon = True
+    done, periods = threading.Event(), chain([seconds], _reprieves(len(sys.modules)))
+
+    def watch() -> None:
+        if not any(map(done.wait, periods)):
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(*arguments)
+
     try:
-        timer.start()
+        threading.Thread(target=watch, daemon=True).start()
         yield
     finally:
-        timer.cancel()
+        done.set()

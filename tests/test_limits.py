@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 
 import pytest
 
@@ -23,6 +24,20 @@ def test_limits_nest():
                 spin()
         except TimeoutError:
             pytest.fail("the inner limit took the outer one's interruption")
+
+
+@pytest.mark.parametrize("in_a_thread", [False, True])
+def test_an_import_is_never_cut_short(tmp_path, monkeypatch, in_a_thread):
+    name = f"slow_to_load_{in_a_thread}"
+    (tmp_path / f"{name}.py").write_text("total = sum(n for n in range(2_000_000))")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def load():
+        with time_limit(0.02):
+            return import_module(name).total
+
+    with ThreadPoolExecutor(1) as pool:
+        assert (pool.submit(load).result() if in_a_thread else load()) == 1_999_999_000_000
 
 
 def test_limits_hold_outside_the_main_thread():
