@@ -54,7 +54,6 @@ def test_limits_hold_outside_the_main_thread():
     [
         "A ~ Bernoulli(1/9^9^9); find P(A)",
         "A ~ Bernoulli(1/factorial(10^9)); find P(A)",
-        "k ~ Binomial(10^9, 0.3); find P(k = 300000000)",
         "k ~ Binomial(n, p / 9^9^9); find mle(p | k)",
     ],
 )

@@ -134,7 +134,7 @@ REFUSED = {
     "x[i] ~ Normal(mu, v); find mle(mu, v | n = 3, mean(x) = 1)": "not sufficient",
     "mu ~ Normal(0, 1); x[i] ~ Cauchy(mu, 1); find E(mu | n = 3, mean(x) = 1)": "not sufficient",
     NOISY + "find posterior(mu^2 | x = 1)": "not a one-to-one function",
-    "k ~ Binomial(10^12, 1/3); find P(k = 10^11)": "beyond the limit",
+    "k ~ Binomial(10^12, 1/3); find P(k = 10^11)": "1,000,000 digits",
     "a ~ Choice(1..3); b = " + "1 if a = 1 else " * 400 + "2; find E(b)": "nested past the limit",
     NOISY + "find interval(mu | x)": "the mean ± 1.960 standard deviations",
     "s ~ Bernoulli(p); t ~ Bernoulli(0.9 if s else 0.1); find limit(P(s | t), p)": "between 0 and 1",

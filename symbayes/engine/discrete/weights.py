@@ -10,7 +10,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from symbayes.engine.regression.matrices import without_matrices
-from symbayes.errors import Refusal
 from symbayes.model.structure import Model, Problem
 from symbayes.notation import arithmetic, tree
 from symbayes.notation.arithmetic import Value, array, is_array, mp, real
@@ -27,7 +26,6 @@ _EXACT_BITS = 12_000
 _EXACT_BITS_IN_ALL = 3_000_000
 _IRRATIONAL_TERMS = 80
 _READABLE_NODES = 12
-_MOST_ZEROS = 1_000_000
 _CARRIED_DIGITS = 6
 _MOST_PLACES = 13
 
@@ -231,11 +229,7 @@ class Numbers:
                 return self.shown(fraction)
             if tree.names_in(exact) or size(exact) <= _READABLE_NODES:
                 return exact, False
-        value = numeric(weight)
-        if isinstance(value, mp.mpf) and value and abs(mp.log10(abs(value))) > _MOST_ZEROS:
-            cause = f"a number here is beyond the limit of 10^±{_MOST_ZEROS:,}"
-            raise Refusal(cause, "Use smaller counts or powers.")
-        return approximation(value, _CARRIED_DIGITS), True
+        return approximation(numeric(weight), _CARRIED_DIGITS), True
 
 
 def size(node: Node) -> int:
