@@ -252,7 +252,13 @@ class Premises:
             return not (supposed and self.doubter.has_sentences)
         if earlier.is_number and not tree.names_in(step.right) and not estimate:
             return False
-        if not tree.names_in(step.right) and self.comparer.varies(step.left, self.searcher.view(step)):
+        # The first number for a name answers to the stated probabilities. A later one may be another case.
+        before = self.steps[: step.position]
+        is_first = not any(
+            one.is_readable and one.head == step.left and one.comes_to_a_number for one in before
+        )
+        view = plain.view if plain.view.abstract and is_first else self.searcher.view(step)
+        if not tree.names_in(step.right) and self.comparer.varies(step.left, view):
             return False
         return not supposed and not restated(self.facts, self.steps, step)
 

@@ -27,7 +27,13 @@ def restated(facts: Facts, steps: Sequence[Step], step: Step) -> Step | None:
         for entry in entries[1:]
         if name != key_of(step.left)
     )
-    moved = renumbered or cues.ANEW.search(step.lead) or earlier.part != step.part
+    # The earlier formula came to a number, and a probability in it has been given a value since.
+    regiven = earlier.comes_to_a_number and any(
+        given.position > earlier.position and given.quantity in set(tree.walk(earlier.right))
+        for given in facts.givens
+        if steps[given.position].chain is not earlier.chain
+    )
+    moved = renumbered or regiven or cues.ANEW.search(step.lead) or earlier.part != step.part
     numerals = _numerals(step.right) - _numerals(*(side[0] for side in earlier.sides if side))
     seen = tree.names_in(*(other.right for other in steps[: step.position] if other.is_readable))
     return earlier if moved and (numerals or {*tree.names_in(step.right)} - {*seen}) else None

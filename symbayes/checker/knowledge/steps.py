@@ -14,7 +14,7 @@ from symbayes.checker.values.estimates import as_probability
 from symbayes.errors import Source
 from symbayes.notation import tree
 from symbayes.notation.build import number
-from symbayes.notation.tree import Apply, Ask, Dist, Name, Node
+from symbayes.notation.tree import Apply, Ask, Dist, Name, Node, names_in
 
 EQUALITIES = ("=", ":=", "≈")
 INEQUALITIES = ("<", "<=", ">", ">=", "!=")
@@ -42,6 +42,10 @@ class Step:
     @property
     def side(self) -> Side:
         return self.chain.sides[self.place + 1]
+
+    @property
+    def comes_to_a_number(self) -> bool:
+        return any(side and not names_in(side[0]) for side in self.sides)
 
     @property
     def is_readable(self) -> bool:
