@@ -7,7 +7,15 @@ the command starts quickly.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from symbayes.errors import Disagreement, InputError, Refusal, SymbayesError
+from symbayes.errors import (
+    Disagreement,
+    InputError,
+    InternalError,
+    Refusal,
+    SymbayesError,
+    TooLarge,
+    Unsupported,
+)
 
 if TYPE_CHECKING:
     from symbayes.jobs.check import check
@@ -23,8 +31,11 @@ if TYPE_CHECKING:
 __all__ = [
     "Disagreement",
     "InputError",
+    "InternalError",
     "Refusal",
     "SymbayesError",
+    "TooLarge",
+    "Unsupported",
     "check",
     "classify",
     "derive",

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import Self
 
 _EXCERPT_WIDTH = 100
 
@@ -62,6 +63,23 @@ class InputError(SymbayesError):
 
 class Refusal(SymbayesError):
     """The question is well put, but has no answer or none that can be derived and confirmed."""
+
+
+class Unsupported(Refusal):
+    """There may be an answer, but no method here derives or confirms it."""
+
+
+class TooLarge(Refusal):
+    """The work is past a limit on size, nesting or time."""
+
+
+class InternalError(SymbayesError):
+    """A bug in symbayes. It is never a reason to draw again or to try another method."""
+
+    @classmethod
+    def of(cls, bug: Exception, at: Span | str | None = None) -> Self:
+        cause = f"symbayes met a fault of its own ({type(bug).__name__}: {bug!s:.200})."
+        return cls(cause, "Please report it. Set PYTHONDEVMODE=1 to see where it arose.", at)
 
 
 class Disagreement(SymbayesError):

@@ -8,7 +8,7 @@ from symbayes import limits
 from symbayes.derivation import Answer, Derivation
 from symbayes.engine import dispatch
 from symbayes.engine.board import rounded_node
-from symbayes.errors import Refusal, SymbayesError
+from symbayes.errors import InternalError, Refusal, SymbayesError, TooLarge
 from symbayes.model.problems import pose, relevant
 from symbayes.model.structure import Problem, Query
 from symbayes.notation.arithmetic import Undefined, array
@@ -31,6 +31,12 @@ def answer_to(problem: Problem) -> Answer:
         return derivation.answer
 
 
+def unconfirmed_answer(problem: Problem) -> Answer:
+    """The engine's answer alone, for a question that stands for a mistake and is never shown as right."""
+    with _refusing(problem):
+        return dispatch.derive(with_estimates(problem)).answer
+
+
 def propose(problem: Problem) -> tuple[Derivation, Callable[[], None]]:
     """`solve` in two halves, for work that may be thrown away. Call the second before the first is shown."""
     with _refusing(problem):
@@ -46,29 +52,25 @@ def propose(problem: Problem) -> tuple[Derivation, Callable[[], None]]:
 
 @contextmanager
 def _refusing(problem: Problem) -> Iterator[None]:
+    """Gives every error the query's place. Whatever is no error of ours by design is a bug."""
+    at = problem.query.ask.at
     try:
         with limits.time_limit(limits.SECONDS_PER_QUERY):
             yield
     except TimeoutError:
         cause = f"this takes longer than the limit of {limits.SECONDS_PER_QUERY:g} seconds"
-        raise Refusal(
-            cause, "Give numbers for the symbols, or make the model smaller.", problem.query.ask.at
-        ) from None
+        raise TooLarge(cause, "Give numbers for the symbols, or make the model smaller.", at) from None
     except RecursionError:
-        raise Refusal("the model is nested past the limit", "Simplify it.", problem.query.ask.at) from None
+        raise TooLarge("the model is nested past the limit", "Simplify it.", at) from None
+    except MemoryError:
+        raise TooLarge("there is not enough memory for this", "Make the model smaller.", at) from None
     except Undefined as error:
-        raise Refusal(
-            f"the answer is undefined: {error}", "Check the numbers.", problem.query.ask.at
-        ) from None
+        raise Refusal(f"the answer is undefined: {error}", "Check the numbers.", at) from None
     except SymbayesError as error:
-        error.at = error.at or problem.query.ask.at
+        error.at = error.at or at
         raise
-    except Exception as error:
-        # sympy gives up in many ways. To the user they all mean the same, and the cause stays chained.
-        cause = f"no derivation was found ({type(error).__name__})"
-        raise Refusal(
-            cause, "Give numbers for the symbols, or ask a simpler question.", problem.query.ask.at
-        ) from error
+    except Exception as bug:
+        raise InternalError.of(bug, at) from bug
 
 
 def _confirmed(problem: Problem) -> Derivation:

@@ -45,7 +45,16 @@ def printed(*arguments, status=0):
 
 
 def test_public_names():
-    assert set(symbayes.__all__) == {*ARGUMENTS, "SymbayesError", "InputError", "Refusal", "Disagreement"}
+    assert set(symbayes.__all__) == {
+        *ARGUMENTS,
+        "SymbayesError",
+        "InputError",
+        "Refusal",
+        "Unsupported",
+        "TooLarge",
+        "Disagreement",
+        "InternalError",
+    }
     assert (Path(symbayes.__file__).parent / "py.typed").exists()
 
 

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import click
 
-from symbayes.errors import SymbayesError
+from symbayes.errors import InternalError, SymbayesError
 
 COMMANDS = ("quiz", "derive", "check", "handout", "classify", "grade", "list", "new", "stress")
 
@@ -48,6 +48,8 @@ def main() -> None:
         # Ctrl-C. click's own status for it is 1, which here means that a fault was found.
         sys.exit(130)
     except SymbayesError as error:
+        if isinstance(error, InternalError) and sys.flags.dev_mode:
+            raise
         _stop(error)
     except OSError as error:
         _stop(f"{error.filename or 'symbayes'}: {error.strerror or error}")
@@ -56,8 +58,7 @@ def main() -> None:
     except Exception as error:
         if sys.flags.dev_mode:
             raise
-        remedy = "Please report it. Set PYTHONDEVMODE=1 to see where it arose."
-        _stop(f"symbayes met a fault of its own ({type(error).__name__}: {error!s:.200}).\n{remedy}")
+        _stop(InternalError.of(error))
 
 
 def _stop(message: object) -> NoReturn:

@@ -11,6 +11,7 @@ from symbayes.errors import Refusal
 from symbayes.families.domains import MINUS_INFINITY
 from symbayes.model.ranges import domain_of
 from symbayes.notation import tree
+from symbayes.notation.attempts import attempt
 from symbayes.notation.build import INFINITY
 from symbayes.notation.plain import unicode
 from symbayes.notation.symbolic import Expr
@@ -51,7 +52,9 @@ def _solved(limit: Node, symbol: Expr, scope: Scope, within: Expr) -> tuple[Expr
             return everything
         raise NeedsNumbers(f"the range where {unicode(limit)}")
     free = sympy.Dummy(real=True)
-    region = sympy.solveset(excess.xreplace({symbol: free}) > 0, free, within).closure
+    region = attempt(
+        sympy.solveset, attempt(sympy.Gt, excess.xreplace({symbol: free}), 0), free, within
+    ).closure
     if not isinstance(region, sympy.Interval):
         raise Refusal(f"{unicode(limit)} is not one interval", "Ask about each part in turn.", limit.at)
     return region.start, region.end

@@ -13,13 +13,14 @@ from symbayes.engine.maxima.data import Data, simplest
 from symbayes.engine.maxima.signs import Signs
 from symbayes.engine.maxima.symbols import Symbols
 from symbayes.engine.posteriors.work import LONGEST_LINE, size_of
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, Unsupported
 from symbayes.families.densities import density_of, support_of
 from symbayes.model.problems import pose
 from symbayes.model.ranges import domain_of
 from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
 from symbayes.notation import tree
+from symbayes.notation.attempts import attempt
 from symbayes.notation.build import INFINITY, add, relation
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import approximation
@@ -177,8 +178,8 @@ def _general_limit(expr: Expr, size: Expr, variable: Name) -> Expr:
     large = sympy.Dummy(positive=True)
     try:
         with limits.time_limit(_SECONDS_FOR_A_LIMIT):
-            found = sympy.limit(expr.xreplace({size: large}), large, sympy.oo)
-    except (TimeoutError, NotImplementedError, ValueError):
+            found = attempt(sympy.limit, expr.xreplace({size: large}), large, sympy.oo)
+    except (TimeoutError, Unsupported):
         found = sympy.nan
     is_plain = (found.is_infinite and found.is_number) or not found.has(sympy.oo, -sympy.oo)
     if not is_plain or found.has(sympy.nan, sympy.zoo, sympy.Limit, sympy.AccumBounds):

@@ -79,10 +79,8 @@ def _method(model: Model, query: Query) -> str:
     # One integral after another is too slow for a long chain, and cannot follow a sum of unknowns.
     combination = all(isinstance(dist, tree.Dist) and dist.family == "Normal" for dist in distributions) and (
         (query.kind in ("posterior", "interval", "E", "Var") and len(hidden) > _MOST_INTEGRALS)
-        or (
-            query.kind in ("posterior", "interval")
-            and len(model.variables.keys() & names_in(query.targets[0])) > 1
-        )
+        or (query.kind in ("posterior", "interval") and _variables_in(model, query.targets[0]) > 1)
+        or (query.kind in ("E", "Var") and _variables_in(model, query.targets[0]) > 2)
     )
     if query.kind in ("loss", "penalty") or (linear and not classes) or weights or combination:
         return "regression"
@@ -91,3 +89,7 @@ def _method(model: Model, query: Query) -> str:
         if not all(target and target.discrete for target in targets):
             return "maxima"
     return "discrete" if all(variable.discrete for variable in hidden) else "posteriors"
+
+
+def _variables_in(model: Model, target: tree.Node) -> int:
+    return len(model.variables.keys() & names_in(target))

@@ -213,6 +213,7 @@ def _simplest(node: Node) -> tuple[Node, object]:
     """The shorter of the formula and its factored form, and a value that equal formulas share."""
     import sympy
 
+    from symbayes.notation.attempts import attempt
     from symbayes.notation.symbolic import to_sympy
     from symbayes.notation.tidy import from_sympy
 
@@ -221,7 +222,7 @@ def _simplest(node: Node) -> tuple[Node, object]:
         meaning = tuple(parts[part][1] for part in (node.args if isinstance(node, Dist) else node.items))
         return rebuilt(node, lambda part: parts[part][0] if part in parts else part), meaning
     try:
-        factored = sympy.factor(to_sympy(node))
+        factored = attempt(sympy.factor, to_sympy(node))
         return min(node, from_sympy(factored, names_in(node)), key=lambda form: len(source(form))), factored
-    except (Refusal, sympy.PolynomialError, TypeError):
+    except Refusal:
         return node, node

@@ -6,8 +6,7 @@ from functools import cached_property, lru_cache
 
 from symbayes import limits
 from symbayes.derivation import Answer
-from symbayes.engine import dispatch
-from symbayes.errors import SymbayesError
+from symbayes.errors import InputError, Refusal
 from symbayes.mistakes.asked import Asked
 from symbayes.mistakes.catalogue import everywhere, misreadings
 from symbayes.mistakes.mistake import MODEL_RULES, QUANTITY_RULES, Line, Mistake
@@ -15,7 +14,6 @@ from symbayes.model.expanding import expanded
 from symbayes.model.problems import pose, relevant
 from symbayes.model.queries import query_from
 from symbayes.model.structure import Model, Query
-from symbayes.notation.arithmetic import Undefined
 from symbayes.notation.build import relation
 from symbayes.notation.tree import (
     And,
@@ -30,7 +28,7 @@ from symbayes.notation.tree import (
     names_in,
     rebuilt,
 )
-from symbayes.solving import with_estimates
+from symbayes.solving import unconfirmed_answer
 
 _SECONDS_IN_SYMBOLS = 3.0
 _LARGEST_TABLE = 8
@@ -64,10 +62,8 @@ class Related:
 def _derived(question: Related, numbers: tuple[tuple[str, Node], ...], seconds: float) -> Answer | None:
     try:
         with limits.time_limit(seconds):
-            answer = dispatch.derive(
-                with_estimates(pose(question.model, question.query, dict(numbers)))
-            ).answer
-    except (SymbayesError, Undefined, TimeoutError):
+            answer = unconfirmed_answer(pose(question.model, question.query, dict(numbers)))
+    except (InputError, Refusal, TimeoutError):
         return None
     return None if answer.kind in ("flat", "unbounded", "tied") else answer
 
@@ -122,7 +118,7 @@ def plan_for(model: Model, query: Query, outcomes: tuple[Node, ...]) -> Plan:
     for mistake, formula in _misreadings(asked, outcomes):
         try:
             formulas.append((mistake, slotted(formula)))
-        except SymbayesError:
+        except (InputError, Refusal):
             continue  # the model does not admit that question
     misread = [(mistake, name_of(Slot(Related(other, query)))) for mistake, other in _misread(model, query)]
     formulas[_BEFORE_MISREAD_MODELS:_BEFORE_MISREAD_MODELS] = misread

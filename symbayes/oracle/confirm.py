@@ -59,7 +59,7 @@ def _quietly() -> Iterator[None]:
         raise Refusal(
             f"{unicode(unknown.args[0])} has no value to confirm the answer by", _NUMBERS_WOULD_HELP
         ) from None
-    except (ArithmeticError, LookupError, ValueError, TypeError) as error:
+    except (Undefined, OverflowError, np.linalg.LinAlgError) as error:
         raise Refusal(
             f"the answer could not be confirmed by numbers ({error})", _NUMBERS_WOULD_HELP
         ) from error

@@ -41,9 +41,11 @@ class Dealer:
         for taker, found in zip(takers, drafts, strict=True):
             try:
                 questions.append(found.question())
-            except SymbayesError:
-                # This draws again after a refusal, and names the version in any other error.
-                questions.append(self.question(seed, taker, occurrence, number))
+            except Refusal:
+                questions.append(self.question(seed, taker, occurrence, number))  # which draws again
+            except SymbayesError as error:
+                self._name_version(error, seed, taker)
+                raise
         return questions
 
     def _dealt(self, accept: Callable[[Draft], T], seed: str, taker: str, occurrence: int, number: int) -> T:
@@ -53,13 +55,16 @@ class Dealer:
             self.redraws += reasons
             return dealt
         except SymbayesError as error:
-            where = f"exercise {self.exercise.name}, seed {seed}, version {taker}"
-            if isinstance(error, Disagreement):
-                error.cause = f"in {where}, {error.cause}"
-            else:
-                error.remedy = f"{error.remedy}\nThis is {where}.".strip()
-            error.at = error.at or str(self.exercise.path)
+            self._name_version(error, seed, taker)
             raise
+
+    def _name_version(self, error: SymbayesError, seed: str, taker: str) -> None:
+        where = f"exercise {self.exercise.name}, seed {seed}, version {taker}"
+        if isinstance(error, Disagreement):
+            error.cause = f"in {where}, {error.cause}"
+        else:
+            error.remedy = f"{error.remedy}\nThis is {where}.".strip()
+        error.at = error.at or str(self.exercise.path)
 
     def _flawless(self, found: Draft) -> Draft:
         if flaws := self.excuses.unexcused(found):

@@ -17,6 +17,7 @@ from symbayes.engine.discrete.weights import Scene
 from symbayes.engine.discrete.workings import Working, impossible
 from symbayes.families.densities import support_of
 from symbayes.notation import tree
+from symbayes.notation.attempts import attempt
 from symbayes.notation.build import INFINITY, div, factors_of, mul, number, power
 from symbayes.notation.evaluate import Unknown
 from symbayes.notation.latex import math
@@ -59,12 +60,12 @@ class _Series:
         if self.high != sympy.oo:
             if (self.high - self.low).is_negative:
                 return sympy.S.Zero
-            total = sympy.summation(self.term, (index, self.low, self.high))
+            total = attempt(sympy.summation, self.term, (index, self.low, self.high))
         elif self.low.is_number and self.low > _FAR and self.term.has(1 / index):
             return None
         else:
             shifted = self.term.rewrite(sympy.factorial).subs(index, self.low + step)
-            total = eval_sum_hyper(sympy.powsimp(sympy.combsimp(shifted)), (step, 0, sympy.oo))
+            total = attempt(eval_sum_hyper, sympy.powsimp(sympy.combsimp(shifted)), (step, 0, sympy.oo))
         if isinstance(total, sympy.Piecewise):
             total = total.args[0][0]  # where it converges, as a sum of probabilities does
         unusable = (

@@ -107,7 +107,7 @@ def cubature(
             if shares[abs(steps).max(0) == _REACH].sum() > slack:
                 return None
             if before is not None and abs(total - before) <= slack * scale:
-                return total
+                return total if abs(total) > slack * scale else mp.zero
             before, count = total, int(1.5 * count)
     return None
 

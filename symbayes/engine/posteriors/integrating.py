@@ -12,6 +12,7 @@ from symbayes.engine.scope import Scope
 from symbayes.engine.terms import GAMMA, Kernel, collected, in_gammas
 from symbayes.errors import Refusal
 from symbayes.families.catalogue import FAMILIES
+from symbayes.notation.attempts import attempt
 from symbayes.notation.build import INFINITY, ZERO, relation
 from symbayes.notation.latex import math
 from symbayes.notation.symbolic import Expr
@@ -35,6 +36,8 @@ class Area:
 
 def integrated(expr: Expr, points: Sequence[Expr], interval: Interval | None, scope: Scope) -> Area:
     """Over one unknown between two ends or, with no interval, over a simplex."""
+    if expr == 0:
+        return Area(expr, "")
     kernel = Kernel(points, scope.typical).multiply(expr)
     rules = (
         _recognized,
@@ -209,7 +212,7 @@ def _rational(kernel: Kernel, interval: Interval | None, scope: Scope) -> Area |
         return None
     if any(size < 0 and sympy.degree(base, point) > 1 for base, size in powers):
         return None
-    terms = sympy.Add.make_args(sympy.apart(kernel.shape(), point))
+    terms = sympy.Add.make_args(attempt(sympy.apart, kernel.shape(), point))
     areas = [integrated(term, [point], interval, scope) for term in terms] if terms[1:] else []
     return (
         Area(kernel.constant * sympy.Add(*(area.value for area in areas)), "partial fractions")

@@ -91,7 +91,9 @@ class Profile:
 
     @property
     def total(self) -> Value:
-        return math.fsum(self.pieces) * self.scale
+        """Zero where the pieces cancel to within their error."""
+        total = math.fsum(self.pieces)
+        return total * self.scale if abs(total) > self.error * sum(map(abs, self.pieces)) else mp.zero
 
     def _place(self, t: float) -> float:
         """From the whole line onto the interval."""

@@ -11,6 +11,7 @@ from symbayes.engine.folding import truth
 from symbayes.engine.scope import Scope
 from symbayes.engine.terms import collected
 from symbayes.notation import tree
+from symbayes.notation.attempts import attempt
 from symbayes.notation.build import ZERO, relation
 from symbayes.notation.symbolic import Expr
 from symbayes.notation.tree import Call, Name, Node, names_in
@@ -62,7 +63,7 @@ def _roots(gap: Expr, point: Expr) -> list[Expr]:
     if terms.keys() <= {1, point}:
         return [-terms.get(sympy.S.One, 0) / terms[point]]
     free = sympy.Dummy(real=True)
-    return list(sympy.solve(gap.xreplace({point: free}), free))
+    return list(attempt(sympy.solve, gap.xreplace({point: free}), free))
 
 
 def _between(left: Expr, right: Expr) -> Expr:

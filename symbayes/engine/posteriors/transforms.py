@@ -11,6 +11,7 @@ from symbayes.engine.posteriors.updating import Named, shown
 from symbayes.engine.terms import Kernel, isolated
 from symbayes.errors import Refusal
 from symbayes.families.domains import MINUS_INFINITY
+from symbayes.notation.attempts import attempt
 from symbayes.notation.build import INFINITY, mul, relation
 from symbayes.notation.latex import math
 from symbayes.notation.plain import unicode
@@ -25,7 +26,9 @@ def transformed(belief: Belief, target: Node) -> tuple[Name, Named | Unnamed]:
     new = written if isinstance(written, Name) else next(Name(c) for c in "uvwz" if c not in taken)
     old, density, ends = _source(belief, target)
     formula, point = work.expr(target), scope(Name(old))
-    low, high = (sympy.limit(formula, point, scope(x), side) for x, side in zip(ends, "+-", strict=True))
+    low, high = (
+        attempt(sympy.limit, formula, point, scope(x), side) for x, side in zip(ends, "+-", strict=True)
+    )
     rises = bool((high - low).is_extended_positive)
     low, high = (low, high) if rises else (high, low)
     if not (high - low).is_extended_positive:
@@ -72,7 +75,7 @@ def _source(belief: Belief, target: Node) -> tuple[str, Node, Interval]:
 
 def _inverse(formula: Expr, point: Expr, image: Expr, target: Node) -> Expr:
     found = isolated(formula, point, image) if point.is_positive else None
-    roots = sympy.solve(formula - image, point, check=False) if found is None else [found]
+    roots = attempt(sympy.solve, formula - image, point, check=False) if found is None else [found]
     if len(roots) != 1:
         raise _refusal(target)
     return roots[0]

@@ -240,7 +240,7 @@ class Work:
                 )
             except NeedsNumbers:
                 return area, region[place:]
-            why = found.why if area.why in ("", found.why) else f"{area.why}, then {found.why}"
+            why = ", then ".join(dict.fromkeys(filter(None, (area.why, found.why))))
             area = Area(found.value, why, area.conditions + found.conditions)
         return area, []
 

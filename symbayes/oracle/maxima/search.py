@@ -214,6 +214,14 @@ def surroundings(landscape: Landscape, point: Array) -> Surroundings:
     return Surroundings(point, float(heights[0]), max(noise(heights[0]), measured), distances, falls)
 
 
+def resolution(landscape: Landscape, point: Array) -> Array:
+    """For each axis, the least move from a peak that floats can tell from it; 0 if the axis is discrete."""
+    around = surroundings(landscape, point)
+    tells = (around.falls > around.noise).any(axis=1)
+    least = np.where(tells, around.distances, np.inf).min(axis=1)
+    return np.where(np.isfinite(least) & [not axis.discrete for axis in landscape.axes], least, 0)
+
+
 def polished(landscape: Landscape, peak: Peak) -> Peak:
     """Newton's method on the coordinates along which the landscape is smooth."""
     for _ in range(25 if np.isfinite(peak.height) else 0):

@@ -28,14 +28,16 @@ if TYPE_CHECKING:
     from symbayes.oracle.steps.meanings import Meanings
 
 _EXACT_ONLY = (Ask, Dist, tree.Apply, tree.Integral, tree.Derivative, tree.Limit, tree.Extremum)
+_LOG_NOISE = np.log(1e-10)
 Signed = tuple[Array, Array]
 """The log of a number's size at each place, and its sign."""
 
 
-def integral(evaluate: Meanings, node: tree.Integral) -> Value:
+def integral(evaluate: Meanings, node: tree.Integral, unsigned: bool = False) -> Value:
+    """The value or, if `unsigned`, what it would be if no part cancelled another."""
     if isinstance(node.variable, Name) and node.variable.text in axes_of(evaluate.model):
-        return _over_vector(evaluate, node.body, node.variable.text)
-    logs, signs = _Places(evaluate, {}, 1).signed(evaluate.written_out(node))
+        return _over_vector(evaluate, node.body, node.variable.text, unsigned)
+    logs, signs = _Places(evaluate, {}, 1, unsigned).signed(evaluate.written_out(node))
     return exponential(logs[0]) * int(signs[0])
 
 
@@ -53,8 +55,13 @@ class _Places:
     evaluate: Meanings
     bound: Env
     size: int
+    unsigned: bool = False
 
     def signed(self, node: Node) -> Signed:
+        logs, signs = self._signed(node)
+        return logs, abs(signs) if self.unsigned else signs
+
+    def _signed(self, node: Node) -> Signed:
         if isinstance(node, tree.Integral):
             return self._integral(node)
         if self.bound.keys().isdisjoint(names_in(node)) and not self.evaluate.uses_floats(node):
@@ -115,16 +122,19 @@ class _Places:
 
         def part(sign: int, beside: Array = -np.inf) -> Signed:
             def heights(owners: Array, x: Array) -> Array:
-                logs, signs = _Places(
-                    self.evaluate, assign(taken(self.bound, owners), slot, x), len(x)
-                ).signed(node.body)
+                inside = replace(self, bound=assign(taken(self.bound, owners), slot, x), size=len(x))
+                logs, signs = inside.signed(node.body)
                 seen.update([-1] * bool(np.any((signs < 0) & (logs > -np.inf))))
                 return np.where(signs == sign, cleaned(logs), -np.inf)
 
             return log_integrals(heights, *range_and_cuts, beside), np.where(start <= end, sign, -sign)
 
         above = part(1)
-        return _added([above, part(-1, above[0])]) if -1 in seen else above
+        if -1 not in seen:
+            return above
+        logs, signs = _added([above, part(-1, above[0])])
+        # Noise round a true zero would keep an outer integral from settling.
+        return np.where(logs < above[0] + _LOG_NOISE, -np.inf, logs), signs
 
     def _pieces(self, node: tree.Integral, name: str, low: Array, high: Array) -> tuple[Array, Array, Array]:
         def scope(part: Node) -> Slots:
@@ -149,15 +159,15 @@ def _unsquared(factor: Node) -> tuple[Node, ...]:
     return (factor.base,) * 2 if isinstance(factor, tree.Pow) and factor.exponent == TWO else (factor,)
 
 
-def _over_vector(evaluate: Meanings, body: Node, name: str) -> Value:
+def _over_vector(evaluate: Meanings, body: Node, name: str, unsigned: bool) -> Value:
     """The log of the integrand must be linear in the logs of a simplex's shares, or else quadratic."""
     is_simplex = domain_of(evaluate.model, name).total
     factors = [part for factor in factors_of(body) for part in _unsquared(factor)]
     for place, factor in enumerate(factors):
         if isinstance(factor, tree.Add | tree.Neg) and name in names_in(factor) and is_simplex:
             terms = (tree.Mul((*factors[:place], x, *factors[place + 1 :])) for x in tree.children(factor))
-            total = sum(_over_vector(evaluate, term, name) for term in terms)
-            return -total if isinstance(factor, tree.Neg) else total
+            total = sum(_over_vector(evaluate, term, name, unsigned) for term in terms)
+            return -total if isinstance(factor, tree.Neg) and not unsigned else total
     size = len(evaluate(Name(name)))
 
     def log_at(entries: Array) -> Value:

@@ -28,6 +28,8 @@ from symbayes.oracle.statistics import statistic_of
 from symbayes.oracle.steps import calculus, integrals
 from symbayes.oracle.steps.names import NEAR_ZERO, Names
 
+_ROUNDING = 3e-9
+"""Of a sum or integral, as a share of the size of the parts that cancel in it."""
 _ENDLESS = ("Poisson", "Geometric", "NegativeBinomial")
 
 
@@ -95,8 +97,22 @@ class Meanings(Names):
         return value
 
     def _ask(self, node: Ask) -> Value:
-        value = self._once(node, lambda: self._quantity(cast(Ask, self.written_out(node))))
-        return self._rough(value, NEAR_ZERO * (node.head in ("E", "map", "mle", "log_odds")))
+        if self._shaker and node.head in ("map", "mle"):
+            value = self._maximum(cast(Ask, self.written_out(node)))
+        else:
+            value = self._once(node, lambda: self._quantity(cast(Ask, self.written_out(node))))
+        if self._shaker is None:
+            return value
+        return self._rough(value, self._noise_near_zero(cast(Ask, self.written_out(node))))
+
+    def _noise_near_zero(self, node: Ask) -> Value:
+        """How far from 0 floats may put this quantity when it is exactly 0."""
+        if node.head == "E":
+            posterior = self._steady().posterior_for(node)
+            return _ROUNDING * max(
+                posterior.mean_and_size(x)[1] for x in posterior.entries(*posterior.targets)
+            )
+        return NEAR_ZERO if node.head in ("map", "mle", "log_odds") else 0
 
     def _quantity(self, node: Ask) -> Value:
         is_flat = any(isinstance(t, Name) and t.text in self.model.symbols for t in node.targets)
@@ -121,7 +137,8 @@ class Meanings(Names):
         objective: Objective = "mle" if node.head == "mle" else "posterior"
         landscape = Landscape(self.posterior_for(node).facts, node.targets, objective)
         discrete = all(axis.discrete for axis in landscape.axes)
-        shown = landscape.shown(search.highest(landscape).point[:, None])[:, 0]
+        point = self._rough_peak(landscape, search.highest(landscape).point)
+        shown = landscape.shown(point[:, None])[:, 0]
         values = [exact_value(self.model, x) if discrete else mp.mpf(x) for x in shown]
         return array(values) if values[1:] else values[0]
 
@@ -197,7 +214,13 @@ class Meanings(Names):
         return slope if self._shaker is None else slope + error * self._shaker.choice((-1, 1))
 
     def _integral(self, node: tree.Integral) -> Value:
-        return self._rough(self._once(node, lambda: integrals.integral(self._steady(), node)))
+        value = self._once(node, lambda: integrals.integral(self._steady(), node))
+        if self._shaker is None:
+            return value
+        size = self._once(
+            Call("abs", (node,)), lambda: integrals.integral(self._steady(), node, unsigned=True)
+        )
+        return self._rough(value, _ROUNDING * size)
 
     def _limit(self, node: tree.Limit) -> Value:
         towards = self(node.towards)

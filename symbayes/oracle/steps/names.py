@@ -16,6 +16,7 @@ from symbayes.notation.arithmetic import Value, mp
 from symbayes.notation.evaluate import Unknown
 from symbayes.notation.tree import Apply, Ask, Call, Dist, Index, Name, Node, Relation, names_in
 from symbayes.oracle.cases import Case
+from symbayes.oracle.floats.batches import Array
 from symbayes.oracle.maxima import search
 from symbayes.oracle.maxima.landscape import Landscape, Objective
 from symbayes.oracle.maxima.summits import local_kind
@@ -26,7 +27,7 @@ Definitions = Mapping[str, tuple[Node, Node]]
 _ESTIMATE = re.compile(r"(.+?)_?hat(?:_(MAP|MLE|ML))?(?:_(\d+))?")
 _SHAKE = 3e-8
 NEAR_ZERO = 1e-10
-"""How far from 0 floats may put a mean or a maximum that is exactly there."""
+"""How far from 0 floats may put a maximum, or log-odds, that is exactly there."""
 _expanded = lru_cache(maxsize=4096)(expanded)
 
 
@@ -58,6 +59,12 @@ class Names(DensityEvaluator):
         changed = copy(self)
         changed._shaker = None
         return changed
+
+    def _rough_peak(self, landscape: Landscape, point: Array) -> Array:
+        """The point that a search found, moved within what the search can resolve once shaken."""
+        if self._shaker is None:
+            return point
+        return point + search.resolution(landscape, point) * [self._shaker.uniform(-1, 1) for _ in point]
 
     def _rough(self, value: Value, floor: float = 0) -> Value:
         shaker = self._shaker
@@ -94,7 +101,7 @@ class Names(DensityEvaluator):
             found = self.answer
         else:
             landscape, peak = self.summit(objective)
-            found = landscape.values_at(peak.point)
+            found = landscape.values_at(self._rough_peak(landscape, peak.point))
         return {name: self._rough(value, NEAR_ZERO) for name, value in found.items()}
 
     def _name(self, node: Name) -> Value:

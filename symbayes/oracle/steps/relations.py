@@ -83,8 +83,8 @@ def _pairs(left: Value, right: Value) -> list[tuple[Value, Value]]:
 def _holds(claim: Claim, evaluate: Meanings, relation: str) -> bool:
     at, sides = _at(claim, evaluate), (claim.left, claim.step.right)
     pairs = _pairs(*map(at, sides))
-    if relation == "≈":
-        return _is_rounded(claim, at, pairs)
+    if relation == "≈" and _is_rounded(claim, at, pairs):
+        return True
     equal = [agrees(a, b) for a, b in pairs]
     if relation == "=" and all(equal):
         return True
