@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from math import isfinite
-from typing import Any
 
+from symbayes.answer import Answer
 from symbayes.figures import Figure
 from symbayes.notation.tree import Node
+from symbayes.plan.rule import Milestone, Plan, Rule
 
 
 class Role(Enum):
@@ -28,7 +28,7 @@ class Step:
     same line. `relation` is one of = ≈ ∝ ~ < <= > >= !=. `why` is a short phrase in Markdown with
     $math$. `with_numbers` marks a step that holds only for the problem's own numbers. Every other step
     holds in general, and is the same object in each version of an exercise, so that it is derived,
-    tested and typeset once.
+    tested and typeset once. `rule` is the rule of the plan that it tells.
     """
 
     left: Node | None
@@ -37,6 +37,7 @@ class Step:
     why: str = ""
     role: Role = Role.IDENTITY
     with_numbers: bool = False
+    rule: Rule | None = None
 
 
 @dataclass(frozen=True)
@@ -64,39 +65,6 @@ class Table:
 
 
 Item = Step | Note | Table | Figure
-Numeric = float | tuple["Numeric", ...]
-
-
-def flat(value: Numeric | None) -> list[float]:
-    if isinstance(value, tuple):
-        return [leaf for item in value for leaf in flat(item)]
-    return [] if value is None else [value]
-
-
-def for_json(value: Numeric | None) -> Any:
-    """JSON has no infinity, which an unbounded maximum may be."""
-    if isinstance(value, tuple):
-        return [for_json(item) for item in value]
-    return value if value is not None and isfinite(value) else None
-
-
-@dataclass(frozen=True)
-class Answer:
-    """`exact` is a formula, a `Dist` or a `Vector`; it is None where there is no closed form.
-
-    `value` is None while the answer holds symbols. A symbolic answer holds under its `conditions`.
-    `kind` says of a maximum whether it is interior, boundary, unbounded, tied or flat; tied maxima are
-    all in `ties`. A posterior given as a table has its `outcomes`, and one given as a density the
-    `support` outside which it is zero.
-    """
-
-    exact: Node | None
-    value: Numeric | None
-    conditions: tuple[Node, ...] = ()
-    kind: str | None = None
-    ties: tuple[Node, ...] = ()
-    outcomes: tuple[Node, ...] = ()
-    support: tuple[Node, Node] | None = None
 
 
 @dataclass(frozen=True)
@@ -106,7 +74,14 @@ class Derivation:
     items: tuple[Item, ...]
     answer: Answer
     meaning: str = ""
+    plan: Plan = ()
 
     @property
     def steps(self) -> tuple[Step, ...]:
         return tuple(item for item in self.items if isinstance(item, Step))
+
+    @property
+    def milestones(self) -> tuple[tuple[Milestone, Step], ...]:
+        """The stages that the plan reaches, in order, each with the step that completes it."""
+        last = {step.rule: step for step in self.steps if step.rule}
+        return tuple((rule.milestone, step) for rule, step in last.items() if rule.milestone)

@@ -86,7 +86,7 @@ class Disagreement(SymbayesError):
     """An independent calculation contradicts a derived answer or step, so it is withheld."""
 
 
-def listed(phrases: Iterable[str], joiner: str = "and") -> str:
+def in_prose(phrases: Iterable[str], joiner: str = "and") -> str:
     """As in a sentence: a, b and c."""
     every = list(phrases)
     return f" {joiner} ".join(filter(None, [", ".join(every[:-1]), *every[-1:]]))

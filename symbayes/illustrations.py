@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from symbayes.derivation import Derivation, flat
+from symbayes.answer import flat
+from symbayes.derivation import Derivation
 from symbayes.engine.joint import Factor
 from symbayes.engine.posteriors.numeric import Profile, as_function
 from symbayes.engine.posteriors.work import Work
@@ -21,7 +22,7 @@ from symbayes.notation.latex import math as in_prose
 from symbayes.notation.numbers import approximation, decimal
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Dist, Name, Node, names_in
-from symbayes.solving import answer_to, solve, with_estimates
+from symbayes.solving import Solver, solve
 
 _POINTS = 100
 _TAIL = 0.002
@@ -31,7 +32,7 @@ _WORKINGS = {"P": "tree", "posterior": "tree", "odds": "odds", "log_odds": "odds
 
 def illustrate(problem: Problem, derivation: Derivation) -> Figure | None:
     """None if no figure fits, as when the problem still holds symbols."""
-    problem = with_estimates(problem)
+    problem = Solver().with_estimates(problem)
     for draw in (_already_there, _approach, _shrinkage, _curves, _by_another_working):
         try:
             if figure := draw(problem, derivation):
@@ -103,7 +104,7 @@ def _proper(formula: Node, name: str, ends: tuple[Node, Node]) -> Profile | None
 
 def _likelihood(name: str, formula: Node, interval: tuple[Node, Node], problem: Problem) -> Figure:
     query = replace(problem.query, kind="mle", targets=(Name(name),))
-    best = answer_to(replace(problem, query=query)).value
+    best = Solver().answer(replace(problem, query=query)).value
     if not isinstance(best, float) or math.isinf(best):
         raise Refusal("the likelihood has no peak to show")
     area = _proper(formula, name, interval)
@@ -183,7 +184,7 @@ def _approach(problem: Problem, derivation: Derivation) -> Figure | None:
         return None
     (count,) = names_in(*problem.query.targets)
     numbers = {name: value for name, value in problem.values.items() if name != count}
-    formula = answer_to(pose(problem.model, inner, numbers)).exact
+    formula = Solver().answer(pose(problem.model, inner, numbers)).exact
     if formula is None:
         return None
     sizes = [10 ** (3 * k / 40) for k in range(41)]
@@ -208,7 +209,7 @@ def _shrinkage(problem: Problem, derivation: Derivation) -> Figure | None:
     if not weights.index and prior.family == "Normal":
         return None
     asked = replace(query, kind="penalty", targets=(Name(weights.name),))
-    strength = answer_to(replace(problem, query=asked)).value
+    strength = Solver().answer(replace(problem, query=asked)).value
     if not isinstance(strength, float):
         return None
 
@@ -217,7 +218,7 @@ def _shrinkage(problem: Problem, derivation: Derivation) -> Figure | None:
         changed = replace(
             model, variables={**model.variables, weights.name: replace(weights, distribution=narrowed)}
         )
-        return flat(answer_to(replace(problem, model=changed)).value or 0.0)
+        return flat(Solver().answer(replace(problem, model=changed)).value or 0.0)
 
     rows: list[tuple[float, list[float]]] = []
     for factor in (Fraction(10 ** (k / 6)).limit_denominator(200) for k in range(-8, 12)):

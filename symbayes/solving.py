@@ -3,51 +3,110 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from weakref import WeakSet
 
 from symbayes import limits
-from symbayes.derivation import Answer, Derivation
-from symbayes.engine import dispatch
-from symbayes.engine.board import rounded_node
+from symbayes.answer import Answer
+from symbayes.derivation import Derivation, Step
+from symbayes.engine.dispatch import Engine
 from symbayes.errors import InternalError, Refusal, SymbayesError, TooLarge
 from symbayes.model.problems import pose, relevant
 from symbayes.model.structure import Problem, Query
+from symbayes.narration.narrator import Narrator
 from symbayes.notation.arithmetic import Undefined, array
+from symbayes.notation.literals import rounded_node
 from symbayes.notation.tree import Dist, Node, names_in
 from symbayes.oracle.confirm import confirm
+from symbayes.plan.rule import Solution
+
+
+class Solver:
+    """Solves, tells and confirms. The versions of an exercise keep one, and share all that is general."""
+
+    def __init__(self) -> None:
+        self._engine, self._narrator = Engine(), Narrator()
+        self._verified: WeakSet[Step] = WeakSet()
+
+    def solve(self, problem: Problem) -> Derivation:
+        """The confirmed derivation. Raises Refusal where there is none, and Disagreement if it is refuted."""
+        with _refusing(problem):
+            return self._confirmed(self.with_estimates(problem))
+
+    def answer(self, problem: Problem) -> Answer:
+        """The confirmed answer alone. No step will be shown, so none is told or tested."""
+        with _refusing(problem):
+            posed = self.with_estimates(problem)
+            solution, inner = self._solution(posed)
+            confirm(posed, Derivation((), solution.answer), inner)
+            return solution.answer
+
+    def unconfirmed_answer(self, problem: Problem) -> Answer:
+        """The engine's answer, for a question that stands for a mistake and is never shown as right."""
+        with _refusing(problem):
+            return self._engine.solve(self.with_estimates(problem)).answer
+
+    def propose(self, problem: Problem) -> tuple[Derivation, Callable[[], None]]:
+        """The derivation and its confirmation, which must be called before it is shown.
+
+        A version that is thrown away then costs the oracle nothing.
+        """
+        with _refusing(problem):
+            posed = self.with_estimates(problem)
+            solution, inner = self._solution(posed)
+            derivation = self._narrator.tell(posed, solution, after=inner)
+
+        def confirmation() -> None:
+            with _refusing(problem):
+                confirm(posed, derivation, inner, self._verified)
+
+        return derivation, confirmation
+
+    def _confirmed(self, problem: Problem) -> Derivation:
+        solution, inner = self._solution(problem)
+        derivation = self._narrator.tell(problem, solution, after=inner)
+        confirm(problem, derivation, inner, self._verified)
+        return derivation
+
+    def _solution(self, problem: Problem) -> tuple[Solution, Derivation | None]:
+        """The solution, with the confirmed derivation of the query inside this one if there is one."""
+        if problem.query.inner is None:
+            return self._engine.solve(problem), None
+        from symbayes.engine import calculus
+        from symbayes.plan.legacy import Told
+
+        inner = self._confirmed(_asked_instead(problem, problem.query.inner))
+        whole = calculus.derive(problem, inner)
+        return Solution((Told(replace(whole, items=whole.items[len(inner.items) :])),), whole.answer), inner
+
+    def with_estimates(self, problem: Problem) -> Problem:
+        """The problem with a confirmed value for each name that a query defines and that it needs."""
+        model = problem.model
+        if not model.estimates:
+            return problem
+        query = problem.query.inner or problem.query
+        distributions = (model.variables[name].distribution for name in relevant(model, query))
+        needed = names_in(*distributions, *query.targets, *query.events, *query.values.values())
+        found: dict[str, Node] = {}
+        for name in (name for name in needed if name in model.estimates and name not in problem.values):
+            estimate = model.estimates[name]
+            if estimate is problem.query:
+                raise Refusal(
+                    f"{name} is defined by a query that depends on it", "Define it from other variables."
+                )
+            answer = self._confirmed(self.with_estimates(_asked_instead(problem, estimate))).answer
+            if isinstance(answer.exact, Dist) or answer.kind in ("tied", "flat", "unbounded"):
+                raise Refusal(
+                    f"{name} is not a single value", "Define it by a query that has one.", estimate.ask.at
+                )
+            found[name] = answer.exact or rounded_node(array([answer.value])[0], digits=15)
+        if not found:
+            return problem
+        return replace(pose(model, problem.query, {**problem.values, **found}), words=problem.words)
 
 
 def solve(problem: Problem) -> Derivation:
-    """Raises Refusal for what cannot be derived or confirmed, and Disagreement for what is refuted."""
-    with _refusing(problem):
-        return _confirmed(with_estimates(problem))
-
-
-def answer_to(problem: Problem) -> Answer:
-    """As `solve`, where no step will be shown, so none is tested."""
-    with _refusing(problem):
-        posed = with_estimates(problem)
-        derivation, inner = _derived(posed)
-        confirm(posed, replace(derivation, items=()), inner)
-        return derivation.answer
-
-
-def unconfirmed_answer(problem: Problem) -> Answer:
-    """The engine's answer alone, for a question that stands for a mistake and is never shown as right."""
-    with _refusing(problem):
-        return dispatch.derive(with_estimates(problem)).answer
-
-
-def propose(problem: Problem) -> tuple[Derivation, Callable[[], None]]:
-    """`solve` in two halves, for work that may be thrown away. Call the second before the first is shown."""
-    with _refusing(problem):
-        posed = with_estimates(problem)
-        derivation, inner = _derived(posed)
-
-    def confirmation() -> None:
-        with _refusing(problem):
-            confirm(posed, derivation, inner)
-
-    return derivation, confirmation
+    """The confirmed derivation of a problem that stands alone."""
+    return Solver().solve(problem)
 
 
 @contextmanager
@@ -73,48 +132,6 @@ def _refusing(problem: Problem) -> Iterator[None]:
         raise InternalError.of(bug, at) from bug
 
 
-def _confirmed(problem: Problem) -> Derivation:
-    derivation, inner = _derived(problem)
-    confirm(problem, derivation, inner)
-    return derivation
-
-
-def _derived(problem: Problem) -> tuple[Derivation, Derivation | None]:
-    """With the confirmed derivation of the query inside it, if it has one."""
-    if problem.query.inner is None:
-        return dispatch.derive(problem), None
-    from symbayes.engine import calculus
-
-    inner = _confirmed(_asked_instead(problem, problem.query.inner))
-    return calculus.derive(problem, inner), inner
-
-
 def _asked_instead(problem: Problem, query: Query) -> Problem:
     numbers = {name: value for name, value in problem.values.items() if name not in problem.query.values}
     return pose(problem.model, query, numbers, problem.words)
-
-
-def with_estimates(problem: Problem) -> Problem:
-    """The problem with a confirmed value for each name that a query defines and that it needs."""
-    model = problem.model
-    if not model.estimates:
-        return problem
-    query = problem.query.inner or problem.query
-    distributions = (model.variables[name].distribution for name in relevant(model, query))
-    needed = names_in(*distributions, *query.targets, *query.events, *query.values.values())
-    found: dict[str, Node] = {}
-    for name in (name for name in needed if name in model.estimates and name not in problem.values):
-        estimate = model.estimates[name]
-        if estimate is problem.query:
-            raise Refusal(
-                f"{name} is defined by a query that depends on it", "Define it from other variables."
-            )
-        answer = _confirmed(with_estimates(_asked_instead(problem, estimate))).answer
-        if isinstance(answer.exact, Dist) or answer.kind in ("tied", "flat", "unbounded"):
-            raise Refusal(
-                f"{name} is not a single value", "Define it by a query that has one.", estimate.ask.at
-            )
-        found[name] = answer.exact or rounded_node(array([answer.value])[0], digits=15)
-    if not found:
-        return problem
-    return replace(pose(model, problem.query, {**problem.values, **found}), words=problem.words)

@@ -25,7 +25,7 @@ def plant(monkeypatch, owner, name, bug, on_call=1):
 
 @pytest.mark.parametrize("bug", BUGS)
 def test_in_the_engine(monkeypatch, bug):
-    plant(monkeypatch, solving.dispatch, "derive", bug)
+    plant(monkeypatch, solving.Engine, "solve", bug)
     with pytest.raises(InternalError, match="fault of its own") as caught:
         symbayes.derive(COIN)
     assert isinstance(caught.value.__cause__, bug)
@@ -42,7 +42,7 @@ def test_in_the_oracle(monkeypatch, bug):
 
 @pytest.mark.parametrize("on_call", [1, 2, 3, 4])
 def test_a_quiz_stops_whichever_call_fails(monkeypatch, tmp_path, on_call):
-    plant(monkeypatch, solving.dispatch, "derive", TypeError, on_call)
+    plant(monkeypatch, solving.Engine, "solve", TypeError, on_call)
     with pytest.raises(InternalError, match="exercise diagnostic-test"):
         symbayes.quiz("diagnostic-test", versions=4, seed=1, formats="md", out=tmp_path, processes=1)
     assert not any(tmp_path.iterdir())

@@ -24,7 +24,7 @@ _FUNCTION_LETTERS = ("f", "g", "h", "u", "v", "q", "phi", "psi", "delta", "zeta"
 
 
 def listed(names: Iterable[str]) -> str:
-    return errors.listed(unicode(Name(name)) for name in sorted(names)[:4])
+    return errors.in_prose(unicode(Name(name)) for name in sorted(names)[:4])
 
 
 def differing(left: Node, right: Node) -> tuple[Node, Node]:

@@ -1,20 +1,17 @@
 """Writing a derivation as a teacher fills a board."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from fractions import Fraction
 
-from symbayes.derivation import Answer, Derivation, Item, Note, Role, Step
-from symbayes.model.structure import Problem
+from symbayes.answer import Answer
+from symbayes.derivation import Derivation, Item, Note, Role, Step
 from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, Value, array, as_floats, is_array, mp, real
-from symbayes.notation.build import INFINITY, neg, number, relation
-from symbayes.notation.evaluate import Unknown, evaluate
-from symbayes.notation.latex import latex, math
+from symbayes.notation.arithmetic import Value, is_array, mp, real
+from symbayes.notation.build import number
+from symbayes.notation.latex import latex
+from symbayes.notation.literals import exact_node, rounded_node
 from symbayes.notation.numbers import approximation, decimal, is_readable, places_needed
-from symbayes.notation.plain import source
 from symbayes.notation.tree import Node
-
-_LONGEST_LIST = 12
 
 
 class Board:
@@ -59,56 +56,3 @@ class Board:
 
     def finish(self, answer: Answer, meaning: str = "") -> Derivation:
         return Derivation(tuple(self.items), answer, meaning)
-
-
-def exact_node(value: Value) -> Node:
-    """A fraction, label or array of them as a tree."""
-    if is_array(value):
-        return tree.Vector(tuple(map(exact_node, value)))
-    return tree.Label(value) if isinstance(value, str) else number(value)
-
-
-def rounded_node(value: Value, digits: int = 4) -> Node:
-    if is_array(value):
-        return tree.Vector(tuple(rounded_node(entry, digits) for entry in value))
-    if mp.isinf(real(value)):
-        return INFINITY if value > 0 else neg(INFINITY)
-    short = isinstance(value, Fraction) and places_needed(value, digits) is not None
-    return decimal(value) if short else approximation(value, digits)
-
-
-def answer_of(exact: Node, conditions: tuple[Node, ...] = ()) -> Answer:
-    """The answer with its value, if it has one. A formula that comes to a fraction becomes it."""
-    try:
-        value = evaluate(exact)
-    except (Unknown, Undefined):
-        return Answer(exact, None, conditions)
-    entries = value.flat if is_array(value) else [value]
-    if all(isinstance(entry, Fraction) for entry in entries):
-        exact = exact_node(value)
-    return Answer(exact, None if isinstance(value, str) else as_floats(value), conditions)
-
-
-def numeric_answer(value: Value) -> Answer:
-    """An answer with no closed form."""
-    return Answer(None, as_floats(array(value) if isinstance(value, list | tuple) else value))
-
-
-def in_prose(items: Iterable[str], joiner: str = "and") -> str:
-    *rest, last = items
-    return f"{', '.join(rest)} {joiner} {last}" if rest else last
-
-
-def listing(values: Mapping[Node, Node]) -> str:
-    """Values in a sentence: $k = 7$ and $n = 10$. A long list is described, not printed."""
-    return in_prose(
-        f"the {len(value.items):,} values of {math(name)}"
-        if isinstance(value, tree.Vector) and len(value.items) > _LONGEST_LIST
-        else math(name if latex(name) == latex(value) else relation(name, "=", value))
-        for name, value in values.items()
-    )
-
-
-def words_for(problem: Problem, node: Node) -> str:
-    """The author's words for an event or quantity, or else its notation."""
-    return problem.words.get(source(node)) or math(node)

@@ -5,15 +5,16 @@ from dataclasses import replace
 import sympy
 
 from symbayes import limits
-from symbayes.derivation import Answer, Derivation
-from symbayes.engine.board import Board, answer_of, in_prose, numeric_answer
+from symbayes.answer import Answer, answer_of, numeric_answer
+from symbayes.derivation import Derivation
+from symbayes.engine.board import Board
 from symbayes.engine.folding import spread
 from symbayes.engine.maxima.algebra import expanded, factored, shortest, slope_of
 from symbayes.engine.maxima.data import Data, simplest
 from symbayes.engine.maxima.signs import Signs
 from symbayes.engine.maxima.symbols import Symbols
 from symbayes.engine.posteriors.work import LONGEST_LINE, size_of
-from symbayes.errors import Refusal, Unsupported
+from symbayes.errors import Refusal, Unsupported, in_prose
 from symbayes.families.densities import density_of, support_of
 from symbayes.model.problems import pose
 from symbayes.model.ranges import domain_of

@@ -1,59 +1,74 @@
 """Which method a problem needs. Each is imported only when it is."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 
-from symbayes.derivation import Derivation, Note
 from symbayes.engine.events import NeedsNumbers
+from symbayes.engine.forms import Form, Method, form_of
 from symbayes.engine.lettering import in_letters
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, Unsupported
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Model, Problem, Query
 from symbayes.notation import tree
-from symbayes.notation.latex import math
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import names_in
+from symbayes.plan.legacy import Told
+from symbayes.plan.rule import Solution
 
 _ABOUT_THE_LIKELIHOOD = ("mle", "map", "likelihood", "log_likelihood")
 _MOST_INTEGRALS = 4
 _GIVE_MORE = "Give the data as a list, or add to the summary."
 
 
-def derive(problem: Problem) -> Derivation:
-    """The derivation, not yet confirmed. Use `solving.solve` for anything that will be shown."""
-    name = _method(problem.model, problem.query)
-    method: Callable[[Problem], Derivation] = import_module(f"symbayes.engine.{name}.queries").derive
-    counted = [summary for summary in problem.summaries if isinstance(summary.args[0], tree.Relation)]
-    if counted and name != "discrete":
-        remedy = "Declare the count as a variable of its own: k ~ Binomial(n, the chance of one such draw)."
-        raise Refusal(f"the likelihood of {unicode(counted[0])} cannot be derived", remedy, counted[0].at)
+class Engine:
+    """Solves problems, with one `Method` for each form that it has met."""
+
+    def __init__(self) -> None:
+        self._methods: dict[Form, Method] = {}
+
+    def solve(self, problem: Problem) -> Solution:
+        """The solution, not yet confirmed. Use `solving.Solver` for anything that will be shown."""
+        name = _method(problem.model, problem.query)
+        counted = [summary for summary in problem.summaries if isinstance(summary.args[0], tree.Relation)]
+        if counted and name != "discrete":
+            cause = f"the likelihood of {unicode(counted[0])} cannot be derived"
+            remedy = (
+                "Declare the count as a variable of its own: k ~ Binomial(n, the chance of one such draw)."
+            )
+            raise Unsupported(cause, remedy, counted[0].at)
+        summarized = _known_only_by_summaries(problem)
+        solve = partial(self._solve_by, name)
+        try:
+            solution = in_letters(problem, solve) if name in ("posteriors", "maxima") else solve(problem)
+        except NeedsNumbers as refusal:
+            if summarized:
+                raise Unsupported(f"{refusal.cause}, or the summary is not sufficient", _GIVE_MORE) from None
+            raise
+        if summarized and solution.answer.exact and not problem.query.kind.endswith("likelihood"):
+            _require_sufficient(solution.answer.exact, summarized)
+        return solution
+
+    def _solve_by(self, name: str, problem: Problem) -> Solution:
+        form = form_of(problem)
+        if form not in self._methods:
+            module = import_module(f"symbayes.engine.{name}.queries")
+            if not hasattr(module, "METHOD"):
+                derivation = module.derive(problem)
+                return Solution((Told(derivation),), derivation.answer)
+            self._methods[form] = module.METHOD(form)
+        return self._methods[form].solve(problem)
+
+
+def _known_only_by_summaries(problem: Problem) -> set[str]:
+    """The samples that have a summary, and are neither listed nor observed in symbols."""
     summarized = set(names_in(*problem.summaries)) & problem.model.variables.keys() - problem.values.keys()
-    summarized -= {part.text for part in problem.query.ask.given if isinstance(part, tree.Name)}
-    try:
-        derivation = in_letters(problem, method) if name in ("posteriors", "maxima") else method(problem)
-    except NeedsNumbers as refusal:
-        if summarized:
-            raise Refusal(f"{refusal.cause}, or the summary is not sufficient", _GIVE_MORE) from None
-        raise
-    if summarized and (exact := derivation.answer.exact) and not problem.query.kind.endswith("likelihood"):
-        for part in tree.walk(exact):
-            if isinstance(part, tree.Big | tree.Call) and summarized & set(names_in(part)):
-                raise Refusal(f"the summary is not sufficient: the answer needs {unicode(part)}", _GIVE_MORE)
-    notes = tuple(_opening_notes(problem, derivation))
-    return replace(derivation, items=(*notes, *derivation.items)) if notes else derivation
+    return summarized - {part.text for part in problem.query.ask.given if isinstance(part, tree.Name)}
 
 
-def _opening_notes(problem: Problem, derivation: Derivation) -> Iterator[Note]:
-    """What the working uses that the model does not spell out."""
-    model = problem.model
-    for line in model.shifted:
-        yield Note(f"Adding to the noise moves its distribution, so {math(line)}.")
-    for sample in filter(model.count_of, problem.query.observed):
-        count = model.count_of(sample) or ""
-        if count == f"n_{sample}" and count in names_in(*(step.right for step in derivation.steps)):
-            yield Note(f"{math(tree.Name(count))} is the number of values of {math(tree.Name(sample))}.")
+def _require_sufficient(answer: tree.Node, summarized: set[str]) -> None:
+    for part in tree.walk(answer):
+        if isinstance(part, tree.Big | tree.Call) and summarized & set(names_in(part)):
+            raise Refusal(f"the summary is not sufficient: the answer needs {unicode(part)}", _GIVE_MORE)
 
 
 @lru_cache(maxsize=1024)

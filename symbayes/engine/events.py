@@ -4,15 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from symbayes.engine.board import exact_node
 from symbayes.engine.folding import pruned, truth
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, Unsupported
 from symbayes.families.catalogue import FAMILIES
 from symbayes.families.densities import choice_outcomes, density_of, support_of
 from symbayes.model.structure import Model, Variable
 from symbayes.notation import build, tree
 from symbayes.notation.build import INFINITY, ONE, ZERO, relation
 from symbayes.notation.evaluate import Evaluator, Unknown, evaluate
+from symbayes.notation.literals import exact_node
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Call, Dist, Index, Name, Node, Relation, Vector, names_in, substitute
 
@@ -21,7 +21,7 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 
 
-class NeedsNumbers(Refusal):
+class NeedsNumbers(Unsupported):
     """The working cannot go on in symbols."""
 
     def __init__(self, what: str) -> None:

@@ -1,66 +1,62 @@
-"""The identities of the subject. Each is a starting point and a choice of rules; the rules make the lines.
+"""The identities of the subject. Each is a starting point and a choice of laws; the laws make the lines.
 
-To add one, write a function that fills a `Proof`, and list it with a model in which it can be tested.
+To add one, write a function that returns its proof, and list it with a model in which it can be tested.
 """
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Self
 
-from symbayes.derivation import Answer, Derivation, Role
-from symbayes.engine import rules
-from symbayes.engine.board import Board
-from symbayes.engine.rules import Rule
+from symbayes.answer import Answer
+from symbayes.engine import rewriting
+from symbayes.engine.rewriting import Rewriter
 from symbayes.errors import InputError, Source, did_you_mean
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
 from symbayes.model.structure import Problem
 from symbayes.notation.build import add, call, mul, number, relation, sub
-from symbayes.notation.latex import math
 from symbayes.notation.tree import Ask, Div, Label, Name, Node, Not, walk
+from symbayes.plan.identities import ExpectedSaving, Identity, Law, Rewrite, UpdateInOrder
+from symbayes.plan.rule import InGeneral, Plan, Solution, rules_in
 
 H, E, A, B = map(Name, "HEAB")
 _EITHER = (H, Not(H))
 
 
-class Proof(Board):
-    """`line` is the right side of the last step."""
+class _Chain:
+    """Equalities in a row. `line` is the last right side. A chain that `continues` has no left side."""
 
-    line: Node
+    def __init__(self, line: Node, continues: bool = False) -> None:
+        self.line, self._left = line, None if continues else line
+        self.proof: tuple[Rewrite, ...] = ()
 
-    def begin(self, subject: Node, why: str, *moves: Rule) -> None:
-        self.line = subject
-        self.start(subject, "=", self._after(moves), why)
-
-    def move(self, why: str, *moves: Rule) -> None:
-        self.then("=", self._after(moves), why)
-
-    def _after(self, moves: tuple[Rule, ...]) -> Node:
-        for rule in moves:
-            before, self.line = self.line, rules.applied(rule, self.line)
-            assert self.line != before, f"{rule} does not apply"
-        return self.line
+    def by(self, law: Law, *rewriters: Rewriter, about: tuple[Node, ...] = ()) -> Self:
+        """The chain with one more line, which the rewriters make in turn."""
+        for rewriter in rewriters:
+            before, self.line = self.line, rewriting.applied(rewriter, self.line)
+            assert self.line != before, f"{rewriter} does not apply"
+        self.proof += (Rewrite(None if self.proof else self._left, self.line, law, about),)
+        return self
 
 
-def _bayes_rule(proof: Proof) -> str:
-    proof.begin(Ask("P", (H,), (E,)), "the definition of conditional probability", rules.conditional)
-    proof.move("the product rule, starting from $H$", rules.ProductRule(_EITHER))
-    proof.move("total probability", rules.Split(E, _EITHER), rules.ProductRule(_EITHER))
-    return "The posterior is the likelihood times the prior, divided by the evidence."
+def _bayes_rule() -> Plan:
+    chain = _Chain(Ask("P", (H,), (E,))).by(Law.CONDITIONAL_PROBABILITY, rewriting.conditional)
+    chain.by(Law.PRODUCT_RULE, rewriting.ProductRule(_EITHER), about=(H,))
+    return chain.by(Law.TOTAL_PROBABILITY, rewriting.Split(E, _EITHER), rewriting.ProductRule(_EITHER)).proof
 
 
-def _total_probability(proof: Proof) -> str:
+def _total_probability() -> Plan:
     cases = tuple(relation(H, "=", number(k)) for k in (1, 2, 3))
-    proof.begin(Ask("P", (E,)), "exactly one of the cases holds", rules.Split(E, cases))
-    proof.move("the product rule, in each case", rules.ProductRule(cases))
-    return "The chance of $E$ is the average of its chance in each case, weighted by that case's probability."
+    chain = _Chain(Ask("P", (E,))).by(Law.PARTITION, rewriting.Split(E, cases))
+    return chain.by(Law.PRODUCT_RULE_BY_CASES, rewriting.ProductRule(cases)).proof
 
 
-def _as_odds(proof: Proof, evidence: Node, *context: Node) -> None:
-    proof.begin(Ask("odds", (H,), (*context, evidence)), "the definition of odds", rules.odds_defined)
-    proof.move("Bayes' rule, above and below", rules.Bayes(evidence))
-    proof.move("the evidence cancels", rules.cancelled)
-    proof.move("put like with like", rules.paired)
-    proof.move("the first fraction is the prior odds", rules.odds_named)
+def _in_odds(evidence: Node, *context: Node) -> _Chain:
+    chain = _Chain(Ask("odds", (H,), (*context, evidence))).by(Law.ODDS, rewriting.odds_defined)
+    chain.by(Law.BAYES_IN_A_RATIO, rewriting.Bayes(evidence))
+    chain.by(Law.CANCELLATION, rewriting.cancelled)
+    chain.by(Law.REGROUPING, rewriting.paired)
+    return chain.by(Law.PRIOR_ODDS, rewriting.odds_named)
 
 
 @dataclass(frozen=True)
@@ -72,89 +68,66 @@ class _OddsForm:
     def __call__(self, node: Node) -> Node | None:
         if not (isinstance(node, Ask) and node.head == "odds" and self.evidence in node.given):
             return None
-        _as_odds(lemma := Proof(), self.evidence, *(given for given in node.given if given != self.evidence))
-        return lemma.line
+        return _in_odds(self.evidence, *(given for given in node.given if given != self.evidence)).line
 
 
-def _odds_form(proof: Proof) -> str:
-    _as_odds(proof, E)
-    return "Posterior odds are prior odds times the likelihood ratio. The evidence $P(E)$ is never needed."
+def _odds_form() -> Plan:
+    return _in_odds(E).proof
 
 
-def _probability_from_odds(proof: Proof) -> str:
-    proof.begin(Ask("P", (H,)), "the denominator is 1", rules.out_of_both)
+def _probability_from_odds() -> Plan:
     against = Ask("P", (Not(H),))
-    proof.move(f"divide above and below by {math(against)}", rules.DividedThrough(against))
-    proof.move("the definition of odds", rules.odds_named)
-    return "Odds of $a$ to $b$ are a probability of $a/(a + b)$."
+    chain = _Chain(Ask("P", (H,))).by(Law.NORMALIZATION, rewriting.out_of_both)
+    chain.by(Law.DIVISION, rewriting.DividedThrough(against), about=(against,))
+    return chain.by(Law.ODDS, rewriting.odds_named).proof
 
 
-def _evidence_adds(proof: Proof) -> str:
-    why = "the odds form, for $B$ and then for $A$"
-    proof.begin(Ask("log_odds", (H,), (A, B)), why, rules.odds_defined, _OddsForm(B), _OddsForm(A))
-    proof.move("$A$ and $B$ are independent once $H$ is settled", rules.Screened(H))
-    proof.move("the log of a product is a sum", rules.log_of_product, rules.odds_named)
-    return "Each independent piece of evidence adds the log of its likelihood ratio."
+def _evidence_adds() -> Plan:
+    chain = _Chain(Ask("log_odds", (H,), (A, B)))
+    chain.by(Law.ODDS_FORM_TWICE, rewriting.odds_defined, _OddsForm(B), _OddsForm(A), about=(B, A))
+    chain.by(Law.CONDITIONAL_INDEPENDENCE, rewriting.Screened(H), about=(A, B, H))
+    return chain.by(Law.LOG_OF_A_PRODUCT, rewriting.log_of_product, rewriting.odds_named).proof
 
 
-def _order_of_updates(proof: Proof) -> str:
-    for first, second in ((A, B), (B, A)):
-        proof.note(f"Learn {math(first)}, and then {math(second)}.")
-        why = f"Bayes' rule for {math(second)}, with the first posterior as the prior"
-        proof.begin(Ask("P", (H,), (first, second)), why, rules.Bayes(second))
-        proof.move(f"Bayes' rule for {math(first)}", rules.Only(H, rules.Bayes(first)), rules.cancelled)
-        proof.move("the product rule, above and below", rules.joined)
-    return "Both orders give the single update on $A$ and $B$ together, so the order does not matter."
+def _update_in_order(first: Node, second: Node) -> UpdateInOrder:
+    chain = _Chain(Ask("P", (H,), (first, second)))
+    chain.by(Law.BAYES_FROM_A_POSTERIOR, rewriting.Bayes(second), about=(second,))
+    chain.by(Law.BAYES, rewriting.Only(H, rewriting.Bayes(first)), rewriting.cancelled, about=(first,))
+    return UpdateInOrder(first, second, chain.by(Law.PRODUCT_RULE_IN_A_RATIO, rewriting.joined).proof)
 
 
-def _cost_threshold(proof: Proof) -> str:
-    alarm, miss, chance = Name("c_FP"), Name("c_FN"), Ask("P", (H,), (E,))
-    proof.note(
-        f"Acting when $H$ is false costs {math(alarm)}, and not acting when it is true costs {math(miss)}. "
-        "Let $S$ be the expected saving from acting."
-    )
-    proof.line = sub(mul(miss, chance), mul(alarm, Ask("P", (Not(H),), (E,))))
-    proof.start(Name("S"), "=", proof.line, "the cost of not acting, less that of acting", Role.DEFINITION)
-    proof.move("the two probabilities add up to 1", rules.complement)
-    proof.move("multiply out", rules.multiplied_out)
-    proof.move("take out the sum of the costs", rules.Factored(chance))
-    threshold = next(part for part in walk(proof.line) if isinstance(part, Div))
-    return (
-        f"The saving is positive, so it pays to act, exactly when {math(chance)} is above {math(threshold)}."
-    )
+def _order_of_updates() -> Plan:
+    return _update_in_order(A, B), _update_in_order(B, A)
 
 
-def _prior_shift(proof: Proof) -> str:
-    trained, used = (relation(Name("setting"), "=", Label(word)) for word in ("training", "use"))
-    proof.note("The mix of classes differs between training and use, but each class looks the same in both.")
-    learnt, same = Ask("odds", (H,), (trained, E)), "the likelihoods do not depend on the setting"
-    proof.begin(learnt, "the odds form", _OddsForm(E))
-    proof.move(same, rules.Screened(H))
-    ratio = rules.SolvedFrom(learnt, proof.line)
-    proof.begin(Ask("odds", (H,), (used, E)), "the odds form", _OddsForm(E))
-    proof.move(same, rules.Screened(H))
-    proof.move("the likelihood ratio, from the first line", ratio)
-    return (
-        "To correct a classifier's odds, divide by the prior odds in training and multiply by those in use."
+def _cost_threshold() -> Plan:
+    alarm, miss, probability = Name("c_FP"), Name("c_FN"), Ask("P", (H,), (E,))
+    saving = sub(mul(miss, probability), mul(alarm, Ask("P", (Not(H),), (E,))))
+    chain = _Chain(saving, continues=True).by(Law.COMPLEMENT, rewriting.complement)
+    chain.by(Law.EXPANSION, rewriting.multiplied_out)
+    chain.by(Law.TOTAL_COST, rewriting.Factored(probability))
+    threshold = next(part for part in walk(chain.line) if isinstance(part, Div))
+    return (ExpectedSaving(Name("S"), saving, alarm, miss, chain.proof, probability, threshold),)
+
+
+def _odds_in_setting(setting: str) -> tuple[Node, _Chain]:
+    odds = Ask("odds", (H,), (relation(Name("setting"), "=", Label(setting)), E))
+    return odds, _Chain(odds).by(Law.ODDS_FORM, _OddsForm(E)).by(
+        Law.INVARIANT_LIKELIHOOD, rewriting.Screened(H)
     )
 
 
-def _log_sum_exp(proof: Proof) -> str:
-    scores, shift = (Name("a"), Name("b")), Name("m")
-    proof.note("Let $a$ and $b$ be the logarithms of two very small numbers, and $m$ any number.")
-    subject = call("log", add(*(call("exp", score) for score in scores)))
-    proof.begin(subject, "take out a factor", rules.ExponentTakenOut(shift))
-    proof.move("the log of a product is a sum", rules.log_of_product, rules.log_of_exp)
-    return "With $m$ the larger of $a$ and $b$, one of the exponentials is 1, so their sum cannot underflow."
+def _prior_shift() -> Plan:
+    learnt, in_training = _odds_in_setting("training")
+    _, in_use = _odds_in_setting("use")
+    in_use.by(Law.EARLIER_RATIO, rewriting.SolvedFrom(learnt, in_training.line))
+    return in_training.proof + in_use.proof
 
 
-@dataclass(frozen=True)
-class Identity:
-    """`model` leaves every probability a symbol, so what holds in it holds in general."""
-
-    title: str
-    model: str
-    prove: Callable[[Proof], str]
+def _log_sum_exp() -> Plan:
+    chain = _Chain(call("log", add(call("exp", Name("a")), call("exp", Name("b")))))
+    chain.by(Law.COMMON_FACTOR, rewriting.ExponentTakenOut(Name("m")))
+    return chain.by(Law.LOG_OF_A_PRODUCT, rewriting.log_of_product, rewriting.log_of_exp).proof
 
 
 _ONE_TEST = "H ~ Bernoulli(p); E ~ Bernoulli(s if H else f); find P(H | E)"
@@ -162,42 +135,32 @@ _FIRST = "H ~ Bernoulli(p); A ~ Bernoulli(s if H else f); find P(H | A, B)"
 _THREE_CASES = "H ~ Choice(1, 2, 3) if mixed else Choice(1: p, 2: 1 - p); mixed ~ Bernoulli(q)"
 _TWO_SETTINGS = "setting ~ Choice(training, use); H ~ Bernoulli(p if setting = training else q)"
 
-IDENTITIES: Mapping[str, Identity] = {
-    "bayes-rule": Identity("Bayes' rule, from the joint probability", _ONE_TEST, _bayes_rule),
-    "total-probability": Identity(
-        "The law of total probability",
-        f"{_THREE_CASES}; E ~ Bernoulli(a if H = 1 else b if H = 2 else c); find P(E)",
+IDENTITIES: Mapping[str, tuple[Callable[[], Plan], str]] = {
+    "bayes-rule": (_bayes_rule, _ONE_TEST),
+    "total-probability": (
         _total_probability,
+        f"{_THREE_CASES}; E ~ Bernoulli(a if H = 1 else b if H = 2 else c); find P(E)",
     ),
-    "odds-form": Identity("Bayes' rule in odds", _ONE_TEST, _odds_form),
-    "probability-from-odds": Identity("From odds to probability", _ONE_TEST, _probability_from_odds),
-    "evidence-adds": Identity(
-        "In log-odds, evidence adds", f"{_FIRST}; B ~ Bernoulli(t if H else g)", _evidence_adds
-    ),
-    "order-of-updates": Identity(
-        "The order of updates does not matter",
-        f"{_FIRST}; B ~ Bernoulli(t if H and A else u if H else v if A else w)",
+    "odds-form": (_odds_form, _ONE_TEST),
+    "probability-from-odds": (_probability_from_odds, _ONE_TEST),
+    "evidence-adds": (_evidence_adds, f"{_FIRST}; B ~ Bernoulli(t if H else g)"),
+    "order-of-updates": (
         _order_of_updates,
+        f"{_FIRST}; B ~ Bernoulli(t if H and A else u if H else v if A else w)",
     ),
-    "cost-threshold": Identity(
-        "The threshold for acting", f"{_ONE_TEST}; assume c_FP > 0; assume c_FN > 0", _cost_threshold
-    ),
-    "prior-shift": Identity(
-        "Correcting for a shifted prior",
-        f"{_TWO_SETTINGS}; E ~ Bernoulli(s if H else f); find P(H | E)",
-        _prior_shift,
-    ),
-    "log-sum-exp": Identity(
-        "Log-sum-exp", "H ~ Bernoulli(exp(a - m) / (exp(a - m) + exp(b - m))); find P(H)", _log_sum_exp
-    ),
+    "cost-threshold": (_cost_threshold, f"{_ONE_TEST}; assume c_FP > 0; assume c_FN > 0"),
+    "prior-shift": (_prior_shift, f"{_TWO_SETTINGS}; E ~ Bernoulli(s if H else f); find P(H | E)"),
+    "log-sum-exp": (_log_sum_exp, "H ~ Bernoulli(exp(a - m) / (exp(a - m) + exp(b - m))); find P(H)"),
 }
+"""Each proof with a model that leaves every probability a symbol, so what holds in it holds in general."""
 
 
-def identity(name: str) -> tuple[Problem, Derivation]:
-    """The derivation, not yet confirmed, and the problem in which to confirm it."""
+def identity(name: str) -> tuple[Problem, Solution]:
+    """The problem in which to confirm an identity, and its proof. The answer is the proof's last line."""
     if name not in IDENTITIES:
         remedy = did_you_mean(name, IDENTITIES, f"The identities are {', '.join(IDENTITIES)}.")
         raise InputError(f"there is no identity called {name}", remedy)
-    model, proof = read_model(Source(name, IDENTITIES[name].model)), Proof()
-    meaning = IDENTITIES[name].prove(proof)
-    return pose(model, model.queries[0]), proof.finish(Answer(proof.line, None), meaning)
+    prove, text = IDENTITIES[name]
+    model, proof = read_model(Source(name, text)), prove()
+    *_, last = (rule.right for rule in rules_in(proof) if isinstance(rule, Rewrite))
+    return pose(model, model.queries[0]), Solution((InGeneral((Identity(name, proof),)),), Answer(last, None))

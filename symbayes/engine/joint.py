@@ -6,19 +6,19 @@ Discrete variables that are not observed are summed out, each combination of the
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
 
 from symbayes.engine import events as chances
-from symbayes.engine.board import exact_node
-from symbayes.engine.folding import entries_of, pruned, selected, spread, truth
+from symbayes.engine.folding import pruned, selected, spread, truth
+from symbayes.engine.forms import entries_by_name, vector_sizes
 from symbayes.errors import Refusal
 from symbayes.families.densities import choice_outcomes, density_of, requirement_of, support_of
 from symbayes.model.problems import ancestors
-from symbayes.model.ranges import demands, domain_of
-from symbayes.model.structure import Model, Problem, Variable
+from symbayes.model.ranges import demands
+from symbayes.model.structure import Problem, Variable
 from symbayes.notation import build, tree
 from symbayes.notation.build import ONE, ZERO, relation
 from symbayes.notation.evaluate import Evaluator, Unknown
+from symbayes.notation.literals import exact_node
 from symbayes.notation.tree import Ask, Big, Dist, Index, Name, Node, Vector, names_in, substitute
 
 MOST_CASES = 500
@@ -60,65 +60,6 @@ class Case:
         return build.mul(*(factor.formula for factor in self.factors), spaced=True)
 
 
-def structural_values(problem: Problem) -> dict[str, Node]:
-    """The values that decide what form the density takes, and so cannot stay symbols."""
-    names = _structural_names(problem.model)
-    return {
-        name: value
-        for name, value in problem.values.items()
-        if name in names and not isinstance(value, Vector)
-    }
-
-
-@lru_cache(maxsize=256)
-def _structural_names(model: Model) -> set[str]:
-    names = {name for name, variable in model.variables.items() if variable.yes_no}
-    for name, variable in model.variables.items():
-        for part in tree.walk(variable.distribution):
-            if isinstance(part, tree.IfElse):
-                names.update(names_in(part.condition))
-            if isinstance(part, Dist) and (part.family == "Categorical" or not support_of(part)):
-                names.add(name)
-    return names
-
-
-def vector_sizes(problem: Problem) -> dict[str, int]:
-    """The length of each name that is one list, such as a Dirichlet's, and not a sample."""
-    model = problem.model
-    if not any(domain_of(model, name).axes for name in (*model.variables, *model.symbols)):
-        return {}
-    lists = {name: len(value.items) for name, value in problem.values.items() if isinstance(value, Vector)}
-    sizes = {
-        name: size
-        for name, size in lists.items()
-        if domain_of(model, name).axes == 1 and not _is_sample(model, name)
-    }
-    for _ in range(2):
-        for name, variable in model.variables.items():
-            for dist in (leaf for leaf in tree.leaves(variable.distribution) if isinstance(leaf, Dist)):
-                axes = domain_of(model, name).axes and not variable.index
-                group = [
-                    *([Name(name)] if axes else []),
-                    *(arg for _, arg, domain in demands(dist) if domain.axes),
-                ]
-                known = [spread(part, _vectors(sizes)) for part in group]
-                size = next((len(part.items) for part in known if isinstance(part, Vector)), None)
-                sizes |= {
-                    part.text: size
-                    for part in group
-                    if size and isinstance(part, Name) and part.text not in sizes
-                }
-    return sizes
-
-
-def _is_sample(model: Model, name: str) -> bool:
-    return name in model.variables and model.variables[name].index is not None
-
-
-def _vectors(sizes: Mapping[str, int]) -> dict[Node, Vector]:
-    return {Name(name): entries_of(Name(name), size) for name, size in sizes.items()}
-
-
 class Joint:
     """`fixed` values are put in from the start; every other name stays a symbol.
 
@@ -130,7 +71,7 @@ class Joint:
     ) -> None:
         model, query = problem.model, problem.query
         self.model, self.query, self.fixed, self.wanted = model, query, fixed, wanted
-        self.vectors = _vectors(vector_sizes(problem))
+        self.vectors = entries_by_name(vector_sizes(problem))
         self.variables, self.events, self._entries = chances.single_draws(model, (*query.events, *events))
         mentioned = (*names_in(*self.events), *wanted, *query.observed)
         needed = ancestors(replace(model, variables=self.variables), mentioned)

@@ -4,15 +4,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
-from symbayes.derivation import Derivation, Role, Step
 from symbayes.errors import Refusal
 from symbayes.families.catalogue import FAMILIES
 from symbayes.model.distributions import standardized
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Model, Problem, Query, Variable
 from symbayes.notation.build import rational
-from symbayes.notation.latex import math
 from symbayes.notation.tree import Dist, Keyword, Name, Node, names_in
+from symbayes.plan.legacy import Told
+from symbayes.plan.letters import NameArgument
+from symbayes.plan.rule import InGeneral, Solution, rules_in
 
 _LETTERS = {"shape": "a", "rate": "b", "scale": "b", "minimum": "m", "mean": "m", "location": "m"} | {
     "variance": "v",
@@ -23,19 +24,23 @@ _OF_THE_PRIOR = ("v", "sigma", "tau")
 """These would mean the data's own, so a prior's has the subscript 0."""
 
 
-def in_letters(problem: Problem, method: Callable[[Problem], Derivation]) -> Derivation:
-    model, definitions = _lettered(problem.model, problem.query)
+def in_letters(problem: Problem, solve: Callable[[Problem], Solution]) -> Solution:
+    """The solution with letters for the model's numbers, if that gives a working in symbols."""
+    model, naming = _lettered(problem.model, problem.query)
+    letters = {rule.letter.text: rule.value for rule in naming.plan if isinstance(rule, NameArgument)}
     # An answer that keeps symbols would only be cluttered by more.
-    if not definitions or not _is_numeric(problem):
-        return method(problem)
-    values = {names_in(step.left)[0]: step.right for step in definitions if step.left}
+    if not letters or not _is_numeric(problem):
+        return solve(problem)
     try:
-        derivation = method(replace(problem, model=model, values={**problem.values, **values}))
+        solution = solve(replace(problem, model=model, values={**problem.values, **letters}))
     except Refusal:
-        return method(problem)
-    if all(step.with_numbers for step in derivation.steps):
-        return method(problem)
-    return replace(derivation, items=(*definitions, *derivation.items))
+        return solve(problem)
+    if isinstance(told := solution.plan[0], Told):
+        if all(step.with_numbers for step in told.derivation.steps):  # type: ignore[attr-defined]
+            return solve(problem)
+    elif not any(isinstance(rule, InGeneral) for rule in rules_in(solution.plan)):
+        return solve(problem)
+    return replace(solution, plan=(naming, *solution.plan))
 
 
 def _is_numeric(problem: Problem) -> bool:
@@ -46,29 +51,29 @@ def _is_numeric(problem: Problem) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _lettered(model: Model, query: Query) -> tuple[Model, tuple[Step, ...]]:
+def _lettered(model: Model, query: Query) -> tuple[Model, InGeneral]:
     """Only for one prior and its data: in a larger model, more letters would not help a reader."""
     variables = [model.variables[name] for name in relevant(model, query)]
     parents = {parent for variable in variables for parent in variable.parents}
     plain = all(isinstance(v.distribution, Dist) and v.distribution.family in FAMILIES for v in variables)
     if len(parents) > 1 or not (plain and query.observed) or query.events or model.assumptions:
-        return model, ()
+        return model, InGeneral(())
     if any(not isinstance(summary.args[0], Name) for summary in query.summaries):
-        return model, ()  # sum((x − 2)²) would not be recognized as sum((x − m)²)
+        return model, InGeneral(())  # sum((x − 2)²) would not be recognized as sum((x − m)²)
     taken = {*model.variables, *model.symbols, *model.counts, *model.formulas, *names_in(query.ask)}
-    steps: list[Step] = []
+    named: list[NameArgument] = []
     changed = dict(model.variables)
     for variable in variables:
         if variable.name in query.observed or (variable.name in parents and query.kind in _WITH_THE_PRIOR):
-            changed[variable.name] = _with_letters(variable, variable.name in parents, taken, steps)
-    letters = names_in(*(step.left for step in steps if step.left))
-    return replace(model, variables=changed, symbols=(*model.symbols, *letters)), tuple(steps)
+            changed[variable.name] = _with_letters(variable, variable.name in parents, taken, named)
+    letters = [rule.letter.text for rule in named]
+    return replace(model, variables=changed, symbols=(*model.symbols, *letters)), InGeneral(tuple(named))
 
 
 _WITH_THE_PRIOR = ("posterior", "map", "E", "Var", "P", "odds", "log_odds", "interval", "evidence", "decide")
 
 
-def _with_letters(variable: Variable, is_prior: bool, taken: set[str], steps: list[Step]) -> Variable:
+def _with_letters(variable: Variable, is_prior: bool, taken: set[str], named: list[NameArgument]) -> Variable:
     dist = variable.distribution
     assert isinstance(dist, Dist)
     if dist.family == "Uniform":
@@ -80,9 +85,7 @@ def _with_letters(variable: Variable, is_prior: bool, taken: set[str], steps: li
         if not rational(value) or letter in taken or (len(role) > 1 and role not in _LETTERS):
             return value
         taken.add(letter)
-        whose = "the prior" if is_prior else f"the distribution of {math(Name(variable.name))}"
-        why = f"from {whose}" if len(role) == 1 else f"the {role} of {whose}"
-        steps.append(Step(Name(letter), "=", value, why, Role.DEFINITION))
+        named.append(NameArgument(Name(letter), value, role, Name(variable.name), is_prior))
         return Name(letter)
 
     args = tuple(

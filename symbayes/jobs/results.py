@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
-from symbayes.derivation import Derivation, Numeric, for_json
+from symbayes.answer import Numeric, for_json
+from symbayes.derivation import Derivation
 from symbayes.figures import Figure
 from symbayes.files.output import write_file
 from symbayes.notation.plain import exact_text, source

@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import lru_cache
 from math import inf, isfinite
 
-from symbayes.derivation import Answer, Derivation
-from symbayes.engine.board import exact_node, rounded_node
+from symbayes.answer import Answer
+from symbayes.derivation import Derivation
 from symbayes.errors import Refusal
 from symbayes.families.densities import argument_domains
 from symbayes.mistakes.mistake import Mistake
@@ -18,6 +18,7 @@ from symbayes.model.structure import Model, Problem, Query
 from symbayes.notation.arithmetic import Undefined, Value, array, as_floats, is_array, mp
 from symbayes.notation.build import number
 from symbayes.notation.evaluate import Evaluator, Unknown, evaluate, known_values
+from symbayes.notation.literals import exact_node, rounded_node
 from symbayes.notation.plain import source
 from symbayes.notation.tree import Dist, Div, Name, Node, Vector, names_in, rebuilt, substitute
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from symbayes.engine.board import numeric_answer
+from symbayes.answer import numeric_answer
 from symbayes.engine.naive_bayes.examples import Point
 from symbayes.engine.naive_bayes.fitting import Classifier, Factor
 from symbayes.engine.naive_bayes.scores import likelihood

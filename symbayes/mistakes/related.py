@@ -1,11 +1,11 @@
 """What each mistake makes of one query, as formulas in related questions. Worked out once per query."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from symbayes import limits
-from symbayes.derivation import Answer
+from symbayes.answer import Answer
 from symbayes.errors import InputError, Refusal
 from symbayes.mistakes.asked import Asked
 from symbayes.mistakes.catalogue import everywhere, misreadings
@@ -28,7 +28,7 @@ from symbayes.notation.tree import (
     names_in,
     rebuilt,
 )
-from symbayes.solving import unconfirmed_answer
+from symbayes.solving import Solver
 
 _SECONDS_IN_SYMBOLS = 3.0
 _LARGEST_TABLE = 8
@@ -41,6 +41,7 @@ class Related:
 
     model: Model
     query: Query
+    solver: Solver = field(default_factory=Solver)
 
     @cached_property
     def general(self) -> Answer | None:
@@ -62,7 +63,7 @@ class Related:
 def _derived(question: Related, numbers: tuple[tuple[str, Node], ...], seconds: float) -> Answer | None:
     try:
         with limits.time_limit(seconds):
-            answer = unconfirmed_answer(pose(question.model, question.query, dict(numbers)))
+            answer = question.solver.unconfirmed_answer(pose(question.model, question.query, dict(numbers)))
     except (InputError, Refusal, TimeoutError):
         return None
     return None if answer.kind in ("flat", "unbounded", "tied") else answer

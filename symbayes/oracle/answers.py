@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from symbayes.derivation import Answer
+from symbayes.answer import Answer
 from symbayes.errors import Disagreement, Refusal
 from symbayes.model.shapes import axes_of
 from symbayes.notation.arithmetic import Value, array, is_array, mp, real

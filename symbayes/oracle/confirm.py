@@ -1,13 +1,14 @@
 """The oracle's verdict on a derivation: silence, a Disagreement, or a Refusal to vouch for it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, MutableSet, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
-from symbayes.derivation import Answer, Derivation, Item, Step
+from symbayes.answer import Answer
+from symbayes.derivation import Derivation, Item, Step
 from symbayes.errors import Disagreement, Refusal
 from symbayes.model.structure import Problem
 from symbayes.notation import tree
@@ -27,14 +28,22 @@ _TRIES = 10
 _NUMBERS_WOULD_HELP = "Give numbers for the symbols, or ask a simpler question."
 
 
-def confirm(problem: Problem, derivation: Derivation, inner: Derivation | None = None) -> None:
+def confirm(
+    problem: Problem,
+    derivation: Derivation,
+    inner: Derivation | None = None,
+    verified: MutableSet[Step] | None = None,
+) -> None:
     """Recompute the answer from the model, and test every step.
 
-    For a limit or a derivative, `inner` is the confirmed derivation of the query inside it.
+    For a limit or a derivative, `inner` is the confirmed derivation of the query inside it. `verified` are
+    the general steps that have passed already, and gains those that pass now.
     """
     with _quietly():
         if problem.query.inner is None:
-            confirm_items(derivation.items, _confirmed_cases(problem, derivation.answer), derivation.answer)
+            confirm_items(
+                derivation.items, _confirmed_cases(problem, derivation.answer), derivation.answer, verified
+            )
         elif inner is None or inner.answer.exact is None:
             raise Refusal(f"the {problem.query.kind} of a result with no formula cannot be confirmed")
         else:

@@ -9,7 +9,7 @@ from random import Random
 
 import numpy as np
 
-from symbayes.derivation import Answer
+from symbayes.answer import Answer
 from symbayes.errors import Disagreement, Refusal
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value, real

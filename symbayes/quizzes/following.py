@@ -11,7 +11,7 @@ from itertools import combinations, islice
 from typing import Any
 
 from symbayes import limits
-from symbayes.derivation import flat
+from symbayes.answer import flat
 from symbayes.errors import InputError, Refusal
 from symbayes.model.problems import pose
 from symbayes.model.structure import Model, Query
@@ -24,7 +24,7 @@ from symbayes.notation.tree import Name, Node, Vector
 from symbayes.quizzes.kinds.brief import Brief
 from symbayes.quizzes.paper import FollowThrough
 from symbayes.quizzes.scene import Worked
-from symbayes.solving import answer_to
+from symbayes.solving import Solver
 
 _KEPT = 2
 _MOST_TRIES = 20
@@ -94,7 +94,7 @@ def _formulas(
 
 
 def _in_symbols(model: Model, query: Query) -> Sequence[Node]:
-    match answer_to(pose(model, query)).exact:
+    match Solver().answer(pose(model, query)).exact:
         case None:
             raise Refusal("there is no formula")
         case Vector(entries) | tree.Dist(_, entries):

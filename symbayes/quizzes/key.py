@@ -8,7 +8,7 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
-from symbayes.derivation import for_json
+from symbayes.answer import for_json
 from symbayes.files.tables import csv_bytes
 from symbayes.notation.plain import exact_text, source
 from symbayes.notation.tree import Node, Vector

@@ -8,7 +8,8 @@ from enum import StrEnum, auto
 from fractions import Fraction
 from pathlib import Path
 
-from symbayes.derivation import Answer, Cell, Item, Table
+from symbayes.answer import Answer
+from symbayes.derivation import Cell, Item, Table
 from symbayes.figures import Figure
 from symbayes.notation.tree import Node
 

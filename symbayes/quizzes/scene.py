@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from symbayes.derivation import Answer, Derivation
+from symbayes.answer import Answer
+from symbayes.derivation import Derivation
 from symbayes.errors import InputError, Source, Span, did_you_mean
 from symbayes.model.problems import model_text, pose, query_text
 from symbayes.model.queries import read_query
@@ -18,7 +19,7 @@ from symbayes.notation.tree import Ask, Name, Node, Relation, names_in, substitu
 from symbayes.quizzes.authoring.exercise import Exercise
 from symbayes.quizzes.authoring.template import template
 from symbayes.quizzes.values import Value, is_numeric, node_of
-from symbayes.solving import answer_to, propose, solve
+from symbayes.solving import Solver, solve
 
 _OF_AN_UNKNOWN = ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty", "limit", "derivative")
 _NOT_NOTATION = ("subject", "cases", "population")
@@ -95,7 +96,7 @@ class Scene:
         if not numbers:
             return _work_once(self.model, query, (*self._words.items(),))
         problem = pose(self.model, query, dict(numbers), dict(self._words))
-        derivation, confirmation = propose(problem)
+        derivation, confirmation = self.exercise.solver.propose(problem)
         if self._provisional:
             self._confirmations.append(confirmation)
         else:
@@ -110,7 +111,9 @@ class Scene:
         """A quantity that turns up in a working, with the same values for the symbols."""
         known = worked.problem.values
         numbers = {name: known[name] for name in known if name not in self.model.counts.values()}
-        return solve(pose(self.model, _query(self.model, Source("query", source(ask))), numbers))
+        return self.exercise.solver.solve(
+            pose(self.model, _query(self.model, Source("query", source(ask))), numbers)
+        )
 
     def refuse_misspelt(self, answer: Answer) -> None:
         """A misspelt draw would leave a symbol in the answer, and turn the question into another."""
@@ -232,4 +235,4 @@ def _used(model: Model, query: Query) -> frozenset[str]:
 def rederived(model: str, queries: str) -> list[Answer]:
     """What `derive` gives for a key's model and one part's queries."""
     read = read_model(f"{model}\nfind {queries}")
-    return [answer_to(pose(read, query)) for query in read.queries]
+    return [Solver().answer(pose(read, query)) for query in read.queries]

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from symbayes.derivation import flat
+from symbayes.answer import flat
 from symbayes.errors import Disagreement, InputError, SymbayesError
 from symbayes.quizzes.authoring.plan import Setting
 from symbayes.quizzes.dealing import Dealer

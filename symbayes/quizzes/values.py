@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import partial, total_ordering
 from typing import Any
 
-from symbayes.errors import InputError, listed
+from symbayes.errors import InputError, in_prose
 from symbayes.notation.numbers import decimal_text, places_needed
 from symbayes.notation.tree import Div, Label, Neg, Node, Num, Vector
 
@@ -147,9 +147,9 @@ def in_model(value: object) -> str:
     return f"({text})" if "/" in text or value < 0 else text
 
 
-def in_prose(value: object) -> str:
+def as_prose(value: object) -> str:
     if isinstance(value, tuple | list):
-        return ", ".join(f"({in_prose(v)})" if isinstance(v, tuple) else _bare(v) for v in value)
+        return ", ".join(f"({as_prose(v)})" if isinstance(v, tuple) else _bare(v) for v in value)
     if isinstance(value, Number) and re.fullmatch("[1-9][0-9]{4,}", value.text):
         return f"{int(value.text):,}"
     return _bare(value)
@@ -199,6 +199,6 @@ FILTERS: dict[str, Callable[..., object]] = {
     "sum": lambda items: Number.spelt(
         sum((Number.of(item).value for item in items), Fraction()), map(Number.of, items)
     ),
-    "listed": lambda items: listed(map(_bare, items)),
+    "listed": lambda items: in_prose(map(_bare, items)),
     "capitalize": lambda text: str(text)[:1].upper() + str(text)[1:],
 }

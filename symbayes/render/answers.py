@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from math import isinf
 
-from symbayes.derivation import Answer, Derivation, Item, Note, Numeric, Role, Step
-from symbayes.errors import listed
+from symbayes.answer import Answer, Numeric
+from symbayes.derivation import Derivation, Item, Note, Role, Step
+from symbayes.errors import in_prose
 from symbayes.families.catalogue import FAMILIES, FORMS
 from symbayes.model.structure import Model
 from symbayes.notation import tree
@@ -43,7 +44,7 @@ def worked(derivation: Derivation, targets: Sequence[Node] = ()) -> tuple[Item, 
 
 
 def closing(derivation: Derivation) -> tuple[Note, ...]:
-    conditions = listed([math(condition) for condition in derivation.answer.conditions])
+    conditions = in_prose([math(condition) for condition in derivation.answer.conditions])
     return tuple(
         Note(text) for text in (conditions and f"This holds when {conditions}.", derivation.meaning) if text
     )
@@ -60,7 +61,7 @@ def shortened(node: Node) -> Node:
 
 def _stated(answer: Answer, targets: Sequence[Node]) -> str:
     if answer.ties:
-        return listed([math(tie) for tie in answer.ties[:_LONGEST_LIST]], "or") + ", which tie"
+        return in_prose([math(tie) for tie in answer.ties[:_LONGEST_LIST]], "or") + ", which tie"
     exact, value = answer.exact, answer.value
     if answer.outcomes and isinstance(exact, Vector):
         if len(answer.outcomes) > _LONGEST_LIST or not _is_short(exact):
@@ -68,10 +69,10 @@ def _stated(answer: Answer, targets: Sequence[Node]) -> str:
         subject = targets[0] if len(targets) == 1 else Vector(tuple(targets))
         outcomes = [relation(subject, "=", outcome) if targets else outcome for outcome in answer.outcomes]
         pairs = zip(outcomes, exact.items, strict=True)
-        return listed([f"{math(chance)} for {math(outcome)}" for outcome, chance in pairs])
+        return in_prose([f"{math(chance)} for {math(outcome)}" for outcome, chance in pairs])
     if len(targets) > 1 and (parts := _parts(answer, len(targets))):
         named = zip(parts, targets, strict=True)
-        return listed([f"{_stated(part, ())} for {math(target)}" for part, target in named])
+        return in_prose([f"{_stated(part, ())} for {math(target)}" for part, target in named])
     if exact is None or not _is_short(exact):
         return "" if value is None else f"about {math(shortened(_rounded(value)))}"
     forms, fraction = [latex(shortened(exact))], rational(exact)

@@ -29,7 +29,7 @@ def test_the_rules_reach_the_usual_result(name):
 
 @pytest.mark.parametrize("name", IDENTITIES)
 def test_a_false_last_line_would_be_caught(name):
-    problem, derivation = identity(name)
+    problem, derivation = proved(name)
     *items, last = derivation.items
     with pytest.raises(Disagreement):
         confirm_working(problem, (*items, replace(last, right=mul(TWO, last.right))))

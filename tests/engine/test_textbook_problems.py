@@ -8,7 +8,8 @@ import sympy
 from scipy import integrate, stats
 
 from symbayes import Disagreement, SymbayesError, derive
-from symbayes.derivation import Answer, Derivation
+from symbayes.answer import Answer
+from symbayes.derivation import Derivation
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
 from symbayes.oracle.confirm import confirm

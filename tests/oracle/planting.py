@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from symbayes.derivation import Answer, Derivation, Role, Step
+from symbayes.answer import Answer
+from symbayes.derivation import Derivation, Role, Step
 from symbayes.model.distributions import family_names
 from symbayes.model.expanding import expanded
 from symbayes.model.problems import pose

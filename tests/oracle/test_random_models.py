@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracle.planting import posed
 
-from symbayes.derivation import Answer, Derivation
+from symbayes.answer import Answer
+from symbayes.derivation import Derivation
 from symbayes.errors import Disagreement
 from symbayes.oracle.confirm import confirm
 from symbayes.solving import solve

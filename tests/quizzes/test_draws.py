@@ -13,7 +13,7 @@ from symbayes.quizzes.authoring.entries import read_entries
 from symbayes.quizzes.authoring.formulas import Unfit
 from symbayes.quizzes.samplers import SAMPLERS
 from symbayes.quizzes.stream import Stream
-from symbayes.quizzes.values import in_model, in_prose
+from symbayes.quizzes.values import as_prose, in_model
 
 
 def drawn(text, count=200):
@@ -28,7 +28,7 @@ def drawn(text, count=200):
 
 
 def printed(text):
-    return {in_prose(values["v"]) for values in drawn(text)}
+    return {as_prose(values["v"]) for values in drawn(text)}
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ from fractions import Fraction
 import pytest
 
 from symbayes import solving
-from symbayes.derivation import Answer, Derivation, Note
+from symbayes.answer import Answer
+from symbayes.derivation import Derivation, Note
 from symbayes.errors import Disagreement, InputError
 from symbayes.notation.build import number
 from symbayes.notation.evaluate import evaluate

@@ -7,7 +7,8 @@ from io import BytesIO
 import pytest
 from pypdf import PdfReader
 
-from symbayes.derivation import Answer, Cell, Derivation, Note, Step, Table
+from symbayes.answer import Answer
+from symbayes.derivation import Cell, Derivation, Note, Step, Table
 from symbayes.figures import Branch, Curve, LogOddsLine, Mark, Plot, TreeFigure
 from symbayes.notation.parser import parse_expression
 from symbayes.quizzes.paper import Choice, Kind, Part, Question, Quiz, Student, Version

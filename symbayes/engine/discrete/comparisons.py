@@ -3,7 +3,8 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from symbayes.derivation import Answer, Derivation, Step, Table
+from symbayes.answer import Answer
+from symbayes.derivation import Derivation, Step, Table
 from symbayes.engine.discrete import tables
 from symbayes.engine.discrete.facts import Facts, written
 from symbayes.engine.discrete.probability import Solver

@@ -2,7 +2,8 @@
 
 from fractions import Fraction
 
-from symbayes.derivation import Answer, Numeric, Table
+from symbayes.answer import Answer, Numeric
+from symbayes.derivation import Table
 from symbayes.engine.discrete import tables
 from symbayes.engine.discrete.facts import Fact, Facts, written
 from symbayes.engine.discrete.odds import log_weight

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from symbayes.derivation import Answer
+from symbayes.answer import Answer
 from symbayes.engine.discrete.facts import Fact, Facts, conjunction, fixed_by, scope_of, written
 from symbayes.engine.discrete.sites import Endless
 from symbayes.engine.discrete.terms import UNIT, Term, combined, product, quotient, summed

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from symbayes.engine.board import in_prose
 from symbayes.engine.discrete import outcomes, tables
 from symbayes.engine.discrete.facts import Facts, fixed_by, scope_of, written
 from symbayes.engine.discrete.sites import Endless
 from symbayes.engine.discrete.terms import UNIT, Term, difference, product, quotient, summed
 from symbayes.engine.discrete.weights import size
 from symbayes.engine.discrete.workings import Cell, Working, impossible
+from symbayes.errors import in_prose
 from symbayes.notation import tree
 from symbayes.notation.latex import math
 

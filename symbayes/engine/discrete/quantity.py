@@ -4,7 +4,8 @@ from fractions import Fraction
 from functools import partial
 
 from symbayes import derivation
-from symbayes.derivation import Answer, Table
+from symbayes.answer import Answer
+from symbayes.derivation import Table
 from symbayes.engine.discrete import tables
 from symbayes.engine.discrete.facts import TRUTHS, Facts, fixed_by, negated, written
 from symbayes.engine.discrete.probability import Solver

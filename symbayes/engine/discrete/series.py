@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import sympy
 from sympy.concrete.summations import eval_sum_hyper
 
-from symbayes.derivation import Answer
+from symbayes.answer import Answer
 from symbayes.engine.discrete import elimination, symbols
 from symbayes.engine.discrete.facts import Fact, Facts, fixed_by, written
 from symbayes.engine.discrete.moments import stated_moment

@@ -5,7 +5,8 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from symbayes.derivation import Answer, Item, Note, Step
+from symbayes.answer import Answer
+from symbayes.derivation import Item, Note, Step
 from symbayes.engine.discrete.terms import Term
 from symbayes.engine.discrete.weights import Numbers, Weight, numeric, size
 from symbayes.model.structure import Query

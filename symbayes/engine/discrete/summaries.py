@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from itertools import accumulate
 
-from symbayes.derivation import Answer
+from symbayes.answer import Answer
 from symbayes.engine.discrete import tables
 from symbayes.engine.discrete.facts import Facts, written
 from symbayes.engine.discrete.probability import Solver

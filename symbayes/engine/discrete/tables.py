@@ -5,12 +5,12 @@ from fractions import Fraction
 
 from symbayes import derivation
 from symbayes.derivation import Table
-from symbayes.engine.board import in_prose
 from symbayes.engine.discrete import elimination
 from symbayes.engine.discrete.facts import Facts, fixed_by, scope_of
 from symbayes.engine.discrete.terms import Term, product, quotient
 from symbayes.engine.discrete.weights import Weight, numeric, size
 from symbayes.engine.discrete.workings import Cell, Working
+from symbayes.errors import in_prose
 from symbayes.notation.arithmetic import real
 from symbayes.notation.build import ONE
 from symbayes.notation.latex import math

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
 
-from symbayes.engine.board import in_prose
 from symbayes.engine.discrete.facts import Facts, written
 from symbayes.engine.discrete.weights import Weight, numeric
+from symbayes.errors import in_prose
 from symbayes.notation import tree
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import approximation, as_fraction, decimal, places_needed

@@ -4,18 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from symbayes.derivation import Answer, Derivation, Role, Step
-from symbayes.engine.board import Board, in_prose, rounded_node, words_for
+from symbayes.answer import Answer
+from symbayes.derivation import Derivation, Role, Step
+from symbayes.engine.board import Board
 from symbayes.engine.maxima.climbing import hat_of
 from symbayes.engine.maxima.data import Data, simplest
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, in_prose
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Problem
+from symbayes.narration.phrases import words_for
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, Value, as_floats, is_array, mp, plus, real
 from symbayes.notation.build import INFINITY, number, rational
 from symbayes.notation.evaluate import Unknown, evaluate
 from symbayes.notation.latex import math
+from symbayes.notation.literals import rounded_node
 from symbayes.notation.numbers import as_fraction, is_readable
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Node, Vector, names_in

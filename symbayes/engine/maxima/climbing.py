@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import sympy
 
 from symbayes.derivation import Item, Role
-from symbayes.engine.board import in_prose
 from symbayes.engine.maxima.algebra import expanded, factored, shortest, size_of
 from symbayes.engine.maxima.kinks import kinked_peak
 from symbayes.engine.maxima.objective import Objective, Peak
 from symbayes.engine.maxima.peaks import smooth_peak
 from symbayes.engine.maxima.ratios import whole_peak
+from symbayes.errors import in_prose
 from symbayes.notation import tree
 from symbayes.notation.build import relation
 from symbayes.notation.latex import math

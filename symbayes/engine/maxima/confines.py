@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import sympy
 
-from symbayes.engine.board import in_prose
 from symbayes.engine.folding import pruned
 from symbayes.engine.maxima.algebra import slope_of
 from symbayes.engine.maxima.density import Density
 from symbayes.engine.maxima.signs import Fact, Signs, linear_parts
 from symbayes.engine.maxima.symbols import Symbols
 from symbayes.engine.terms import isolated
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, in_prose
 from symbayes.notation import tree
 from symbayes.notation.build import relation
 from symbayes.notation.latex import math

@@ -6,12 +6,13 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from symbayes.engine.board import in_prose, listing
 from symbayes.engine.folding import worked_out
 from symbayes.engine.maxima.algebra import expanded, factored, shortest
 from symbayes.engine.maxima.logs import term_of
 from symbayes.engine.statistics import Numbers, as_written
+from symbayes.errors import in_prose
 from symbayes.model.structure import Problem
+from symbayes.narration.phrases import listing
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import FUNCTIONS, Undefined, Value, is_array
 from symbayes.notation.build import add, call, mul, neg, number, rational, relation, terms_of

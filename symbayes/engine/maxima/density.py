@@ -3,12 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from symbayes.engine.board import in_prose
 from symbayes.engine.bounds import interval_for
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.joint import Case, Factor, Joint
 from symbayes.engine.scope import Scope
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, in_prose
 from symbayes.model.structure import Model, Problem
 from symbayes.notation import tree
 from symbayes.notation.build import ONE, add, call, mul

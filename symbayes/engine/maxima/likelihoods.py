@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from symbayes.derivation import Answer, Derivation, Item, Role, Step
-from symbayes.engine.board import Board, in_prose, words_for
+from symbayes.answer import Answer
+from symbayes.derivation import Derivation, Item, Role, Step
+from symbayes.engine.board import Board
 from symbayes.engine.bounds import Interval, interval_for
 from symbayes.engine.folding import pruned, worked_out
 from symbayes.engine.maxima import logs
@@ -13,10 +14,11 @@ from symbayes.engine.maxima.plans import Plan
 from symbayes.engine.maxima.symbols import unused_name
 from symbayes.engine.posteriors.integrating import Diverges, integrated, with_gammas_cancelled
 from symbayes.engine.scope import Scope
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, in_prose
 from symbayes.model.ranges import domain_of
 from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
+from symbayes.narration.phrases import words_for
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import close
 from symbayes.notation.build import TWO, call

@@ -8,7 +8,7 @@ import numpy as np
 import sympy
 
 from symbayes.derivation import Role
-from symbayes.engine.board import Board, in_prose, rounded_node
+from symbayes.engine.board import Board
 from symbayes.engine.maxima import search
 from symbayes.engine.maxima.algebra import expanded, slope_of, split
 from symbayes.engine.maxima.answers import Best, Maximum
@@ -21,12 +21,13 @@ from symbayes.engine.maxima.kinks import kinks_of
 from symbayes.engine.maxima.objective import Objective, set_to_zero
 from symbayes.engine.maxima.search import Line, Place, Summit, Surface
 from symbayes.engine.maxima.signs import POSITIVE
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, in_prose
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, Value, mp, real
 from symbayes.notation.build import ZERO, number, relation
 from symbayes.notation.evaluate import Unknown, evaluate
 from symbayes.notation.latex import math
+from symbayes.notation.literals import rounded_node
 from symbayes.notation.numbers import is_readable
 from symbayes.notation.plain import unicode
 from symbayes.notation.symbolic import Expr

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 import sympy
 
 from symbayes.derivation import Item, Role, Step
-from symbayes.engine.board import Board, in_prose
+from symbayes.engine.board import Board
 from symbayes.engine.maxima.algebra import slope_of
 from symbayes.engine.maxima.logs import term_of
 from symbayes.engine.maxima.signs import End, Fact, Signs, linear_parts
 from symbayes.engine.maxima.symbols import Symbols, unused_name
+from symbayes.errors import in_prose
 from symbayes.notation import tree
 from symbayes.notation.build import ZERO, add, call, terms_of
 from symbayes.notation.latex import math

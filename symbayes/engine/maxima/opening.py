@@ -7,7 +7,7 @@ from itertools import takewhile
 import sympy
 
 from symbayes.derivation import Item, Role, Step
-from symbayes.engine.board import Board, in_prose
+from symbayes.engine.board import Board
 from symbayes.engine.maxima import logs
 from symbayes.engine.maxima.algebra import factored, size_of, slope_of
 from symbayes.engine.maxima.confines import (
@@ -22,7 +22,7 @@ from symbayes.engine.maxima.gathering import gathered_terms
 from symbayes.engine.maxima.objective import Objective
 from symbayes.engine.maxima.signs import Fact, Signs, linear_parts
 from symbayes.engine.maxima.symbols import Symbols, unused_name
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, in_prose
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model, Query
 from symbayes.notation import tree

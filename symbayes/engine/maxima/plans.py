@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import sympy
 
 from symbayes.engine.folding import entries_of
-from symbayes.engine.joint import structural_values, vector_sizes
+from symbayes.engine.forms import structural_values, vector_sizes
 from symbayes.engine.maxima.climbing import Climb, climb
 from symbayes.engine.maxima.density import Density, density_of
 from symbayes.engine.maxima.opening import Opening, opening

@@ -8,14 +8,14 @@ closed form is found by a search.
 from dataclasses import replace
 
 from symbayes.derivation import Derivation
-from symbayes.engine.board import Board, in_prose
+from symbayes.engine.board import Board
 from symbayes.engine.maxima.answers import Maximum, finished
 from symbayes.engine.maxima.climbing import climb, hat_of
 from symbayes.engine.maxima.data import Data
 from symbayes.engine.maxima.formulas import by_formula, failed_condition, with_numbers
 from symbayes.engine.maxima.objective import Objective
 from symbayes.engine.maxima.plans import Plan, plan_for, unknowns_of
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, in_prose
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Problem
 from symbayes.notation.build import relation

@@ -7,9 +7,9 @@ import numpy as np
 import sympy
 
 from symbayes.derivation import Derivation, Item, Role
-from symbayes.engine.board import Board, exact_node, in_prose
+from symbayes.engine.board import Board
 from symbayes.engine.folding import entries_of
-from symbayes.engine.joint import vector_sizes
+from symbayes.engine.forms import vector_sizes
 from symbayes.engine.maxima.answers import Best, Maximum, finished
 from symbayes.engine.maxima.climbing import hat_of
 from symbayes.engine.maxima.data import Data, simplest
@@ -18,12 +18,13 @@ from symbayes.engine.maxima.objective import set_to_zero
 from symbayes.engine.maxima.opening import CONST, name_it
 from symbayes.engine.maxima.plans import Plan, plan_for
 from symbayes.engine.maxima.symbols import unused_name
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, in_prose
 from symbayes.model.structure import Problem
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value
 from symbayes.notation.build import ONE, ZERO, add, call, mul, number, relation, sub
 from symbayes.notation.latex import math
+from symbayes.notation.literals import exact_node
 from symbayes.notation.plain import source
 from symbayes.notation.tree import Apply, Big, Index, Name, Node, Vector, names_in
 

@@ -5,10 +5,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from symbayes.derivation import Cell, Item, Note, Step, Table
-from symbayes.engine.board import in_prose
 from symbayes.engine.naive_bayes.examples import Point
 from symbayes.engine.naive_bayes.fitting import Bell, Classifier, Factor, Share
 from symbayes.engine.naive_bayes.scores import chance_value, shown
+from symbayes.errors import in_prose
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value, divide, mp, real
 from symbayes.notation.build import number

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from symbayes.engine.board import rounded_node
 from symbayes.engine.bounds import Interval
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.posteriors import outcomes
@@ -23,6 +22,7 @@ from symbayes.notation.arithmetic import array, mp, real
 from symbayes.notation.build import call, mul, number, rational, relation
 from symbayes.notation.evaluate import evaluate
 from symbayes.notation.latex import math
+from symbayes.notation.literals import rounded_node
 from symbayes.notation.numbers import approximation, decimal
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Ask, Dist, Name, Node, Vector, names_in

@@ -7,7 +7,6 @@ from functools import cached_property
 import sympy
 
 from symbayes.derivation import Note, Role, Step
-from symbayes.engine.board import listing
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import pruned, worked_out
 from symbayes.engine.joint import Case, Impossible, Joint
@@ -22,6 +21,7 @@ from symbayes.engine.posteriors.updating import (
 )
 from symbayes.engine.posteriors.work import LONGEST_LINE, Amount, Work, combined, size_of
 from symbayes.engine.terms import Kernel
+from symbayes.narration.phrases import listing
 from symbayes.notation import build, tree
 from symbayes.notation.build import ONE, ZERO
 from symbayes.notation.latex import math

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import sympy
 
-from symbayes.engine.board import in_prose
 from symbayes.engine.bounds import Interval
 from symbayes.engine.folding import spread, worked_out
 from symbayes.engine.joint import Joint
@@ -14,7 +13,7 @@ from symbayes.engine.posteriors.integrating import Diverges
 from symbayes.engine.posteriors.updating import Improper, Named, recognized, shown, write_kernel
 from symbayes.engine.posteriors.work import Amount, Work
 from symbayes.engine.terms import Kernel
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, in_prose
 from symbayes.families.densities import density_of, support_of
 from symbayes.model.ranges import domain_of
 from symbayes.notation import build, tree

@@ -2,12 +2,14 @@
 
 from math import isinf
 
-from symbayes.derivation import Answer
-from symbayes.engine.board import in_prose, rounded_node, words_for
+from symbayes.answer import Answer
+from symbayes.errors import in_prose
 from symbayes.model.structure import Problem
+from symbayes.narration.phrases import words_for
 from symbayes.notation import tree
 from symbayes.notation.build import INFINITY, ONE, ZERO, neg, rational, relation
 from symbayes.notation.latex import math
+from symbayes.notation.literals import rounded_node
 from symbayes.notation.numbers import approximation, decimal, percentage, places_needed
 from symbayes.notation.tree import Dist, Name
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 
-from symbayes.derivation import Answer, Derivation, Item
-from symbayes.engine.board import Board, answer_of, numeric_answer
+from symbayes.answer import Answer, answer_of, numeric_answer
+from symbayes.derivation import Derivation, Item
+from symbayes.engine.board import Board
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import truth, worked_out
 from symbayes.engine.posteriors import answers, categories, chances, moments, outcomes

@@ -7,7 +7,7 @@ from functools import lru_cache
 import sympy
 
 from symbayes.derivation import Item
-from symbayes.engine.board import Board, in_prose
+from symbayes.engine.board import Board
 from symbayes.engine.bounds import Interval
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import pruned, spread, truth, worked_out
@@ -15,7 +15,7 @@ from symbayes.engine.joint import Case, Factor, Joint
 from symbayes.engine.posteriors.matching import match
 from symbayes.engine.posteriors.work import Work, in_symbols, put_numbers_in
 from symbayes.engine.terms import Kernel
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, in_prose
 from symbayes.families.densities import density_of, support_of
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Problem

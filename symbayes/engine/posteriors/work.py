@@ -8,11 +8,12 @@ from itertools import islice, permutations
 
 import sympy
 
-from symbayes.engine.board import Board, listing
+from symbayes.engine.board import Board
 from symbayes.engine.bounds import Interval, interval_for
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import entries_of, pruned, truth, worked_out
-from symbayes.engine.joint import Joint, structural_values, vector_sizes
+from symbayes.engine.forms import structural_values, vector_sizes
+from symbayes.engine.joint import Joint
 from symbayes.engine.posteriors import regions
 from symbayes.engine.posteriors.integrating import Area, integrated, with_gammas_cancelled
 from symbayes.engine.posteriors.numeric import Profile
@@ -24,6 +25,7 @@ from symbayes.errors import Refusal
 from symbayes.model.problems import relevant
 from symbayes.model.ranges import distributions_in
 from symbayes.model.structure import Model, Problem, Query
+from symbayes.narration.phrases import listing
 from symbayes.notation import build, tree
 from symbayes.notation.arithmetic import Value, real
 from symbayes.notation.evaluate import Unknown, evaluate

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from symbayes.derivation import Answer, Derivation, Role
-from symbayes.engine.board import Board, in_prose
+from symbayes.answer import Answer
+from symbayes.derivation import Derivation, Role
+from symbayes.engine.board import Board
 from symbayes.engine.maxima.climbing import hat_of
 from symbayes.engine.maxima.data import Data
 from symbayes.engine.regression.losses import loss_of
 from symbayes.engine.regression.matrices import Singular, determinant, inverted, transposed
 from symbayes.engine.regression.showing import exactly, show_value
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, in_prose
 from symbayes.model.structure import Problem, Variable
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value, array, as_floats

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from symbayes.derivation import Answer, Derivation, Item, Role
-from symbayes.engine.board import Board, answer_of, in_prose
+from symbayes.answer import Answer, answer_of
+from symbayes.derivation import Derivation, Item, Role
+from symbayes.engine.board import Board
 from symbayes.engine.folding import pruned, worked_out
 from symbayes.engine.maxima.data import Data, simplest
 from symbayes.engine.maxima.logs import Term, restyled, term_of, total
 from symbayes.engine.maxima.opening import CONST
 from symbayes.engine.maxima.symbols import unused_name
 from symbayes.engine.regression.losses import Part, in_matrices, loss_of
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, in_prose
 from symbayes.model.structure import Model, Problem, Query
 from symbayes.notation import tree
 from symbayes.notation.build import add, mul

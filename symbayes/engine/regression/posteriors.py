@@ -6,8 +6,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from symbayes.derivation import Answer, Derivation, Role
-from symbayes.engine.board import Board, answer_of, in_prose, rounded_node, words_for
+from symbayes.answer import Answer, answer_of
+from symbayes.derivation import Derivation, Role
+from symbayes.engine.board import Board
 from symbayes.engine.events import comparisons
 from symbayes.engine.maxima.data import Data
 from symbayes.engine.maxima.symbols import unused_name
@@ -15,15 +16,17 @@ from symbayes.engine.regression.beliefs import belief_of, moments_of
 from symbayes.engine.regression.gaussian import Layout, Quadratic, layout_of, quadratic
 from symbayes.engine.regression.matrices import Singular, determinant, identity, solve
 from symbayes.engine.regression.showing import exactly, show_value
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, in_prose
 from symbayes.model.problems import ancestors, relevant
 from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
+from symbayes.narration.phrases import words_for
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value, array, as_floats, mp, real
 from symbayes.notation.build import ONE, TWO, call, div, mul, number, power, sub
 from symbayes.notation.evaluate import Unknown, evaluate
 from symbayes.notation.latex import math
+from symbayes.notation.literals import rounded_node
 from symbayes.notation.tree import Ask, Dist, Name, Node, Relation, Vector, names_in
 
 KINDS = ("posterior", "E", "Var", "map", "mle", "interval", "P", "evidence")

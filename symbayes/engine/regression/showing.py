@@ -5,9 +5,10 @@ from fractions import Fraction
 import numpy as np
 
 from symbayes.derivation import Role
-from symbayes.engine.board import Board, exact_node, rounded_node
+from symbayes.engine.board import Board
 from symbayes.engine.maxima.answers import Best
 from symbayes.notation.arithmetic import Value
+from symbayes.notation.literals import exact_node, rounded_node
 from symbayes.notation.numbers import is_readable
 from symbayes.notation.tree import Node
 

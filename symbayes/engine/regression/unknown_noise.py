@@ -4,8 +4,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from symbayes.derivation import Answer, Derivation
-from symbayes.engine.board import Board, rounded_node
+from symbayes.answer import Answer
+from symbayes.derivation import Derivation
+from symbayes.engine.board import Board
 from symbayes.engine.maxima.data import Data
 from symbayes.engine.regression.gaussian import NotLinear, is_normal, layout_of, quadratic
 from symbayes.engine.regression.showing import exactly, show_value
@@ -15,6 +16,7 @@ from symbayes.notation.arithmetic import Value, as_floats
 from symbayes.notation.build import call, number
 from symbayes.notation.evaluate import Unknown
 from symbayes.notation.latex import math
+from symbayes.notation.literals import rounded_node
 from symbayes.notation.tree import Ask, Dist, Name, Vector
 
 

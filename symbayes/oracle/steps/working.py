@@ -1,10 +1,10 @@
 """Every step of a derivation, each tested at the points where it claims to hold."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, MutableSet, Sequence
 from itertools import islice
-from weakref import WeakSet
 
-from symbayes.derivation import Answer, Item, Role, Step
+from symbayes.answer import Answer
+from symbayes.derivation import Item, Role, Step
 from symbayes.errors import Disagreement, Refusal
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined
@@ -17,22 +17,26 @@ from symbayes.oracle.steps.meanings import Meanings
 _POINTS = 2
 _TRIES = 12
 _LONGEST_QUOTE = 300
-_passed: WeakSet[Step] = WeakSet()
-"""General steps that have been tested. Every version of an exercise shares them."""
 
 
-def confirm_items(items: Sequence[Item], own: Sequence[Meanings], answer: Answer | None) -> None:
+def confirm_items(
+    items: Sequence[Item],
+    own: Sequence[Meanings],
+    answer: Answer | None,
+    verified: MutableSet[Step] | None = None,
+) -> None:
     """`own` evaluate at the problem's numbers. They stand in where no random point can be found."""
+    verified = set() if verified is None else verified
     problem = own[0].case.problem
     anywhere = _remembered(_general_points(own[0], answer))
     for claim in claims_in(problem.model, items):
         step = claim.step
-        if step in _passed:
+        if step in verified:
             continue
         if not step.with_numbers:
             points = _with_usual_maximum(anywhere, answer) if _needs_maximum(claim) else anywhere()
             if _tested(claim, islice(points, _TRIES)) > 1:
-                _passed.add(step)
+                verified.add(step)
                 continue
         if not _tested(claim, own):
             raise Refusal(f"the step {_quoted(claim)} could not be tested", "Give numbers for the symbols.")

@@ -59,7 +59,7 @@ class _Sandbox(SandboxedEnvironment):
 _JINJA = _Sandbox("\0<", "\0>", "\0(", "\0)", "\0[", "\0]", undefined=StrictUndefined, optimized=False)
 _JINJA.globals.clear()
 _FILTERS = {name: _JINJA.filters[name] for name in ("length", "lower", "upper", "title")} | values.FILTERS
-_JINJA.filters = _FILTERS | {"_prose": values.in_prose, "_math": values.in_math, "_model": values.in_model}
+_JINJA.filters = _FILTERS | {"_prose": values.as_prose, "_math": values.in_math, "_model": values.in_model}
 
 
 class Rendering:

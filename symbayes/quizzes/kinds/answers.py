@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from symbayes.derivation import Answer
+from symbayes.answer import Answer
 from symbayes.errors import InputError, Refusal
 from symbayes.families.catalogue import FAMILIES
 from symbayes.mistakes.answers import Wrong, wrong_answers

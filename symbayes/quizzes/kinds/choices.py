@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from symbayes.derivation import Answer
+from symbayes.answer import Answer
 from symbayes.errors import Refusal
 from symbayes.notation.latex import math
 from symbayes.notation.numbers import decimal_text

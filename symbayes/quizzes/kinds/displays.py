@@ -11,7 +11,7 @@ from symbayes.notation.latex import latex
 from symbayes.notation.tree import Dist
 from symbayes.quizzes.kinds.brief import Cue, Symbols
 from symbayes.quizzes.kinds.precision import numbers_of
-from symbayes.quizzes.values import Maths, Number, in_prose
+from symbayes.quizzes.values import Maths, Number, as_prose
 
 
 def value(cue: Cue, query: str, *, decimals: int | None = None, symbols: Symbols = False) -> object:
@@ -57,7 +57,7 @@ def table(
     lines = [spread(line) for line in (header, *given)]
     if any(len(line) != len(lines[0]) or missing in line for line in lines):
         raise InputError("this table is ragged", "Give every column a title and the same number of values.")
-    top, *body = (tuple(cue.scene.filled(in_prose(cell), cue.at) for cell in line) for line in lines)
+    top, *body = (tuple(cue.scene.filled(as_prose(cell), cue.at) for cell in line) for line in lines)
     return (Table(top, tuple(body)),)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from symbayes.derivation import Answer, flat
+from symbayes.answer import Answer, flat
 from symbayes.errors import Refusal
 from symbayes.notation.arithmetic import Undefined, as_floats
 from symbayes.notation.build import rational

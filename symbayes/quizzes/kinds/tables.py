@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symbayes.derivation import Answer, Cell, Item, Note, Step, Table
+from symbayes.answer import Answer
+from symbayes.derivation import Cell, Item, Note, Step, Table
 from symbayes.errors import InputError
 from symbayes.notation.build import rational
 from symbayes.notation.latex import math

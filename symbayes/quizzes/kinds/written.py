@@ -1,6 +1,6 @@
 """Questions that a person marks."""
 
-from symbayes.derivation import Answer
+from symbayes.answer import Answer
 from symbayes.errors import InputError
 from symbayes.notation.latex import math
 from symbayes.proving import proved

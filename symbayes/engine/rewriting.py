@@ -1,4 +1,4 @@
-"""Rules of probability and algebra that rewrite a tree. Each gives None where it does not apply."""
+"""Laws of probability and algebra that rewrite a tree. Each gives None where it does not apply."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ from symbayes.notation import tree
 from symbayes.notation.build import ONE, add, call, div, factors_of, mul, sub, terms_of
 from symbayes.notation.tree import Ask, Call, Div, Mul, Node, Not
 
-Rule = Callable[[Node], Node | None]
+Rewriter = Callable[[Node], Node | None]
 
 
-def applied(rule: Rule, node: Node) -> Node:
+def applied(rule: Rewriter, node: Node) -> Node:
     """The tree with the rule used once at each outermost place where it fits."""
     if (changed := rule(node)) is not None:
         return changed
@@ -98,7 +98,7 @@ class Only:
     """A rule kept to the probabilities of one event."""
 
     event: Node
-    rule: Rule
+    rule: Rewriter
 
     def __call__(self, node: Node) -> Node | None:
         return self.rule(node) if isinstance(node, Ask) and node.targets == (self.event,) else None
