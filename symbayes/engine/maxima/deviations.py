@@ -7,8 +7,8 @@ import numpy as np
 import sympy
 from scipy import optimize, sparse
 
+from symbayes.engine.floats import Floats
 from symbayes.engine.maxima.algebra import expanded
-from symbayes.engine.maxima.floats import Floats
 from symbayes.errors import Refusal
 from symbayes.notation.arithmetic import Value, real
 from symbayes.notation.symbolic import Expr
@@ -50,7 +50,7 @@ def least_deviations(expr: Expr, unknowns: Sequence[Expr], entries: Entries) -> 
             raise Refusal(
                 "the maximum is not unique: the data do not single out the unknowns", "Give more data."
             )
-        return found.x[:size]
+        return np.array(found.x[:size])
 
     # A corner that is the only minimum stays put when the objective is tilted a little either way.
     tilt = 1e-5 * weights.min() * np.sqrt(np.arange(2, size + 2))

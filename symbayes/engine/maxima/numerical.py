@@ -9,13 +9,13 @@ import sympy
 
 from symbayes.derivation import Role
 from symbayes.engine.board import Board
+from symbayes.engine.floats import Floats, float_function
 from symbayes.engine.maxima import search
 from symbayes.engine.maxima.algebra import expanded, slope_of, split
 from symbayes.engine.maxima.answers import Best, Maximum
 from symbayes.engine.maxima.climbing import Climb, hat_of
 from symbayes.engine.maxima.data import Data, simplest
 from symbayes.engine.maxima.deviations import as_short_fraction, has_shared_kink, least_deviations
-from symbayes.engine.maxima.floats import Floats, compiled
 from symbayes.engine.maxima.formulas import known_parts
 from symbayes.engine.maxima.kinks import kinks_of
 from symbayes.engine.maxima.objective import Objective, set_to_zero
@@ -100,7 +100,7 @@ class Terrain:
     def _curve(self, expr: Expr, over_draws: Callable[..., Floats] = np.sum) -> search.Curve:
         for part in known_parts(expr, self.objective.unknowns) - self.known.keys():
             self.known[part] = np.array([float(real(value)) for value in self.entries(part)])
-        function = compiled(expr, self.known)
+        function = float_function(expr, self.known)
         rows = max(1, _CELLS // max(map(len, self.known.values()), default=1))
 
         def piece(points: Floats) -> Floats:

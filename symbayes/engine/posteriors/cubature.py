@@ -4,15 +4,17 @@ Each range is stretched over the real line, and a grid that widens outwards is l
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import sympy
 from scipy import optimize, special
 
-from symbayes.engine.maxima.floats import Floats, Point, compiled
+from symbayes.engine.floats import Point, float_function
 from symbayes.notation.arithmetic import Value, mp
 from symbayes.notation.symbolic import Expr
 
+Floats = Any
 Signed = tuple[Floats, Floats]
 """The log of each number's size, and its sign."""
 
@@ -48,7 +50,7 @@ def signed(expr: Expr, known: Point) -> Callable[[Point], Signed]:
     if expr.is_Pow or isinstance(expr, sympy.exp):
         base, exponent = (
             (signed(expr.base, known) if expr.is_Pow else lambda _: (1, 1)),
-            compiled(expr.exp, known),
+            float_function(expr.exp, known),
         )
 
         def raised(point: Point) -> Signed:
@@ -56,9 +58,9 @@ def signed(expr: Expr, known: Point) -> Callable[[Point], Signed]:
             return log * size, np.power(sign * 1.0, size) if expr.exp.is_Integer else 1
 
         return raised
-    value = compiled(expr, known)
+    value = float_function(expr, known)
     if expr.func in (sympy.gamma, sympy.beta, sympy.binomial, sympy.factorial):
-        logarithm = compiled(sympy.log(expr, evaluate=False), known)
+        logarithm = float_function(sympy.log(expr, evaluate=False), known)
         return lambda point: (logarithm(point), 1)
     return lambda point: (np.log(np.abs(value(point))), np.sign(value(point)))
 
@@ -79,7 +81,10 @@ def cubature(
     """Each unknown with its ends, innermost first. None if finer grids do not come to agree."""
     known = columns_in(integrand, data)
     function, rows = signed(integrand, known), _CELLS // max(map(len, known.values()), default=1)
-    ends = [(unknown, compiled(low, {}), compiled(high, {})) for unknown, low, high in reversed(ranges)]
+    ends = [
+        (unknown, float_function(low, {}), float_function(high, {}))
+        for unknown, low, high in reversed(ranges)
+    ]
 
     def heights(free: Floats) -> Signed:
         if free.shape[1] > rows:
