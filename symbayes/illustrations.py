@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from symbayes.answer import flat
 from symbayes.derivation import Derivation
+from symbayes.engine.integration.numeric import Profile, as_function
 from symbayes.engine.joint import Factor
-from symbayes.engine.posteriors.numeric import Profile, as_function
 from symbayes.engine.posteriors.work import Work
 from symbayes.errors import Refusal
 from symbayes.families.densities import density_of, support_of

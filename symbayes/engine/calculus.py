@@ -13,7 +13,6 @@ from symbayes.engine.maxima.algebra import expanded, factored, shortest, slope_o
 from symbayes.engine.maxima.data import Data, simplest
 from symbayes.engine.maxima.signs import Signs
 from symbayes.engine.maxima.symbols import Symbols
-from symbayes.engine.posteriors.work import LONGEST_LINE, size_of
 from symbayes.errors import Refusal, Unsupported, in_prose
 from symbayes.families.densities import density_of, support_of
 from symbayes.model.problems import pose
@@ -24,6 +23,7 @@ from symbayes.notation import tree
 from symbayes.notation.attempts import attempt
 from symbayes.notation.build import INFINITY, add, relation
 from symbayes.notation.latex import math
+from symbayes.notation.length import LONGEST_LINE, size_of
 from symbayes.notation.numbers import approximation
 from symbayes.notation.plain import unicode
 from symbayes.notation.symbolic import Expr

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 from symbayes.engine.bounds import interval_for
 from symbayes.engine.events import NeedsNumbers
+from symbayes.engine.integration.exact import Diverges, integrate_exactly
 from symbayes.engine.joint import Case, Factor, Joint
 from symbayes.engine.scope import Scope
 from symbayes.errors import Refusal, in_prose
 from symbayes.model.structure import Model, Problem
+from symbayes.narration.integration import integration_phrase
 from symbayes.notation import tree
 from symbayes.notation.build import ONE, add, call, mul
 from symbayes.notation.latex import math
@@ -119,22 +121,22 @@ def _by_cases(node: Node, model: Model, unknowns: Sequence[str]) -> Node:
 
 def _without(problem: Problem, density: Density, nuisance: Name) -> Density:
     """With an unknown that has a prior integrated out."""
-    from symbayes.engine.posteriors.integrating import Diverges, integrated
-
     scope = Scope(problem.model, problem.query, [nuisance])
     try:
         interval = interval_for(nuisance, density.limits, scope)
-        area = integrated(scope(density.formula), scope.unknowns, interval, scope)
+        area = integrate_exactly(scope(density.formula), scope.unknowns, interval, scope)
     except Diverges:
         raise Refusal(f"the posterior is improper: its integral over {nuisance.text} is infinite") from None
     except NeedsNumbers:
+        area = None
+    if area is None:
         cause = f"{nuisance.text} cannot be integrated out in closed form"
-        raise Refusal(cause, f"List {nuisance.text} among the targets, or give it a value.") from None
+        raise Refusal(cause, f"List {nuisance.text} among the targets, or give it a value.")
     return replace(
         density,
         name=tree.Integral(density.name, nuisance, *interval),
         formula=scope.show(area.value),
-        why=f"integrate {math(nuisance)} out: {area.why}",
+        why=f"integrate {math(nuisance)} out: {integration_phrase(area.rule)}",
         limits=tuple(limit for limit in density.limits if nuisance.text not in names_in(limit)),
     )
 

@@ -8,16 +8,17 @@ from symbayes.derivation import Derivation, Item, Role, Step
 from symbayes.engine.board import Board
 from symbayes.engine.bounds import Interval, interval_for
 from symbayes.engine.folding import pruned, worked_out
+from symbayes.engine.integration.exact import Diverges, integrate_exactly, with_gammas_cancelled
 from symbayes.engine.maxima import logs
 from symbayes.engine.maxima.data import Data, simplest
 from symbayes.engine.maxima.plans import Plan
 from symbayes.engine.maxima.symbols import unused_name
-from symbayes.engine.posteriors.integrating import Diverges, integrated, with_gammas_cancelled
 from symbayes.engine.scope import Scope
 from symbayes.errors import Refusal, in_prose
 from symbayes.model.ranges import domain_of
 from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
+from symbayes.narration.integration import integration_phrase
 from symbayes.narration.phrases import words_for
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import close
@@ -103,11 +104,16 @@ def _curve(plan: Plan) -> Curve:
     ):
         return curve
     try:
-        area = integrated(scope(formula), scope.unknowns, interval, scope)
+        area = integrate_exactly(scope(formula), scope.unknowns, interval, scope)
     except Refusal as refusal:
         return replace(curve, is_infinite=isinstance(refusal, Diverges))
+    if area is None:
+        return curve
     return replace(
-        curve, area=scope.show(with_gammas_cancelled(area.value)), why=area.why, conditions=area.conditions
+        curve,
+        area=scope.show(with_gammas_cancelled(area.value)),
+        why=integration_phrase(area.rule),
+        conditions=area.conditions,
     )
 
 

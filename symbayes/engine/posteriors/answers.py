@@ -5,12 +5,12 @@ from fractions import Fraction
 
 from symbayes.engine.bounds import Interval
 from symbayes.engine.events import NeedsNumbers
+from symbayes.engine.integration.exact import integrate_exactly
+from symbayes.engine.integration.numeric import Profile
 from symbayes.engine.posteriors import outcomes
 from symbayes.engine.posteriors.beliefs import Belief
 from symbayes.engine.posteriors.chances import probability
 from symbayes.engine.posteriors.distributions import Unnamed, curve_of, distribution_of, one_share
-from symbayes.engine.posteriors.integrating import integrated
-from symbayes.engine.posteriors.numeric import Profile
 from symbayes.engine.posteriors.results import Result, random_in
 from symbayes.engine.posteriors.transforms import transformed
 from symbayes.engine.posteriors.updating import Named
@@ -140,10 +140,12 @@ def _inverted(work: Work, density: Node, name: str, ends: Interval, tail: Fracti
     if len(Kernel([point], scope.typical).multiply(expr).terms) > 1:
         return ()
     try:
-        below = integrated(expr, [point], (ends[0], Name(name)), scope).value
+        below = integrate_exactly(expr, [point], (ends[0], Name(name)), scope)
     except Refusal:
         return ()
-    found = [isolated(below, point, scope(number(share))) for share in (tail, 1 - tail)]
+    if below is None:
+        return ()
+    found = [isolated(below.value, point, scope(number(share))) for share in (tail, 1 - tail)]
     return () if None in found else tuple(work.simplified(scope.show(end)) for end in found)
 
 

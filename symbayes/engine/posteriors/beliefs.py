@@ -9,8 +9,8 @@ import sympy
 from symbayes.derivation import Note, Role, Step
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import pruned, worked_out
+from symbayes.engine.integration.exact import Diverges
 from symbayes.engine.joint import Case, Impossible, Joint
-from symbayes.engine.posteriors.integrating import Diverges
 from symbayes.engine.posteriors.updating import (
     Improper,
     Named,
@@ -19,12 +19,13 @@ from symbayes.engine.posteriors.updating import (
     shown,
     write_bayes_rule,
 )
-from symbayes.engine.posteriors.work import LONGEST_LINE, Amount, Work, combined, size_of
+from symbayes.engine.posteriors.work import Amount, Work, combined
 from symbayes.engine.terms import Kernel
 from symbayes.narration.phrases import listing
 from symbayes.notation import build, tree
 from symbayes.notation.build import ONE, ZERO
 from symbayes.notation.latex import math
+from symbayes.notation.length import LONGEST_LINE, size_of
 from symbayes.notation.tree import Ask, Name, Node, names_in
 
 _MOST_DESCRIBED = 3

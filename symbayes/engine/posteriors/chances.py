@@ -6,9 +6,9 @@ from dataclasses import replace
 from symbayes.engine import events
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import spread, worked_out
+from symbayes.engine.integration.exact import Diverges
 from symbayes.engine.posteriors.beliefs import Belief, summed
 from symbayes.engine.posteriors.distributions import distribution_of, one_share, shares_behind
-from symbayes.engine.posteriors.integrating import Diverges
 from symbayes.engine.posteriors.results import Result, random_in
 from symbayes.engine.posteriors.updating import Named, shown
 from symbayes.engine.posteriors.work import Amount, Work, combined

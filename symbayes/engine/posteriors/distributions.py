@@ -7,9 +7,9 @@ import sympy
 
 from symbayes.engine.bounds import Interval
 from symbayes.engine.folding import spread, worked_out
+from symbayes.engine.integration.exact import Diverges
 from symbayes.engine.joint import Joint
 from symbayes.engine.posteriors.beliefs import Belief, Piece, summed
-from symbayes.engine.posteriors.integrating import Diverges
 from symbayes.engine.posteriors.updating import Improper, Named, recognized, shown, write_kernel
 from symbayes.engine.posteriors.work import Amount, Work
 from symbayes.engine.terms import Kernel

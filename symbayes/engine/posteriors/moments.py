@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from symbayes.engine import events
 from symbayes.engine.folding import pruned, spread
+from symbayes.engine.integration.exact import Diverges
 from symbayes.engine.posteriors.beliefs import Belief
 from symbayes.engine.posteriors.distributions import distribution_of, one_share
-from symbayes.engine.posteriors.integrating import Diverges
 from symbayes.engine.posteriors.results import Result, listed, random_in
 from symbayes.engine.posteriors.updating import Improper, Named
 from symbayes.engine.posteriors.work import Amount, Work, combined

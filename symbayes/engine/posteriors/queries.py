@@ -14,11 +14,12 @@ from symbayes.engine.posteriors import answers, categories, chances, moments, ou
 from symbayes.engine.posteriors.beliefs import Belief
 from symbayes.engine.posteriors.meanings import meaning_of
 from symbayes.engine.posteriors.results import Result
-from symbayes.engine.posteriors.work import LONGEST_LINE, Amount, Work, in_symbols, put_numbers_in, size_of
+from symbayes.engine.posteriors.work import Amount, Work, in_symbols, put_numbers_in
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Refusal
 from symbayes.model.structure import Problem
 from symbayes.notation.arithmetic import Undefined
+from symbayes.notation.length import LONGEST_LINE, size_of
 from symbayes.notation.tree import Dist, Node
 
 _ANSWERS: Mapping[str, Callable[[Belief], Result]] = {

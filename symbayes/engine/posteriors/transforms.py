@@ -3,9 +3,9 @@
 import sympy
 
 from symbayes.engine.bounds import Interval
+from symbayes.engine.integration.matching import match
 from symbayes.engine.posteriors.beliefs import Belief
 from symbayes.engine.posteriors.distributions import Unnamed, curve_of, distribution_of
-from symbayes.engine.posteriors.matching import match
 from symbayes.engine.posteriors.results import random_in
 from symbayes.engine.posteriors.updating import Named, shown
 from symbayes.engine.terms import Kernel, isolated

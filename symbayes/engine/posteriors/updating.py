@@ -11,8 +11,8 @@ from symbayes.engine.board import Board
 from symbayes.engine.bounds import Interval
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import pruned, spread, truth, worked_out
+from symbayes.engine.integration.matching import match
 from symbayes.engine.joint import Case, Factor, Joint
-from symbayes.engine.posteriors.matching import match
 from symbayes.engine.posteriors.work import Work, in_symbols, put_numbers_in
 from symbayes.engine.terms import Kernel
 from symbayes.errors import Refusal, in_prose

@@ -13,11 +13,11 @@ from symbayes.engine.bounds import Interval, interval_for
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import entries_of, pruned, truth, worked_out
 from symbayes.engine.forms import structural_values, vector_sizes
+from symbayes.engine.integration import regions
+from symbayes.engine.integration.exact import ExactIntegral, integrate_exactly, with_gammas_cancelled
+from symbayes.engine.integration.numeric import Profile
+from symbayes.engine.integration.regions import Region
 from symbayes.engine.joint import Joint
-from symbayes.engine.posteriors import regions
-from symbayes.engine.posteriors.integrating import Area, integrated, with_gammas_cancelled
-from symbayes.engine.posteriors.numeric import Profile
-from symbayes.engine.posteriors.regions import Region
 from symbayes.engine.scope import Scope
 from symbayes.engine.statistics import Numbers
 from symbayes.engine.terms import Kernel
@@ -25,16 +25,17 @@ from symbayes.errors import Refusal
 from symbayes.model.problems import relevant
 from symbayes.model.ranges import distributions_in
 from symbayes.model.structure import Model, Problem, Query
+from symbayes.narration.integration import integration_phrase
 from symbayes.narration.phrases import listing
 from symbayes.notation import build, tree
 from symbayes.notation.arithmetic import Value, real
 from symbayes.notation.evaluate import Unknown, evaluate
 from symbayes.notation.latex import latex
+from symbayes.notation.length import LONGEST_LINE, is_printable, size_of
 from symbayes.notation.symbolic import Converter, Expr
 from symbayes.notation.tree import Name, Node, Vector, names_in
+from symbayes.plan.integration import Iterated
 
-LONGEST_LINE = 400
-"""A formula whose LaTeX is longer is not worth a reader's time; its value is shown instead."""
 _MOST_NUMERIC = 3
 _EMPTY = "the region has no width"
 
@@ -202,7 +203,7 @@ class Work:
         formula = self.scope.show(area.value)
         if not left:
             self.require(area.conditions, always=self.query.kind in ("E", "Var"))
-            return Amount(formula), area.why
+            return Amount(formula), integration_phrase(area.rule)
         ranges = {name: ends for name, ends in left if ends}
         used = names_in(formula, *(end for ends in ranges.values() for end in ends))
         if not len(left) == len(ranges) == numeric or not self.has_values(used, ranges):
@@ -220,7 +221,7 @@ class Work:
     def _numerically(self, formula: Node, ranges: Mapping[str, Interval]) -> Value | None:
         if len(ranges) == 1:
             return self.profile(formula, *next(iter(ranges.items()))).total
-        from symbayes.engine.posteriors.cubature import cubature
+        from symbayes.engine.integration.cubature import cubature
 
         convert = Converter({Name(name): sympy.Symbol(name, real=True) for name in ranges})
         factors = sympy.Mul.make_args(self.scope(formula))
@@ -232,18 +233,18 @@ class Work:
         total = cubature(convert(rest), ends, self.numbers.evaluate.values)
         return None if total is None else total * real(self.numbers.evaluate(constant))
 
-    def _exactly(self, expr: Expr, region: Region) -> tuple[Area, Region]:
+    def _exactly(self, expr: Expr, region: Region) -> tuple[ExactIntegral, Region]:
         """As far as the integrals go exactly, and those that are left."""
-        area = Area(expr, "")
+        area = ExactIntegral(expr, Iterated(()))
         for place, (name, interval) in enumerate(region):
-            try:
-                found = integrated(
-                    area.value, list(map(self.scope, self.entries(name))), interval, self.scope
-                )
-            except NeedsNumbers:
+            points = list(map(self.scope, self.entries(name)))
+            found = integrate_exactly(area.value, points, interval, self.scope)
+            if found is None:
                 return area, region[place:]
-            why = ", then ".join(dict.fromkeys(filter(None, (area.why, found.why))))
-            area = Area(found.value, why, area.conditions + found.conditions)
+            done = area.rule.integrals if isinstance(area.rule, Iterated) else ()
+            area = ExactIntegral(
+                found.value, Iterated((*done, found.rule)), area.conditions + found.conditions
+            )
         return area, []
 
     def write(self, amount: Amount, why: str) -> Amount:
@@ -251,7 +252,7 @@ class Work:
         if amount.exact is not None:
             simplest = self.simplified(amount.exact)
             value = amount.value
-            if value is None and not _is_printable(amount.exact, 10**1000):
+            if value is None and not is_printable(amount.exact, 10**1000):
                 raise Refusal("the formula has numbers of more than 1,000 digits", "Use smaller powers.")
             if value is None and size_of(simplest) > 0.85 * size_of(amount.exact):
                 simplest = amount.exact  # it would be the same line again
@@ -308,15 +309,6 @@ def _is_short_ratio(number: Expr) -> bool:
     return is_small and sympy.denom(number).has(sympy.Add) and sympy.count_ops(number) < 60
 
 
-def _is_printable(node: Node, largest: int = 10**60) -> bool:
-    numbers = (part.value for part in tree.walk(node) if isinstance(part, tree.Num))
-    return all(max(value.numerator, value.denominator) <= largest for value in numbers)
-
-
-def size_of(node: Node) -> int:
-    return len(latex(node)) if _is_printable(node, 10**14) else 10 * LONGEST_LINE
-
-
 def put_numbers_in(board: Board, left: Node, formula: Node, numbers: Numbers, decimals: bool) -> Node:
     """Write the formula again with the numbers, unsimplified, and return what it comes to."""
     numbers.used.clear()
@@ -324,7 +316,7 @@ def put_numbers_in(board: Board, left: Node, formula: Node, numbers: Numbers, de
     stated: Mapping[Node, Node] = {
         name: value
         for name, value in numbers.used.items()
-        if _is_printable(value) and latex(name) != latex(value)
+        if is_printable(value) and latex(name) != latex(value)
     }
     board.with_numbers = board.with_numbers or bool(numbers.used)
     if stated:

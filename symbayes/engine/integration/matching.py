@@ -26,10 +26,10 @@ Equations = list[tuple[Expr, Expr]]
 
 @dataclass(frozen=True)
 class Match:
-    """`area` is the integral of the kernel, constant included. It is finite under the `conditions`."""
+    """The `integral` of the kernel, constant included, is finite under the `conditions`."""
 
     dist: Dist
-    area: Expr
+    integral: Expr
     conditions: tuple[Node, ...]
     proper: bool
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import sympy
 
 from symbayes.engine.bounds import Interval
-from symbayes.engine.posteriors.integrating import Diverges
+from symbayes.engine.integration.exact import Diverges
 from symbayes.errors import Refusal
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, Value, mp, real
@@ -54,7 +54,7 @@ def as_function(
 def _over_the_data(node: tree.Big, unknown: str, data: Mapping[str, Value]) -> Callable[[Value], Value]:
     import numpy as np
 
-    from symbayes.engine.posteriors.cubature import columns_in, signed
+    from symbayes.engine.integration.cubature import columns_in, signed
 
     point = sympy.Symbol(unknown, real=True)
     expr = Converter({Name(unknown): point})(node)

@@ -1,0 +1,1 @@
+"""Integrals of densities: exactly where a rule applies, and otherwise by quadrature."""
