@@ -72,11 +72,9 @@ class Solver:
         if problem.query.inner is None:
             return self._engine.solve(problem), None
         from symbayes.engine import calculus
-        from symbayes.plan.legacy import Told
 
         inner = self._confirmed(_asked_instead(problem, problem.query.inner))
-        whole = calculus.derive(problem, inner)
-        return Solution((Told(replace(whole, items=whole.items[len(inner.items) :])),), whole.answer), inner
+        return calculus.solve(problem, inner.answer), inner
 
     def with_estimates(self, problem: Problem) -> Problem:
         """The problem with a confirmed value for each name that a query defines and that it needs."""

@@ -16,7 +16,7 @@ _DISCRETE = (
     Family(
         "Bernoulli", {"p": PROBABILITY}, replace(COUNT, high=ONE, includes_high=True),
         density="p^x (1 - p)^(1 - x)",
-        convention="Bernoulli(p) is 1 (yes) with probability p",
+        convention="Bernoulli(p) is 1 (yes) with probability p", link="sigmoid",
         mean="p", variance="p * (1 - p)", total=("Binomial", "x", "p"), alternatives=_CHANCE,
     ),
     Family(
@@ -57,7 +57,7 @@ _DISCRETE = (
     Family(
         "Categorical", {"p": SIMPLEX}, between("1", "count(p)", whole=True),
         density="p[x]",
-        convention="Categorical(p) numbers its outcomes from 1",
+        convention="Categorical(p) numbers its outcomes from 1", link="softmax",
         alternatives={"logit": ("p", "softmax(x)", replace(REAL, axes=1))},
     ),
     Family(
@@ -117,7 +117,7 @@ _CONTINUOUS = (
     Family(
         "Normal", {"mean": REAL, "variance": POSITIVE}, REAL,
         density="(1 / sqrt(2 pi variance)) exp(-((x - mean)^2 / (2 variance)))",
-        convention="Normal(mean, variance) takes the variance, not the standard deviation",
+        convention="Normal(mean, variance) takes the variance, not the standard deviation", distance_power=2,
         mean="mean", variance="variance", cdf="Phi((x - mean) / sqrt(variance))", locations=("mean",),
         by_reciprocal="(sqrt(variance) / sqrt(2 pi)) exp(-((variance (x - mean)^2) / 2))",
         total=("Normal", "x mean", "x variance"), alternatives=_SPREAD | {"scale": _SPREAD["sd"]},
@@ -127,7 +127,7 @@ _CONTINUOUS = (
         replace(REAL, axes=1),
         density="(1 / sqrt(det(2 pi covariance)))"
         " exp(-((1/2) transpose(x - mean) covariance^(-1) (x - mean)))",
-        convention="MultivariateNormal(mean, covariance) takes the covariance matrix",
+        convention="MultivariateNormal(mean, covariance) takes the covariance matrix", distance_power=2,
         mean="mean", variance="covariance",
         alternatives={"precision": ("covariance", "x^(-1)", replace(REAL, axes=2))},
     ),
@@ -141,7 +141,7 @@ _CONTINUOUS = (
     Family(
         "Laplace", {"location": REAL, "scale": POSITIVE}, REAL,
         density="(1 / (2 scale)) exp(-(abs(x - location) / scale))",
-        convention="Laplace(location, scale) has variance 2 scale²",
+        convention="Laplace(location, scale) has variance 2 scale²", distance_power=1,
         mean="location", variance="2 scale^2", locations=("location",),
         cdf="exp((x - location) / scale) / 2 if x < location else 1 - exp((location - x) / scale) / 2",
     ),

@@ -19,6 +19,8 @@ class Family:
     converts it, and its own domain. `requires` is a further condition on the parameters. `total` is the
     family and arguments of the sum of x independent draws. Adding a constant to a draw adds it to the
     parameters in `locations`. `by_reciprocal` is the density for a last argument of 1/r, with r in its place.
+    With a `distance_power` of p, the log density falls as the distance from the first argument to the power
+    p, and the second is the spread. `link` is the function that gives the last argument from logits.
     """
 
     name: str
@@ -33,6 +35,8 @@ class Family:
     total: tuple[str, ...] = ()
     locations: tuple[str, ...] = ()
     by_reciprocal: str | None = None
+    distance_power: int | None = None
+    link: str | None = None
     alternatives: Mapping[str, tuple[str, str, Domain]] = field(default_factory=dict)
 
     def bound(self, args: Sequence[Node]) -> dict[str, Node]:

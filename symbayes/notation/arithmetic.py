@@ -56,6 +56,10 @@ def real(value: Value) -> Value:
     return mp.mpf(value)
 
 
+def is_infinite(value: Value) -> bool:
+    return isinstance(value, (mp.mpf, float)) and bool(mp.isinf(value))
+
+
 def is_whole(value: Value) -> bool:
     return isinstance(value, (Fraction, int)) and value.denominator == 1
 

@@ -6,6 +6,7 @@ from symbayes.notation.tree import Add, Call, Constant, Div, Mul, Neg, Node, Num
 
 ZERO, ONE, TWO = Num(Fraction(0)), Num(Fraction(1)), Num(Fraction(2))
 INFINITY = Constant("inf")
+CONST = Constant("const")
 
 
 def number(value: int | Fraction) -> Node:

@@ -2,10 +2,12 @@
 
 from fractions import Fraction
 
+import numpy as np
+
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value, is_array, mp, real
 from symbayes.notation.build import INFINITY, neg, number
-from symbayes.notation.numbers import approximation, decimal, places_needed
+from symbayes.notation.numbers import approximation, decimal, is_readable, places_needed
 from symbayes.notation.tree import Node
 
 
@@ -14,6 +16,12 @@ def exact_node(value: Value) -> Node:
     if is_array(value):
         return tree.Vector(tuple(map(exact_node, value)))
     return tree.Label(value) if isinstance(value, str) else number(value)
+
+
+def readable_node(value: Value) -> Node | None:
+    """The exact value as a tree, or None unless every entry is a fraction short enough to read."""
+    entries = np.array(value, dtype=object).flat
+    return exact_node(value) if all(isinstance(x, Fraction) and is_readable(x) for x in entries) else None
 
 
 def rounded_node(value: Value, digits: int = 4) -> Node:

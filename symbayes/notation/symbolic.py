@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 
 from symbayes import limits
-from symbayes.errors import Refusal
+from symbayes.errors import Unsupported
 from symbayes.notation import tree
 from symbayes.notation.plain import in_elementary_terms, source
 from symbayes.notation.tree import Node
@@ -102,7 +102,9 @@ class Converter:
                 )
             case tree.Relation() | tree.And() | tree.Or() | tree.Not():
                 return self.truth(node)
-        raise Refusal(f"{source(node)} cannot be worked with in symbols", "Give numbers instead.", node.at)
+        raise Unsupported(
+            f"{source(node)} cannot be worked with in symbols", "Give numbers instead.", node.at
+        )
 
     def truth(self, node: Node) -> Expr:
         match node:

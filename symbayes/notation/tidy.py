@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import sympy
 
-from symbayes.errors import Refusal
+from symbayes.errors import Unsupported
 from symbayes.notation import build, tree
 from symbayes.notation.names import LETTERS
 from symbayes.notation.numbers import decimal
@@ -78,7 +78,9 @@ class Tidier:
             return build.call("digamma", self(expr.args[1]))
         name = _NAMES.get(expr.func, expr.func.__name__)
         if name not in tree.FUNCTIONS:
-            raise Refusal("the result has no form in elementary functions", "Give numbers for the symbols.")
+            raise Unsupported(
+                "the result has no form in elementary functions", "Give numbers for the symbols."
+            )
         return tree.Call(name, tuple(map(self, expr.args)))
 
     def _rank(self, expr: Expr) -> tuple[int, ...]:

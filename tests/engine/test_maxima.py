@@ -8,14 +8,16 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from symbayes.derivation import Note
-from symbayes.errors import Refusal
+from symbayes.engine.dispatch import Engine
+from symbayes.errors import Refusal, Unsupported
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
 from symbayes.notation.build import number
 from symbayes.notation.latex import latex
 from symbayes.notation.plain import source, unicode
 from symbayes.notation.tree import Vector
-from symbayes.solving import solve
+from symbayes.plan.rule import InGeneral, rules_in
+from symbayes.solving import Solver, solve
 
 COIN = "theta ~ Beta(a, b); k ~ Binomial(n, theta); "
 NORMAL = "x[i] ~ Normal(mu, sigma^2); "
@@ -126,10 +128,10 @@ def test_a_failed_condition_is_named_before_the_working_is_redone():
 
 
 def test_versions_share_their_general_steps():
-    model = read_model(COIN + "find map(theta | k)")
+    model, solver = read_model(COIN + "find map(theta | k)"), Solver()
     draws = ({"a": 2, "b": 3, "n": 10, "k": k} for k in (4, 7))
     first, second = (
-        solve(pose(model, model.queries[0], {name: number(value) for name, value in draw.items()}))
+        solver.solve(pose(model, model.queries[0], {name: number(value) for name, value in draw.items()}))
         for draw in draws
     )
     general = [(a, b) for a, b in zip(first.steps, second.steps, strict=False) if not a.with_numbers]
@@ -238,3 +240,50 @@ def test_the_beta_formula_is_used_exactly_where_it_holds(a, b, heads, tails):
         assert answer.exact == number(up / (up + down))
     elif up * down < 0:
         assert answer.value == (up > 0)
+
+
+MILESTONES = {
+    COIN + "find mle(theta | k = 7, n = 10)": "LIKELIHOOD LOGARITHM DERIVATIVE SOLUTION SECOND_ORDER VALUE",
+    COIN + "find map(theta | k)": "KERNEL LOGARITHM DERIVATIVE SOLUTION SECOND_ORDER",
+    "k ~ Binomial(N, 0.3); find mle(N | k = 4)": "LIKELIHOOD DERIVATIVE SOLUTION VALUE",
+    "x[i] ~ Cauchy(m, 1); find mle(m | x = [1, 2, 4])": "LIKELIHOOD LOGARITHM DERIVATIVE SOLUTION",
+}
+
+
+@pytest.mark.parametrize(("text", "stages"), MILESTONES.items())
+def test_the_milestones_come_in_a_markers_order(text, stages):
+    assert [milestone.name for milestone, _ in solved(text).milestones] == stages.split()
+
+
+def test_each_milestone_is_the_step_that_reaches_it():
+    steps = {stage.name: step for stage, step in solved(COIN + "find mle(theta | k)").milestones}
+    assert unicode(steps["DERIVATIVE"].right) == "k/θ − (n − k)/(1 − θ)"
+    assert unicode(steps["SOLUTION"].right) == "k/n"
+    assert steps["SECOND_ORDER"].left.order == 2
+
+
+def test_a_tie_in_one_version_leaves_the_general_working_whole():
+    model, solver = read_model("k ~ Binomial(N, p); find mle(N | k)"), Solver()
+    first, tied, last = (
+        solver.solve(pose(model, model.queries[0], {"k": number(k), "p": number(Fraction(3, 10))}))
+        for k in (4, 3, 5)
+    )
+    assert (first.answer.value, tied.answer.kind, last.answer.value) == (13, "tied", 16)
+    assert not any(step.left and source(step.left) == "N_hat" for step in tied.steps)
+    general = [[step for step in each.steps if not step.with_numbers] for each in (first, last)]
+    assert general[0] == general[1] and source(general[0][-1].left) == "N_hat"
+
+
+def test_a_failed_attempt_leaves_no_rule_behind():
+    model = read_model("m ~ Cauchy(0, 1); x ~ Normal(m, 1); find map(m | x = 3)")
+    plan = Engine().solve(pose(model, model.queries[0])).plan
+    kinds = [type(rule).__name__ for rule in rules_in(plan) if not isinstance(rule, InGeneral)]
+    assert "Search" in kinds and "NumbersFirst" not in kinds
+
+
+def test_no_closed_form_is_told_apart_from_no_maximum():
+    with pytest.raises(Unsupported):
+        solved("x[i] ~ Cauchy(m, 1); find mle(m | x)")
+    with pytest.raises(Refusal) as raised:
+        solved("p ~ Dirichlet([0.5, 2]); c ~ Multinomial(3, p); find map(p | c = [0, 3])")
+    assert not isinstance(raised.value, Unsupported)

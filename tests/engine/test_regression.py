@@ -3,10 +3,15 @@ import pytest
 from scipy import stats
 from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ridge
 
+from symbayes.engine.forms import form_of
+from symbayes.engine.regression.posterior import GaussianPosterior, gaussian_model
 from symbayes.errors import Refusal
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
+from symbayes.narration.narrator import Narrator
+from symbayes.notation.parser import parse_expression
 from symbayes.notation.plain import source, unicode
+from symbayes.plan.rule import rules_in
 from symbayes.solving import solve
 
 NOISE = "y[i] ~ Normal(dot(X[i], w), sigma^2); "
@@ -146,3 +151,41 @@ def test_the_evidence_is_a_normal_density():
 def test_what_cannot_be_given_is_refused(text, cause):
     with pytest.raises(Refusal, match=cause):
         solved(text)
+
+
+def line_posterior():
+    """The mean and covariance of the weights in LINE, given y = [1, 2, 2]."""
+    X = np.array([[1, 1], [1, 2], [1, 3]])
+    covariance = np.linalg.inv(X.T @ X + np.identity(2) / 4)
+    return covariance @ X.T @ [1, 2, 2], covariance
+
+
+def test_one_posterior_answers_every_kind_of_question():
+    model = read_model(LINE + "find posterior(w | y = [1, 2, 2])")
+    problem, target = pose(model, model.queries[0]), parse_expression("w[2]")
+    posterior = GaussianPosterior(problem, gaussian_model(form_of(problem), ()))
+    mean, covariance = line_posterior()
+    normal = stats.norm(mean[1], covariance[1, 1] ** 0.5)
+    assert posterior.expectation(target).answer.value == pytest.approx(normal.mean())
+    assert posterior.variance(target).answer.value == pytest.approx(normal.var())
+    assert posterior.probability((parse_expression("w[2] > 0"),)).answer.value == pytest.approx(normal.sf(0))
+    quantile = posterior.quantile(target, 0.9)
+    assert quantile.answer.value == pytest.approx(normal.ppf(0.9))
+    assert "1.282" in Narrator().tell(problem, quantile).items[-1].text
+
+
+def test_an_interval_lies_between_two_quantiles():
+    mean, covariance = line_posterior()
+    found = solved(LINE + "find interval(w[2] | y = [1, 2, 2], level = 90%)").answer.value
+    assert found == pytest.approx(stats.norm(mean[1], covariance[1, 1] ** 0.5).interval(0.9))
+
+
+def test_a_statistic_of_the_weights_is_not_taken_for_a_constant():
+    found = solved(LINE + "find E(mean(w) | y = [1, 2, 2])").answer.value
+    assert found == pytest.approx(line_posterior()[0].mean())
+
+
+def test_ridge_reaches_the_milestones_of_a_maximum():
+    plan = solved(RIDGE + "find map(w | y)").plan
+    stages = [rule.milestone.name for rule in rules_in(plan) if rule.milestone]
+    assert {*stages} == {"LIKELIHOOD", "PRIOR", "LOGARITHM", "DERIVATIVE", "SOLUTION", "SECOND_ORDER"}

@@ -8,33 +8,30 @@ from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration.exact import Diverges, integrate_exactly
 from symbayes.engine.joint import Case, Factor, Joint
 from symbayes.engine.scope import Scope
-from symbayes.errors import Refusal, in_prose
+from symbayes.errors import Refusal, Unsupported
 from symbayes.model.structure import Model, Problem
-from symbayes.narration.integration import integration_phrase
 from symbayes.notation import tree
 from symbayes.notation.build import ONE, add, call, mul
-from symbayes.notation.latex import math
 from symbayes.notation.tree import Ask, Name, Node, Vector, names_in
+from symbayes.plan.maxima.objective import Density, FactorKind, Marginal, Mixture, Product
 
 
 @dataclass(frozen=True)
-class Density:
-    """`name` is what it is called, p(k | θ) p(θ), and `why` says where its `formula` comes from.
+class TargetDensity:
+    """The `density` as a function of the `unknowns`, which is zero outside the `constraints`.
 
-    Unless `is_exact`, the formula lacks a constant factor.
+    `given` is what it is conditioned on, and `vectors` has the entries of each list of known length.
     """
 
     unknowns: tuple[str, ...]
-    name: Node
-    formula: Node
-    why: str
-    limits: tuple[Node, ...]
+    density: Density
+    constraints: tuple[Node, ...]
     given: tuple[Node, ...]
     vectors: Mapping[Node, Vector]
-    is_exact: bool = True
 
-    def entries(self, name: str) -> tuple[Node, ...]:
-        return self.vectors[Name(name)].items if Name(name) in self.vectors else (Name(name),)
+    def entries(self, *nodes: Node) -> list[Node]:
+        """The nodes, with each list taken entry by entry."""
+        return [part for n in nodes for part in (self.vectors[n].items if n in self.vectors else (n,))]
 
 
 def _reached(joint: Joint, unknowns: Sequence[str]) -> set[str]:
@@ -46,7 +43,8 @@ def _reached(joint: Joint, unknowns: Sequence[str]) -> set[str]:
     return found
 
 
-def density_of(problem: Problem, fixed: Mapping[str, Node], unknowns: tuple[str, ...]) -> Density:
+def target_density(problem: Problem, fixed: Mapping[str, Node], unknowns: tuple[str, ...]) -> TargetDensity:
+    """The likelihood, times the prior for a MAP, with any nuisance parameters integrated out."""
     joint, with_prior = Joint(problem, fixed, unknowns), problem.query.kind == "map"
     kept = set(joint.variables) if with_prior else _reached(joint, unknowns)
     cases = {
@@ -58,30 +56,26 @@ def density_of(problem: Problem, fixed: Mapping[str, Node], unknowns: tuple[str,
     first, *others = cases.values()
     if listed := [name for name in unknowns if name in first.assignment]:
         cause = f"{listed[0]} is discrete, and cannot be maximized together with a continuous unknown"
-        raise Refusal(cause, f"Ask about {listed[0]} alone, or give it a value.")
+        raise Unsupported(cause, f"Ask about {listed[0]} alone, or give it a value.")
     limits = tuple(limit for limit in first.limits if all(limit in case.limits for case in others))
     own = (limit for case in cases.values() for limit in case.limits if limit not in limits)
     if not {*unknowns, *problem.query.observed}.isdisjoint(names_in(*own)):
-        raise Refusal("the parts of this mixture have different ranges", "Ask for the posterior instead.")
+        raise Unsupported("the parts of this mixture have different ranges", "Ask for the posterior instead.")
+    origin: Mixture | Product
     if others:
-        name, why = (
-            _mixed_name(joint, unknowns, with_prior),
-            f"sum over {in_prose(math(Name(n)) for n, _ in next(iter(cases)))}",
-        )
+        name = _mixed_name(joint, unknowns, with_prior)
+        origin = Mixture(tuple(Name(variable) for variable, _ in next(iter(cases))))
     else:
-        name, why = (
-            mul(*(_named(factor, unknowns) for factor in first.factors)),
-            _reason(problem.model, first.factors),
-        )
+        name = mul(*(_named(factor, unknowns) for factor in first.factors))
+        origin = Product(tuple(_classify(problem.model, factor) for factor in first.factors))
     formula = _by_cases(add(*(case.formula for case in cases.values())), problem.model, unknowns)
     assumed = set(names_in(*problem.model.assumptions)) & kept - {*problem.query.observed}
-    is_exact = not assumed and not any(
-        factor.is_prior and factor.family == "Density" for factor in first.factors
-    )
-    density = Density(unknowns, name, formula, why, limits, joint.given, joint.vectors, is_exact=is_exact)
+    is_exact = not assumed and not any(f.is_prior and f.family == "Density" for f in first.factors)
+    density = Density(name, formula, origin, is_exact)
+    target = TargetDensity(unknowns, density, limits, joint.given, joint.vectors)
     for nuisance in (name for name in reversed(joint.unknowns) if name in kept and name not in unknowns):
-        density = _without(problem, density, Name(nuisance))
-    return density
+        target = _integrate_out(problem, target, Name(nuisance))
+    return target
 
 
 def _by_cases(node: Node, model: Model, unknowns: Sequence[str]) -> Node:
@@ -119,25 +113,23 @@ def _by_cases(node: Node, model: Model, unknowns: Sequence[str]) -> Node:
     return node
 
 
-def _without(problem: Problem, density: Density, nuisance: Name) -> Density:
-    """With an unknown that has a prior integrated out."""
-    scope = Scope(problem.model, problem.query, [nuisance])
+def _integrate_out(problem: Problem, target: TargetDensity, nuisance: Name) -> TargetDensity:
+    scope, density = Scope(problem.model, problem.query, [nuisance]), target.density
     try:
-        interval = interval_for(nuisance, density.limits, scope)
-        area = integrate_exactly(scope(density.formula), scope.unknowns, interval, scope)
+        interval = interval_for(nuisance, target.constraints, scope)
+        integral = integrate_exactly(scope(density.formula), scope.unknowns, interval, scope)
     except Diverges:
         raise Refusal(f"the posterior is improper: its integral over {nuisance.text} is infinite") from None
     except NeedsNumbers:
-        area = None
-    if area is None:
+        integral = None
+    if integral is None:
         cause = f"{nuisance.text} cannot be integrated out in closed form"
-        raise Refusal(cause, f"List {nuisance.text} among the targets, or give it a value.")
+        raise Unsupported(cause, f"List {nuisance.text} among the targets, or give it a value.")
+    name, origin = tree.Integral(density.name, nuisance, *interval), Marginal(nuisance, integral.rule)
     return replace(
-        density,
-        name=tree.Integral(density.name, nuisance, *interval),
-        formula=scope.show(area.value),
-        why=f"integrate {math(nuisance)} out: {integration_phrase(area.rule)}",
-        limits=tuple(limit for limit in density.limits if nuisance.text not in names_in(limit)),
+        target,
+        density=Density(name, scope.show(integral.value), origin, density.is_exact),
+        constraints=tuple(c for c in target.constraints if nuisance.text not in names_in(c)),
     )
 
 
@@ -154,18 +146,14 @@ def _mixed_name(joint: Joint, unknowns: Sequence[str], with_prior: bool) -> Node
     return mul(likelihood, Ask("p", random)) if with_prior and random else likelihood
 
 
-def _reason(model: Model, factors: Sequence[Factor]) -> str:
-    def described(factor: Factor) -> str:
-        family = factor.family if factor.family not in (None, "Density", "Choice") else ""
-        if factor.is_prior:
-            return f"the {family or 'stated'} prior"
-        if isinstance(factor.formula, tree.Big):
-            return f"independent {family} draws".replace("  ", " ")
-        return f"the {family or 'stated'} {'probability' if _is_discrete(model, factor) else 'density'}"
-
-    return in_prose(dict.fromkeys(map(described, factors))) if factors else "there are no data"
-
-
-def _is_discrete(model: Model, factor: Factor) -> bool:
+def _classify(model: Model, factor: Factor) -> tuple[FactorKind, str | None]:
+    family = None if factor.family in ("Density", "Choice") else factor.family
+    if factor.is_prior:
+        return FactorKind.PRIOR, family
+    if isinstance(factor.formula, tree.Big):
+        return FactorKind.SAMPLE, family
     is_event = isinstance(factor.name, Ask) and factor.name.head == "P"
-    return is_event or (factor.variable in model.variables and model.variables[factor.variable].discrete)
+    is_discrete = is_event or (
+        factor.variable in model.variables and model.variables[factor.variable].discrete
+    )
+    return FactorKind.PROBABILITY if is_discrete else FactorKind.DENSITY, family

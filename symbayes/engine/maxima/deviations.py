@@ -1,4 +1,4 @@
-"""The least sum of absolute deviations, where kinks tie several unknowns together and no slope can lead."""
+"""The least sum of absolute deviations, whose kinks tie several unknowns together."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -9,7 +9,7 @@ from scipy import optimize, sparse
 
 from symbayes.engine.floats import Floats
 from symbayes.engine.maxima.algebra import expanded
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, Unsupported
 from symbayes.notation.arithmetic import Value, real
 from symbayes.notation.symbolic import Expr
 
@@ -28,7 +28,7 @@ def _rows(term: Expr, unknowns: Sequence[Expr], entries: Entries) -> Floats:
     slopes = [line.diff(unknown) for unknown in unknowns]
     if line is sympy.nan or any(slope.has(*unknowns) for slope in slopes) or entries(weight)[0] >= 0:
         cause = "absolute deviations are minimized only alone, with a known scale and no smooth prior"
-        raise Refusal(cause, "Give the scale a value, and the weights a Laplace prior or none.")
+        raise Unsupported(cause, "Give the scale a value, and the weights a Laplace prior or none.")
     columns = (-weight, *slopes, line.xreplace(dict.fromkeys(unknowns, sympy.S.Zero)))
     values = ([float(real(value)) for value in entries(column)] for column in columns)
     return np.column_stack(np.broadcast_arrays(*values))

@@ -5,10 +5,11 @@ import sympy
 from symbayes.engine.maxima.algebra import expanded, exposed, factored, shortest, slope_of
 from symbayes.engine.maxima.objective import Ends, Objective, Peak
 from symbayes.engine.maxima.signs import linear_parts
-from symbayes.notation.build import call, relation
-from symbayes.notation.latex import math
+from symbayes.engine.maxima.symbols import unused_name
+from symbayes.notation.build import call
 from symbayes.notation.symbolic import Expr
 from symbayes.notation.tree import Name
+from symbayes.plan.maxima.closed_form import Kink, Median, SoftThreshold
 
 
 def kinks_of(expr: Expr, unknown: Expr) -> list[Expr]:
@@ -18,6 +19,7 @@ def kinks_of(expr: Expr, unknown: Expr) -> list[Expr]:
 
 
 def kinked_peak(objective: Objective, unknown: Expr, ends: Ends) -> Peak | None:
+    """The peak of an objective with one absolute value, or one sum of them. None for any other."""
     terms = [term for term in objective.terms if term.has(unknown)]
     kinked = [term for term in terms if any(part.has(unknown) for part in term.atoms(sympy.Abs))]
     weight, distance = kinked[0].as_independent(unknown, as_Add=False)
@@ -34,46 +36,32 @@ def kinked_peak(objective: Objective, unknown: Expr, ends: Ends) -> Peak | None:
 
 
 def _median(objective: Objective, unknown: Expr, ends: Ends, observation: Expr) -> Peak:
-    board, name = objective.board(), math(objective.show(unknown))
-    objective.differentiate(board, unknown)
-    board.note(
-        f"Each observation above {name} pulls it up, and each one below pulls it down just as hard. So the "
-        f"{objective.noun} rises while more lie above than below, and falls after that. It peaks at a kink, "
-        "where there is no derivative to set to zero."
-    )
+    rule = Median(objective.show(unknown), objective.differentiate(unknown)[1])
     median = objective.symbols(call("median", Name(observation.base.name)))
     needs = tuple(
         side * (median - end.at) for side, end in zip((1, -1), ends, strict=True) if not end.at.is_infinite
     )
-    return Peak(unknown, median, tuple(board.items), needs, how="as many lie above as below")
+    return Peak(unknown, median, rule, needs)
 
 
-def _threshold(objective: Objective, unknown: Expr, kink: Expr, pull: Expr, slope: Expr) -> Peak | None:
-    """The peak of a parabola less `pull` times the distance from the kink."""
-    board, show = objective.board(), objective.show
-    objective.differentiate(board, unknown)
-    if slope == 0:
-        board.note(
-            f"This is positive below {math(show(kink))} and negative above it, so the peak is the kink."
-        )
-        return Peak(unknown, kink, tuple(board.items), how="the kink")
-    line = linear_parts(expanded(slope), unknown)
+def _threshold(objective: Objective, unknown: Expr, kink: Expr, weight: Expr, smooth: Expr) -> Peak | None:
+    """The peak of a parabola with the derivative `smooth`, less `weight` times the distance to the kink."""
+    show, symbols = objective.show, objective.symbols
+    derivative = objective.differentiate(unknown)[1]
+    if smooth == 0:
+        return Peak(unknown, kink, Kink(show(unknown), derivative, show(kink)))
+    line = linear_parts(expanded(smooth), unknown)
     if line is None or objective.signs.direction(line[0]) >= 0:
         return None
-    free, threshold = (
-        shortest(part, factored(part)) for part in (-line[1] / line[0] - kink, -pull / line[0])
-    )
-    z, t = objective.new_symbol("z"), objective.new_symbol("t")
-    objective.define(
-        board, z, free, "the peak without the kink" + (", measured from it" if kink != 0 else "")
-    )
-    objective.define(board, t, threshold, "the threshold")
-    above, below = (math(show(part)) for part in (kink + z - t, kink + z + t))
-    over, under = (math(relation(show(unknown), sign, show(kink))) for sign in "><")
-    board.note(
-        f"For {over} the derivative is zero at {above}, and for {under} at {below}. If {math(show(z))} is "
-        f"within {math(show(t))} of zero, neither lies on its own side, and the peak is the kink itself."
+    offset, threshold = (shortest(x, factored(x)) for x in (-line[1] / line[0] - kink, -weight / line[0]))
+    z, t = (symbols.stand_in(unused_name(symbols.model, letter)) for letter in "zt")
+    rule = SoftThreshold(
+        show(unknown),
+        derivative,
+        show(kink),
+        offset=(show(z), show(offset)),
+        threshold=(show(t), show(threshold)),
+        roots=(show(kink + z - t), show(kink + z + t)),
     )
     best = kink + sympy.sign(z) * sympy.Max(sympy.Abs(z) - t, 0, evaluate=False)
-    names = {z: free, t: threshold}
-    return Peak(unknown, best, tuple(board.items), (-line[0],), how="soft thresholding", abbreviations=names)
+    return Peak(unknown, best, rule, (-line[0],), abbreviations={z: offset, t: threshold})

@@ -1,100 +1,98 @@
 """`mle`, `map`, `likelihood` and `log_likelihood`.
 
-The working is derived once in symbols for each model and query. Numbers that meet its conditions are
-then put into its formula. Other numbers go in first, and the working is done again; what still has no
-closed form is found by a search.
+The working is derived once in symbols for each form. Numbers that meet its conditions are then put into
+its formula. Other numbers go in first, and the working is done again; what still has no closed form is
+found by a search.
 """
 
 from dataclasses import replace
+from functools import cached_property
 
-from symbayes.derivation import Derivation
-from symbayes.engine.board import Board
-from symbayes.engine.maxima.answers import Maximum, finished
-from symbayes.engine.maxima.climbing import climb, hat_of
-from symbayes.engine.maxima.data import Data
-from symbayes.engine.maxima.formulas import by_formula, failed_condition, with_numbers
-from symbayes.engine.maxima.objective import Objective
-from symbayes.engine.maxima.plans import Plan, plan_for, unknowns_of
-from symbayes.errors import Refusal, in_prose
+from symbayes.engine.forms import Form, Method
+from symbayes.engine.maxima.answers import UNIQUE, Maximum, estimate_targets, hat_of
+from symbayes.engine.maxima.closed_form import (
+    check_conditions,
+    maximize_by_formula,
+    maximize_with_numbers_first,
+)
+from symbayes.engine.maxima.general import GeneralSolution, unknowns_of
+from symbayes.engine.maxima.likelihoods import LikelihoodFunction
+from symbayes.engine.maxima.simplex import SimplexMaximum
+from symbayes.engine.statistics import Numbers
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Problem
 from symbayes.notation.build import relation
-from symbayes.notation.latex import math
 from symbayes.notation.tree import Node
+from symbayes.plan.maxima.objective import ConditionFails
+from symbayes.plan.rule import Plan, Solution
 
 
-def derive(problem: Problem) -> Derivation:
-    unknowns = unknowns_of(problem)
-    if problem.query.kind in ("likelihood", "log_likelihood"):
-        from symbayes.engine.maxima.likelihoods import likelihood
+class ScalarMaximum(Method):
+    """The maximum over unknowns that each have a range of their own."""
 
-        return likelihood(problem, plan_for(problem, unknowns))
-    if any(domain_of(problem.model, name).total for name in unknowns):
-        from symbayes.engine.maxima.simplex import on_the_simplex
+    def __init__(self, form: Form) -> None:
+        super().__init__(form)
+        self._general = GeneralSolution(form, unknowns_of(form))
+        self._targets = self._general.target.entries(*form.query.targets)
 
-        return on_the_simplex(problem, unknowns)
-    return _maximized(problem, plan_for(problem, unknowns))
+    def solve(self, problem: Problem) -> Solution:
+        numbers = Numbers(problem, self._general.target.unknowns)
+        return estimate_targets(self._targets, self._maximize(numbers), numbers)
 
+    def _maximize(self, numbers: Numbers) -> Maximum:
+        general, objective = self._general, self._general.log_density.objective
+        if general.has_many_coefficients and (maximum := maximize_with_numbers_first(objective, numbers)):
+            return maximum.after(general.opening)
+        failure: Plan = ()
+        if not general.profile.remaining:
+            verdicts = check_conditions(general.profile, numbers)
+            failed = next((condition for condition, holds in verdicts.items() if holds is False), None)
+            if failed is None:
+                return maximize_by_formula(general.profile, numbers, verdicts).after(
+                    general.opening_of_profile
+                )
+            failure = (ConditionFails(self._usual_results, failed, numbers.fill(failed).inputs),)
+        maximum = maximize_with_numbers_first(objective, numbers) or self._search(numbers)
+        return maximum.after(general.opening, *failure)
 
-def _maximized(problem: Problem, plan: Plan) -> Derivation:
-    board, data = Board(plan.opening.items, with_numbers=True), Data(problem, plan.density.unknowns)
-    if plan.has_many_coefficients and (solved := _by_algebra(board, plan.opening.objective, data)):
-        maximum = solved
-    elif (failed := None if plan.climb.left else failed_condition(plan.climb, data)) or plan.climb.left:
-        maximum = _with_numbers_first(board, plan, data, failed)
-    else:
-        board.items = list(plan.opening.before_the_log or board.items)
-        maximum = by_formula(board, plan.climb, data)
-    vectors = plan.density.vectors
-    targets = [part for t in problem.query.targets for part in (vectors[t].items if t in vectors else [t])]
-    return finished(board, problem, targets, maximum, data)
+    @cached_property
+    def _usual_results(self) -> tuple[Node, ...]:
+        estimators = self._general.profile.estimators
+        return tuple(relation(each.hat, "=", each.formula) for each in estimators if each.formula)
 
+    def _search(self, numbers: Numbers) -> Maximum:
+        """The maximum by a search: over the unknowns that have no closed form, or failing that over all."""
+        from symbayes.engine.maxima.numerical import maximize_by_search  # SciPy is slow to import
 
-def _with_numbers_first(board: Board, plan: Plan, data: Data, failed: Node | None) -> Maximum:
-    objective, general = plan.opening.objective, plan.climb
-    if failed is not None:
-        data.filled(failed)
-        usual = (relation(e.hat, "=", e.formula) for e in general.estimates if e.formula)
-        board.note(
-            f"The usual result, {in_prose(map(math, usual))}, holds only if {math(failed)}. That fails"
-            + (f" with {data.listing()}" if data.used else "")
-            + ", so put the numbers in first."
-        )
-    return _by_algebra(board, objective, data) or _searched(
-        board, plan, data, partly=bool(general.left and general.best and general.kind != "unbounded")
-    )
-
-
-def _by_algebra(board: Board, objective: Objective, data: Data) -> Maximum | None:
-    attempt = Board(with_numbers=True)
-    if numeric := with_numbers(attempt, objective, data):
-        try:
-            again = climb(numeric)
-        except Refusal:  # a root that cannot be written down
-            again = None
-        if again and not again.left and not failed_condition(again, data):
-            board.items += attempt.items
-            return by_formula(board, again, data)
-    return None
+        objective, profile = self._general.log_density.objective, self._general.profile
+        if profile.remaining and profile.best and profile.kind != "unbounded":
+            trial = Numbers(numbers.problem, numbers.unknowns)
+            found = maximize_by_search(objective, trial, profile)
+            for unknown, estimate in found.point.items():
+                for name in (unknown, hat_of(unknown)):
+                    trial.learn(name, estimate.exact, estimate.value)
+            if found.kind in UNIQUE and False not in check_conditions(profile, trial).values():
+                rest = maximize_by_formula(profile, trial, {}, found.plan)
+                kind = rest.kind if found.kind == "interior" else found.kind
+                return replace(rest, point={**found.point, **rest.point}, kind=kind)
+        return maximize_by_search(objective, numbers)
 
 
-def _searched(board: Board, plan: Plan, data: Data, partly: bool) -> Maximum:
-    """`partly`: some unknowns have a closed form in terms of the rest, which is tried first."""
-    from symbayes.engine.maxima.numerical import by_search
+class Maxima(Method):
+    """Hands each form to the method that fits it."""
 
-    objective, general = plan.opening.objective, plan.climb
-    if partly:
-        attempt, trial = Board(general.items, with_numbers=True), data.copy()
-        maximum = by_search(attempt, objective, general, trial)
-        for unknown, best in maximum.point.items():
-            trial.learn(unknown, best.exact, best.value)
-            trial.learn(hat_of(unknown), best.exact, best.value)
-        if maximum.kind in ("interior", "boundary") and not failed_condition(general, trial):
-            rest = by_formula(attempt, replace(general, items=(), conditions=()), trial)
-            board.items += attempt.items
-            return replace(
-                rest,
-                point=maximum.point | rest.point,
-                kind=rest.kind if maximum.kind == "interior" else maximum.kind,
-            )
-    return by_search(board, objective, None, data)
+    def __init__(self, form: Form) -> None:
+        super().__init__(form)
+        self._method: Method
+        if form.query.kind in ("likelihood", "log_likelihood"):
+            self._method = LikelihoodFunction(form)
+        elif any(domain_of(form.model, name).total for name in unknowns_of(form)):
+            self._method = SimplexMaximum(form)
+        else:
+            self._method = ScalarMaximum(form)
+
+    def solve(self, problem: Problem) -> Solution:
+        return self._method.solve(problem)
+
+
+METHOD = Maxima

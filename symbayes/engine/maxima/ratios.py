@@ -1,15 +1,14 @@
-"""A whole-number unknown has no derivative: compare each value with the one before it."""
+"""An integer unknown has no derivative: compare each value with the one before it."""
 
 import sympy
 
-from symbayes.derivation import Role
 from symbayes.engine.maxima.algebra import expanded, factored, shortest
 from symbayes.engine.maxima.objective import Ends, Objective, Peak
 from symbayes.engine.maxima.signs import Fact, linear_parts
 from symbayes.notation import tree
-from symbayes.notation.build import ONE, sub
-from symbayes.notation.latex import math
+from symbayes.notation.build import ONE, call, sub
 from symbayes.notation.symbolic import Expr
+from symbayes.plan.maxima.closed_form import MonotoneRatio, RatioCrossing, SuccessiveRatio
 
 
 def _factorials(expr: Expr) -> list[tuple[Expr, int]] | None:
@@ -30,11 +29,9 @@ def _step_ratio(term: Expr, unknown: Expr) -> Expr | None:
     if shape.is_polynomial(unknown) and not shape.has(sympy.Sum):
         change = expanded(shape - shape.xreplace({unknown: unknown - 1}))
         logarithms = [factor for factor in sympy.Mul.make_args(weight) if isinstance(factor, sympy.log)]
-        return (
-            logarithms[0].args[0] ** (change * weight / logarithms[0])
-            if logarithms
-            else sympy.exp(change * weight)
-        )
+        if logarithms:
+            return logarithms[0].args[0] ** (change * weight / logarithms[0])
+        return sympy.exp(change * weight)
     if not isinstance(shape, sympy.log):
         return None
     inside = shape.args[0]
@@ -49,15 +46,14 @@ def _step_ratio(term: Expr, unknown: Expr) -> Expr | None:
     return ratio**weight
 
 
-def whole_peak(objective: Objective, unknown: Expr, ends: Ends) -> Peak | None:
+def integer_peak(objective: Objective, unknown: Expr, ends: Ends) -> Peak | None:
+    """The best integer, or None unless the ratio of successive values passes 1 at most once."""
     ratios = [_step_ratio(term, unknown) for term in objective.terms if term.has(unknown)]
     if not ratios or None in ratios or ends[0].at.is_infinite:
         return None
     ratio, show, name = sympy.Mul(*ratios), objective.show, objective.show(unknown)
-    board = objective.board()
-    board.note(f"{math(name)} is a whole number, so compare each value with the one before it.")
-    here, before = (objective.height_at({name: value}) for value in (name, sub(name, ONE)))
-    board.start(tree.Div(here, before), "=", show(ratio), "cancel what they share", Role.IDENTITY)
+    here = objective.likelihood or call("exp", objective.function)
+    compared = SuccessiveRatio(tree.Div(here, tree.replace_parts(here, {name: sub(name, ONE)})), show(ratio))
     signs = objective.signs.given([Fact(unknown - 1 - ends[0].at, strict=False)])
     base, exponent = ratio.as_base_exp() if ratio.is_Pow else (ratio, sympy.S.One)
     base = base if signs.direction(exponent) > 0 else 1 / base if signs.direction(exponent) else ratio
@@ -67,28 +63,12 @@ def whole_peak(objective: Objective, unknown: Expr, ends: Ends) -> Peak | None:
         return None
     if trend := signs.direction(gain):
         end = ends[trend > 0]
-        board.note(
-            f"This is {'above' if trend > 0 else 'below'} 1 for every {math(name)} {objective.span(ends)}, "
-            f"so the {objective.noun} only {'rises' if trend > 0 else 'falls'} as {math(name)} grows."
-        )
-        kind = "unbounded" if end.at.is_infinite else "boundary"
-        how = f"the {'largest' if trend > 0 else 'smallest'} value allowed"
-        return Peak(unknown, end.at, tuple(board.items), (trend * gain,), kind, how)
+        rule = MonotoneRatio(name, compared, objective.show_range(ends), rises=trend > 0)
+        return Peak(unknown, end.at, rule, (trend * gain,), "unbounded" if end.at.is_infinite else "boundary")
     line = linear_parts(gain, unknown)
     if line is None or line[0].has(unknown) or signs.direction(line[0]) >= 0:
         return None
-    turn = shortest(-line[1] / line[0], factored(-line[1] / line[0]))
-    board.note(
-        f"This is above 1 while {math(name)} is less than {math(show(turn))}, and below 1 after that: the "
-        f"{objective.noun} rises and then falls. Where the ratio is exactly 1, two values tie."
-    )
-    high = () if ends[1].at.is_infinite else (ends[1].at + 1 - turn,)
-    needs = (-line[0], *high)
-    return Peak(
-        unknown,
-        sympy.floor(turn),
-        tuple(board.items),
-        needs,
-        how="the largest value whose ratio is at least 1",
-        turn=(turn, ends[0].at),
-    )
+    crossing = shortest(-line[1] / line[0], factored(-line[1] / line[0]))
+    needs = (-line[0],) if ends[1].at.is_infinite else (-line[0], ends[1].at + 1 - crossing)
+    falls_through = RatioCrossing(name, compared, show(crossing))
+    return Peak(unknown, sympy.floor(crossing), falls_through, needs, crossing=(crossing, ends[0].at))

@@ -8,37 +8,38 @@ from symbayes.engine.maxima.algebra import expanded, factored, shortest, slope_o
 from symbayes.engine.maxima.signs import Signs
 from symbayes.engine.terms import isolated
 from symbayes.notation.symbolic import Expr
+from symbayes.plan.maxima.closed_form import Move
 
 
 @dataclass(frozen=True)
 class Crossing:
     """`deciding` has the sign of the derivative, and falls through zero at `root`.
 
-    `equations` lead from it to the root, each as two sides and a reason. The expressions in `needs` must
+    `equations` lead from it to the root, each as two sides and a move. The expressions in `needs` must
     be positive. If `quadratic`, there is a second root, where the derivative rises through zero.
     """
 
     deciding: Expr
-    equations: tuple[tuple[Expr, Expr, str], ...]
+    equations: tuple[tuple[Expr, Expr, Move], ...]
     root: Expr
     needs: tuple[Expr, ...]
     quadratic: bool = False
 
 
 @dataclass(frozen=True)
-class Monotone:
+class ConstantSign:
     """The derivative keeps this sign, so long as the expressions in `needs` are positive."""
 
     direction: int
     needs: tuple[Expr, ...]
 
 
-def deciding_factor(slope: Expr, symbol: Expr, signs: Signs) -> tuple[Expr, tuple[Expr, ...]] | None:
+def deciding_factor(derivative: Expr, symbol: Expr, signs: Signs) -> tuple[Expr, tuple[Expr, ...]] | None:
     """What is left when the factors of known sign are struck out, and those that must not be zero."""
     left, needs = sympy.S.One, []
-    whole = sympy.Mul.make_args(slope)
-    settled = [factor for factor in whole if signs.of(factor)]
-    rest = factored(sympy.Mul(*(factor for factor in whole if factor not in settled)))
+    factors = sympy.Mul.make_args(derivative)
+    settled = [factor for factor in factors if signs.of(factor)]
+    rest = factored(sympy.Mul(*(factor for factor in factors if factor not in settled)))
     for factor in (*settled, *sympy.Mul.make_args(rest)):
         base, exponent = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
         sign = signs.of(base)
@@ -127,8 +128,11 @@ def _linear(parts: tuple[Expr, Expr, Expr], symbol: Expr, signs: Signs) -> Cross
     root = isolated(1 / function, symbol, 1 / value) if turned else isolated(function, symbol, value)
     if root is None:
         return None
-    equations = [(sympy.Mul(multiple, function, evaluate=False), fixed, "collect")] if multiple != 1 else []
-    equations += [(function, value, "divide")] if function != symbol else []
+    equations = []
+    if multiple != 1:
+        equations.append((sympy.Mul(multiple, function, evaluate=False), fixed, Move.COLLECT))
+    if function != symbol:
+        equations.append((function, value, Move.DIVIDE))
     needs = (multiple, fixed) if signs.direction(function) > 0 and function != symbol else (multiple,)
     return Crossing(rise * (fixed - multiple * function), tuple(equations), root, needs)
 
@@ -143,39 +147,37 @@ def _quadratic(deciding: Expr, symbol: Expr, signs: Signs) -> Crossing | None:
     left = sympy.Add(
         *(sympy.Mul(k, symbol**d, evaluate=d == 0 or not k.is_Add) for k, d in ((a, 2), (b, 1), (c, 0)))
     )
-    return Crossing(deciding, ((left, sympy.S.Zero, "collect"),), root, (a,), quadratic=True)
+    return Crossing(deciding, ((left, sympy.S.Zero, Move.COLLECT),), root, (a,), quadratic=True)
 
 
-def crossing(slope: Expr, symbol: Expr, signs: Signs) -> Crossing | Monotone | None:
-    """None where nothing can be said in closed form."""
-    squares = (part for part in slope.atoms(sympy.Pow) if part.base.is_Add and part.exp == 2)
+def find_crossing(derivative: Expr, symbol: Expr, signs: Signs) -> Crossing | ConstantSign | None:
+    """Where the derivative falls through zero, or the sign that it keeps. None if neither can be shown."""
+    squares = (part for part in derivative.atoms(sympy.Pow) if part.base.is_Add and part.exp == 2)
     masks = {part: sympy.Dummy(nonnegative=True) for part in squares if not part.has(symbol, sympy.Indexed)}
-    found, back = (
-        _crossing(slope.xreplace(masks), symbol, signs),
-        {mask: part for part, mask in masks.items()},
-    )
+    found = _crossing(derivative.xreplace(masks), symbol, signs)
+    back = {mask: part for part, mask in masks.items()}
     if found is None:
         return None
     found = replace(found, needs=tuple(need.xreplace(back) for need in found.needs))
-    if isinstance(found, Monotone) or not masks:
+    if isinstance(found, ConstantSign) or not masks:
         return found
     equations = tuple(
-        (left.xreplace(back), right.xreplace(back), why) for left, right, why in found.equations
+        (left.xreplace(back), right.xreplace(back), move) for left, right, move in found.equations
     )
     return replace(
         found, deciding=found.deciding.xreplace(back), equations=equations, root=found.root.xreplace(back)
     )
 
 
-def _crossing(slope: Expr, symbol: Expr, signs: Signs) -> Crossing | Monotone | None:
-    plain, meanings = with_one_exponential(slope, symbol)
+def _crossing(derivative: Expr, symbol: Expr, signs: Signs) -> Crossing | ConstantSign | None:
+    plain, meanings = with_one_exponential(derivative, symbol)
     signs_inside = signs.given(signs.facts_about(meanings))
     found = deciding_factor(plain, symbol, signs_inside)
     if found is None:
         return None
     deciding, needs = found
     if deciding.is_number:
-        return Monotone(int(sympy.sign(deciding)), needs)
+        return ConstantSign(int(sympy.sign(deciding)), needs)
     parts = _two_terms(deciding, symbol, meanings)
     result = _linear(parts, symbol, signs) if parts else None
     if result is None and not meanings:

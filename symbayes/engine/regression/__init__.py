@@ -1,1 +1,1 @@
-"""Models with a vector of weights: losses, penalties, ridge, the lasso and Bayesian regression."""
+"""Lists of weights: losses and penalties, least squares and its kin, and the linear-Gaussian posterior."""

@@ -3,96 +3,82 @@
 import numpy as np
 
 from symbayes.answer import Answer
-from symbayes.derivation import Derivation, Role
-from symbayes.engine.board import Board
-from symbayes.engine.maxima.climbing import hat_of
-from symbayes.engine.maxima.data import Data
-from symbayes.engine.regression.losses import loss_of
+from symbayes.engine.forms import Form, Method
+from symbayes.engine.maxima.answers import hat_of
+from symbayes.engine.regression.gaussian import draw_of, is_normal, scalar_power
+from symbayes.engine.regression.losses import derive_loss
 from symbayes.engine.regression.matrices import Singular, determinant, inverted, transposed
-from symbayes.engine.regression.showing import exactly, show_value
-from symbayes.errors import Refusal, in_prose
+from symbayes.engine.statistics import Numbers
+from symbayes.errors import Refusal, Unsupported, in_prose
 from symbayes.model.structure import Problem, Variable
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value, array, as_floats
 from symbayes.notation.build import ONE, TWO, mul, neg, sub
-from symbayes.notation.latex import math
-from symbayes.notation.tree import Big, Dist, Index, Name, Node, Vector, names_in
+from symbayes.notation.literals import readable_node
+from symbayes.notation.tree import Big, Dist, Name, Node, Vector, names_in
+from symbayes.plan.maxima.closed_form import Solved
+from symbayes.plan.regression.estimates import BiasedCovariance, FromData, SampleCovariance, SampleMean
+from symbayes.plan.rule import InGeneral, Solution
 
 
-def estimated_covariance(problem: Problem, unknowns: tuple[str, ...]) -> Derivation:
-    sample, mean, covariance = _form(problem, unknowns)
-    index, count = Name(sample.index or ""), Name(problem.model.count_of(sample.name) or "")
-    draw, board = (
-        Index(Name(sample.name), (index,)),
-        Board(loss_of(problem.model, problem.query, unknowns).items),
-    )
+class CovarianceEstimate(Method):
+    """The MLE of a multivariate Normal's covariance, and of its mean if that is asked for too."""
 
-    def summed(body: Node) -> Node:
-        return Big("sum", body, index, ONE, count)
+    def __init__(self, form: Form, unknowns: tuple[str, ...]) -> None:
+        super().__init__(form)
+        sample, mean, covariance = _sample(form, unknowns)
+        index, count = Name(sample.index or ""), Name(form.model.count_of(sample.name) or "")
+        self._unknowns, self._count, self._covariance = unknowns, count, covariance
+        draw, plan = draw_of(sample), derive_loss(form.model, form.query, unknowns).plan
 
-    def scatter(centre: Node) -> Node:
-        return summed(mul(sub(draw, centre), transposed(sub(draw, centre))))
+        def summed(body: Node) -> Node:
+            return Big("sum", body, index, ONE, count)
 
-    formulas: dict[Node, Node] = {}
-    centre = mean
-    if mean in problem.query.targets:
-        slope = neg(mul(inverted(covariance), summed(sub(draw, mean))))
-        board.note(f"The gradient by {math(mean)} is {math(slope)}, which is zero at the sample mean.")
-        formulas[mean], centre = mul(tree.Div(ONE, count), summed(draw)), hat_of(mean)
-        board.start(centre, "=", formulas[mean], "solve", Role.DEFINITION)
-    slope = sub(mul(tree.Div(ONE, TWO), scatter(centre)), mul(tree.Div(count, TWO), covariance))
-    board.note(
-        f"The gradient by the precision {math(inverted(covariance))} is {math(slope)}. The loss is convex "
-        "in the precision, so it is least where this is zero."
-    )
-    formulas[covariance] = mul(tree.Div(ONE, count), scatter(centre))
-    board.start(hat_of(covariance), "=", formulas[covariance], "solve", Role.DEFINITION)
-    own = tree.substitute(formulas.get(mean, mean), {index.text: Name("j" if index.text != "j" else "l")})
-    formulas[covariance] = tree.replace_parts(formulas[covariance], {centre: own})
-    board.with_numbers = True
-    meaning = f"The divisor is {math(count)}, not one less, so the covariance is a little small on average."
-    answer = _answer(board, problem, formulas, Data(problem, unknowns))
-    if answer.value is not None and formulas.keys() != {covariance}:
-        meaning += (
-            f" The answer lists the entries of {in_prose(map(math, problem.query.targets))}, row by row."
-        )
-    return board.finish(answer, meaning)
+        self._formulas: dict[Node, Node] = {}
+        centre = mean
+        if mean in form.query.targets:
+            self._formulas[mean], centre = mul(tree.Div(ONE, count), summed(draw)), hat_of(mean)
+            gradient = neg(mul(inverted(covariance), summed(sub(draw, mean))))
+            plan += (SampleMean(mean, gradient, Solved(centre, self._formulas[mean])),)
+        scatter = summed(mul(sub(draw, centre), transposed(sub(draw, centre))))
+        gradient = sub(mul(tree.Div(ONE, TWO), scatter), mul(tree.Div(count, TWO), covariance))
+        solved = Solved(hat_of(covariance), mul(tree.Div(ONE, count), scatter))
+        self._opening = InGeneral((*plan, SampleCovariance(inverted(covariance), gradient, solved)))
+        inner_index = {index.text: Name("j" if index.text != "j" else "l")}
+        written_centre = tree.substitute(self._formulas.get(mean, mean), inner_index)
+        self._formulas[covariance] = tree.replace_parts(solved.formula, {centre: written_centre})
+
+    def solve(self, problem: Problem) -> Solution:
+        targets, numbers = problem.query.targets, Numbers(problem, self._unknowns)
+        values: dict[Node, Value] = {
+            target: numbers.value(formula) for target, formula in self._formulas.items()
+        }
+        if any(value is None for value in values.values()):
+            parts = tuple(numbers.fill(self._formulas[target]).node for target in targets)
+            answer = Answer(Vector(parts) if len(parts) > 1 else parts[0], None, kind="interior")
+            return Solution((self._opening, BiasedCovariance(self._count, is_flattened=False)), answer)
+        try:
+            determinant(values[self._covariance])
+        except Singular:
+            cause = "the data do not vary in every direction, so the likelihood is unbounded"
+            raise Refusal(cause, "Give more observations than there are dimensions.") from None
+        is_flattened = len(targets) > 1
+        value = array(x for t in targets for x in np.ravel(values[t])) if is_flattened else values[targets[0]]
+        found = FromData(tuple((hat_of(target), each) for target, each in values.items()))
+        plan = (self._opening, found, BiasedCovariance(self._count, is_flattened))
+        return Solution(plan, Answer(readable_node(value), as_floats(value), kind="interior"))
 
 
-def _form(problem: Problem, unknowns: tuple[str, ...]) -> tuple[Variable, Node, Node]:
+def _sample(form: Form, unknowns: tuple[str, ...]) -> tuple[Variable, Node, Node]:
     """The sample with its mean and covariance, if the query asks for nothing but those."""
-    query = problem.query
-    sample = problem.model.variables[query.observed[0]] if len(query.observed) == 1 else None
+    query = form.query
+    sample = form.model.variables[query.observed[0]] if len(query.observed) == 1 else None
     if sample and sample.index and query.kind == "mle" and not (query.events or query.summaries):
-        match sample.distribution:
-            case Dist("MultivariateNormal", (mean, Name() as covariance)):
+        match dist := sample.distribution:
+            case Dist(_, (mean, Name() as covariance)) if is_normal(sample, set()) and not scalar_power(dist):
                 is_plain = mean in query.targets or {*names_in(mean)}.isdisjoint((*unknowns, *sample.parents))
                 if is_plain and {*query.targets} <= {mean, covariance}:
                     return sample, mean, covariance
     cause = f"the maximum over {in_prose(unknowns)} cannot be derived, since it includes a matrix"
-    raise Refusal(cause, "Only the mle of a MultivariateNormal's mean and covariance can. Ask for loss(...).")
-
-
-def _answer(board: Board, problem: Problem, formulas: dict[Node, Node], data: Data) -> Answer:
-    targets = problem.query.targets
-    values: dict[Node, Value] = {target: data.value(formula) for target, formula in formulas.items()}
-    if any(value is None for value in values.values()):
-        parts = tuple(data.filled(formulas[target])[0] for target in targets)
-        return Answer(Vector(parts) if parts[1:] else parts[0], None, kind="interior")
-    _require_spread([*values.values()][-1])
-    for target, value in values.items():
-        show_value(board, hat_of(target), value, "from the data")
-    whole = (
-        array(x for target in targets for x in np.ravel(values[target]))
-        if targets[1:]
-        else values[targets[0]]
-    )
-    return Answer(exactly(whole), as_floats(whole), kind="interior")
-
-
-def _require_spread(covariance: Value) -> None:
-    try:
-        determinant(covariance)
-    except Singular:
-        cause = "the data do not vary in every direction, so the likelihood is unbounded"
-        raise Refusal(cause, "Give more observations than there are dimensions.") from None
+    remedy = "Only the mle of a MultivariateNormal's mean and covariance can. Ask for loss(...)."
+    raise Unsupported(cause, remedy)

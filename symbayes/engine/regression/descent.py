@@ -1,96 +1,98 @@
 """Weights with no closed form, as in logistic regression: the loss and its gradient, then a search."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
-import sympy
-
-from symbayes.derivation import Derivation, Role
-from symbayes.engine.board import Board
 from symbayes.engine.folding import entries_of
-from symbayes.engine.maxima.algebra import slope_of
-from symbayes.engine.maxima.answers import finished
-from symbayes.engine.maxima.climbing import hat_of
-from symbayes.engine.maxima.data import Data
-from symbayes.engine.maxima.density import density_of
-from symbayes.engine.maxima.logs import total
-from symbayes.engine.maxima.numerical import by_search
-from symbayes.engine.maxima.opening import opening
-from symbayes.engine.maxima.symbols import Symbols, unused_name
+from symbayes.engine.forms import Form, Method
+from symbayes.engine.maxima.answers import UNIQUE, estimate_targets, hat_of
+from symbayes.engine.maxima.density import target_density
+from symbayes.engine.maxima.logarithm import take_logarithm
+from symbayes.engine.maxima.numerical import maximize_by_search
+from symbayes.engine.maxima.objective import Objective
+from symbayes.engine.maxima.symbols import unused_name
 from symbayes.engine.regression.gaussian import Layout, layout_of
-from symbayes.engine.regression.losses import Loss, Part, loss_of
-from symbayes.engine.regression.showing import show_value
-from symbayes.errors import Refusal
+from symbayes.engine.regression.gradients import gradient_of
+from symbayes.engine.regression.losses import derive_loss
+from symbayes.engine.statistics import Numbers
+from symbayes.errors import Unsupported
 from symbayes.model.structure import Problem
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import array
-from symbayes.notation.build import ONE, add, call, mul, number
+from symbayes.notation.build import add, call, mul, number
 from symbayes.notation.evaluate import Unknown
 from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Apply, Big, Call, Index, Name, Node, Vector, names_in
+from symbayes.notation.tree import Apply, Big, Call, Index, Name, Node, Vector
+from symbayes.plan.regression.estimates import ChainRule, FromData, MinimizeLoss
+from symbayes.plan.rule import InGeneral, Solution
 
 
-def searched(problem: Problem, unknowns: tuple[str, ...]) -> Derivation:
-    model, query, data = problem.model, problem.query, Data(problem, unknowns)
-    loss = loss_of(model, query, unknowns)
-    board = Board(loss.items)
-    cost = Apply(unused_name(model, "J"), tuple(map(Name, unknowns)))
-    board.start(cost, "=", loss.formula, "the loss, to be made least", Role.DEFINITION)
-    gradients = dict(gradients_of(problem, loss, unknowns))
-    for weights, gradient in gradients.items():
-        board.start(
-            tree.Derivative(cost, weights, partial=True), "=", gradient, "the gradient, by the chain rule"
-        )
-    board.with_numbers = True
-    try:
-        data.evaluate(Vector(tuple(call("count", Name(observed)) for observed in query.observed)))
-        layout = layout_of(model, unknowns, data.evaluate.values)
-    except Unknown:
-        equations = "".join(f": it solves {unicode(gradient)} = 0" for gradient in gradients.values())
-        raise Refusal(
-            f"the maximum has no closed form in symbols{equations}", "Give the data as lists."
-        ) from None
-    density = density_of(problem, {}, unknowns)
-    vectors: dict[Node, Vector] = {
-        Name(name): entries_of(Name(name), size) for name, size in layout.sizes.items() if size
-    }
-    limits = tuple(each for limit in density.limits for each in _for_each_entry(limit, layout))
-    density = replace(density, formula=_unrolled(density.formula, layout), limits=limits, vectors=vectors)
-    maximum = by_search(board, opening(model, query, density).objective, None, data, working=False)
-    for name in map(Name, unknowns) if maximum.kind in ("interior", "boundary") else ():
-        values = [maximum.point[entry].value for entry in layout.entries_of(name) if entry in maximum.point]
-        if values:
-            show_value(
-                board,
-                hat_of(name),
-                array(values) if name in vectors else values[0],
-                "from the data",
-                Role.AT_ANSWER,
-            )
-    targets = [part for target in query.targets for part in layout.entries_of(target)]
-    return finished(board, problem, targets, maximum, data)
+class GradientSearch(Method):
+    """The loss and its gradients in symbols, and their root for each problem's data."""
+
+    def __init__(self, form: Form, unknowns: tuple[str, ...]) -> None:
+        super().__init__(form)
+        self._unknowns, loss = unknowns, derive_loss(form.model, form.query, unknowns)
+        cost = Apply(unused_name(form.model, "J"), tuple(map(Name, unknowns)))
+        self._gradients = [
+            ChainRule(tree.Derivative(cost, weights, partial=True), gradient)
+            for weights in map(Name, unknowns)
+            if (gradient := gradient_of(form.model, form.query, loss, weights))
+        ]
+        self._opening = InGeneral((*loss.plan, MinimizeLoss(cost, loss.formula), *self._gradients))
+
+    def solve(self, problem: Problem) -> Solution:
+        query, numbers = problem.query, Numbers(problem, self._unknowns)
+        try:
+            numbers.evaluate(Vector(tuple(call("count", Name(observed)) for observed in query.observed)))
+            layout = layout_of(problem.model, self._unknowns, numbers.evaluate.values)
+        except Unknown:
+            equations = "".join(f": it solves {unicode(rule.formula)} = 0" for rule in self._gradients)
+            cause = f"the maximum has no closed form in symbols{equations}"
+            raise Unsupported(cause, "Give the data as lists.") from None
+        maximum = maximize_by_search(_objective(problem, layout), numbers, with_equations=False)
+        if maximum.kind in UNIQUE:
+            found = []
+            for name, size in layout.sizes.items():
+                entries = (entry for entry in layout.entries_of(Name(name)) if entry in maximum.point)
+                if values := [maximum.point[entry].value for entry in entries]:
+                    found.append((hat_of(Name(name)), array(values) if size else values[0]))
+            maximum = replace(maximum, plan=(*maximum.plan, FromData(tuple(found), at_answer=True)))
+        targets = [part for target in query.targets for part in layout.entries_of(target)]
+        return estimate_targets(targets, maximum.after(self._opening), numbers)
 
 
-def _letters(node: Node, layout: Layout) -> Iterator[str]:
-    """The index letters that run over the entries of an unknown."""
+def _objective(problem: Problem, layout: Layout) -> Objective:
+    """The log density, with each entry of a vector as an unknown of its own."""
+    target = target_density(problem, {}, tuple(layout.sizes))
+    unrolled = replace(
+        target,
+        density=replace(target.density, formula=_unrolled(target.density.formula, layout)),
+        constraints=tuple(each for node in target.constraints for each in _for_each_entry(node, layout)),
+        vectors={Name(name): entries_of(Name(name), size) for name, size in layout.sizes.items() if size},
+    )
+    return take_logarithm(problem.model, problem.query, unrolled).objective
+
+
+def _running_index(node: Node, layout: Layout) -> tuple[str, int] | None:
+    """The first index letter that runs over the entries of an unknown, and how many there are."""
     for part in tree.walk(node):
         match part:
-            case Index(Name(name), (Name(letter),)) if layout.sizes.get(name):
-                yield from (letter,) * (layout.sizes[name] or 0)
-                return
+            case Index(Name(name), (Name(letter),)) if size := layout.sizes.get(name):
+                return letter, size
+    return None
 
 
 def _for_each_entry(node: Node, layout: Layout) -> list[Node]:
-    copies = [
-        tree.substitute(node, {letter: number(k)}) for k, letter in enumerate(_letters(node, layout), 1)
-    ]
-    return [_unrolled(copy, layout) for copy in copies or [node]]
+    if (found := _running_index(node, layout)) is None:
+        return [_unrolled(node, layout)]
+    letter, size = found
+    return [_unrolled(tree.substitute(node, {letter: number(k)}), layout) for k in range(1, size + 1)]
 
 
 def _unrolled(node: Node, layout: Layout) -> Node:
-    """With each entry of an unknown vector written out."""
+    """The formula with each entry of an unknown vector written out."""
     match node:
-        case Big(kind, body, Name(letter)) if letter in _letters(body, layout):
+        case Big(kind, body, Name(letter)) if (found := _running_index(body, layout)) and found[0] == letter:
             return (mul if kind == "prod" else add)(*_for_each_entry(body, layout))
         case Call("dot", pair):
             size = max(len(layout.entries_of(side)) for side in pair)
@@ -105,45 +107,3 @@ def _entry(vector: Node, position: int) -> Node:
         case Index(base, indices):
             return Index(base, (*indices, number(position)))
     return Index(vector, (number(position),))
-
-
-def gradients_of(problem: Problem, loss: Loss, unknowns: tuple[str, ...]) -> Iterator[tuple[Node, Node]]:
-    for weights in map(Name, unknowns):
-        parts = [
-            _gradient(problem, part, weights)
-            for part in loss.parts
-            if weights.text in names_in(total(part.terms))
-        ]
-        if all(parts) and any(
-            isinstance(p, Call) and p.name == "dot" and weights in p.args for p in tree.walk(loss.formula)
-        ):
-            yield weights, add(*filter(None, parts))
-
-
-def _gradient(problem: Problem, part: Part, weights: Name) -> Node | None:
-    """Of one variable's share, where the weights enter only through one product or one entry at a time."""
-    each, index = total(part.each), part.variable.index
-    uses = {p for p in tree.walk(each) if isinstance(p, Call | Index) and weights in tree.children(p)}
-    use, inner = next(iter(uses), weights), unused_name(problem.model, "eta")
-    through = tree.replace_parts(each, {use: inner})
-    if (
-        index is None
-        or len(uses) != 1
-        or weights.text in names_in(through)
-        or "dot" in (p.name for p in tree.walk(through) if isinstance(p, Call))
-    ):
-        return None
-    symbols = Symbols(problem.model, problem.query, [inner.text])
-    slope = slope_of(symbols(through), symbols(inner))
-    for logit in (power.args[0] for power in slope.atoms(sympy.exp)):
-        chance = symbols.stand_in(call("sigmoid", symbols.show(logit)))
-        slope = (
-            slope.subs(sympy.exp(logit) / (1 + sympy.exp(logit)), chance)
-            if part.dist.family == "Bernoulli"
-            else slope
-        )
-    shown = tree.substitute(symbols.show(slope), {inner.text: use})
-    if isinstance(use, Index):
-        return tree.replace_parts(shown, {use: weights})
-    row = next(side for side in tree.children(use) if side != weights)
-    return Big("sum", mul(shown, row), Name(index), ONE, Name(problem.model.counts[index]))

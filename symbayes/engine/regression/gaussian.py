@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from symbayes.engine.folding import entries_of
 from symbayes.engine.regression.matrices import determinant, identity, solve
-from symbayes.errors import Refusal
+from symbayes.errors import TooLarge, Unsupported
+from symbayes.families.catalogue import FAMILIES
+from symbayes.families.family import Family
 from symbayes.model.shapes import WIDTH, axes_of, highest_entry, stated_width
 from symbayes.model.structure import Model, Variable
 from symbayes.notation import tree
@@ -18,14 +21,16 @@ from symbayes.notation.evaluate import Evaluator, Unknown
 from symbayes.notation.numbers import as_fraction
 from symbayes.notation.tree import Dist, Name, Node, names_in
 
-NORMALS = ("Normal", "MultivariateNormal")
 MOST_UNKNOWNS = 60
 
 _exactly = entrywise(as_fraction)
 
 
-class NotLinear(ValueError):
-    """A formula is not a linear function of the unknowns."""
+class NotGaussian(Unsupported):
+    def __init__(self) -> None:
+        super().__init__(
+            "this quantity is not Normal given the data", "Ask about a linear function of the unknowns."
+        )
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ class Layout:
 
     def __post_init__(self) -> None:
         if self.length > MOST_UNKNOWNS:
-            raise Refusal(f"this model has more than the limit of {MOST_UNKNOWNS} unknown numbers")
+            raise TooLarge(f"this model has more than the limit of {MOST_UNKNOWNS} unknown numbers")
 
     @property
     def length(self) -> int:
@@ -58,7 +63,7 @@ class Layout:
         return values
 
     def linear(self, node: Node, evaluate: Evaluator) -> tuple[Value, Value]:
-        """The matrix and offset that give the formula's entries from the unknowns."""
+        """The matrix and offset that give the formula's entries from the unknowns, if it is linear."""
 
         def at(vector: Value) -> Value:
             return np.atleast_1d(np.array(evaluate.where(self.named(vector))(node), dtype=object))
@@ -68,7 +73,7 @@ class Layout:
         matrix = np.column_stack([minus(at(unit), offset) for unit in units])
         probe = array(Fraction((-1) ** k * (3 + k * k), 7) for k in range(self.length))
         if not close(at(probe), plus(_exactly(matrix) @ probe, offset), 1e-25):
-            raise NotLinear
+            raise NotGaussian
         return _exactly(matrix), _exactly(offset)
 
 
@@ -79,22 +84,40 @@ class Quadratic:
     precision: Value
     shift: Value
     constant: Value
-    spreads: Value
+    determinants: Value
     """The product of the determinants of the covariances."""
 
-    @property
-    def peak(self) -> Value:
+    @cached_property
+    def mean(self) -> Value:
         return solve(self.precision, self.shift)
 
-    @property
+    @cached_property
     def covariance(self) -> Value:
         return solve(self.precision, identity(len(self.shift)))
 
+    @property
+    def minimum(self) -> Value:
+        """The least value of the quadratic, which it takes at the mean."""
+        return self.constant - self.shift @ self.mean
+
+
+def family_of(dist: Node) -> Family | None:
+    """The declared family, or None for a choice between distributions or one that the model spells out."""
+    return FAMILIES.get(dist.family) if isinstance(dist, Dist) else None
+
+
+def scalar_power(dist: Node) -> int | None:
+    """p, if a draw is one number whose log density falls as |x − centre|ᵖ: 2 if Normal, and 1 if Laplace."""
+    family = family_of(dist)
+    return family.distance_power if family and not family.support.axes else None
+
 
 def is_normal(variable: Variable, unknowns: Set[str]) -> bool:
-    """Normal, with a spread that is known."""
-    dist = variable.distribution
-    return isinstance(dist, Dist) and dist.family in NORMALS and not unknowns & set(names_in(dist.args[1]))
+    """Whether it is Normal, in one dimension or several, with a spread that is known."""
+    match dist := variable.distribution, family_of(dist):
+        case Dist(_, (_, spread)), Family(distance_power=2):
+            return unknowns.isdisjoint(names_in(spread))
+    return False
 
 
 def draw_of(variable: Variable) -> Node:
@@ -110,6 +133,7 @@ def _draws(model: Model, variable: Variable, evaluate: Evaluator) -> Iterator[Ev
 
 
 def quadratic(model: Model, variables: list[Variable], layout: Layout, evaluate: Evaluator) -> Quadratic:
+    """The joint density of these variables, as a quadratic in the unknowns."""
     counts = {
         model.count_of(name): Fraction(size)
         for name, size in layout.sizes.items()
@@ -117,7 +141,7 @@ def quadratic(model: Model, variables: list[Variable], layout: Layout, evaluate:
     }
     evaluate = evaluate.where({count: size for count, size in counts.items() if count})
     precision, shift = 0 * identity(layout.length), 0 * identity(layout.length)[0]
-    constant, spreads = Fraction(0), Fraction(1)
+    constant, determinants = Fraction(0), Fraction(1)
     for variable in variables:
         mean, spread = next(
             leaf for leaf in tree.leaves(variable.distribution) if isinstance(leaf, Dist)
@@ -128,17 +152,17 @@ def quadratic(model: Model, variables: list[Variable], layout: Layout, evaluate:
             covariance = covariance if is_array(covariance) else covariance * identity(len(offset))
             weighted = solve(covariance, np.column_stack([matrix, offset])).T
             precision, shift = precision + weighted[:-1] @ matrix, shift - weighted[:-1] @ offset
-            constant, spreads = constant + weighted[-1] @ offset, spreads * determinant(covariance)
-    return Quadratic(precision, shift, constant, spreads)
+            constant, determinants = constant + weighted[-1] @ offset, determinants * determinant(covariance)
+    return Quadratic(precision, shift, constant, determinants)
 
 
 def layout_of(model: Model, names: Iterable[str], values: Mapping[str, Value]) -> Layout:
-    """Raises `Unknown` while the length of one of them is."""
+    """The names as one vector. Raises `Unknown` while the length of one of them is."""
     sizes: dict[str, int | None] = {}
     for name in names:
         axes = axes_of(model).get(name, ())
         if len(axes) > 1:
-            raise Refusal(f"{name} is a matrix, which cannot be worked out here", f"Give {name} a value.")
+            raise Unsupported(f"{name} is a matrix, which cannot be worked out here", f"Give {name} a value.")
         size = None if not axes else stated_width(model, values) if axes[0] == WIDTH else values.get(axes[0])
         if axes and size is None:
             size = highest_entry(name, *(variable.distribution for variable in model.variables.values()))

@@ -1,159 +1,126 @@
-"""`loss` and `penalty`: the objective that a model implies, under the names that practitioners use."""
+"""`loss` and `penalty`: the objective that a model implies, in the form that practitioners use."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
 
 from symbayes.answer import Answer, answer_of
-from symbayes.derivation import Derivation, Item, Role
-from symbayes.engine.board import Board
-from symbayes.engine.folding import pruned, worked_out
-from symbayes.engine.maxima.data import Data, simplest
-from symbayes.engine.maxima.logs import Term, restyled, term_of, total
-from symbayes.engine.maxima.opening import CONST
+from symbayes.engine.forms import Form, Method
+from symbayes.engine.maxima.logs import Term, term_of, total
 from symbayes.engine.maxima.symbols import unused_name
-from symbayes.engine.regression.losses import Part, in_matrices, loss_of
-from symbayes.errors import Refusal, in_prose
-from symbayes.model.structure import Model, Problem, Query
-from symbayes.notation import tree
-from symbayes.notation.build import add, mul
-from symbayes.notation.latex import math
+from symbayes.engine.regression.gaussian import scalar_power
+from symbayes.engine.regression.losses import Loss, Part, derive_loss, in_matrices
+from symbayes.engine.statistics import Numbers
+from symbayes.engine.substitution import put_data_in, put_numbers_in
+from symbayes.errors import Unsupported
+from symbayes.model.structure import Model, Problem
+from symbayes.notation.build import CONST, add, mul
 from symbayes.notation.tree import Call, Name, Node, names_in
+from symbayes.plan.regression.losses import LassoStrength, LossKind, NamedLoss, Regularization, RidgeStrength
+from symbayes.plan.rule import InGeneral, Plan, Solution
 
-_LOSSES = {
-    "Normal": "least squares (the squared error)",
-    "MultivariateNormal": "generalized least squares",
-    "Laplace": "the absolute error",
-    "Bernoulli": "binary cross-entropy",
-    "Binomial": "binary cross-entropy, with each outcome counted",
-    "Categorical": "cross-entropy",
-    "Multinomial": "cross-entropy",
-    "Poisson": "the Poisson loss",
-}
-_PENALTIES = {"Normal": "an L2 penalty (ridge, or weight decay)", "Laplace": "an L1 penalty (the lasso)"}
+_LONGEST_FORMULA = 400
+
+
+class LossFunction(Method):
+    """The negative log-likelihood or log-posterior, without its constants."""
+
+    def __init__(self, form: Form, unknowns: tuple[str, ...]) -> None:
+        super().__init__(form)
+        self._unknowns, self._loss = unknowns, derive_loss(form.model, form.query, unknowns)
+        likelihoods = tuple(_kind(part, unknowns) for part in self._loss.parts if not part.is_prior)
+        priors = tuple(part.dist.family for part in self._loss.parts if part.is_prior)
+        self._opening = InGeneral((*self._loss.plan, NamedLoss(likelihoods, priors)))
+
+    def solve(self, problem: Problem) -> Solution:
+        loss = self._loss
+        rule = put_data_in(loss.left, loss.formula, Numbers(problem, self._unknowns), _LONGEST_FORMULA)
+        if rule is None or rule.exact is None:
+            return Solution((self._opening,), Answer(loss.formula, None))
+        stated = add(rule.exact, CONST)
+        return Solution((self._opening, replace(rule, filled=stated, exact=stated)), Answer(rule.exact, None))
+
+
+def _kind(part: Part, unknowns: Sequence[str]) -> LossKind:
+    last = part.dist.args[-1]
+    predicts_spread = scalar_power(part.dist) is not None and not set(names_in(last)).isdisjoint(unknowns)
+    return LossKind(
+        part.dist.family, predicts_spread, isinstance(last, Call) and last.name in ("sigmoid", "softmax")
+    )
 
 
 @dataclass(frozen=True)
 class Penalized:
-    """The loss scaled to `error` + α `size`. `strength` is α in the model's symbols."""
+    """The loss, scaled to the squared error plus α times `size`. `strength` is α in the model's symbols."""
 
-    items: tuple[Item, ...]
-    error: Node
+    plan: Plan
     size: Node
     alpha: Name
     strength: Term
     noise: Part
     prior: Part
 
-
-def usual_name(part: Part, unknowns: Sequence[str]) -> str:
-    family, arguments = part.dist.family, part.dist.args
-    if part.is_prior:
-        return _PENALTIES.get(family, "a penalty from the prior")
-    if family in ("Normal", "Laplace") and not set(names_in(arguments[1])).isdisjoint(unknowns):
-        name, spread = ("Gaussian", "variance") if family == "Normal" else (family, "scale")
-        return f"the {name} negative log-likelihood, with a predicted {spread}"
-    from_logits = isinstance(arguments[-1], Call) and arguments[-1].name in ("sigmoid", "softmax")
-    return _LOSSES.get(family, "the negative log-likelihood") + " from logits" * from_logits
-
-
-def loss(problem: Problem, unknowns: tuple[str, ...]) -> Derivation:
-    found = loss_of(problem.model, problem.query, unknowns)
-    board, data = Board(found.items, with_numbers=True), Data(problem, unknowns)
-    formula, (filled, _) = found.formula, data.filled(data.written_out(found.formula))
-    if data.used and sum(1 for _ in tree.walk(filled)) < 400:
-        formula = restyled(pruned(worked_out(filled)))
-        board.start(found.left, "=", add(formula, CONST), f"with {data.listing()}")
-    names = [
-        in_prose(
-            dict.fromkeys(usual_name(part, unknowns) for part in found.parts if part.is_prior == is_prior)
-        )
-        for is_prior in sorted({part.is_prior for part in found.parts})
-    ]
-    estimate = "MAP" if len(names) > 1 else "maximum likelihood"
-    meaning = f"This loss is {', with '.join(names)}. Minimizing it gives the {estimate} estimate."
-    return board.finish(Answer(formula, None), meaning)
+    @property
+    def is_lasso(self) -> bool:
+        return scalar_power(self.prior.dist) == 1
 
 
 def _scale_and_shape(part: Part, unknowns: Sequence[str]) -> tuple[Term, Node] | None:
+    """The part as a known factor and one function of the unknowns, if it is such a product."""
     if len(part.terms) != 1:
         return None
     scale, shape = part.terms[0].parted(lambda factor: not set(names_in(factor)).isdisjoint(unknowns))
-    return None if shape.below or len(shape.above) != 1 else (scale, shape.node)
+    return None if shape.below or len(shape.above) != 1 else (scale, in_matrices(shape.node))
 
 
-@lru_cache(maxsize=256)
-def penalized(model: Model, query: Query, unknowns: tuple[str, ...]) -> Penalized | None:
-    """None unless the noise is Normal and one prior is Normal or Laplace, each with a known spread."""
-    found = loss_of(model, query, unknowns)
-    noise, *priors = found.parts
-    if (
-        noise.dist.family != "Normal"
-        or not priors
-        or not all(p.is_prior and p.dist.family in _PENALTIES for p in priors)
-    ):
+def as_penalized(model: Model, loss: Loss, unknowns: tuple[str, ...]) -> Penalized | None:
+    """None unless the noise is Normal, and the priors all Normal or all Laplace with one known spread."""
+    noise, *priors = loss.parts
+    powers = {scalar_power(prior.dist) if prior.is_prior else None for prior in priors}
+    pairs = [pair for part in loss.parts if (pair := _scale_and_shape(part, unknowns))]
+    if scalar_power(noise.dist) != 2 or powers not in ({1}, {2}) or len(pairs) < len(loss.parts):
         return None
-    pairs = [pair for part in found.parts if (pair := _scale_and_shape(part, unknowns))]
-    if (
-        len(pairs) < len(found.parts)
-        or len({(p.dist.family, pair[0]) for p, pair in zip(priors, pairs[1:], strict=True)}) > 1
-    ):
+    (noise_scale, error), *penalties = pairs
+    prior_scale, *other_scales = {scale for scale, _ in penalties}
+    if other_scales:
         return None
-    board, alpha = Board(found.items), unused_name(model, "alpha")
-    error, size = in_matrices(pairs[0][1]), add(*(in_matrices(shape) for _, shape in pairs[1:]))
-    factor = pairs[0][0].inverse()
-    strength = (factor * pairs[1][0]).cancelled()
-    board.then(
-        "=",
-        add(total([pairs[0][0] * Term(above=(error,)), pairs[1][0] * Term(above=(size,))]), CONST),
-        "as norms",
+    size, factor = add(*(shape for _, shape in penalties)), noise_scale.inverse()
+    alpha, strength = unused_name(model, "alpha"), (factor * prior_scale).cancelled()
+    rule = Regularization(
+        as_norms=add(total([noise_scale * Term(above=(error,)), prior_scale * Term(above=(size,))]), CONST),
+        factor=factor.node,
+        left=(factor * -Term(above=(loss.left.operand,))).node,
+        scaled=add(error, mul(strength.node, size), CONST),
+        alpha=alpha,
+        strength=strength.node,
     )
-    scaled = (
-        (factor * -Term(above=(found.left.operand,))).node if isinstance(found.left, tree.Neg) else found.left
-    )
-    why = f"multiply by {math(factor.node)}, which moves no minimum"
-    board.start(scaled, "=", add(error, mul(strength.node, size), CONST), why)
-    board.start(alpha, "=", strength.node, "the factor on the penalty", Role.DEFINITION)
-    return Penalized(tuple(board.items), error, size, alpha, strength, noise, priors[0])
+    return Penalized((*loss.plan, rule), size, alpha, strength, noise, priors[0])
 
 
-def penalty(problem: Problem, unknowns: tuple[str, ...]) -> Derivation:
-    found = penalized(problem.model, problem.query, unknowns)
-    if found is None:
-        cause = "a penalty is defined for Normal noise, with a Normal or Laplace prior on the weights"
-        raise Refusal(cause, "Ask for loss(...) to see the whole objective.")
-    board, data = Board(found.items, with_numbers=True), Data(problem, unknowns)
-    exact = put_in(board, found.alpha, found.strength.node, data)
-    return board.finish(answer_of(exact), _in_practice(problem.model, found, data))
+class PenaltyStrength(Method):
+    """The factor α on the penalty, and the settings of the usual libraries that amount to it."""
 
+    def __init__(self, form: Form, unknowns: tuple[str, ...]) -> None:
+        super().__init__(form)
+        found = as_penalized(form.model, derive_loss(form.model, form.query, unknowns), unknowns)
+        if found is None:
+            cause = "a penalty is defined for Normal noise, with a Normal or Laplace prior on the weights"
+            raise Unsupported(cause, "Ask for loss(...) to see the whole objective.")
+        self._unknowns, self._penalty, self._opening = unknowns, found, InGeneral(found.plan)
 
-def put_in(board: Board, left: Node, formula: Node, data: Data) -> Node:
-    """Work a formula out with the problem's numbers, if it has any."""
-    filled = data.filled(formula)[0]
-    if data.used:
-        board.start(left, "=", filled, f"with {data.listing()}")
-        if (value := data.value(formula)) is not None:
-            board.conclude(value)
-    return simplest(filled) if data.used else formula
+    def solve(self, problem: Problem) -> Solution:
+        penalty, numbers = self._penalty, Numbers(problem, self._unknowns)
+        rule = put_numbers_in(penalty.alpha, penalty.strength.node, numbers)
+        index = penalty.noise.variable.index
+        per_draw = Term(below=(Name(problem.model.counts[index]),) if index else ())
 
+        def worked(term: Term) -> Node:
+            return numbers.simplified(term.cancelled().node)
 
-def _in_practice(model: Model, found: Penalized, data: Data) -> str:
-    def shown(term: Term) -> str:
-        filled = data.filled(term.cancelled().node)[0]
-        return math(simplest(filled) if data.used else filled)
-
-    index = found.noise.variable.index
-    per_draw = Term(below=(Name(model.counts[index]),) if index else ())
-    if found.prior.dist.family == "Laplace":
-        return (
-            "A Laplace prior is the lasso: more noise or a tighter prior sets more weights to exactly zero. "
-            f"scikit-learn's `Lasso` halves and averages the squared error, so its `alpha` is "
-            f"{shown(found.strength * per_draw * Term(Fraction(1, 2)))}."
-        )
-    decay = term_of(found.prior.dist.args[1]).inverse()
-    return (
-        "A Normal prior is ridge regression: more noise or a tighter prior shrinks the weights more. This is "
-        f"the `alpha` of scikit-learn's `Ridge`. The weight decay is {shown(decay)} on a summed negative "
-        f"log-likelihood, and {shown(per_draw * decay)} on a mean one."
-    )
+        settings: LassoStrength | RidgeStrength
+        if penalty.is_lasso:
+            settings = LassoStrength(worked(penalty.strength * per_draw * Term(Fraction(1, 2))))
+        else:
+            decay = term_of(penalty.prior.dist.args[1]).inverse()
+            settings = RidgeStrength(worked(decay), worked(per_draw * decay))
+        return Solution((self._opening, rule, settings), answer_of(rule.exact or rule.filled))

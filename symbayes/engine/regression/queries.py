@@ -1,58 +1,86 @@
 """Which working a question about weights needs."""
 
 from contextlib import suppress
+from functools import cached_property
 
-from symbayes.derivation import Derivation
-from symbayes.engine.maxima import queries as maxima
-from symbayes.engine.maxima.plans import unknowns_of
-from symbayes.engine.regression import penalties, posteriors, ridge
-from symbayes.engine.regression.covariance import estimated_covariance
-from symbayes.engine.regression.gaussian import NotLinear, is_normal
-from symbayes.engine.regression.unknown_noise import with_unknown_noise
-from symbayes.errors import Refusal
-from symbayes.model.problems import relevant
+from symbayes.engine.forms import Form, Method
+from symbayes.engine.maxima.general import unknowns_of
+from symbayes.engine.maxima.likelihoods import LikelihoodFunction
+from symbayes.engine.regression.covariance import CovarianceEstimate
+from symbayes.engine.regression.gaussian import NotGaussian
+from symbayes.engine.regression.penalties import LossFunction, PenaltyStrength
+from symbayes.engine.regression.posterior import (
+    GaussianModel,
+    GaussianPosterior,
+    gaussian_model,
+    is_linear_gaussian,
+)
+from symbayes.engine.regression.ridge import least_squares_fit
+from symbayes.engine.regression.summaries import QUERIES, answer_query
+from symbayes.engine.regression.unknown_noise import unknown_noise_posterior
+from symbayes.errors import Unsupported
 from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
-from symbayes.notation.tree import Name, Relation, names_in
+from symbayes.notation.tree import Name
+from symbayes.plan.rule import Solution
 
 
-def derive(problem: Problem) -> Derivation:
-    model, query = problem.model, problem.query
-    if query.kind in ("likelihood", "log_likelihood"):
-        return maxima.derive(problem)
-    if query.kind in ("loss", "penalty"):
-        return (penalties.loss if query.kind == "loss" else penalties.penalty)(problem, unknowns_of(problem))
-    estimated = unknowns_of(problem) if query.kind in ("mle", "map") else ()
-    if any(len(axes_of(model).get(name, ())) > 1 for name in estimated):
-        return estimated_covariance(problem, estimated)
-    is_whole_map = query.kind != "map" or all(isinstance(target, Name) for target in query.targets)
-    if not is_whole_map and not _is_all_normal(problem, estimated):
-        cause = "the mode of one weight, or of a function of them, is not that of the whole list"
-        raise Refusal(cause, f"Ask for map({estimated[0]} | ...).")
-    if estimated and is_whole_map and (fit := ridge.fit_of(model, query, estimated)):
-        return ridge.fitted(problem, fit, estimated)
-    if query.kind in posteriors.KINDS and _is_all_normal(problem, estimated):
-        with suppress(NotLinear):
-            return posteriors.answered(problem, estimated)
-    if estimated and is_whole_map:
-        from symbayes.engine.regression.descent import searched
+class Regression(Method):
+    """Tries a closed form, then a linear-Gaussian posterior, and last a search."""
 
-        return searched(problem, estimated)
-    if found := with_unknown_noise(problem):
-        return found
-    raise Refusal(
-        f"{query.kind} is derived for a list of unknowns only if all is Normal, linear and of known spread",
-        "Ask for map(...), which needs no integral.",
-    )
+    def __init__(self, form: Form) -> None:
+        super().__init__(form)
+        query = form.query
+        self._estimated = unknowns_of(form) if query.kind in ("mle", "map") else ()
+        self._is_joint_maximum = bool(self._estimated) and (
+            query.kind == "mle" or all(isinstance(target, Name) for target in query.targets)
+        )
+
+    def solve(self, problem: Problem) -> Solution:
+        if self._closed_form:
+            return self._closed_form.solve(problem)
+        kind = problem.query.kind
+        if self._gaussian:
+            with suppress(NotGaussian):
+                return answer_query(GaussianPosterior(problem, self._gaussian))
+        elif self._estimated and not self._is_joint_maximum:
+            cause = "the mode of one weight, or of a function of them, is not that of the whole list"
+            raise Unsupported(cause, f"Ask for map({self._estimated[0]} | ...).")
+        if self._is_joint_maximum:
+            return self._search.solve(problem)
+        if kind in QUERIES and (posterior := unknown_noise_posterior(problem)):
+            with suppress(NotGaussian):
+                return answer_query(posterior)
+        raise Unsupported(
+            f"{kind} is derived for a list of unknowns only if all is Normal, linear and of known spread",
+            "Ask for map(...), which needs no integral.",
+        )
+
+    @cached_property
+    def _closed_form(self) -> Method | None:
+        form, estimated = self.form, self._estimated
+        match form.query.kind:
+            case "likelihood" | "log_likelihood":
+                return LikelihoodFunction(form)
+            case "loss":
+                return LossFunction(form, unknowns_of(form))
+            case "penalty":
+                return PenaltyStrength(form, unknowns_of(form))
+        if any(len(axes_of(form.model).get(name, ())) > 1 for name in estimated):
+            return CovarianceEstimate(form, estimated)
+        return least_squares_fit(form, estimated) if self._is_joint_maximum else None
+
+    @cached_property
+    def _gaussian(self) -> GaussianModel | None:
+        if self.form.query.kind in QUERIES and is_linear_gaussian(self.form, self._estimated):
+            return gaussian_model(self.form, self._estimated)
+        return None
+
+    @cached_property
+    def _search(self) -> Method:
+        from symbayes.engine.regression.descent import GradientSearch  # SciPy is slow to import
+
+        return GradientSearch(self.form, self._estimated)
 
 
-def _is_all_normal(problem: Problem, estimated: tuple[str, ...]) -> bool:
-    model, query = problem.model, problem.query
-    variables = [model.variables[name] for name in relevant(model, query)]
-    unknowns = {*estimated, *(variable.name for variable in variables if variable.name not in query.observed)}
-    counted = (v for v in variables if query.kind != "mle" or v.name not in estimated)
-    is_exact = query.kind in ("posterior", "E", "Var", "interval", "P") and all(
-        isinstance(event, Relation) and event.operators == ("=",) for event in query.events
-    )
-    is_narrowed = (query.events and not is_exact) or not unknowns.isdisjoint(names_in(*model.assumptions))
-    return not is_narrowed and all(is_normal(variable, unknowns) for variable in counted)
+METHOD = Regression

@@ -1,76 +1,110 @@
 """Bayesian linear regression whose noise variance is unknown too, and scales the prior on the weights."""
 
 from fractions import Fraction
-
-import numpy as np
+from functools import cached_property
 
 from symbayes.answer import Answer
-from symbayes.derivation import Derivation
-from symbayes.engine.board import Board
-from symbayes.engine.maxima.data import Data
-from symbayes.engine.regression.gaussian import NotLinear, is_normal, layout_of, quadratic
-from symbayes.engine.regression.showing import exactly, show_value
+from symbayes.engine.regression.gaussian import NotGaussian, is_normal, quadratic
+from symbayes.engine.regression.posterior import GaussianModel, GaussianPosterior, Moments
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Problem
-from symbayes.notation.arithmetic import Value, as_floats
-from symbayes.notation.build import call, number
+from symbayes.notation.arithmetic import Value, as_floats, is_array
+from symbayes.notation.build import ONE, call, number
 from symbayes.notation.evaluate import Unknown
-from symbayes.notation.latex import math
-from symbayes.notation.literals import rounded_node
-from symbayes.notation.tree import Ask, Dist, Name, Vector
+from symbayes.notation.literals import readable_node
+from symbayes.notation.tree import Dist, Name, Node, names_in
+from symbayes.plan.regression import posterior as rules
+from symbayes.plan.rule import Plan, Rule, Solution
 
 
-def with_unknown_noise(problem: Problem) -> Derivation | None:
-    """None unless every other variable is Normal, with a variance in proportion to one InverseGamma."""
+class UnknownNoisePosterior(GaussianPosterior):
+    """Normal given the `noise`, which is InverseGamma. The Normal part is worked out at a noise of 1."""
+
+    is_normal = False
+
+    def __init__(self, problem: Problem, model: GaussianModel, noise: Name, prior: Dist) -> None:
+        super().__init__(problem, model)
+        self._noise, self._prior = noise, prior
+        self.numbers.learn(noise, ONE, Fraction(1))
+
+    @property
+    def plan(self) -> Plan:
+        return (self._update,)
+
+    @cached_property
+    def _update(self) -> rules.InverseGammaUpdate:
+        if self._solved is None:
+            raise NotGaussian
+        (layout, joint), evaluate = self._solved, self.numbers.evaluate
+        try:
+            doubled = evaluate.where({self._noise.text: Fraction(2)})
+            halved = quadratic(self.problem.model, self.model.variables, layout, doubled)
+            size, (shape, scale) = self._observations(), map(evaluate, self._prior.args)
+        except Unknown:
+            raise NotGaussian from None
+        shape, scale = shape + Fraction(size, 2), scale + joint.minimum / 2
+        if (joint.precision != 2 * halved.precision).any() or shape <= 1:
+            raise NotGaussian
+        left = self._ask("posterior", self._noise)
+        return rules.InverseGammaUpdate(left, self._noise, size, joint.minimum, shape, scale)
+
+    def distribution(self, target: Node) -> Solution:
+        update = self._update
+        if target == self._noise:
+            return Solution(
+                (), Answer(Dist(self._prior.family, (number(update.shape), number(update.scale))), None)
+            )
+        mean, variance = self._at_unit_noise(target)
+        if is_array(mean):
+            raise NotGaussian
+        width = call("sqrt", number(variance * update.scale / update.shape))
+        dist = Dist("StudentT", (number(2 * update.shape), number(mean), width))
+        return Solution(
+            (rules.ScaleMixture(self._ask("posterior", target), dist, self._noise),), Answer(dist, None)
+        )
+
+    def expectation(self, target: Node) -> Solution:
+        left = self._ask("E", target)
+        if target == self._noise:
+            return _solution(rules.NoiseMean(left, self._noise_mean), self._noise_mean)
+        mean = self._at_unit_noise(target)[0]
+        return _solution(rules.MeanAtAnyNoise(left, mean, self._noise), mean)
+
+    def variance(self, target: Node) -> Solution:
+        variance = self._at_unit_noise(target)[1] * self._noise_mean
+        return _solution(rules.VarianceAtMeanNoise(self._ask("Var", target), variance, self._noise), variance)
+
+    def evidence(self) -> Solution:
+        raise NotGaussian
+
+    def _moments(self, target: Node) -> Moments:
+        """No target is Normal, so modes, quantiles and probabilities do not follow from its moments."""
+        raise NotGaussian
+
+    @property
+    def _noise_mean(self) -> Value:
+        return self._update.scale / (self._update.shape - 1)
+
+    def _at_unit_noise(self, target: Node) -> tuple[Value, Value]:
+        if self._solved is None or self._noise.text in names_in(target):
+            raise NotGaussian
+        try:
+            return self._moment_values(target, *self._solved)
+        except Unknown:
+            raise NotGaussian from None
+
+
+def _solution(rule: Rule, value: Value) -> Solution:
+    return Solution((rule,), Answer(readable_node(value), as_floats(value)))
+
+
+def unknown_noise_posterior(problem: Problem) -> UnknownNoisePosterior | None:
+    """The posterior, or None unless every variable is Normal but for one InverseGamma."""
     model, query = problem.model, problem.query
     variables = [model.variables[name] for name in relevant(model, query)]
     normals = [variable for variable in variables if is_normal(variable, set())]
-    match [(Name(v.name), v.distribution) for v in variables if v not in normals], query.targets:
-        case [(noise, Dist("InverseGamma", prior))], (target,) if not (query.events or model.assumptions):
-            hidden = [variable.name for variable in normals if variable.name not in query.observed]
-        case _:
-            return None
-    evaluate, given = Data(problem, (*hidden, noise.text)).evaluate, tuple(map(Name, query.observed))
-    try:
-        layout = layout_of(model, hidden, evaluate.values)
-        at_one, at_two = (evaluate.where({noise.text: Fraction(k)}) for k in (1, 2))
-        form, halved = (quadratic(model, normals, layout, at) for at in (at_one, at_two))
-        entries = layout.entries_of(target)
-        rows, offset = layout.linear(Vector(entries), at_one)
-        size, misfit = sum(np.size(evaluate(x)) for x in given), form.constant - form.shift @ form.peak
-        shape, scale = evaluate(prior[0]) + Fraction(size, 2), evaluate(prior[1]) + misfit / 2
-    except (Unknown, NotLinear):
-        return None
-    if (form.precision != 2 * halved.precision).any() or shape <= 1:
-        return None
-    board, left = Board(with_numbers=True), Ask(query.kind, (target,), given)
-    board.note(
-        f"Every variance is a multiple of {math(noise)}. Complete the square in the other unknowns and "
-        f"integrate them out. The prior's shape grows by half of the {size} observations, and its scale by "
-        f"half of the least penalized squared error, which is about {math(rounded_node(misfit))}."
-    )
-    own = Dist("InverseGamma", (number(shape), number(scale)))
-    board.start(Ask("posterior", (noise,), given), "~", own, "this is the kernel of an InverseGamma")
-    typical, mean, spread = scale / (shape - 1), rows @ form.peak + offset, rows @ form.covariance @ rows.T
-    if not entries[1:]:
-        mean, spread = mean[0], spread[0, 0]
-    match query.kind, target == noise:
-        case "posterior", True:
-            return board.finish(Answer(own, None))
-        case "posterior", False if not entries[1:]:
-            width = call("sqrt", number(spread * scale / shape))
-            dist = Dist("StudentT", (number(2 * shape), number(mean), width))
-            board.start(left, "~", dist, f"a Normal, averaged over {math(noise)}")
-            return board.finish(Answer(dist, None))
-        case "E", True:
-            return _finished(board, left, typical, "the mean of this InverseGamma")
-        case "E", False:
-            return _finished(board, left, mean, f"the centre of the square, whatever {math(noise)} is")
-        case "Var", False:
-            return _finished(board, left, spread * typical, f"its variance at the mean of {math(noise)}")
+    match [(Name(v.name), v.distribution) for v in variables if v not in normals]:
+        case [(noise, Dist("InverseGamma") as prior)] if not (query.events or model.assumptions):
+            hidden = tuple(variable.name for variable in normals if variable.name not in query.observed)
+            return UnknownNoisePosterior(problem, GaussianModel(normals, hidden), noise, prior)
     return None
-
-
-def _finished(board: Board, left: Ask, value: Value, why: str) -> Derivation:
-    show_value(board, left, value, why)
-    return board.finish(Answer(exactly(value), as_floats(value)), "This allows for the unknown noise.")

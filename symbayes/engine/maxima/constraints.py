@@ -1,0 +1,123 @@
+"""The constraints on the unknowns, each as plain a bound as it can be made."""
+
+from collections.abc import Iterator, Sequence
+
+import sympy
+
+from symbayes.engine.folding import pruned
+from symbayes.engine.maxima.algebra import slope_of
+from symbayes.engine.maxima.density import TargetDensity
+from symbayes.engine.maxima.signs import Fact, Signs, linear_parts
+from symbayes.engine.maxima.symbols import Symbols
+from symbayes.engine.terms import isolated
+from symbayes.errors import Unsupported
+from symbayes.notation import tree
+from symbayes.notation.build import relation
+from symbayes.notation.plain import unicode
+from symbayes.notation.symbolic import Expr
+from symbayes.notation.tree import Call, Index, Node, names_in
+
+
+def find_constraints(symbols: Symbols, target: TargetDensity, unknowns: Sequence[Expr]) -> list[Fact]:
+    """The facts about the unknowns. The rest join the facts about the data and symbols."""
+    for power in symbols(target.density.formula).atoms(sympy.Pow):
+        is_linear = power.base.is_Add and not power.base.has(sympy.Indexed, sympy.Pow, sympy.exp)
+        if is_linear and not power.exp.is_number and power.base.has(*unknowns):
+            symbols.facts.append(Fact(power.base, strict=False))
+    known = Signs(fact._replace(strict=True) if fact.expr.has(*unknowns) else fact for fact in symbols.facts)
+    for constraint in target.constraints:
+        stated = list(symbols.facts_in(pruned(constraint)))
+        if not stated and not (isinstance(constraint, tree.Relation) and constraint.operators == ("!=",)):
+            raise Unsupported(
+                f"{unicode(constraint)} is not an interval", "Write it with < or >.", constraint.at
+            )
+        for fact in stated:
+            is_own = any(fact.expr == other.expr for other in symbols.facts)
+            if is_own or known.direction(fact.expr) <= 0:
+                symbols.facts.append(Fact(_for_every_draw(symbols, fact.expr, unknowns, known), fact.strict))
+    return [fact for fact in dict.fromkeys(symbols.facts) if fact.expr.has(*unknowns)]
+
+
+def linearize(
+    symbols: Symbols, constraints: list[Fact], unknowns: Sequence[Expr]
+) -> tuple[list[Fact], tuple[Expr, ...]]:
+    """The constraints, with 1 − exp(−λt) ≥ 0 as λ ≥ 0, and the symbols such as t that must be positive."""
+    found, assumed = [], []
+    for constraint in constraints:
+        held = [unknown for unknown in unknowns if constraint.expr.has(unknown)]
+        edge = (
+            None
+            if held[1:] or linear_parts(constraint.expr, held[0])
+            else isolated(constraint.expr, held[0], sympy.S.Zero)
+        )
+        if edge is None or edge.has(sympy.zoo, sympy.nan, sympy.I, sympy.Indexed):
+            found.append(constraint)
+            continue
+        signs, derivative = Signs(symbols.facts), slope_of(constraint.expr, held[0])
+        unsure = [
+            part
+            for part in sympy.Mul.make_args(derivative)
+            if part.is_Symbol and part != held[0] and not signs.of(part)
+        ]
+        side = signs.given(map(Fact, unsure)).direction(derivative)
+        if side:
+            found.append(Fact(side * (held[0] - edge), constraint.strict))
+            assumed += unsure
+            symbols.facts += map(Fact, unsure)
+        else:
+            found.append(constraint)
+    return found, tuple(dict.fromkeys(assumed))
+
+
+def _for_every_draw(symbols: Symbols, expr: Expr, unknowns: Sequence[Expr], signs: Signs) -> Expr:
+    """θ − xᵢ is positive for every i if θ − max(x) is."""
+    entries = expr.atoms(sympy.Indexed)
+    if not entries or not expr.has(*unknowns):
+        return expr
+    if len(entries) == 1 and (line := linear_parts(expr, entry := entries.pop())) and line[0].is_number:
+        return line[1] + line[0] * symbols(
+            Call("min" if line[0] > 0 else "max", (_as_list(symbols.show(entry)),))
+        )
+    for unknown in unknowns:
+        line = linear_parts(expr, unknown)
+        if line and not any(part.has(*unknowns) for part in line) and (side := signs.direction(line[0])):
+            edge = _as_list(symbols.show(-line[1] / line[0]))
+            return side * (unknown - symbols(Call("max" if side > 0 else "min", (edge,))))
+    return expr
+
+
+def _as_list(node: Node) -> Node:
+    return node.base if isinstance(node, Index) else tree.rebuilt(node, _as_list)
+
+
+def signs_inside(
+    symbols: Symbols, constraints: Sequence[Fact], unknowns: Sequence[Expr], integers: frozenset[Expr]
+) -> Signs:
+    """What is known of signs in the interior. An integer may also lie on its bound."""
+    inner = (
+        Fact(constraint.expr, constraint.strict or not constraint.expr.has(*integers))
+        for constraint in constraints
+    )
+    return Signs((*inner, *(fact for fact in symbols.facts if not fact.expr.has(*unknowns))))
+
+
+def positive_arguments(terms: Sequence[Expr], unknowns: Sequence[Expr]) -> Iterator[Fact]:
+    """The constraints that link several unknowns: log(1 − p − q) needs 1 − p − q ≥ 0."""
+    for term in terms:
+        shape = term.as_independent(*unknowns, as_Add=False)[1]
+        if isinstance(shape, sympy.log) and len(shape.free_symbols & set(unknowns)) > 1:
+            yield Fact(shape.args[0], strict=False)
+
+
+def bounds_from_data(
+    symbols: Symbols, constraints: Sequence[Fact], unknowns: Sequence[Expr], signs: Signs
+) -> tuple[Node, ...]:
+    """The constraints that the data set, as in θ ≥ max(x)."""
+    symbols.show.signs, found = signs, []
+    for constraint in constraints:
+        line = next(((u, *parts) for u in unknowns if (parts := linear_parts(constraint.expr, u))), None)
+        if line and line[1].is_number and not line[2].has(*unknowns):
+            edge, sign = symbols.show(-line[2] / line[1]), ">" if line[1] > 0 else "<"
+            if not set(names_in(edge)).isdisjoint(symbols.query.observed):
+                found.append(relation(symbols.show(line[0]), sign if constraint.strict else f"{sign}=", edge))
+    return tuple(found)

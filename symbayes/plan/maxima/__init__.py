@@ -1,0 +1,1 @@
+"""The rules of an MLE or a MAP, and of a likelihood as a function of its parameters."""
