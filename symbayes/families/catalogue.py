@@ -92,7 +92,7 @@ _CONTINUOUS = (
         "Dirichlet", {"a": replace(POSITIVE, axes=1)}, SIMPLEX,
         density="(gamma(sum(a)) / prod(gamma(a))) prod(x^(a - 1))",
         convention="Dirichlet(a) has means in proportion to a",
-        mean="a / sum(a)", variance="(a (sum(a) - a)) / (sum(a)^2 (sum(a) + 1))",
+        mean="a / sum(a)", variance="(a (sum(a) - a)) / (sum(a)^2 (sum(a) + 1))", entry_family="Beta",
     ),
     Family(
         "Gamma", {"shape": POSITIVE, "rate": POSITIVE}, NOT_NEGATIVE,
@@ -121,6 +121,7 @@ _CONTINUOUS = (
         mean="mean", variance="variance", cdf="Phi((x - mean) / sqrt(variance))", locations=("mean",),
         by_reciprocal="(sqrt(variance) / sqrt(2 pi)) exp(-((variance (x - mean)^2) / 2))",
         total=("Normal", "x mean", "x variance"), alternatives=_SPREAD | {"scale": _SPREAD["sd"]},
+        standardized_by=("mean", "sqrt(variance)"),
     ),
     Family(
         "MultivariateNormal", {"mean": replace(REAL, axes=1), "covariance": replace(REAL, axes=2)},
@@ -159,7 +160,7 @@ _CONTINUOUS = (
         " (1 + (x - location)^2 / (df scale^2))^(-((df + 1) / 2))",
         convention="StudentT(df, location, scale) takes a scale, not its square",
         mean="location if df > 1 else inf", variance="(scale^2 df) / (df - 2) if df > 2 else inf",
-        locations=("location",),
+        locations=("location",), standardized_by=("location", "scale"),
     ),
     Family(
         "Cauchy", {"location": REAL, "scale": POSITIVE}, REAL,

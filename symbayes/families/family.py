@@ -21,6 +21,8 @@ class Family:
     parameters in `locations`. `by_reciprocal` is the density for a last argument of 1/r, with r in its place.
     With a `distance_power` of p, the log density falls as the distance from the first argument to the power
     p, and the second is the spread. `link` is the function that gives the last argument from logits.
+    `standardized_by` is the centre and scale of a symmetric family that is looked up in one standard table.
+    `entry_family` is that of one entry of a list, and takes the entry's parameter and the sum of the others.
     """
 
     name: str
@@ -37,7 +39,14 @@ class Family:
     by_reciprocal: str | None = None
     distance_power: int | None = None
     link: str | None = None
+    standardized_by: tuple[str, str] | None = None
+    entry_family: str | None = None
     alternatives: Mapping[str, tuple[str, str, Domain]] = field(default_factory=dict)
+
+    @property
+    def is_gaussian(self) -> bool:
+        """Whether a draw is a standard normal one, moved and scaled."""
+        return self.distance_power == 2 and self.standardized_by is not None
 
     def bound(self, args: Sequence[Node]) -> dict[str, Node]:
         return dict(zip(self.parameters, args, strict=True))
