@@ -7,9 +7,9 @@ from fractions import Fraction
 
 from symbayes.answer import flat
 from symbayes.derivation import Derivation
-from symbayes.engine.integration.numeric import Profile, as_function
+from symbayes.engine.integration.numeric import NumericDensity, as_function
 from symbayes.engine.joint import Factor
-from symbayes.engine.posteriors.work import Work
+from symbayes.engine.posteriors.context import Context
 from symbayes.errors import Refusal
 from symbayes.families.densities import density_of, support_of
 from symbayes.figures import Curve, Figure, Mark, Plot
@@ -60,30 +60,33 @@ def _curves(problem: Problem, derivation: Derivation) -> Figure | None:
     names = [name for name in names_in(*query.targets) if name not in problem.values]
     if len(names) != 1 or query.inner or (names[0] in model.variables and model.variables[names[0]].discrete):
         return None
-    name, work = names[0], Work(problem, with_numbers=True, unknowns=names)
-    joint = work.joint([name])
-    (case, *others), interval = joint.cases, work.interval(name, joint.cases[0].limits)
+    name, context = names[0], Context(problem, with_numbers=True, unknowns=names)
+    joint = context.joint([name])
+    (case, *others), interval = joint.cases, context.interval(name, joint.cases[0].limits)
     if others or interval is None or set(joint.unknowns) - {name}:
         return None
 
     def product(factors: Iterable[Factor]) -> Node:
-        return work.shape_of(build.mul(*(factor.formula for factor in factors)), name)
+        expr = context.expr(build.mul(*(factor.formula for factor in factors)))
+        return context.scope.show(context.kernel(expr, [context.scope(Name(name))]).shape())
 
     data = [factor for factor in case.factors if not factor.is_prior]
     priors = [factor for factor in case.factors if factor.is_prior]
     if query.kind in ("mle", "likelihood", "log_likelihood") or not priors:
         return _likelihood(name, product(data), interval, problem)
-    posterior = Profile(product(case.factors), name, interval, _ROUGHLY)
+    posterior = NumericDensity(product(case.factors), name, interval, error=_ROUGHLY)
     own = model.variables[name].distribution
     support = support_of(own) if isinstance(own, Dist) else None
-    ends = (work.filled(support.low), work.filled(support.high)) if support else interval
-    prior = _proper(product(priors), name, ends)
-    likelihood = _proper(product(data), name, interval) if data else None
+    ends = (context.fill(support.low), context.fill(support.high)) if support else interval
+    prior = _if_integrable(product(priors), name, ends)
+    likelihood = _if_integrable(product(data), name, interval) if data else None
     grid = _grid([posterior, *filter(None, [prior, likelihood])])
-    top = _density("posterior" if data else "density", posterior, grid)
-    curves = [top, *([_density("prior", prior, grid)] if prior and data else [])]
+    top = _density_curve("posterior" if data else "density", posterior, grid)
+    curves = [top]
+    if prior and data:
+        curves.append(_density_curve("prior", prior, grid))
     if likelihood:
-        curves.append(_density("likelihood (scaled to area 1)", likelihood, grid))
+        curves.append(_density_curve("likelihood (scaled to area 1)", likelihood, grid))
     elif data:
         height = _within(as_function(product(data), name), posterior.low, posterior.high)
         curves.append(_scaled("likelihood (rescaled)", height, grid, 0.8 * max(y for _, y in top.points)))
@@ -95,9 +98,9 @@ def _curves(problem: Problem, derivation: Derivation) -> Figure | None:
     return Plot(f"{shown} of {unicode(Name(name))}.", in_prose(Name(name)), "density", tuple(curves), marks)
 
 
-def _proper(formula: Node, name: str, ends: tuple[Node, Node]) -> Profile | None:
+def _if_integrable(formula: Node, name: str, ends: tuple[Node, Node]) -> NumericDensity | None:
     try:
-        return Profile(formula, name, ends, _ROUGHLY)
+        return NumericDensity(formula, name, ends, error=_ROUGHLY)
     except Refusal:
         return None
 
@@ -107,10 +110,10 @@ def _likelihood(name: str, formula: Node, interval: tuple[Node, Node], problem: 
     best = Solver().answer(replace(problem, query=query)).value
     if not isinstance(best, float) or math.isinf(best):
         raise Refusal("the likelihood has no peak to show")
-    area = _proper(formula, name, interval)
+    density = _if_integrable(formula, name, interval)
     low, high = (float(evaluate(end)) for end in interval)
     reach = 3 * max(abs(best), 1)
-    grid = _grid([area]) if area else _spaced(max(low, best - reach), min(high, best + reach))
+    grid = _grid([density]) if density else _spaced(max(low, best - reach), min(high, best + reach))
     height = _within(as_function(formula, name), low, high)
     if best in (low, high) and best not in (0, 1):
         # The data set this edge, and the drop to zero beyond it is the point of the picture.
@@ -128,19 +131,19 @@ def _spaced(low: float, high: float) -> list[float]:
     return [low + (high - low) * k / _POINTS for k in range(_POINTS + 1)]
 
 
-def _grid(areas: Sequence[Profile]) -> list[float]:
-    """Wide enough for all of them, but not so wide that the first becomes a spike."""
-    spans = [(area.quantile(_TAIL), area.quantile(1 - 5 * _TAIL)) for area in areas]
-    (start, end), floor, ceiling = spans[0], min(a.low for a in areas), max(a.high for a in areas)
+def _grid(densities: Sequence[NumericDensity]) -> list[float]:
+    """Points over a range wide enough for all of them, but not so wide that the first becomes a spike."""
+    spans = [(density.quantile(_TAIL), density.quantile(1 - 5 * _TAIL)) for density in densities]
+    (start, end), lowest, highest = spans[0], min(a.low for a in densities), max(a.high for a in densities)
     width = end - start
     low = max(min(span[0] for span in spans), start - 3 * width)
     high = min(max(span[1] for span in spans), end + 3 * width)
     margin = 0.6 * (high - low)
     low, high = (
-        floor if low - floor < margin else low,
-        ceiling if ceiling - high < margin else high + width / 8,
+        lowest if low - lowest < margin else low,
+        highest if highest - high < margin else high + width / 8,
     )
-    edges = (edge + side * 1e-9 * width for edge in (areas[0].low, areas[0].high) for side in (-1, 1))
+    edges = (edge + side * 1e-9 * width for edge in (densities[0].low, densities[0].high) for side in (-1, 1))
     return sorted([*_spaced(low, high), *(x for x in edges if low + 1e-6 * width < x < high - 1e-6 * width)])
 
 
@@ -149,14 +152,14 @@ def _within(height: Callable[[Value], Value], low: float, high: float) -> Callab
 
 
 def _sampled(height: Callable[[Value], Value], grid: Sequence[float]) -> list[tuple[float, Value]]:
-    """The ends are taken from just inside, where a density may be infinite."""
+    """The height at each point. The ends are taken from just inside, since a density may be infinite."""
     inset = (grid[-1] - grid[0]) / (4 * _POINTS)
     return [(x, height(min(max(x, grid[0] + inset), grid[-1] - inset))) for x in grid]
 
 
-def _density(label: str, area: Profile, grid: Sequence[float]) -> Curve:
-    points = _sampled(_within(area.height, area.low, area.high), grid)
-    return Curve(label, tuple((x, float(y / area.total)) for x, y in points))
+def _density_curve(label: str, density: NumericDensity, grid: Sequence[float]) -> Curve:
+    points = _sampled(_within(density.height, density.low, density.high), grid)
+    return Curve(label, tuple((x, float(y / density.total)) for x, y in points))
 
 
 def _scaled(label: str, height: Callable[[Value], Value], grid: Sequence[float], top: float) -> Curve:
@@ -167,14 +170,14 @@ def _scaled(label: str, height: Callable[[Value], Value], grid: Sequence[float],
 
 def density_curves(dists: Sequence[Dist]) -> list[Curve]:
     """Named distributions with numbers for arguments, over one range."""
-    areas = []
+    densities = []
     for dist in dists:
         formula, support = density_of(dist, Name("x")), support_of(dist)
         if formula is None or support is None or support.whole or support.axes:
             raise Refusal(f"a {dist.family} distribution has no curve to draw")
-        areas.append(Profile(formula, "x", (support.low, support.high), _ROUGHLY))
-    grid = _grid(areas)
-    return [_density("", area, grid) for area in areas]
+        densities.append(NumericDensity(formula, "x", (support.low, support.high), error=_ROUGHLY))
+    grid = _grid(densities)
+    return [_density_curve("", density, grid) for density in densities]
 
 
 def _approach(problem: Problem, derivation: Derivation) -> Figure | None:

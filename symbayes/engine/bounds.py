@@ -7,7 +7,7 @@ import sympy
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.scope import Scope
 from symbayes.engine.terms import collected
-from symbayes.errors import Refusal
+from symbayes.errors import Unsupported
 from symbayes.families.domains import MINUS_INFINITY
 from symbayes.model.ranges import domain_of
 from symbayes.notation import tree
@@ -21,43 +21,51 @@ Interval = tuple[Node, Node]
 
 
 def interval_for(unknown: Node, limits: Iterable[Node], scope: Scope) -> Interval:
-    """Its two ends. A limit on every `x[i]` becomes one on `max(x)` or `min(x)`."""
+    """The unknown's two ends. A limit on every `x[i]` becomes one on `max(x)` or `min(x)`."""
     symbol, domain = scope(unknown), domain_of(scope.model, names_in(unknown)[0])
     lows, highs = [scope(domain.low)], [scope(domain.high)]
     for limit in limits:
         if unknown in tree.walk(limit):
-            low, high = _solved(limit, symbol, scope, sympy.Interval(lows[0], highs[0]))
+            low, high = _solve_inequality(limit, symbol, scope, sympy.Interval(lows[0], highs[0]))
             lows.append(_over_the_data(low, "max", scope))
             highs.append(_over_the_data(high, "min", scope))
     return _extreme(lows, 1, scope) or MINUS_INFINITY, _extreme(highs, -1, scope) or INFINITY
 
 
-def _solved(limit: Node, symbol: Expr, scope: Scope, within: Expr) -> tuple[Expr, Expr]:
+def _solve_inequality(limit: Node, symbol: Expr, scope: Scope, within: Expr) -> tuple[Expr, Expr]:
     everything = -sympy.oo, sympy.oo
     if not isinstance(limit, Relation) or limit.operators[0] == "=":
         remedy = "Write it with < or >. To observe a sum, name it first: s = x + noise."
-        raise Refusal(f"{unicode(limit)} is not an interval", remedy, limit.at)
+        raise Unsupported(f"{unicode(limit)} is not an interval", remedy, limit.at)
     left, right = map(scope, limit.operands)
     excess = left - right if ">" in limit.operators[0] else right - left
     if limit.operators[0] == "!=" or excess.is_nonnegative:
         return everything
     terms = collected(excess, [symbol])
-    slope = terms.get(symbol, sympy.S.Zero)
-    if terms.keys() <= {1, symbol} and (slope.is_nonnegative or slope.is_nonpositive) and slope != 0:
-        edge = -terms.get(sympy.S.One, 0) / slope
-        return (edge, sympy.oo) if slope.is_nonnegative else (-sympy.oo, edge)
-    if excess.free_symbols != {symbol}:
+    coefficient = terms.get(symbol, sympy.S.Zero)
+    has_one_sign = coefficient.is_nonnegative or coefficient.is_nonpositive
+    if terms.keys() <= {1, symbol} and has_one_sign and coefficient != 0:
+        edge = -terms.get(sympy.S.One, 0) / coefficient
+        return (edge, sympy.oo) if coefficient.is_nonnegative else (-sympy.oo, edge)
+    solution = _where_positive(excess, symbol, within)
+    if solution is None:
         # An argument's own range, which the priors are taken to respect; the oracle tests that.
         if limit.at is None:
             return everything
         raise NeedsNumbers(f"the range where {unicode(limit)}")
-    free = sympy.Dummy(real=True)
-    region = attempt(
-        sympy.solveset, attempt(sympy.Gt, excess.xreplace({symbol: free}), 0), free, within
-    ).closure
+    region = solution.closure
     if not isinstance(region, sympy.Interval):
-        raise Refusal(f"{unicode(limit)} is not one interval", "Ask about each part in turn.", limit.at)
+        raise Unsupported(f"{unicode(limit)} is not one interval", "Ask about each part in turn.", limit.at)
     return region.start, region.end
+
+
+def _where_positive(excess: Expr, symbol: Expr, within: Expr) -> Expr | None:
+    """The set of the symbol's values at which the excess is positive, if sympy can find it."""
+    if excess.free_symbols != {symbol}:
+        return None
+    free = sympy.Dummy(real=True)
+    found = attempt(sympy.solveset, attempt(sympy.Gt, excess.xreplace({symbol: free}), 0), free, within)
+    return None if found.has(sympy.ConditionSet) else found
 
 
 def _over_the_data(edge: Expr, extreme: str, scope: Scope) -> Expr:
@@ -75,4 +83,6 @@ def _extreme(ends: list[Expr], direction: int, scope: Scope) -> Node | None:
     finite = [end for end in dict.fromkeys(ends) if not end.is_infinite]
     kept = [a for a in finite if not any(b != a and (direction * (b - a)).is_nonnegative for b in finite)]
     shown = tuple(map(scope.show, kept))
-    return Call("max" if direction > 0 else "min", shown) if shown[1:] else shown[0] if shown else None
+    if len(shown) > 1:
+        return Call("max" if direction > 0 else "min", shown)
+    return shown[0] if shown else None

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.forms import Form, Method, form_of
-from symbayes.engine.lettering import in_letters
+from symbayes.engine.lettering import Lettering
 from symbayes.errors import Refusal, Unsupported
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Model, Problem, Query
@@ -25,6 +25,7 @@ class Engine:
 
     def __init__(self) -> None:
         self._methods: dict[Form, Method] = {}
+        self._lettering = Lettering()
 
     def solve(self, problem: Problem) -> Solution:
         """The solution, not yet confirmed. Use `solving.Solver` for anything that will be shown."""
@@ -39,7 +40,9 @@ class Engine:
         summarized = _known_only_by_summaries(problem)
         solve = partial(self._solve_by, name)
         try:
-            solution = in_letters(problem, solve) if name in ("posteriors", "maxima") else solve(problem)
+            solution = (
+                self._lettering.solve(problem, solve) if name in ("posteriors", "maxima") else solve(problem)
+            )
         except NeedsNumbers as refusal:
             if summarized:
                 raise Unsupported(f"{refusal.cause}, or the summary is not sufficient", _GIVE_MORE) from None

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from symbayes.engine.folding import pruned, truth
-from symbayes.errors import Refusal, Unsupported
+from symbayes.engine.folding import pruned, spread, truth
+from symbayes.errors import TooLarge, Unsupported
 from symbayes.families.catalogue import FAMILIES
 from symbayes.families.densities import choice_outcomes, density_of, support_of
 from symbayes.model.structure import Model, Variable
@@ -85,8 +85,8 @@ def single_draws(
     def rewritten(node: Node) -> Node:
         match node:
             case Call("sum" | "mean" as kind, (Name(name),)) if name in variables and variables[name].index:
-                if whole := total(name):
-                    return whole if kind == "sum" else tree.Div(whole, Name(model.count_of(name) or ""))
+                if summed := total(name):
+                    return summed if kind == "sum" else tree.Div(summed, Name(model.count_of(name) or ""))
             case Index(Name(name), (tree.Num() | tree.Add() as position,)) if (
                 name in variables and variables[name].index
             ):
@@ -115,13 +115,12 @@ def censored(
         own = tuple(event for event in events if variable.name in names_in(event))
         alone = {*names_in(*own)} & {other.name for other in hidden} == {variable.name}
         exact = all(isinstance(event, Relation) and event.operators == ("=",) for event in own)
-        leaves_of = list(tree.leaves(variable.distribution))
-        has_cdf = all(
-            isinstance(leaf, Dist) and _cdf(leaf, ZERO) and leaf.family != "Uniform" for leaf in leaves_of
-        )
-        named = all(isinstance(leaf, Dist) and support_of(leaf) for leaf in leaves_of)
-        has_cdf &= bool(variable.index) or is_one_interval(own, Name(variable.name))
-        if own and alone and ((variable.discrete and named) or has_cdf or (exact and named)):
+        branches = list(tree.leaves(variable.distribution))
+        has_formula = all(isinstance(branch, Dist) and support_of(branch) for branch in branches)
+        is_interval = bool(variable.index) or is_one_interval(own, Name(variable.name))
+        by_density = has_formula and (variable.discrete or exact)
+        by_cdf = is_interval and all(map(_has_usable_cdf, branches))
+        if own and alone and (by_density or by_cdf):
             found[variable.name] = own[0] if len(own) == 1 else tree.And(own)
     return found
 
@@ -131,6 +130,12 @@ def is_one_interval(events: Sequence[Node], name: Name) -> bool:
     parts = [_subject_first(event, name) for event in events if not isinstance(event, tree.Or)]
     signs = {p.operators[0][0] for p in parts if isinstance(p, Relation) and p.operands[0] == name}
     return len(signs) == len(parts)
+
+
+def _has_usable_cdf(distribution: Node) -> bool:
+    """Whether it has a distribution function, and no upper end that moves, past which the formula fails."""
+    family = FAMILIES.get(distribution.family) if isinstance(distribution, Dist) else None
+    return family is not None and family.cdf is not None and not names_in(family.support.high)
 
 
 def _cdf(dist: Dist, point: Node) -> Node | None:
@@ -151,44 +156,45 @@ def outcomes(distribution: Node, variable: Variable) -> list[Node]:
         if support is None:
             weighted = [item.outcome for item in distribution.args if isinstance(item, tree.Weighted)]
             return weighted or list(map(exact_node, choice_outcomes(distribution, Evaluator({}))))
-        high = support.high if distribution.family != "Categorical" else _size(distribution.args[0])
+        high = spread(support.high, {}) if _is_length(support.high) else support.high
         if high == INFINITY or support.axes:
-            raise Refusal(
+            raise Unsupported(
                 f"{variable.name} has too many outcomes to sum out", "Observe it, or give it a range."
             )
-        return _whole_numbers(evaluate(support.low), evaluate(high))
+        return _integers(evaluate(support.low), evaluate(high))
     except Unknown:
         raise NeedsNumbers(f"the sum over {variable.name}") from None
 
 
-def _size(vector: Node) -> Node:
-    return build.number(len(vector.items)) if isinstance(vector, Vector) else Call("count", (vector,))
+def _is_length(end: Node) -> bool:
+    """Whether the largest outcome is the length of a list."""
+    return isinstance(end, Call) and end.name == "count"
 
 
-def _whole_numbers(low: int, high: int) -> list[Node]:
+def _integers(low: int, high: int) -> list[Node]:
     if high - low > _MOST_OUTCOMES:
-        raise Refusal(f"a sum here has more than the limit of {_MOST_OUTCOMES:,} terms", "Narrow the event.")
+        raise TooLarge(f"a sum here has more than the limit of {_MOST_OUTCOMES:,} terms", "Narrow the event.")
     return [build.number(k) for k in range(int(low), int(high) + 1)]
 
 
-def chance_of(event: Node, variable: Variable, distribution: Node, model: Model) -> Node:
-    """For a sample, the event is about every draw: `x > 5`, `min(x) > 5` or `max(x) < 5`."""
+def probability_of(event: Node, variable: Variable, distribution: Node, model: Model) -> Node:
+    """The event's probability. For a sample, it is about every draw, as `x > 5` and `max(x) < 5` are."""
     name = Name(variable.name)
     if not isinstance(distribution, Dist):
         raise NeedsNumbers(f"the probability of {unicode(event)}")
     if variable.index:
         each = tree.And(tuple(_about_each(part, variable) for part in comparisons(event)))
-        chance = chance_of(each, replace(variable, index=None), distribution, model)
+        probability = probability_of(each, replace(variable, index=None), distribution, model)
         count = Name(model.counts[variable.index])
-        return tree.Big("prod", chance, Name(variable.index), ONE, count)
+        return tree.Big("prod", probability, Name(variable.index), ONE, count)
     parts = [_subject_first(part, name) for part in comparisons(event)]
     match parts:
         case [Relation((subject, value), ("=",))] if subject == name:
             return _mass(distribution, value)
     if variable.discrete:
-        return _summed(event, variable, distribution)
+        return _sum_over_outcomes(event, variable, distribution)
     if isinstance(event, tree.Or):
-        return build.add(*(chance_of(part, variable, distribution, model) for part in event.operands))
+        return build.add(*(probability_of(part, variable, distribution, model) for part in event.operands))
     lows = [
         p.operands[1]
         for p in parts
@@ -200,7 +206,7 @@ def chance_of(event: Node, variable: Variable, distribution: Node, model: Model)
         if isinstance(p, Relation) and p.operands[0] == name and "<" in p.operators[0]
     ]
     if len(lows) + len(highs) < len(parts) or lows[1:] or highs[1:]:
-        raise Refusal(
+        raise Unsupported(
             f"the event {unicode(event)} is not an interval", f"Write it as a < {variable.name} < b."
         )
     upper, lower = (
@@ -229,7 +235,7 @@ def _about_each(part: Node, variable: Variable) -> Node:
         ):
             return relation(name, sign, bound)
     remedy = "Declare the total as a variable of its own, such as a Binomial or Poisson count."
-    raise Refusal(f"the probability of {unicode(part)} cannot be derived", remedy, part.at)
+    raise Unsupported(f"the probability of {unicode(part)} cannot be derived", remedy, part.at)
 
 
 def _mass(dist: Dist, value: Node) -> Node:
@@ -237,12 +243,21 @@ def _mass(dist: Dist, value: Node) -> Node:
     assert support is not None and formula is not None
     if not support.axes and any(truth(bound) is False for bound in support.bounds(value)):
         return ZERO
-    if dist.family == "Bernoulli" and value in (ZERO, ONE):
-        return dist.args[0] if value == ONE else tree.Add((ONE, tree.Neg(dist.args[0])))
-    return formula
+    return yes_no_mass(dist, value) or formula
 
 
-def _summed(event: Node, variable: Variable, dist: Dist) -> Node:
+def yes_no_mass(dist: Dist, value: Node) -> Node | None:
+    """The probability of a 1 or a 0 as the mean or its complement, for a family with no other outcome."""
+    family = FAMILIES.get(dist.family)
+    if not (family and family.mean and family.support.whole and value in (ZERO, ONE)):
+        return None
+    if (family.support.low, family.support.high) != (ZERO, ONE):
+        return None
+    mean = family.formula(family.mean, dist.args)
+    return mean if value == ONE else tree.Add((ONE, tree.Neg(mean)))
+
+
+def _sum_over_outcomes(event: Node, variable: Variable, dist: Dist) -> Node:
     """A sum over the outcomes in the event, or 1 less a sum over the others, whichever is shorter."""
     support = support_of(dist)
     assert support is not None
@@ -252,11 +267,11 @@ def _summed(event: Node, variable: Variable, dist: Dist) -> Node:
     def holds(outcome: Node) -> bool:
         return bool(truth(substitute(event, {variable.name: outcome})))
 
-    if dist.family == "Categorical" or not (support.high == INFINITY or names_in(support.high)):
+    if _is_length(support.high) or not (support.high == INFINITY or names_in(support.high)):
         candidates, endless = outcomes(dist, variable), False
     else:
         largest = max(part.value for part in (*tree.walk(event), ONE) if isinstance(part, tree.Num))
-        candidates, endless = _whole_numbers(evaluate(support.low), int(largest) + 1), True
+        candidates, endless = _integers(evaluate(support.low), int(largest) + 1), True
     inside, outside = [x for x in candidates if holds(x)], [x for x in candidates if not holds(x)]
     by_complement = holds(candidates[-1]) if endless else len(outside) + 1 < len(inside)
     total = build.add(*(pruned(_mass(dist, x)) for x in (outside if by_complement else inside)))

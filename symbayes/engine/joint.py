@@ -1,4 +1,4 @@
-"""The joint density of a problem's unknowns and its data, as the factors that go on the board.
+"""The joint density of a problem's unknowns and its data, as a product of named factors.
 
 Discrete variables that are not observed are summed out, each combination of them being one `Case`.
 """
@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from symbayes.engine import events as chances
+from symbayes.engine.events import censored, comparisons, outcomes, probability_of, single_draws, yes_no_mass
 from symbayes.engine.folding import pruned, selected, spread, truth
 from symbayes.engine.forms import entries_by_name, vector_sizes
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, TooLarge, Unsupported
 from symbayes.families.densities import choice_outcomes, density_of, requirement_of, support_of
 from symbayes.model.problems import ancestors
 from symbayes.model.ranges import demands
@@ -21,7 +21,7 @@ from symbayes.notation.evaluate import Evaluator, Unknown
 from symbayes.notation.literals import exact_node
 from symbayes.notation.tree import Ask, Big, Dist, Index, Name, Node, Vector, names_in, substitute
 
-MOST_CASES = 500
+_MOST_CASES = 500
 
 
 class Impossible(Refusal):
@@ -72,12 +72,12 @@ class Joint:
         model, query = problem.model, problem.query
         self.model, self.query, self.fixed, self.wanted = model, query, fixed, wanted
         self.vectors = entries_by_name(vector_sizes(problem))
-        self.variables, self.events, self._entries = chances.single_draws(model, (*query.events, *events))
+        self.variables, self.events, self._entries = single_draws(model, (*query.events, *events))
         mentioned = (*names_in(*self.events), *wanted, *query.observed)
         needed = ancestors(replace(model, variables=self.variables), mentioned)
         self.variables = {name: self.variables[name] for name in needed}
         self.hidden = [v for v in self.variables.values() if v.name not in query.observed]
-        self.censored = chances.censored(self.hidden, self.variables, self.events, wanted)
+        self.censored = censored(self.hidden, self.variables, self.events, wanted)
         summed = [v for v in self.hidden if v.discrete and v.name not in self.censored]
         self._summed = [v for v in summed if not v.index and not (v.name in wanted and not self._is_mixed(v))]
         self._per_draw = [v for v in summed if v.index]
@@ -103,7 +103,8 @@ class Joint:
         )
         return (*seen, *self.query.events)
 
-    def settled(self, node: Node, assignment: Mapping[str, Node]) -> Node:
+    def specialize(self, node: Node, assignment: Mapping[str, Node]) -> Node:
+        """The node with the fixed and assigned values in, its branches chosen and its lists written out."""
         return pruned(spread(substitute(node, {**self.fixed, **assignment}), self.vectors))
 
     def _assignments(self, variables: Sequence[Variable], start: Mapping[str, Node]) -> list[dict[str, Node]]:
@@ -112,11 +113,11 @@ class Joint:
             found = [
                 {**assignment, variable.name: outcome}
                 for assignment in found
-                for outcome in chances.outcomes(self._distribution(variable, assignment), variable)
+                for outcome in outcomes(self._distribution(variable, assignment), variable)
             ]
-            if len(found) > MOST_CASES:
-                cause = f"the discrete variables have more than the limit of {MOST_CASES} combinations"
-                raise Refusal(cause, "Give some of them values.")
+            if len(found) > _MOST_CASES:
+                cause = f"the discrete variables have more than the limit of {_MOST_CASES} combinations"
+                raise TooLarge(cause, "Give some of them values.")
         return found
 
     def _distribution(self, variable: Variable, assignment: Mapping[str, Node]) -> Node:
@@ -125,7 +126,7 @@ class Joint:
             for v in self._per_draw
             if v.name in assignment
         }
-        return self.settled(tree.replace_parts(variable.distribution, entries), assignment)
+        return self.specialize(tree.replace_parts(variable.distribution, entries), assignment)
 
     def _case(self, assignment: Mapping[str, Node]) -> Case | None:
         limits: list[Node] = []
@@ -145,8 +146,8 @@ class Joint:
                 factors.append(replace(factor, name=substitute(factor.name, self._entries)))
         others = (event for event in self.events if not set(names_in(event)) & self.censored.keys())
         assumed = (line for line in self.model.assumptions if not isinstance(line, Ask))
-        limits += (self.settled(line, assignment) for line in (*others, *assumed))
-        pairs = [pair for limit in limits for pair in chances.comparisons(limit)]
+        limits += (self.specialize(line, assignment) for line in (*others, *assumed))
+        pairs = [pair for limit in limits for pair in comparisons(limit)]
         if any(factor.formula == ZERO for factor in factors) or any(truth(pair) is False for pair in pairs):
             return None
         open_limits = tuple(dict.fromkeys(pair for pair in pairs if truth(pair) is None))
@@ -164,18 +165,22 @@ class Joint:
         distribution = self._distribution(variable, assignment)
         family = distribution.family if isinstance(distribution, Dist) else None
         if (event := self.censored.get(variable.name)) is not None:
-            asked = self.settled(event, assignment)
+            asked = self.specialize(event, assignment)
             if name in self.vectors:
                 asked = tree.replace_parts(asked, {self.vectors[name]: name})
-            chance = chances.chance_of(asked, variable, distribution, self.model)
+            probability = probability_of(asked, variable, distribution, self.model)
             limits += _argument_limits(distribution)
             return Factor(
-                variable.name, Ask("P", (event,), parents), self.settled(chance, assignment), False, family
+                variable.name,
+                Ask("P", (event,), parents),
+                self.specialize(probability, assignment),
+                False,
+                family,
             )
-        point = Index(name, (Name(variable.index),)) if variable.index else self.settled(name, assignment)
-        if variable.index and family == "Multinomial":
+        point = Index(name, (Name(variable.index),)) if variable.index else self.specialize(name, assignment)
+        if variable.index and _is_list_of_counts(distribution):
             point = _with_entries(point, distribution)
-        # A yes/no draw with hidden causes is a Bernoulli one, whose chance is summed over them.
+        # A yes/no draw with hidden causes is a Bernoulli one, whose probability is summed over them.
         is_merged = bool(hidden_draws) and variable.yes_no
         at, terms = ONE if is_merged else point, []
         for inner in self._assignments(hidden_draws, assignment):
@@ -192,9 +197,9 @@ class Joint:
             a for a in self.model.assumptions if set(names_in(a)) & self.variables.keys() == {name.text}
         )
         if narrowing and variable.name in self.query.observed:
-            event = self.settled(tree.replace_parts(tree.And(narrowing), {point: name}), {name.text: name})
+            event = self.specialize(tree.replace_parts(tree.And(narrowing), {point: name}), {name.text: name})
             formula = build.div(
-                formula, chances.chance_of(event, replace(variable, index=None), distribution, self.model)
+                formula, probability_of(event, replace(variable, index=None), distribution, self.model)
             )
         if variable.index:
             formula = Big("prod", formula, Name(variable.index), ONE, Name(self.model.counts[variable.index]))
@@ -212,13 +217,16 @@ class Joint:
             return pruned(tree.Call("indicator", (relation(point, "=", distribution),)))
         formula, support = density_of(distribution, point), support_of(distribution)
         if formula is None or support is None:
-            return pruned(_listed_chance(distribution, point))
+            return pruned(_listed_probability(distribution, point))
         if not support.axes:
             limits += (pruned(spread(bound, self.vectors)) for bound in support.bounds(point))
         limits += _argument_limits(distribution)
-        if distribution.family == "Bernoulli" and point in (ZERO, ONE):
-            return distribution.args[0] if point == ONE else tree.Add((ONE, tree.Neg(distribution.args[0])))
-        return pruned(spread(formula, self.vectors))
+        return yes_no_mass(distribution, point) or pruned(spread(formula, self.vectors))
+
+
+def _is_list_of_counts(distribution: Node) -> bool:
+    support = support_of(distribution) if isinstance(distribution, Dist) else None
+    return support is not None and support.whole and support.axes > 0
 
 
 def _with_entries(draw: Node, distribution: Node) -> Node:
@@ -237,9 +245,9 @@ def _argument_limits(distribution: Node) -> Iterator[Node]:
         yield from filter(None, [requirement_of(distribution)])
 
 
-def _listed_chance(dist: Dist, point: Node) -> Node:
+def _listed_probability(dist: Dist, point: Node) -> Node:
     if dist.family == "Evidence":
-        raise Refusal(
+        raise Unsupported(
             "Evidence cannot be combined with a continuous unknown", "Give its two probabilities.", dist.at
         )
     try:

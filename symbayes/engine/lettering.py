@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
 
 from symbayes.errors import Refusal
 from symbayes.families.catalogue import FAMILIES
@@ -22,25 +21,35 @@ _LETTERS = {"shape": "a", "rate": "b", "scale": "b", "minimum": "m", "mean": "m"
 }
 _OF_THE_PRIOR = ("v", "sigma", "tau")
 """These would mean the data's own, so a prior's has the subscript 0."""
+_WITH_THE_PRIOR = ("posterior", "map", "E", "Var", "P", "odds", "log_odds", "interval", "evidence", "decide")
 
 
-def in_letters(problem: Problem, solve: Callable[[Problem], Solution]) -> Solution:
-    """The solution with letters for the model's numbers, if that gives a working in symbols."""
-    model, naming = _lettered(problem.model, problem.query)
-    letters = {rule.letter.text: rule.value for rule in naming.plan if isinstance(rule, NameArgument)}
-    # An answer that keeps symbols would only be cluttered by more.
-    if not letters or not _is_numeric(problem):
-        return solve(problem)
-    try:
-        solution = solve(replace(problem, model=model, values={**problem.values, **letters}))
-    except Refusal:
-        return solve(problem)
-    if isinstance(told := solution.plan[0], Told):
-        if all(step.with_numbers for step in told.derivation.steps):  # type: ignore[attr-defined]
+class Lettering:
+    """Keeps the lettered model for each query, so that its versions are all of one form."""
+
+    def __init__(self) -> None:
+        self._models: dict[tuple[Model, Query], tuple[Model, InGeneral]] = {}
+
+    def solve(self, problem: Problem, solve: Callable[[Problem], Solution]) -> Solution:
+        """The solution with letters for the model's numbers, if that gives a working in symbols."""
+        key = problem.model, problem.query
+        if key not in self._models:
+            self._models[key] = _lettered(*key)
+        model, naming = self._models[key]
+        letters = {rule.letter.text: rule.value for rule in naming.plan if isinstance(rule, NameArgument)}
+        # An answer that keeps symbols would only be cluttered by more.
+        if not letters or not _is_numeric(problem):
             return solve(problem)
-    elif not any(isinstance(rule, InGeneral) for rule in rules_in(solution.plan)):
-        return solve(problem)
-    return replace(solution, plan=(naming, *solution.plan))
+        try:
+            solution = solve(replace(problem, model=model, values={**problem.values, **letters}))
+        except Refusal:
+            return solve(problem)
+        if isinstance(told := solution.plan[0], Told):
+            if all(step.with_numbers for step in told.derivation.steps):  # type: ignore[attr-defined]
+                return solve(problem)
+        elif not any(isinstance(rule, InGeneral) for rule in rules_in(solution.plan)):
+            return solve(problem)
+        return replace(solution, plan=(naming, *solution.plan))
 
 
 def _is_numeric(problem: Problem) -> bool:
@@ -50,9 +59,11 @@ def _is_numeric(problem: Problem) -> bool:
     return needed <= {*problem.values, *names_in(*query.targets, *problem.summaries)}
 
 
-@lru_cache(maxsize=256)
 def _lettered(model: Model, query: Query) -> tuple[Model, InGeneral]:
-    """Only for one prior and its data: in a larger model, more letters would not help a reader."""
+    """The model with letters, and the rules that name them.
+
+    Only one prior and its data get letters: in a larger model, more of them would not help a reader.
+    """
     variables = [model.variables[name] for name in relevant(model, query)]
     parents = {parent for variable in variables for parent in variable.parents}
     plain = all(isinstance(v.distribution, Dist) and v.distribution.family in FAMILIES for v in variables)
@@ -70,18 +81,14 @@ def _lettered(model: Model, query: Query) -> tuple[Model, InGeneral]:
     return replace(model, variables=changed, symbols=(*model.symbols, *letters)), InGeneral(tuple(named))
 
 
-_WITH_THE_PRIOR = ("posterior", "map", "E", "Var", "P", "odds", "log_odds", "interval", "evidence", "decide")
-
-
 def _with_letters(variable: Variable, is_prior: bool, taken: set[str], named: list[NameArgument]) -> Variable:
     dist = variable.distribution
     assert isinstance(dist, Dist)
-    if dist.family == "Uniform":
-        return variable
 
     def lettered(role: str, value: Node) -> Node:
         letter = _LETTERS.get(role, role)
-        letter += "_0" if (is_prior and letter in _OF_THE_PRIOR) or letter in taken else ""
+        if (is_prior and letter in _OF_THE_PRIOR) or letter in taken:
+            letter += "_0"
         if not rational(value) or letter in taken or (len(role) > 1 and role not in _LETTERS):
             return value
         taken.add(letter)

@@ -29,6 +29,8 @@ def integration_phrase(rule: rules.IntegrationRule) -> str:
         case rules.Iterated(integrals):
             phrases = dict.fromkeys(map(integration_phrase, integrals))
             return ", then ".join(phrase for phrase in phrases if phrase)
+        case rules.ByCases(cases):
+            return integration_phrase(cases[0]) if cases else ""
         case rules.ByBranches(branches):
             return max(map(integration_phrase, branches), key=len)
     return _PHRASES[type(rule)]

@@ -66,6 +66,12 @@ class Iterated(IntegrationRule):
     integrals: tuple[IntegrationRule, ...]
 
 
+class ByCases(IntegrationRule):
+    """A sum of integrals of one kind: one for each case of the discrete variables, or strip of the region."""
+
+    cases: tuple[IntegrationRule, ...]
+
+
 class ByBranches(IntegrationRule):
     """A formula that changes at a point is integrated on each side of it."""
 

@@ -1,14 +1,25 @@
 import math
 from fractions import Fraction
 
+import numpy as np
 import pytest
 import sympy
-from scipy import stats
+from scipy import integrate, stats
 
 from symbayes import Refusal, derive
+from symbayes.engine.dispatch import Engine
+from symbayes.engine.posteriors.context import Context
+from symbayes.engine.posteriors.posterior import Posterior
+from symbayes.engine.posteriors.results import join_plans
 from symbayes.families.catalogue import FAMILIES
 from symbayes.families.domains import NOT_NEGATIVE, POSITIVE
 from symbayes.families.family import Family
+from symbayes.model.problems import pose
+from symbayes.model.reading import read_model
+from symbayes.notation.parser import parse_expression
+from symbayes.plan.posteriors.updating import CollectKernel, ConjugateUpdate
+from symbayes.plan.rule import InGeneral, Milestone, rules_in
+from symbayes.solving import solve
 
 COIN = "theta ~ Beta(a, b); k ~ Binomial(n, theta); "
 COUNTS = "lambda ~ Gamma(3, 4); x[i] ~ Poisson(lambda); y ~ Poisson(lambda); "
@@ -82,6 +93,11 @@ def test_exact_answers(model, expected):
             stats.t(7, 1.8, 8 * 7**0.5 / 35).interval(0.9),
         ),
         (COIN + "find interval(theta | k = 1, n = 1, a = 1/2, b = 1/2)", stats.beta(1.5, 0.5).interval(0.95)),
+        ("t ~ Beta(0.01, 0.02); find P(t < 0.3)", stats.beta(0.01, 0.02).cdf(0.3)),
+        ("t ~ Cauchy(0, 1); find interval(t | level = 0.999999)", stats.cauchy.interval(0.999999)),
+        ("t ~ Normal(0, 1); find interval(t | level = 0.999999)", stats.norm.interval(0.999999)),
+        ("t ~ Normal(0, 1); y ~ Bernoulli(Phi(t)); find E(t | y)", 1 / math.sqrt(math.pi)),
+        ("t ~ StudentT(0.5, 0, 1); find interval(t)", stats.t(0.5).interval(0.95)),
         ("x ~ Normal(100, sd = 15); find E(x | x > 100)", 100 + 15 * math.sqrt(2 / math.pi)),
         ("mu ~ Normal(0, 1); x[i] ~ Cauchy(mu, 1); find E(mu | x = [2, 3])", 1.3138852037805964),
     ],
@@ -123,3 +139,69 @@ def test_ten_thousand_observations_print_no_page_of_digits():
     results = derive(COUNTS + "find E(lambda | x); find P(lambda > 3 | x)", data)
     assert results[0].exact == Fraction(3 + sum(data["x"]), 10_004)
     assert len(str(results)) < 6_000
+
+
+def problem_of(text, **numbers):
+    model = read_model(text)
+    return pose(model, model.queries[0], {name: parse_expression(str(x)) for name, x in numbers.items()})
+
+
+def rules_of(plan, kind):
+    return [rule for rule in rules_in(plan) if isinstance(rule, kind)]
+
+
+@pytest.mark.parametrize("query", ["E(theta | k)", "interval(theta | k)"])
+def test_versions_share_the_working_in_symbols(query):
+    engine, first = Engine(), problem_of(COIN + f"find {query}", a=2, b=3, n=10, k=7)
+    second = pose(first.model, first.query, {**first.values, "k": parse_expression("4")})
+    one, other = engine.solve(first), engine.solve(second)
+    assert one.answer.value != other.answer.value
+    assert rules_of(one.plan, InGeneral)[0] is rules_of(other.plan, InGeneral)[0]
+
+
+def test_a_general_result_is_not_used_where_its_condition_fails():
+    text = "t ~ Pareto(1, a); find E(t)"
+    assert solve(problem_of(text, a=3)).answer.value == 1.5
+    with pytest.raises(Refusal, match="does not exist"):
+        solve(problem_of(text, a="1/2"))
+
+
+def test_primitives_compose_and_rest_on_one_update():
+    posterior = Posterior(
+        Context(problem_of(COIN + "find E(theta | k = 1)", a=1, b=1, n=1), with_numbers=True)
+    )
+    theta = parse_expression("theta")
+    results = [
+        posterior.expectation(theta),
+        posterior.variance(theta),
+        posterior.probability([parse_expression("theta < 1/2")]),
+        posterior.quantile(theta, Fraction(1, 9)),
+        posterior.evidence(),
+    ]
+    assert [str(result.amount.value) for result in results] == ["2/3", "1/18", "1/4", "1/3", "1/2"]
+    assert len(rules_of(join_plans(*(result.plan for result in results)), ConjugateUpdate)) == 1
+
+
+def test_a_failed_search_for_a_family_leaves_no_rule():
+    solution = Engine().solve(problem_of("m ~ Normal(0, 1); x ~ Cauchy(m, 1); find E(m | x = 2)"))
+    assert not rules_of(solution.plan, CollectKernel)
+
+
+def test_a_conjugate_update_reaches_its_milestones_in_order():
+    derivation = solve(problem_of(COIN + "find posterior(theta | k = 7)", a=2, b=3, n=10))
+    reached = [milestone for milestone, _ in derivation.milestones]
+    assert reached == [Milestone.LIKELIHOOD, Milestone.KERNEL, Milestone.POSTERIOR, Milestone.VALUE]
+
+
+def test_two_unknowns_with_no_closed_form_are_integrated_together():
+    model = "a ~ Beta(1/2, 1/2); b ~ Beta(1/2, 1/2); y ~ Bernoulli(logit = a + 2 b); find E(a | y)"
+
+    def total(power):
+        """With a = sin²u and b = sin²v, both priors are flat."""
+
+        def height(u, v):
+            return np.sin(u) ** (2 * power) / (1 + np.exp(-(np.sin(u) ** 2) - 2 * np.sin(v) ** 2))
+
+        return integrate.dblquad(height, 0, np.pi / 2, 0, np.pi / 2, epsabs=1e-12)[0]
+
+    assert derive(model)[0].value == pytest.approx(total(1) / total(0), rel=1e-8)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import sympy
 
 from symbayes.engine.bounds import Interval
-from symbayes.engine.integration.matching import match
+from symbayes.engine.integration.matching import match_family
 from symbayes.engine.scope import Scope
-from symbayes.engine.terms import GAMMA, Kernel, collected, in_gammas
+from symbayes.engine.terms import Kernel, collected
 from symbayes.errors import Refusal
 from symbayes.families.catalogue import FAMILIES
 from symbayes.notation.attempts import attempt
@@ -112,7 +112,7 @@ def _require_positive(sizes: Sequence[Expr], scope: Scope) -> tuple[Node, ...]:
 
 
 def _family_kernel(kernel: Kernel, interval: Interval | None, scope: Scope) -> ExactIntegral | None:
-    found = match(kernel, interval, scope) if kernel.terms or interval is None else None
+    found = match_family(kernel, interval, scope) if kernel.terms or interval is None else None
     if found is None:
         return None
     if not found.proper:
@@ -210,7 +210,7 @@ def _term_by_term(kernel: Kernel, interval: Interval | None, scope: Scope) -> Ex
 
 
 def _distribution_function(kernel: Kernel, interval: Interval, scope: Scope) -> ExactIntegral | None:
-    found = match(kernel, None, scope)
+    found = match_family(kernel, None, scope)
     if found is None or not found.proper:
         return None
     family = FAMILIES[found.dist.family]
@@ -261,21 +261,3 @@ def _gamma_substitution(kernel: Kernel, interval: Interval, scope: Scope) -> Exa
         return None
     rule = rules.GammaSubstitution(scope.show(basis))
     return ExactIntegral(kernel.constant * found.value / abs(degree), rule, found.conditions)
-
-
-def with_gammas_cancelled(expr: Expr) -> Expr:
-    """Γ(z + 1) = z Γ(z), used wherever that removes a Γ from a ratio."""
-    if expr.is_Add:
-        return sympy.Add(*map(with_gammas_cancelled, expr.args))
-    powers = (factor.as_base_exp() for factor in sympy.Mul.make_args(expr))
-    result = sympy.Mul(
-        *((in_gammas(base) if base.func.__name__ == "beta" else base) ** size for base, size in powers)
-    )
-    counts = {base.args[0]: size for base, size in result.as_powers_dict().items() if base.func == GAMMA}
-    for top, bottom in ((a, b) for a in counts for b in counts):
-        gap = top - bottom
-        while counts[top] > 0 > counts[bottom] and gap.is_Integer and abs(gap) <= 6:
-            rising = sympy.Mul(*((bottom if gap > 0 else top) + k for k in range(abs(gap))))
-            result *= GAMMA(bottom) / GAMMA(top) * rising ** sympy.sign(gap)
-            counts[top], counts[bottom] = counts[top] - 1, counts[bottom] + 1
-    return expr if any(counts.values()) else result

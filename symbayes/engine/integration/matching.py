@@ -12,6 +12,7 @@ import sympy
 
 from symbayes.engine.bounds import Interval
 from symbayes.engine.folding import entries_of, spread
+from symbayes.engine.integration.simplify import merge_exponentials, shorten_parameter
 from symbayes.engine.scope import Scope, Unevaluated
 from symbayes.engine.terms import GAMMA, Kernel, Terms, collected, solved_in_turn
 from symbayes.families.catalogue import FAMILIES
@@ -42,20 +43,27 @@ class _Pattern:
     ends: tuple[Expr, Expr]
 
 
-def match(
-    kernel: Kernel, interval: Interval | None, scope: Scope, preferred: str | None = None, whole: bool = False
+def match_family(
+    kernel: Kernel,
+    interval: Interval | None,
+    scope: Scope,
+    preferred: str | None = None,
+    is_integer: bool = False,
 ) -> Match | None:
-    """Several unknowns are a point of the simplex. With no interval, the family's support is taken."""
+    """The family that has this kernel, or None. It is a family of integers if `is_integer`.
+
+    Several unknowns are a point of the simplex. With no interval, the family's support is taken.
+    """
     points = tuple(kernel.unknowns)
     candidates = [
         family
         for family in sorted(FAMILIES.values(), key=lambda family: family.name != preferred)
-        if family.support.whole == whole
+        if family.support.whole == is_integer
         and (family.support.total is not None if points[1:] else not family.support.axes)
         and all(domain.axes == family.support.axes for domain in family.parameters.values())
     ]
     monic = _monic(kernel)
-    found = (_fitted(family, monic, interval, scope) for family in candidates)
+    found = (_fit_family(family, monic, interval, scope) for family in candidates)
     improper = None
     for fit in filter(None, found):
         if fit.proper:
@@ -84,7 +92,7 @@ def _dummy(domain: Domain) -> Expr:
     return sympy.Dummy(positive=True) if low is not None and low >= 0 else sympy.Dummy(real=True)
 
 
-def _inside(basis: Expr, point: Expr) -> tuple[object, list[Expr]] | None:
+def _inner_polynomial(basis: Expr, point: Expr) -> tuple[object, list[Expr]] | None:
     """For log, |.| or log Γ of a polynomial: which of them, and its coefficients from the top down."""
     wrapper, inner = basis.func, basis.args[0] if basis.args else basis
     if wrapper is sympy.log and inner.func == GAMMA:
@@ -92,51 +100,24 @@ def _inside(basis: Expr, point: Expr) -> tuple[object, list[Expr]] | None:
     terms = collected(inner, [point])
     if wrapper not in (sympy.log, sympy.Abs, GAMMA) or not terms.keys() <= {1, point, point**2}:
         return None
-    powers = [point**2, point, sympy.S.One][point**2 not in terms :]
+    powers = [point**2, point, sympy.S.One] if point**2 in terms else [point, sympy.S.One]
     return wrapper, [terms.get(power, sympy.S.Zero) for power in powers]
 
 
-def _opened(expr: Expr) -> Expr:
+def _distribute(expr: Expr) -> Expr:
     return sympy.expand_mul(expr, deep=False)
 
 
-def _simplest(expr: Expr) -> Expr:
-    """Short formulas keep the shape that they were solved in, which shows where they come from."""
-    size = sympy.count_ops(expr)
-    is_complement = expr.is_Add and 1 in expr.args and not expr.is_polynomial()  # 1 − 1/(b + 1)
-    if size <= 7 and not is_complement:
-        return expr
-    shorter = sympy.factor(expr)
-    return shorter if sympy.count_ops(shorter) < (size if size > 20 or is_complement else size / 2) else expr
-
-
-def _one_exponential(area: Expr) -> Expr:
-    """Completing a square leaves several exponentials, whose exponents largely cancel."""
-    factors = sympy.Mul.make_args(area)
-    exponents = [factor.exp for factor in factors if isinstance(factor, sympy.exp)]
-    if not exponents[1:] or not (whole := sympy.Add(*exponents)).is_rational_function():
-        return area
-    others = (factor.as_base_exp() for factor in factors if not isinstance(factor, sympy.exp))
-    exponent = min(whole, sympy.factor(whole), key=sympy.count_ops)
-    return sympy.Mul(
-        *(
-            sympy.factor(base) ** size if size.is_Rational and size.q == 2 else base**size
-            for base, size in others
-        ),
-        sympy.exp(exponent),
-    )
-
-
 def _monic(kernel: Kernel) -> Kernel:
-    """With a leading coefficient of 1 inside each log of a quadratic and each absolute value."""
+    """The kernel with a leading coefficient of 1 inside each log of a quadratic and each absolute value."""
     result = Kernel(kernel.unknowns, kernel.typical, kernel.constant)
     point = next(iter(kernel.unknowns))
     for basis, size in kernel.terms.items():
-        match _inside(basis, point):
+        match _inner_polynomial(basis, point):
             case (sympy.log, [lead, middle, last]):
                 result.constant *= lead**size
                 basis = sympy.log(
-                    point**2 + _opened(middle / lead) * point + _opened(last / lead), evaluate=False
+                    point**2 + _distribute(middle / lead) * point + _distribute(last / lead), evaluate=False
                 )
             case (sympy.Abs, [lead, last]):
                 basis, size = sympy.Abs(point + last / lead), size * abs(lead)
@@ -154,7 +135,7 @@ def _pairings(pattern: _Pattern, terms: Terms, points: Sequence[Expr]) -> Iterat
     for order in permutations(spare) if len(spare) == len(shifting) else ():
         equations = list(fixed)
         for theirs, ours in zip(shifting, order, strict=True):
-            left, right = _inside(theirs, points[0]), _inside(ours, points[0])
+            left, right = _inner_polynomial(theirs, points[0]), _inner_polynomial(ours, points[0])
             if not left or not right or left[0] != right[0] or len(left[1]) != len(right[1]):
                 break
             sign = -1 if left[0] is sympy.Abs and left[1][0] != right[1][0] else 1
@@ -166,7 +147,7 @@ def _pairings(pattern: _Pattern, terms: Terms, points: Sequence[Expr]) -> Iterat
             yield equations
 
 
-def _fitted(family: Family, kernel: Kernel, interval: Interval | None, scope: Scope) -> Match | None:
+def _fit_family(family: Family, kernel: Kernel, interval: Interval | None, scope: Scope) -> Match | None:
     points = tuple(kernel.unknowns)
     support = zip((family.support.low, family.support.high), interval, strict=True) if interval else ()
     if any(not names_in(end) and end != stated for end, stated in support):
@@ -189,7 +170,7 @@ def _fitted(family: Family, kernel: Kernel, interval: Interval | None, scope: Sc
 
 
 def _agree(left: Expr, right: Expr) -> bool:
-    """At one arbitrary point, which is far quicker than simplifying. The oracle has the last word."""
+    """Whether they are equal at one arbitrary point. That is far quicker than simplifying."""
     gap = left - right
     symbols = sorted(gap.free_symbols, key=str)
     point = {symbol: sympy.Rational(17 + 5 * k, 41 + 3 * k * k) for k, symbol in enumerate(symbols)}
@@ -203,10 +184,10 @@ def _as_match(
     args: list[Node] = []
     demands: list[Node] = []
     for entries, domain in zip(pattern.parameters, family.parameters.values(), strict=True):
-        shown = tuple(scope.show(_simplest(found[symbol])) for symbol in entries)
+        shown = tuple(scope.show(shorten_parameter(found[symbol])) for symbol in entries)
         args.append(Vector(shown) if domain.axes else shown[0])
         demands += (bound for value in shown for bound in domain.bounds(value))
     verdicts = {demand: scope.holds(demand) for demand in demands}
     conditions = tuple(demand for demand, holds in verdicts.items() if holds is None)
-    area = _one_exponential(kernel.constant / pattern.kernel.constant.xreplace(found))
-    return Match(Dist(family.name, tuple(args)), area, conditions, False not in verdicts.values())
+    integral = merge_exponentials(kernel.constant / pattern.kernel.constant.xreplace(found))
+    return Match(Dist(family.name, tuple(args)), integral, conditions, False not in verdicts.values())

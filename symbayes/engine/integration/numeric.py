@@ -1,21 +1,27 @@
-"""Areas and quantiles of a derived formula in one unknown, where they have no closed form."""
+"""The integral, distribution function and quantiles of a formula in one unknown, by quadrature.
+
+Heights are worked out to 50 digits and handed to `quad`. In floats, `tanhsinh` misses the mass within
+rounding of an end where the density is infinite, such as Beta(0.1, 0.2)'s, and does not settle across a kink.
+"""
 
 import math
 from collections.abc import Callable, Mapping
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
+import numpy as np
 import sympy
 
 from symbayes.engine.bounds import Interval
 from symbayes.engine.integration.exact import Diverges
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, Unsupported
+from symbayes.families.bijectors import biject_to
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, Value, mp, real
 from symbayes.notation.evaluate import Evaluator, evaluate
 from symbayes.notation.symbolic import Converter
 from symbayes.notation.tree import Name, Node, names_in
 
-_GRID = 60
+_SEARCH_GRID = np.linspace(-24, 24, 61) + 0.01
 _DEEPEST = 100.0
 """Closer to an end than exp(−100), 50 digits no longer tell a point from it."""
 
@@ -23,21 +29,22 @@ _DEEPEST = 100.0
 def as_function(
     formula: Node, unknown: str, data: Mapping[str, Value] | None = None
 ) -> Callable[[Value], Value]:
-    """The parts that do not hold the unknown are worked out once, and long products by floats."""
+    """The formula as a function of the unknown. Constants are worked out once, long products by floats."""
     values: dict[str, Value] = {}
     products: dict[str, Callable[[Value], Value]] = {}
 
-    def folded(node: Node) -> Node:
+    def name_parts(node: Node) -> Node:
         if data and isinstance(node, tree.Big):
-            products[name := f"[{len(products)}]"] = _over_the_data(node, unknown, data)
-            return Name(name)
-        if names_in(node) or isinstance(node, tree.Relation):
-            return tree.rebuilt(node, folded)
-        name = f"({len(values)})"
-        values[name] = real(evaluate(node))
+            name = f"[{len(products)}]"
+            products[name] = _over_the_data(node, unknown, data)
+        elif names_in(node) or isinstance(node, tree.Relation):
+            return tree.rebuilt(node, name_parts)
+        else:
+            name = f"({len(values)})"
+            values[name] = real(evaluate(node))
         return Name(name)
 
-    body, evaluator = folded(formula), Evaluator(values)
+    body, evaluator = name_parts(formula), Evaluator(values)
 
     def function(x: Value) -> Value:
         values[unknown] = mp.mpf(x)
@@ -52,135 +59,152 @@ def as_function(
 
 
 def _over_the_data(node: tree.Big, unknown: str, data: Mapping[str, Value]) -> Callable[[Value], Value]:
-    import numpy as np
+    from symbayes.engine.integration.logs import data_columns, log_function
 
-    from symbayes.engine.integration.cubature import columns_in, signed
-
-    point = sympy.Symbol(unknown, real=True)
-    expr = Converter({Name(unknown): point})(node)
-    function = signed(expr, columns_in(expr, data))
+    symbol = sympy.Symbol(unknown, real=True)
+    expr = Converter({Name(unknown): symbol})(node)
+    function = log_function(expr, data_columns(expr, data))
 
     def value(x: Value) -> Value:
         with np.errstate(all="ignore"):
-            log, sign = (np.ravel(part)[0] for part in function({point: np.array([[float(x)]])}))
+            log, sign = (np.ravel(part)[0] for part in function({symbol: np.array([[float(x)]])}))
         return mp.exp(log) * sign if np.isfinite(log) else mp.zero
 
     return value
 
 
-class Profile:
-    """Heights are held at any magnitude and divided by the peak's, so that nothing underflows."""
+class NumericDensity:
+    """A formula between two ends, whose integral need not be 1. Raises `Diverges` if that is infinite.
+
+    The range is cut ever more widely around the peak, so that no piece hides a narrow one. Heights are
+    divided by the peak's, so that nothing underflows. `error` is relative.
+    """
 
     def __init__(
         self,
         formula: Node,
         unknown: str,
         interval: Interval,
-        error: float = 1e-11,
         data: Mapping[str, Value] | None = None,
+        error: float = 1e-11,
     ) -> None:
-        """`error` is relative. A figure can do with a far larger one than an answer."""
-        self.error = error
         self.height = as_function(formula, unknown, data)
         self.low, self.high = (float(real(evaluate(end))) for end in interval)
-        peak = self._peak()
-        self.scale = abs(self.height(peak)) or mp.one
-        self.cuts = sorted({self.low, peak, self.high, *self._spreading(peak, -1), *self._spreading(peak, 1)})
-        self._check_ends(peak)
-        self.pieces = [self._between(a, b) for a, b in pairwise(self.cuts)]
+        self._error = error
+        peak = self._find_peak()
+        self._scale = abs(self.height(peak)) or mp.one
+        self._cuts = sorted(
+            {self.low, peak, self.high, *self._cuts_from(peak, -1), *self._cuts_from(peak, 1)}
+        )
+        self._require_finite(peak)
+        self._pieces = [self._integrate(low, high) for low, high in pairwise(self._cuts)]
 
     @property
     def total(self) -> Value:
-        """Zero where the pieces cancel to within their error."""
-        total = math.fsum(self.pieces)
-        return total * self.scale if abs(total) > self.error * sum(map(abs, self.pieces)) else mp.zero
+        """The integral. It is zero where the pieces cancel to within their error."""
+        total = math.fsum(self._pieces)
+        return total * self._scale if abs(total) > self._error * sum(map(abs, self._pieces)) else mp.zero
 
-    def _place(self, t: float) -> float:
-        """From the whole line onto the interval."""
-        if math.isinf(self.low):
-            return math.sinh(t) if math.isinf(self.high) else self.high - math.exp(-t)
-        if math.isinf(self.high):
-            return self.low + math.exp(t)
-        return self.low + (self.high - self.low) / (1 + math.exp(-t))
+    def cdf(self, x: float) -> float:
+        """The proportion of the integral that lies below x."""
+        below = [piece for piece, end in zip(self._pieces, self._cuts[1:], strict=True) if end <= x]
+        start = self._cuts[len(below)]
+        if start < x < self.high:
+            below.append(self._integrate(start, x))
+        return math.fsum(below) / math.fsum(self._pieces)
 
-    def _peak(self) -> float:
+    def quantile(self, level: float) -> float:
+        from scipy.optimize import brentq
+
+        total = math.fsum(self._pieces)
+        piece = next(k for k, below in enumerate(accumulate(self._pieces)) if below / total >= level)
+        low, high = np.clip(self._cuts[piece : piece + 2], -1e300, 1e300)
+        return float(brentq(lambda x: self.cdf(x) - level, low, high, xtol=1e-300, rtol=self._error / 10))
+
+    def _find_peak(self) -> float:
+        """The point with the most mass around it, which a spike at an end may not have."""
         from scipy.optimize import minimize_scalar
 
-        def depth(t: float) -> float:
-            # Per unit of t, so that a spike at an end with little area under it is not taken for the peak.
-            mass = abs(self.height(self._place(t))) * abs(self._place(t + 1e-3) - self._place(t))
+        onto, is_unbounded = biject_to(self.low, self.high), math.isinf(self.low) and math.isinf(self.high)
+
+        def place(t: float) -> float:
+            return float(onto(np.asarray(np.sinh(t) if is_unbounded else t)))
+
+        def cost(t: float) -> float:
+            mass = abs(self.height(place(t))) * (place(t + 1e-3) - place(t))
             return -float(mp.log(mass)) if mass else 1e300
 
-        best = min((24 * (2 * k / _GRID - 1) + 0.01 for k in range(_GRID + 1)), key=depth)
-        return self._place(minimize_scalar(depth, bounds=(best - 0.8, best + 0.8), options={"xatol": 1e-6}).x)
+        best = min(_SEARCH_GRID, key=cost)
+        return place(minimize_scalar(cost, bounds=(best - 0.8, best + 0.8), options={"xatol": 1e-6}).x)
 
-    def _spreading(self, peak: float, direction: int) -> list[float]:
-        """Cuts ever further from the peak, from where the curve starts to fall until nothing is left."""
+    def _cuts_from(self, peak: float, direction: int) -> list[float]:
+        """Points ever further from the peak, from where the height starts to change until nothing is left."""
         cuts: list[float] = []
         step = 1e-8 * (abs(peak) or 1)
         while self.low < (x := peak + direction * step) < self.high and step < 1e12 * (abs(peak) + 1):
-            share = abs(self.height(x)) / self.scale
-            cuts += [x] if not 0.7 < share < 1.4 or cuts else []
-            if share < self.error * 1e-7:
+            height = abs(self.height(x)) / self._scale
+            if cuts or not 0.7 < height < 1.4:
+                cuts.append(x)
+            if height < self._error * 1e-7:
                 break
             step *= 5
         return cuts
 
-    def _check_ends(self, peak: float) -> None:
-        """Towards an end, height times distance must die away, or the area is infinite."""
+    def _require_finite(self, peak: float) -> None:
+        """Raise `Diverges` unless height times distance dies away towards each end."""
         for end in (self.low, self.high):
-            gaps = [mp.mpf(10) ** (k if math.isinf(end) else -k) for k in (8, 16)]
-            start, sign = (
-                (0, math.copysign(1, end)) if math.isinf(end) else (end, math.copysign(1, peak - end))
-            )
-            near, nearer = (abs(self.height(start + sign * gap)) * gap for gap in gaps)
+            if math.isinf(end):
+                origin, side, gaps = 0.0, math.copysign(1, end), (mp.mpf(10) ** 8, mp.mpf(10) ** 16)
+            else:
+                origin, side, gaps = end, math.copysign(1, peak - end), (mp.mpf(10) ** -8, mp.mpf(10) ** -16)
+            near, nearer = (abs(self.height(origin + side * gap)) * gap for gap in gaps)
             if nearer > 0.9 * near:
                 raise Diverges
 
-    def _between(self, low: float, high: float) -> float:
+    def _integrate(self, low: float, high: float) -> float:
+        """The integral over part of one piece, in units of the peak's height."""
+
+        if math.isinf(low) != math.isinf(high):
+            # By the log of the distance, a tail that falls only as a power falls exponentially.
+            start, side = (high, -1) if math.isinf(low) else (low, 1)
+            unit = abs(start) + 1
+            return self._integrate_by_depth(self._by_depth(start - side * unit, side * unit, outwards=True))
+        if (low == self.low) != (high == self.high):
+            end, reach = (low, high - low) if low == self.low else (high, low - high)
+            by_depth = self._by_depth(end, reach, outwards=False)
+            if abs(by_depth(20.0)) > 1e-4 * abs(by_depth(10.0)):  # the height is infinite at the end
+                return self._integrate_by_depth(by_depth)
+        return self._quad(lambda x: float(self.height(x) / self._scale), low, high)
+
+    def _by_depth(self, origin: float, reach: float, outwards: bool) -> Callable[[float], float]:
+        """The integrand per unit of log distance from the origin, going from origin + reach."""
+
+        def integrand(depth: float) -> float:
+            offset = reach * mp.exp(depth if outwards else -depth)
+            return float(self.height(origin + offset) * abs(offset) / self._scale)
+
+        return integrand
+
+    def _integrate_by_depth(self, integrand: Callable[[float], float]) -> float:
+        integral = self._quad(integrand, 0.0, _DEEPEST)
+        last, before = integrand(_DEEPEST), integrand(_DEEPEST - 1)
+        if 0 < abs(last) < abs(before):
+            integral += last / math.log(abs(before / last))  # what lies deeper still falls as a power
+        return integral
+
+    def _quad(self, function: Callable[[float], float], low: float, high: float) -> float:
         from scipy.integrate import quad
 
-        def share(x: Value) -> float:
-            return float(self.height(x) / self.scale)
-
-        def near_end(depth: float) -> float:
-            """Per unit of log distance from the end, where the height may be infinite."""
-            gap = (high - low) * mp.exp(-depth)
-            return float(self.height(low + gap if low == self.low else high - gap) * gap / self.scale)
-
-        at_an_end = math.isfinite(high - low) and (low == self.low) != (high == self.high)
-        is_steep = at_an_end and abs(near_end(20.0)) > 1e-4 * abs(near_end(10.0))
-        function, start, end = (near_end, 0.0, _DEEPEST) if is_steep else (share, low, high)
-
-        width = min((b - a for a, b in pairwise(self.cuts) if math.isfinite(b - a)), default=1.0)
-        area, error, *_ = quad(
-            function, start, end, epsabs=self.error * width / 100, epsrel=self.error, limit=200, full_output=1
+        width = min((b - a for a, b in pairwise(self._cuts) if math.isfinite(b - a)), default=1.0)
+        integral, error, *_ = quad(
+            function,
+            low,
+            high,
+            epsabs=self._error * width / 100,
+            epsrel=self._error,
+            limit=200,
+            full_output=1,
         )
-        if error > 1000 * self.error * max(abs(area), width):
-            raise Refusal("an integral does not settle numerically", "Try a prior with lighter tails.")
-        if is_steep and 0 < (last := near_end(_DEEPEST)) < (before := near_end(_DEEPEST - 1)):
-            area += last / math.log(before / last)  # what lies deeper still falls as a power
-        return float(area)
-
-    def share_below(self, x: float) -> float:
-        whole = [piece for piece, end in zip(self.pieces, self.cuts[1:], strict=True) if end <= x]
-        start = self.cuts[len(whole)]
-        return (math.fsum(whole) + (self._between(start, x) if start < x < self.high else 0)) / math.fsum(
-            self.pieces
-        )
-
-    def quantile(self, share: float) -> float:
-        from scipy.optimize import brentq
-
-        ends = [max(min(cut, 1e300), -1e300) for cut in self.cuts]
-        below = [math.fsum(self.pieces[:k]) / math.fsum(self.pieces) for k in range(len(ends))]
-        place = next(k for k, reached in enumerate(below) if reached >= share)
-        return float(
-            brentq(
-                lambda x: self.share_below(x) - share,
-                ends[place - 1],
-                ends[place],
-                xtol=1e-300,
-                rtol=self.error / 10,
-            )
-        )
+        if error > 1000 * self._error * max(abs(integral), width):
+            raise Unsupported("an integral does not settle numerically", "Try a prior with lighter tails.")
+        return float(integral)

@@ -19,11 +19,11 @@ from symbayes.notation.tree import Call, Name, Node, names_in
 Region = list[tuple[str, Interval | None]]
 """Each unknown with its ends, innermost first. A simplex has none."""
 
-_MOST_BENDS = 3
+_MOST_KINKS = 3
 
 
-def strips(region: Region, scope: Scope) -> Iterator[Region]:
-    """Where the inner ends move with the outer unknown, cut wherever two of them cross."""
+def cut_into_strips(region: Region, scope: Scope) -> Iterator[Region]:
+    """The parts of the region. If the inner ends move with the outer unknown, it is cut where they cross."""
     over = {name for name, _ in region}
     tied = [ends for _, ends in region if ends and over & {*names_in(*ends)}]
     if not tied:
@@ -38,7 +38,7 @@ def strips(region: Region, scope: Scope) -> Iterator[Region]:
         x for a, b in combinations([*lows, *highs], 2) for x in _roots(a - b, point) if start < x < end
     }
     for left, right in pairwise([start, *sorted(crossings), end]):
-        inside = {point: _between(left, right)}
+        inside = {point: _point_between(left, right)}
         low, high = max(lows, key=lambda x: x.xreplace(inside)), min(highs, key=lambda x: x.xreplace(inside))
         if low.xreplace(inside) < high.xreplace(inside):
             yield [
@@ -48,8 +48,8 @@ def strips(region: Region, scope: Scope) -> Iterator[Region]:
             ]
 
 
-def has_room(region: Region) -> bool:
-    return not any(ends and truth(relation(ends[0], "<", ends[1])) is False for _, ends in region)
+def is_empty(region: Region) -> bool:
+    return any(ends and truth(relation(ends[0], "<", ends[1])) is False for _, ends in region)
 
 
 def _candidates(end: Node) -> tuple[Node, ...]:
@@ -66,26 +66,26 @@ def _roots(gap: Expr, point: Expr) -> list[Expr]:
     return list(attempt(sympy.solve, gap.xreplace({point: free}), free))
 
 
-def _between(left: Expr, right: Expr) -> Expr:
+def _point_between(left: Expr, right: Expr) -> Expr:
     if left.is_infinite:
         return sympy.S.One if right.is_infinite else right - 1
     return left + 1 if right.is_infinite else (left + right) / 2
 
 
-def branches(integrand: Node, over: Sequence[str]) -> list[tuple[Node, Node]]:
-    """The formula on each side of a bend, with the inequality there. None if it has no bend, or many."""
-    # Under a product over the data, each draw bends at a place of its own.
+def split_at_a_kink(integrand: Node, over: Sequence[str]) -> list[tuple[Node, Node]]:
+    """The formula on each side of a kink, with the inequality there. Empty if it has no kink, or many."""
+    # Under a product over the data, each draw has a kink at a place of its own.
     letters = {part.index for part in tree.walk(integrand) if isinstance(part, tree.Big)}
-    bends = {
+    kinks = {
         part: sides
         for part in tree.walk(integrand)
         if (sides := _sides(part))
         and set(names_in(sides[0])) & {*over}
         and letters.isdisjoint(tree.walk(part))
     }
-    if not 0 < len(bends) <= _MOST_BENDS:
+    if not 0 < len(kinks) <= _MOST_KINKS:
         return []
-    part, (condition, *values) = next(iter(bends.items()))
+    part, (condition, *values) = next(iter(kinks.items()))
     sides_of_it = (condition, *comparisons(tree.Not(condition)))
     return [
         (tree.replace_parts(integrand, {part: x}), side) for x, side in zip(values, sides_of_it, strict=True)
@@ -103,7 +103,7 @@ def _sides(part: Node) -> tuple[Node, Node, Node] | None:
     return None
 
 
-def written(integrand: Node, region: Region) -> Node:
+def integral_over(integrand: Node, region: Region) -> Node:
     for name, interval in region:
         integrand = tree.Integral(integrand, Name(name), *(interval or ()))
     return integrand

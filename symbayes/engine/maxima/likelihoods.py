@@ -5,7 +5,8 @@ from dataclasses import replace
 from symbayes.answer import Answer
 from symbayes.engine.bounds import Interval, interval_for
 from symbayes.engine.forms import Form, Method
-from symbayes.engine.integration.exact import Diverges, integrate_exactly, with_gammas_cancelled
+from symbayes.engine.integration.exact import Diverges, integrate_exactly
+from symbayes.engine.integration.simplify import with_gammas_cancelled
 from symbayes.engine.maxima import logs
 from symbayes.engine.maxima.general import GeneralSolution, unknowns_of
 from symbayes.engine.maxima.logarithm import name_density

@@ -1,59 +1,102 @@
-"""A point of the simplex with any number of categories, found by working with two and generalizing."""
+"""A point of the simplex: the distribution of its entries, and its update for any number of categories."""
 
 from dataclasses import replace
 
 from symbayes.engine.events import NeedsNumbers
-from symbayes.engine.folding import entries_of
-from symbayes.engine.posteriors.results import Result
-from symbayes.engine.posteriors.updating import named_posterior
-from symbayes.engine.posteriors.work import Amount, Work
+from symbayes.engine.folding import entries_of, spread, worked_out
+from symbayes.engine.integration.simplify import tidy
+from symbayes.engine.posteriors.context import Context
+from symbayes.engine.posteriors.density import PosteriorDensity
+from symbayes.engine.posteriors.results import Amount, Result
+from symbayes.engine.posteriors.updating import Named, update_conjugately
 from symbayes.families.catalogue import FAMILIES
 from symbayes.model.ranges import domain_of
 from symbayes.notation import build, tree
 from symbayes.notation.tree import Ask, Big, Dist, Index, Name, Node, Vector, names_in
-
-_MOMENTS = {"E": "mean", "Var": "variance"}
-
-
-def is_open_ended(work: Work) -> bool:
-    """Whether the one target is a list whose length nothing fixes."""
-    (target, *more), variables = work.query.targets or (None,), work.model.variables
-    if more or not isinstance(target, Name) or target.text not in variables:
-        return False
-    return domain_of(work.model, target.text).total is not None and work.entries(target.text) == (target,)
+from symbayes.plan.posteriors.averages import CompareEntries, FamilyMoment, Moment
+from symbayes.plan.posteriors.distributions import MergeCategories
+from symbayes.plan.posteriors.updating import UpdateEachCategory
 
 
-def for_any_number(work: Work) -> Result:
-    (target,), kind = work.query.targets, work.query.kind
-    values = {**work.problem.values, names_in(target)[0]: entries_of(target, 2)}
-    pair = Work(replace(work.problem, values=values), with_numbers=False)
+def entry_distribution(density: PosteriorDensity, entry: Node) -> Named | None:
+    """The distribution of one entry of a point of the simplex. None for anything else."""
+    if not isinstance(entry, Index) or not (found := _entry_family(density, entry)):
+        return None
+    (family, weights), scope = found, density.context.scope
+    own = spread(Index(weights, entry.indices), {})
+    rest = tidy(scope(build.sub(spread(build.call("sum", weights), {}), own)), scope)
+    left, dist = Ask("p", (entry,), density.given), Dist(family, (worked_out(own), rest))
+    return Named(names_in(entry)[0], dist, left, (MergeCategories(left, replace(dist, point=entry)),))
+
+
+def compare_entries(density: PosteriorDensity, first: Node, second: Node) -> CompareEntries | None:
+    """The distribution of first / (first + second), if they are entries of one point of the simplex."""
+    if not (isinstance(first, Index) and isinstance(second, Index) and first.base == second.base):
+        return None
+    if not (found := _entry_family(density, first)):
+        return None
+    family, weights = found
+    args = tuple(worked_out(spread(Index(weights, entry.indices), {})) for entry in (first, second))
+    return CompareEntries(tree.Div(first, tree.Add((first, second))), Dist(family, args))
+
+
+def _entry_family(density: PosteriorDensity, entry: Index) -> tuple[str, Node] | None:
+    """The family of an entry, and the weights of its list: the posterior's or, with no data, the prior's."""
+    if not isinstance(entry.base, Name):
+        return None
+    name, model = entry.base.text, density.context.model
+    variable = model.variables.get(name)
+    dist: Node
+    if density.conjugate and density.conjugate.name == name:
+        dist = density.conjugate.dist
+    elif not variable or variable.parents or name in (*density.data.variables, *names_in(*model.assumptions)):
+        return None
+    else:
+        dist = density.context.joint([name]).specialize(variable.distribution, {})
+    if not isinstance(dist, Dist) or dist.family not in FAMILIES:
+        return None
+    family = FAMILIES[dist.family].entry_family
+    return (family, dist.args[0]) if family else None
+
+
+def asks_for_any_length(context: Context) -> bool:
+    """Whether the query's one target is a point of the simplex whose length nothing fixes."""
+    match context.query.targets:
+        case (Name(name),) if name in context.model.variables:
+            return domain_of(context.model, name).total is not None and not context.is_list(name)
+    return False
+
+
+def solve_for_any_length(context: Context) -> Result:
+    """The posterior or a moment of such a list, found by working with two categories and generalizing."""
+    (target,), kind = context.query.targets, context.query.kind
+    values = {**context.problem.values, names_in(target)[0]: entries_of(target, 2)}
+    pair = Context(replace(context.problem, values=values), with_numbers=False)
     joint = pair.joint()
-    named = named_posterior(pair, joint)
-    if named is None or kind not in ("posterior", *_MOMENTS) or not isinstance(named.dist.args[0], Vector):
+    named = update_conjugately(pair, joint)
+    if named is None or kind not in ("posterior", "E", "Var") or not isinstance(named.dist.args[0], Vector):
         raise NeedsNumbers("a list of unknown length")
     first = named.dist.args[0].items[0]
     if any(isinstance(part, Big) for part in tree.walk(first)):
         raise NeedsNumbers("a list of unknown length")
-    index = Name(
-        next(letter for letter in "jlc" if letter not in (*work.model.variables, *work.model.symbols))
-    )
-    exponent = pair.tidied(pair.scope(first) - 1)
-    kernel = Big("prod", tree.Pow(Index(target, (index,)), _generalized(exponent, index)), index)
-    dist, board = Dist(named.dist.family, (_generalized(first, None),), target), work.board
-    names = (factor.name for factor in joint.cases[0].factors)
-    board.start(named.left, "∝", build.mul(*names, spaced=True), "Bayes' rule: likelihood times prior")
-    board.then("∝", kernel, "drop the constants, and add the exponents of each category")
-    board.start(named.left, "=", dist, f"this is the kernel of a {dist.family}")
+    index = Name(next(letter for letter in "jlc" if not context.is_taken(letter)))
+    exponent = _generalize(tidy(pair.scope(first) - 1, pair.scope), index)
+    kernel = Big("prod", tree.Pow(Index(target, (index,)), exponent), index)
+    dist = Dist(named.dist.family, (_generalize(first, None),), target)
+    update = UpdateEachCategory(named.left, tuple(f.name for f in joint.cases[0].factors), kernel, dist)
     if kind == "posterior":
-        return Result(named.left, Amount(dist))
+        return Result(named.left, Amount(dist), (update,))
     family, left = FAMILIES[dist.family], Ask(kind, (target,), joint.given)
-    formula = family.formula(getattr(family, _MOMENTS[kind]), dist.args)
-    board.start(left, "=", formula, f"the {_MOMENTS[kind]} of this {dist.family}, entry by entry")
-    return Result(left, Amount(formula))
+    text = family.mean if kind == "E" else family.variance
+    if text is None:
+        raise NeedsNumbers("a list of unknown length")
+    formula = family.formula(text, dist.args)
+    moment = FamilyMoment((), (), left, Moment(kind), dist.family, formula, result=None)
+    return Result(left, Amount(formula), (update, moment))
 
 
-def _generalized(node: Node, index: Node | None) -> Node:
+def _generalize(node: Node, index: Node | None) -> Node:
     """What was found for the first category, for category j or, with no index, for the whole list."""
     if isinstance(node, Index):
         return node.base if index is None else Index(node.base, (index,))
-    return tree.rebuilt(node, lambda child: _generalized(child, index))
+    return tree.rebuilt(node, lambda child: _generalize(child, index))

@@ -1,25 +1,27 @@
-"""The whole distribution of some unknowns: a named family, a density, or a table."""
+"""The marginal distribution of some unknowns: a member of a family, or else a formula for its density."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 
 from symbayes.engine.bounds import Interval
-from symbayes.engine.folding import spread, worked_out
+from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration.exact import Diverges
+from symbayes.engine.integration.simplify import tidy
 from symbayes.engine.joint import Joint
-from symbayes.engine.posteriors.beliefs import Belief, Piece, summed
-from symbayes.engine.posteriors.updating import Improper, Named, recognized, shown, write_kernel
-from symbayes.engine.posteriors.work import Amount, Work
-from symbayes.engine.terms import Kernel
-from symbayes.errors import Refusal, in_prose
+from symbayes.engine.posteriors.context import Context
+from symbayes.engine.posteriors.density import Integrand, PosteriorDensity
+from symbayes.engine.posteriors.integrals import add_integrals, integrate, region_of
+from symbayes.engine.posteriors.results import Amount, work_out
+from symbayes.engine.posteriors.updating import Improper, Named, collect_kernel, recognize_kernel
+from symbayes.errors import Refusal, TooLarge, Unsupported, in_prose
 from symbayes.families.densities import density_of, support_of
 from symbayes.model.ranges import domain_of
-from symbayes.notation import build, tree
-from symbayes.notation.latex import math
 from symbayes.notation.numbers import approximation
-from symbayes.notation.tree import Ask, Name, Node, names_in
+from symbayes.notation.tree import Ask, Dist, Div, Name, Node, names_in
+from symbayes.plan.posteriors.distributions import AsDeclared, Marginalize, Normalize
+from symbayes.plan.rule import Plan
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,20 @@ class Unnamed:
 
     formula: Node
     interval: Interval | None
+    plan: Plan
     exact: Node | None = None
 
 
-def curve_of(found: Named | Unnamed, name: str) -> tuple[Node, Interval | None]:
-    """The density, and its range unless that is a simplex."""
+@dataclass(frozen=True)
+class _Unnormalized:
+    kernel: Node
+    limits: Sequence[Node]
+    interval: Interval | None
+    plan: Plan
+
+
+def density_and_range(found: Named | Unnamed, name: str) -> tuple[Node, Interval | None]:
+    """The formula of the density, and its range unless that is a simplex."""
     if isinstance(found, Unnamed):
         return found.formula, found.interval
     formula, support = density_of(found.dist, Name(name)), support_of(found.dist)
@@ -40,146 +51,124 @@ def curve_of(found: Named | Unnamed, name: str) -> tuple[Node, Interval | None]:
     return formula, None if support.axes else (support.low, support.high)
 
 
-def distribution_of(belief: Belief, names: Sequence[str]) -> Named | Unnamed:
-    work = belief.work
-    if belief.named and list(names) == [belief.named.name]:
-        return belief.named
-    joint = work.joint(names)
-    left = Ask("p", tuple(map(Name, names)), belief.given)
-    others = [name for name in joint.unknowns if name not in names]
-    if any(name in case.assignment for case in joint.cases for name in names):
+def marginal_of(density: PosteriorDensity, names: Sequence[str]) -> Named | Unnamed:
+    """The distribution of these unknowns given the data."""
+    joint = density.context.joint(names)
+    if _has_point_mass(joint, names):
         cause = f"{in_prose(names)} has a point mass, and so no density"
         raise Refusal(cause, "Ask for probabilities or moments of it.")
-    if own := _as_declared(belief, joint, left, names):
-        return own
-    settled, pieces = belief.is_settled(joint), belief.pieces(joint)
-    if len(pieces) == 1 and not others and not settled:
-        kernel = write_kernel(work, left, joint, joint.cases[0], names)
-        density = shown(kernel, work)
+    left = Ask("p", tuple(map(Name, names)), density.given)
+    found = _up_to_a_constant(density, joint, left, names)
+    return _normalize(density.context, left, names, found) if isinstance(found, _Unnormalized) else found
+
+
+def named_marginal_of(density: PosteriorDensity, name: str) -> Named | None:
+    """The distribution of one unknown given the data, if it is found to be a member of a family."""
+    joint = density.context.joint([name])
+    if _has_point_mass(joint, [name]):
+        return None
+    try:
+        found = _up_to_a_constant(density, joint, Ask("p", (Name(name),), density.given), [name])
+    except (Unsupported, TooLarge, Diverges):
+        return None
+    return found if isinstance(found, Named) else None
+
+
+def _has_point_mass(joint: Joint, names: Sequence[str]) -> bool:
+    return any(name in case.assignment for case in joint.cases for name in names)
+
+
+def _up_to_a_constant(
+    density: PosteriorDensity, joint: Joint, left: Node, names: Sequence[str]
+) -> Named | Unnamed | _Unnormalized:
+    context = density.context
+    if density.conjugate and list(names) == [density.conjugate.name]:
+        return density.conjugate
+    if declared := _as_declared(density, joint, left, names):
+        return declared
+    others = [name for name in joint.unknowns if name not in names]
+    is_normalized, integrands = density.is_normalized(joint), density.integrands(joint)
+    plan: Plan
+    if len(integrands) == 1 and not others and not is_normalized:
+        kernel, collecting = collect_kernel(context, left, joint, names)
+        formula, plan = collecting.kernel, (collecting,)
     else:
-        density = _marginal(belief, joint, left, pieces, others)
-        points = [work.scope(entry) for name in names for entry in work.entries(name)]
-        kernel = Kernel(points, work.scope.typical).multiply(work.expr(density))
-        kernel.constant = sympy.S.One
-    limits = [limit for limit in pieces[0].limits if not set(names_in(limit)) & set(others)]
-    if any(set(limits) ^ {x for x in piece.limits if not set(names_in(x)) & set(others)} for piece in pieces):
-        limits = _shared_limits(work, names, pieces, others)
-    interval = work.interval(names[0], limits) if len(names) == 1 else None
+        plan = () if is_normalized else density.bayes_rule
+        formula, summing = _marginalize(context, left, integrands, others, is_normalized)
+        kernel = replace(context.kernel(context.expr(formula), context.symbols(*names)), constant=sympy.S.One)
+        plan += (summing,)
+    limits, interval = _shared_limits(context, names, integrands, others), None
     if len(names) == 1:
-        own_family = next((f.family for f in pieces[0].case.factors if f.variable == names[0]), None)
-        if named := recognized(work, left, names[0], kernel, interval, own_family):
-            return named
-    if settled:
-        return Unnamed(density, interval)
-    return _normalized(work, left, density, names, limits, interval)
+        (name,) = names
+        interval = context.interval(name, limits)
+        own_family = next((f.family for f in integrands[0].case.factors if f.variable == name), None)
+        if found := recognize_kernel(context, left, name, kernel, interval, own_family):
+            return Named(name, replace(found.dist, point=None), left, (*plan, found))
+    if is_normalized:
+        return Unnamed(formula, interval, plan)
+    return _Unnormalized(formula, limits, interval, plan)
 
 
-def _as_declared(belief: Belief, joint: Joint, left: Node, names: Sequence[str]) -> Named | None:
-    """A variable whose parents are all known has the distribution that the model gives it."""
-    if (
-        len(joint.cases) > 1
-        or list(joint.unknowns) != list(names)
-        or names[1:]
-        or not belief.is_settled(joint)
-    ):
+def _as_declared(density: PosteriorDensity, joint: Joint, left: Node, names: Sequence[str]) -> Named | None:
+    """The distribution that the model gives a variable, if its parents are all known."""
+    is_alone = len(joint.cases) == len(names) == 1 and joint.unknowns == tuple(names)
+    if not is_alone or not density.is_normalized(joint):
         return None
-    dist = joint.settled(joint.variables[names[0]].distribution, {})
-    if not isinstance(dist, tree.Dist):
+    declared = joint.specialize(joint.variables[names[0]].distribution, {})
+    if not isinstance(declared, Dist):
         return None
-    plain = tree.Dist(dist.family, tuple(map(belief.work.filled, dist.args)))
-    named = Named(names[0], plain, left)
-    belief.work.board.start(left, "=", named.at_point, "from the model")
-    return named
+    dist = Dist(declared.family, tuple(map(density.context.fill, declared.args)))
+    return Named(names[0], dist, left, (AsDeclared(left, replace(dist, point=Name(names[0]))),))
+
+
+def _marginalize(
+    context: Context, left: Node, integrands: Sequence[Integrand], others: Sequence[str], is_normalized: bool
+) -> tuple[Node, Marginalize]:
+    """The sum over the cases with the other unknowns integrated out, and the rule that shows it."""
+    parts = [
+        integrate(context, x.formula, [name for name in others if name in x.case.unknowns], x.limits)
+        for x in integrands
+    ]
+    integral = add_integrals(parts)
+    amount, evaluation = work_out(integral.amount, context.scope)
+    if amount.exact is None:
+        raise NeedsNumbers("an integral here")
+    integrated, summed = tuple(map(Name, others)), tuple(map(Name, integrands[0].case.assignment))
+    return amount.exact, Marginalize(left, integrated, summed, is_normalized, integral.rule, evaluation)
 
 
 def _shared_limits(
-    work: Work, names: Sequence[str], pieces: Sequence[Piece], others: Sequence[str]
+    context: Context, names: Sequence[str], integrands: Sequence[Integrand], others: Sequence[str]
 ) -> list[Node]:
-    """Cases may spell one range in different ways, but must agree on it."""
-    kept = [[x for x in piece.limits if not set(names_in(x)) & set(others)] for piece in pieces]
-    if len({tuple(work.region(names, limits)) for limits in kept}) > 1:
-        cause = f"the density of {in_prose(names)} has a different range in each case"
-        raise Refusal(cause, "Ask for probabilities or moments of it, or for each case in turn.")
-    return kept[0]
-
-
-def _marginal(
-    belief: Belief, joint: Joint, left: Node, pieces: Sequence[Piece], others: Sequence[str]
-) -> Node:
-    """Sum over the cases and integrate the other unknowns out."""
-    work, settled = belief.work, belief.is_settled(joint)
-    if not settled:
-        belief.write_rule()
-    found = [
-        work.integrate(piece.formula, [name for name in others if name in piece.unknowns], piece.limits)
-        for piece in pieces
-    ]
-    hidden = in_prose(
-        [math(Name(name)) for name in (*others, *pieces[0].case.assignment)] or ["the unknowns"]
+    """The limits on the names. Cases may spell one range in different ways, but must agree on it."""
+    first, *rest = (
+        [limit for limit in integrand.limits if set(others).isdisjoint(names_in(limit))]
+        for integrand in integrands
     )
-    why = (
-        f"average over {hidden}"
-        if settled
-        else f"likelihood times prior, {'integrated' if others else 'summed'} over {hidden}"
-    )
-    work.board.start(left, "=" if settled else "∝", build.add(*(written for written, _, _ in found)), why)
-    amount = work.write(summed([amount for _, amount, _ in found]), found[0][2])
-    assert amount.exact is not None
-    return amount.exact
+    for limits in rest:
+        if set(limits) != set(first) and region_of(context, names, limits) != region_of(
+            context, names, first
+        ):
+            cause = f"the density of {in_prose(names)} has a different range in each case"
+            raise Unsupported(cause, "Ask for probabilities or moments of it, or for each case in turn.")
+    return first
 
 
-def _normalized(
-    work: Work,
-    left: Node,
-    kernel: Node,
-    names: Sequence[str],
-    limits: Sequence[Node],
-    interval: Interval | None,
-) -> Unnamed:
-    if any(domain_of(work.model, name).whole for name in names):
-        raise Refusal(
-            f"the distribution of {in_prose(names)} has no closed form", "Ask for P(...) of one value."
-        )
+def _normalize(context: Context, left: Node, names: Sequence[str], found: _Unnormalized) -> Unnamed:
+    if any(domain_of(context.model, name).whole for name in names):
+        cause = f"the distribution of {in_prose(names)} has no closed form"
+        raise Unsupported(cause, "Ask for P(...) of one value.")
+    kernel, scope = found.kernel, context.scope
     try:
-        written, area, how = work.integrate(kernel, names, limits)
+        integral = integrate(context, kernel, names, found.limits)
     except Diverges:
         raise Improper(in_prose(names)) from None
-    work.board.start(left, "=", tree.Div(kernel, written), "divide by the area, so that it integrates to 1")
-    if area.exact is None:
-        formula = tree.Div(kernel, approximation(area.value, digits=11))
-        work.board.then("≈", formula, how)
-        return Unnamed(formula, interval, exact=tree.Div(kernel, written))
-    amount = work.write(Amount(work.tidied(work.expr(kernel) / work.scope(area.exact))), how)
+    if integral.amount.exact is None:
+        rounded = Div(kernel, approximation(integral.amount.value, digits=11))
+        plan = (*found.plan, Normalize(left, kernel, integral.rule, rounded))
+        return Unnamed(rounded, found.interval, plan, exact=Div(kernel, integral.rule.integral))
+    ratio = tidy(context.expr(kernel) / scope(integral.amount.exact), scope)
+    amount, evaluation = work_out(Amount(ratio), scope)
     assert amount.exact is not None
-    return Unnamed(amount.exact, interval)
-
-
-def shares_behind(belief: Belief, entry: Node) -> Named | None:
-    """The distribution of the list that this is an entry of: its posterior or, with no data, its prior."""
-    if not (isinstance(entry, tree.Index) and isinstance(entry.base, Name)):
-        return None
-    name, model = entry.base.text, belief.work.model
-    if belief.named and belief.named.name == name:
-        return belief.named
-    variable = model.variables.get(name)
-    if not variable or variable.parents or name in (*belief.base.variables, *names_in(*model.assumptions)):
-        return None
-    dist = belief.work.joint([name]).settled(variable.distribution, {})
-    return Named(name, dist, entry.base) if isinstance(dist, tree.Dist) else None
-
-
-def one_share(belief: Belief, entry: Node) -> Named | None:
-    """One entry of a point of the simplex, against all the others taken together."""
-    match entry, shares_behind(belief, entry):
-        case tree.Index(), Named(name, tree.Dist("Dirichlet", (weights,))):
-            mine = spread(tree.Index(weights, entry.indices), {})
-            rest = belief.work.tidied(
-                belief.work.scope(build.sub(spread(build.call("sum", weights), {}), mine))
-            )
-            left = Ask("p", (entry,), belief.given)
-            dist = tree.Dist("Beta", (worked_out(mine), rest))
-            belief.work.board.start(
-                left, "=", tree.Dist("Beta", dist.args, entry), "merge the other categories"
-            )
-            return Named(name, dist, left)
-    return None
+    plan = (*found.plan, Normalize(left, kernel, integral.rule, evaluation))
+    return Unnamed(amount.exact, found.interval, plan)

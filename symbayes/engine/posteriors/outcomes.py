@@ -1,83 +1,92 @@
-"""A discrete variable beside a continuous unknown: its table, its mode and its central interval."""
+"""A discrete variable beside a continuous unknown: its table, its mode and its quantiles."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 from symbayes import limits
 from symbayes.engine.events import NeedsNumbers
-from symbayes.engine.posteriors.beliefs import Belief
-from symbayes.engine.posteriors.chances import probability
-from symbayes.engine.posteriors.distributions import distribution_of
-from symbayes.engine.posteriors.results import Result, listed
+from symbayes.engine.posteriors.density import PosteriorDensity
+from symbayes.engine.posteriors.distributions import marginal_of
+from symbayes.engine.posteriors.probabilities import find_probability
+from symbayes.engine.posteriors.results import Amount, Result, list_results
 from symbayes.engine.posteriors.updating import Named
-from symbayes.engine.posteriors.work import Amount
-from symbayes.errors import Refusal
+from symbayes.errors import TooLarge
 from symbayes.families.densities import DensityEvaluator
-from symbayes.notation import build, tree
 from symbayes.notation.arithmetic import Value, close, less, plus, real
-from symbayes.notation.build import relation
-from symbayes.notation.latex import math
-from symbayes.notation.numbers import approximation
-from symbayes.notation.tree import Ask, Name, Node, names_in
+from symbayes.notation.build import number, rational, relation
+from symbayes.notation.tree import Ask, Dist, Name, Node, names_in
+from symbayes.plan.posteriors.distributions import DiscreteQuantile, Mode, YesOrNo
 
 _ALMOST_ALL = Fraction(999_999, 1_000_000)
 
 
-def table(belief: Belief, name: str) -> Result:
-    outcomes = tuple(dict.fromkeys(case.assignment[name] for case in belief.work.joint([name]).cases))
-    return listed([probability(belief, (relation(Name(name), "=", x),)) for x in outcomes], outcomes)
+def tabulate(density: PosteriorDensity, target: Name) -> Result:
+    """The probability of each outcome of a variable that is summed out case by case."""
+    cases = density.context.joint([target.text]).cases
+    outcomes = tuple(dict.fromkeys(case.assignment[target.text] for case in cases))
+    probabilities = [find_probability(density, [relation(target, "=", x)]) for x in outcomes]
+    return replace(list_results(probabilities), outcomes=outcomes)
 
 
-def _masses(belief: Belief) -> Iterator[tuple[Node, Value]]:
-    """The one target's outcomes with their probabilities, until next to none is left."""
-    work, (target, *more) = belief.work, belief.work.query.targets
-    if more or not isinstance(target, Name) or work.query.kind == "mle":
-        raise Refusal(f"this {work.query.kind} cannot be derived", "Ask for the posterior of one variable.")
-    if not work.with_numbers:
-        raise NeedsNumbers("a comparison of outcomes")
-    if target.text not in work.joint([target.text]).unknowns:
-        found = table(belief, target.text)
-        if found.amount.value is None:
-            raise NeedsNumbers("a comparison of outcomes")
-        yield from zip(found.outcomes, found.amount.value, strict=True)
-        return
-    named = distribution_of(belief, [target.text])
-    if not isinstance(named, Named) or names_in(named.dist):
-        raise NeedsNumbers("a comparison of outcomes")
-    evaluate, seen = DensityEvaluator({}), Fraction(0)
+def yes_no_distribution(density: PosteriorDensity, target: Name) -> Result:
+    """A Bernoulli distribution or, if its probability has no closed form, a table."""
+    yes = find_probability(density, [target])
+    if yes.amount.exact is None:
+        return tabulate(density, target).after(yes.plan)
+    left, dist = Ask("p", (target,), density.given), Dist("Bernoulli", (yes.amount.exact,), target)
+    return Result(left, Amount(dist), (*yes.plan, YesOrNo(left, dist)))
+
+
+class DiscreteMarginal:
+    """The outcomes of one variable with their probabilities, as numbers."""
+
+    def __init__(self, density: PosteriorDensity, target: Name) -> None:
+        self._target, self._given = target, density.given
+        if target.text in density.context.joint([target.text]).unknowns:
+            named = marginal_of(density, [target.text])
+            if not isinstance(named, Named) or names_in(named.dist):
+                raise NeedsNumbers("a comparison of outcomes")
+            self._plan, self._masses = named.plan, _masses_of(named.dist)
+        else:
+            table = tabulate(density, target)
+            if table.amount.value is None:
+                raise NeedsNumbers("a comparison of outcomes")
+            self._plan, self._masses = table.plan, dict(zip(table.outcomes, table.amount.value, strict=True))
+
+    def mode(self) -> Result:
+        """The most probable outcome, with any that tie with it."""
+        largest = max(self._masses.values(), key=real)
+        modes = tuple(outcome for outcome, mass in self._masses.items() if close(mass, largest, 1e-12))
+        probability = Ask("P", (relation(self._target, "=", modes[0]),), self._given)
+        plan = (*self._plan, Mode(probability, largest))
+        result = Result(Ask("map", (self._target,), self._given), Amount(modes[0]), plan)
+        if len(modes) > 1:
+            return replace(result, kind="tied", ties=modes)
+        numbers = [outcome for outcome in self._in_order() if rational(outcome) is not None]
+        return replace(result, kind="boundary" if modes[0] in (*numbers[:1], *numbers[-1:]) else "interior")
+
+    def quantile(self, level: Fraction) -> Result:
+        """The first outcome at which the running total of the probabilities reaches the level."""
+        total: Value = Fraction(0)
+        for outcome in self._in_order():
+            total = plus(total, self._masses[outcome])
+            if not less(total, level):
+                rule = DiscreteQuantile(self._target, self._given, level, outcome, total)
+                return Result(outcome, Amount(outcome), (*self._plan, rule))
+        raise TooLarge("this reaches past the outcomes that are added up", "Ask for a lower level.")
+
+    def _in_order(self) -> list[Node]:
+        return sorted(self._masses, key=lambda outcome: rational(outcome) or 0)
+
+
+def _masses_of(dist: Dist) -> dict[Node, Value]:
+    """The probability of each count, until next to none is left."""
+    evaluator, total = DensityEvaluator({}), Fraction(0)
+    masses = {}
     for count in range(limits.OBSERVATIONS):
-        if mass := evaluate.density(named.dist, Fraction(count)):
-            yield build.number(count), mass
-            if less(_ALMOST_ALL, seen := plus(seen, mass)):
-                return
-
-
-def mode(belief: Belief) -> Result:
-    work, masses = belief.work, dict(_masses(belief))
-    best = max(masses.values(), key=real)
-    peaks = tuple(outcome for outcome, mass in masses.items() if close(mass, best, 1e-12))
-    _write_chance(belief, "=", peaks[0], best, "the largest probability of any outcome")
-    numbers = sorted(
-        (x for x in masses if build.rational(x) is not None), key=lambda x: build.rational(x) or 0
-    )
-    kind = "tied" if peaks[1:] else "boundary" if peaks[0] in (*numbers[:1], *numbers[-1:]) else "interior"
-    return Result(work.query.ask, Amount(peaks[0]), kind=kind, ties=peaks if peaks[1:] else ())
-
-
-def central(belief: Belief, tail: Fraction) -> Result:
-    """From the first outcome at which the running total reaches the lower tail, to that for the upper."""
-    ends: list[Node] = []
-    seen: Value = Fraction(0)
-    for outcome, mass in sorted(_masses(belief), key=lambda pair: build.rational(pair[0]) or 0):
-        seen = plus(seen, mass)
-        for share in (tail, 1 - tail)[len(ends) :]:
-            if not less(seen, share):
-                ends.append(outcome)
-                why = f"the first total to reach {math(build.number(share))}"
-                _write_chance(belief, "<=", outcome, seen, why)
-    return Result(belief.work.query.ask, Amount(tree.Vector(tuple(ends))))
-
-
-def _write_chance(belief: Belief, sign: str, outcome: Node, chance: Value, why: str) -> None:
-    left = Ask("P", (relation(belief.work.query.targets[0], sign, outcome),), belief.given)
-    belief.work.board.start(left, "≈", approximation(chance), why)
+        if mass := evaluator.density(dist, Fraction(count)):
+            masses[number(count)] = mass
+            total = plus(total, mass)
+            if less(_ALMOST_ALL, total):
+                break
+    return masses

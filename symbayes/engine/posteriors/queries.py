@@ -1,116 +1,137 @@
 """A problem with continuous unknowns: in symbols and then with the numbers, or else with them throughout."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property
 
 from symbayes.answer import Answer, answer_of, numeric_answer
-from symbayes.derivation import Derivation, Item
-from symbayes.engine.board import Board
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import truth, worked_out
-from symbayes.engine.posteriors import answers, categories, chances, moments, outcomes
-from symbayes.engine.posteriors.beliefs import Belief
-from symbayes.engine.posteriors.meanings import meaning_of
-from symbayes.engine.posteriors.results import Result
-from symbayes.engine.posteriors.work import Amount, Work, in_symbols, put_numbers_in
+from symbayes.engine.forms import Method
+from symbayes.engine.posteriors import derived
+from symbayes.engine.posteriors.categories import asks_for_any_length, solve_for_any_length
+from symbayes.engine.posteriors.context import Context
+from symbayes.engine.posteriors.general import conditions_of, open_conditions, orderings_of, put_in_numbers
+from symbayes.engine.posteriors.posterior import Posterior
+from symbayes.engine.posteriors.results import Amount, Result, list_results
 from symbayes.engine.statistics import Numbers
-from symbayes.errors import Refusal
+from symbayes.errors import Unsupported
 from symbayes.model.structure import Problem
 from symbayes.notation.arithmetic import Undefined
-from symbayes.notation.length import LONGEST_LINE, size_of
+from symbayes.notation.build import number, rational, relation
 from symbayes.notation.tree import Dist, Node
+from symbayes.plan.posteriors.queries import AnswerQuery
+from symbayes.plan.rule import InGeneral, Solution
 
-_ANSWERS: Mapping[str, Callable[[Belief], Result]] = {
-    "posterior": answers.posterior,
-    "P": lambda belief: chances.probability(belief, belief.work.query.targets),
-    "odds": chances.odds,
-    "log_odds": chances.log_odds,
-    "bayes_factor": chances.bayes_factor,
-    "decide": chances.decide,
-    "E": moments.moments,
-    "Var": moments.moments,
-    "interval": answers.interval,
-    "map": outcomes.mode,
-    "independent": chances.independent,
-}
+_COMPARE_NUMBERS = ("decide", "independent", "interval", "map")
+_USUAL_LEVEL = number(Fraction(19, 20))
 
 
 @dataclass(frozen=True)
-class _General:
-    items: tuple[Item, ...]
+class _GeneralSolution:
+    """A result in symbols. It holds under its `conditions`, unless one of its `orderings` fails."""
+
     result: Result
     conditions: tuple[Node, ...]
-    work: Work
+    orderings: tuple[Node, ...]
 
 
-def derive(problem: Problem) -> Derivation:
-    general = _in_general(in_symbols(problem))
-    derivation = _with_numbers(general, problem) if general else None
-    if derivation is None:
-        work = Work(problem, with_numbers=True)
-        result = _worked(work)
-        derivation = work.board.finish(_answer(result, tuple(work.conditions)))
-    return replace(derivation, meaning=meaning_of(problem, derivation.answer))
+class ContinuousMethod(Method):
+    def solve(self, problem: Problem) -> Solution:
+        try:
+            solution = self._from_general(self._general, problem) if self._general else None
+        except Undefined:
+            solution = None
+        return solution or self._with_numbers(problem)
 
+    @cached_property
+    def _in_symbols(self) -> Posterior:
+        return Posterior(Context(self.form.problem, with_numbers=False))
 
-def _worked(work: Work) -> Result:
-    kind = work.query.kind
-    if kind == "evidence":
-        return chances.evidence(work)
-    if categories.is_open_ended(work):
-        return categories.for_any_number(work)
-    if kind not in _ANSWERS:
-        remedy = "Ask for the posterior, or for the probabilities that you want to compare."
-        raise Refusal(f"{kind} cannot be derived while a continuous variable is unknown", remedy)
-    return _ANSWERS[kind](Belief(work))
-
-
-@lru_cache(maxsize=256)
-def _in_general(problem: Problem) -> _General | None:
-    work = Work(problem, with_numbers=False)
-    try:
-        result = _worked(work)
-    except NeedsNumbers:
-        return None
-    return _General(tuple(work.board.items), result, tuple(work.conditions), work)
-
-
-def _with_numbers(general: _General, problem: Problem) -> Derivation | None:
-    """None where the general formula does not cover these numbers."""
-    numbers, board, result = Numbers(problem), Board(general.items), general.result
-    assert result.amount.exact is not None
-    try:
-        verdicts = {(filled := numbers(condition)): truth(filled) for condition in general.conditions}
-        support = result.support and (
-            worked_out(numbers(result.support[0])),
-            worked_out(numbers(result.support[1])),
-        )
-        if False in verdicts.values() or not general.work.has_room(numbers):
+    @cached_property
+    def _general(self) -> _GeneralSolution | None:
+        if self.form.query.kind in _COMPARE_NUMBERS:
             return None
-        formula = put_numbers_in(
-            board, result.left, result.amount.exact, numbers, general.work.scope.show.decimals
-        )
-        if numbers.used:
-            formula = general.work.finished(formula)
-            value = None if isinstance(formula, Dist) else Amount(formula).value
-            if not isinstance(value, Fraction) and size_of(formula) <= LONGEST_LINE:
-                board.then("=", formula)
-            if value is not None:
-                board.conclude(value)
-    except Undefined:
-        return None
-    conditions = tuple(condition for condition, holds in verdicts.items() if holds is None)
-    return board.finish(_answer(replace(result, amount=Amount(formula), support=support), conditions))
+        try:
+            result = _answer_query(self._in_symbols)
+        except NeedsNumbers:
+            return None
+        orderings = orderings_of(result.plan)
+        if result.support:
+            orderings += (relation(result.support[0], "<", result.support[1]),)
+        shared = replace(result, plan=(InGeneral(result.plan),))
+        return _GeneralSolution(shared, conditions_of(result.plan), orderings)
+
+    def _from_general(self, general: _GeneralSolution, problem: Problem) -> Solution | None:
+        """The general solution with the problem's numbers in. None where it does not cover them."""
+        numbers, result, scope = Numbers(problem), general.result, self._in_symbols.context.scope
+        conditions = open_conditions(general.conditions, numbers)
+        if conditions is None or open_conditions(general.orderings, numbers) is None:
+            return None
+        if result.support:
+            low, high = (worked_out(numbers(end)) for end in result.support)
+            result = replace(result, support=(low, high))
+        assert result.amount.exact is not None
+        filling = put_in_numbers(result.left, result.amount.exact, numbers, scope, is_answer=True)
+        plan = (*result.plan, filling) if filling.numbers else result.plan
+        return _as_solution(replace(result, amount=Amount(filling.result), plan=plan), conditions)
+
+    def _with_numbers(self, problem: Problem) -> Solution:
+        context = Context(problem, with_numbers=True)
+        result = _answer_query(Posterior(context, general=self._in_symbols))
+        # Those of a conjugate update in symbols are among them, and the numbers have met those.
+        conditions = (x for x in conditions_of(result.plan) if not truth(context.numbers(x)))
+        return _as_solution(result, tuple(conditions))
 
 
-def _answer(result: Result, conditions: tuple[Node, ...]) -> Answer:
+METHOD = ContinuousMethod
+
+
+def _answer_query(posterior: Posterior) -> Result:
+    context, query, targets = posterior.context, posterior.context.query, posterior.context.query.targets
+    if asks_for_any_length(context):
+        return solve_for_any_length(context)
+    match query.kind:
+        case "evidence":
+            return posterior.evidence()
+        case "posterior":
+            return posterior.distribution(targets)
+        case "P":
+            return posterior.probability(targets)
+        case "E" | "Var":
+            moments = list(map(posterior.expectation if query.kind == "E" else posterior.variance, targets))
+            return moments[0] if len(moments) == 1 else list_results(moments)
+        case "map":
+            return posterior.mode(targets)
+        case "odds":
+            return derived.odds(posterior, targets)
+        case "log_odds":
+            return derived.log_odds(posterior, targets)
+        case "bayes_factor":
+            return derived.bayes_factor(posterior, targets)
+        case "independent":
+            return derived.independent(posterior, targets)
+        case "decide":
+            costs = (context.numbers(query.options[name]) for name in ("false_positive", "false_negative"))
+            return derived.decide(posterior, targets, *costs)
+        case "interval":
+            level = rational(context.fill(query.options.get("level", _USUAL_LEVEL)))
+            if level is None:
+                raise NeedsNumbers("an interval")
+            if len(targets) > 1:
+                raise Unsupported("an interval is for one quantity", "Name it alone before the bar.")
+            return derived.interval(posterior, targets[0], level)
+    remedy = "Ask for the posterior, or for the probabilities that you want to compare."
+    raise Unsupported(f"{query.kind} cannot be derived while a continuous variable is unknown", remedy)
+
+
+def _as_solution(result: Result, conditions: tuple[Node, ...]) -> Solution:
     exact = result.amount.exact
     if isinstance(exact, Dist):
         answer = Answer(replace(exact, point=None), None, conditions)
     else:
         answer = numeric_answer(result.amount.value) if exact is None else answer_of(exact, conditions)
-    return replace(
+    answer = replace(
         answer, outcomes=result.outcomes, support=result.support, kind=result.kind, ties=result.ties
     )
+    return Solution((AnswerQuery(result.plan),), answer)

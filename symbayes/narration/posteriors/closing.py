@@ -14,7 +14,8 @@ from symbayes.notation.numbers import approximation, decimal, percentage, places
 from symbayes.notation.tree import Dist, Name
 
 
-def meaning_of(problem: Problem, answer: Answer) -> str:
+def closing_sentence(problem: Problem, answer: Answer) -> str:
+    """What the answer says, or nothing where it speaks for itself."""
     query = problem.query
     subject = in_prose([words_for(problem, target) for target in query.targets] or ["the data"])
     opening = "Given the data," if query.observed or query.events else "Before any data,"
@@ -22,13 +23,13 @@ def meaning_of(problem: Problem, answer: Answer) -> str:
         case _, float(value) if isinf(value):
             return ""
         case "posterior", _:
-            return _about_a_distribution(problem, answer, subject)
+            return _describe_distribution(problem, answer, subject)
         case "P", 0 | 1 if answer.exact in (ZERO, ONE):
             return f"{opening} the probability is exactly {math(answer.exact)}."
         case "P", float(value):
             return f"{opening} the probability is about {math(percentage(value))}."
         case "E", float(value):
-            return f"{opening} {subject} is {_amount(answer, value)} on average."
+            return f"{opening} {subject} is {_describe_value(answer, value)} on average."
         case "Var", float(value):
             return (
                 f"{opening} {subject} has a standard deviation of about {math(approximation(value**0.5, 3))}."
@@ -37,12 +38,10 @@ def meaning_of(problem: Problem, answer: Answer) -> str:
             level = math(problem.query.options["level"]) if "level" in query.options else "95%"
             ends = f"{math(rounded_node(low))} and {math(rounded_node(high))}"
             return f"{opening} {subject} lies between {ends} with probability {level}."
+        case "decide", _ if answer.exact == ONE:
+            return "Acting has the lower expected cost."
         case "decide", _:
-            return (
-                "Acting has the lower expected cost."
-                if answer.exact == ONE
-                else "Acting would cost more than it saves."
-            )
+            return "Acting would cost more than it saves."
         case "bayes_factor", float(value):
             return f"The data multiply the odds by about {math(approximation(value, 3))}."
         case "evidence", _:
@@ -50,14 +49,14 @@ def meaning_of(problem: Problem, answer: Answer) -> str:
     return ""
 
 
-def _amount(answer: Answer, value: float) -> str:
+def _describe_value(answer: Answer, value: float) -> str:
     exact = rational(answer.exact) if answer.exact else None
     if exact is not None and places_needed(exact, 4) is not None:
         return math(decimal(exact))
     return f"about {math(approximation(value))}"
 
 
-def _about_a_distribution(problem: Problem, answer: Answer, subject: str) -> str:
+def _describe_distribution(problem: Problem, answer: Answer, subject: str) -> str:
     target = problem.query.targets[0]
     variable = problem.model.variables.get(target.text) if isinstance(target, Name) else None
     declared = variable.distribution if variable else None

@@ -1,0 +1,1 @@
+"""Telling the rules for a model with continuous unknowns."""
