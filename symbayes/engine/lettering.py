@@ -10,7 +10,6 @@ from symbayes.model.problems import relevant
 from symbayes.model.structure import Model, Problem, Query, Variable
 from symbayes.notation.build import rational
 from symbayes.notation.tree import Dist, Keyword, Name, Node, names_in
-from symbayes.plan.legacy import Told
 from symbayes.plan.letters import NameArgument
 from symbayes.plan.rule import InGeneral, Solution, rules_in
 
@@ -44,10 +43,7 @@ class Lettering:
             solution = solve(replace(problem, model=model, values={**problem.values, **letters}))
         except Refusal:
             return solve(problem)
-        if isinstance(told := solution.plan[0], Told):
-            if all(step.with_numbers for step in told.derivation.steps):  # type: ignore[attr-defined]
-                return solve(problem)
-        elif not any(isinstance(rule, InGeneral) for rule in rules_in(solution.plan)):
+        if not any(isinstance(rule, InGeneral) for rule in rules_in(solution.plan)):
             return solve(problem)
         return replace(solution, plan=(naming, *solution.plan))
 
