@@ -11,7 +11,6 @@ from random import Random
 from symbayes.errors import Source, SymbayesError
 from symbayes.families.densities import DensityEvaluator
 from symbayes.grading import typed
-from symbayes.grading.key import Part
 from symbayes.grading.numbers import judge_readings
 from symbayes.grading.verdict import RIGHT, Status, Verdict, review, wrong
 from symbayes.model.distributions import standardized
@@ -22,6 +21,7 @@ from symbayes.notation.build import call, mul
 from symbayes.notation.evaluate import Evaluator, Unknown, known_values
 from symbayes.notation.parser import parse_expression, parse_model
 from symbayes.notation.tree import Call, Dist, Name, Node, names_in
+from symbayes.quizzes.key_schema import Part
 
 Point = Mapping[str, Value]
 
@@ -46,6 +46,8 @@ class Trial:
 @lru_cache(maxsize=4096)
 def read_formula(text: str, names: tuple[str, ...] = ()) -> Node:
     """A distribution gets its arguments in order, however they were named."""
+    if "[i]" in text:
+        text = re.sub(r", \(i, 1, \w+\)|\[i\]", "", text).replace("Sum(", "sum(").replace("Product(", "prod(")
     with suppress(SymbayesError):
         (statement,) = parse_model(Source("answer", f"x ~ {text.replace(';', ',')}"))
         dist = standardized(list(tree.children(statement.node))[-1], Name("x"))

@@ -9,10 +9,10 @@ from symbayes import limits
 from symbayes.errors import SymbayesError
 from symbayes.grading import typed
 from symbayes.grading.formulas import judge_distribution, judge_formula
-from symbayes.grading.key import Choice, Message, Part, Problem
 from symbayes.grading.numbers import follows, judge_number, judge_numbers
 from symbayes.grading.verdict import NOTES, RIGHT, Status, Verdict, review, wrong
 from symbayes.notation.arithmetic import Value, mp
+from symbayes.quizzes.key_schema import Choice, MessageGoal, Part, Problem
 
 _SECONDS_PER_ANSWER = 2.0
 _SYNONYMS = {"true": ("t", "yes", "y"), "false": ("f", "no", "n"), "yes": ("y", "true"), "no": ("n", "false")}
@@ -79,7 +79,7 @@ def _judge_choice(choices: Sequence[Choice], answer: str) -> Verdict:
     return review("no option")
 
 
-def _judge_message(goal: Message, answer: str) -> Verdict:
+def _judge_message(goal: MessageGoal, answer: str) -> Verdict:
     ratios = {word.casefold(): ratio for word, ratio in goal.ratios.items()}
     words = [word.strip("\"'“”‘’.!?()[]{}") for word in re.split(r"(?:\s-\s|[\s,;+&/])+", answer.casefold())]
     words = [word for word in words if word and (word in ratios or word != "and")]

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 from symbayes.errors import InputError
 from symbayes.files.tables import heading
-from symbayes.grading.key import Key, Part, Problem, Version
 from symbayes.grading.marking import judge, judge_problem
 from symbayes.grading.responses import Decision, Response, Versions
 from symbayes.grading.verdict import Status, Verdict
 from symbayes.notation.numbers import decimal_text
+from symbayes.quizzes.key_schema import Key, Part, Problem, Version
 
 _SHIFTED = (
     "A comma outside quotation marks seems to have split an answer in this row, and moved the later ones."

@@ -8,12 +8,12 @@ from fractions import Fraction
 from symbayes.errors import SymbayesError
 from symbayes.files.tables import heading
 from symbayes.grading import typed
-from symbayes.grading.key import Part
 from symbayes.grading.verdict import NOTES, RIGHT, Status, Verdict, review
 from symbayes.notation.arithmetic import Undefined, Value, array, divide, is_array, less, minus, plus
 from symbayes.notation.evaluate import Unknown, evaluate
 from symbayes.notation.parser import parse_expression
 from symbayes.notation.spelling import plain_letters
+from symbayes.quizzes.key_schema import Part
 
 Readings = Sequence[Sequence[Value]]
 """For each blank, the numbers that the student may have meant."""

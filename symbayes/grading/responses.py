@@ -7,7 +7,7 @@ from pathlib import Path
 
 from symbayes.errors import InputError
 from symbayes.files.tables import Row, Sheet, heading, read_table
-from symbayes.grading.key import Key, Version
+from symbayes.quizzes.key_schema import Key, Version
 
 _VERSION = ("version", "version id", "student id", "id", "id number")
 _NAME = ("name", "student name", "student")

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from symbayes.derivation import Item, Note
 from symbayes.handouts.passages import Passage
-from symbayes.quizzes.paper import Kind, Part, Question
+from symbayes.quizzes.key_schema import Kind
+from symbayes.quizzes.paper import Part, Question
 from symbayes.render.prose import escaped, phrase_width
 
 _SHORT_OPTIONS = 28

@@ -13,10 +13,11 @@ from symbayes.quizzes.authoring import layout
 from symbayes.quizzes.authoring.calls import arguments_for
 from symbayes.quizzes.authoring.exercise import Exercise
 from symbayes.quizzes.authoring.template import Rendering
+from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds import displays, tables
 from symbayes.quizzes.kinds.brief import Brief, Cue
 from symbayes.quizzes.kinds.catalogue import DISPLAYS, PARTS, WITH_OWN_ANSWER
-from symbayes.quizzes.paper import Kind, Part, Question
+from symbayes.quizzes.paper import Part, Question
 from symbayes.quizzes.repeats import without_repeats
 from symbayes.quizzes.scene import Scene, Worked
 from symbayes.quizzes.stream import Stream

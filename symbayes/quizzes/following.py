@@ -20,9 +20,10 @@ from symbayes.notation.arithmetic import Undefined, as_floats
 from symbayes.notation.build import number
 from symbayes.notation.evaluate import Unknown, evaluate, known_values
 from symbayes.notation.numbers import as_fraction
+from symbayes.notation.plain import source
 from symbayes.notation.tree import Name, Node, Vector
+from symbayes.quizzes.key_schema import FollowThrough
 from symbayes.quizzes.kinds.brief import Brief
-from symbayes.quizzes.paper import FollowThrough
 from symbayes.quizzes.scene import Worked
 from symbayes.solving import answer_to
 
@@ -58,7 +59,7 @@ def follow_through(brief: Brief, later: Worked, letters: str) -> tuple[FollowThr
                 continue
             # The formula is for the usual case, which a maximum on the boundary is not.
             if _same(again, [blank.value for blank in brief.numbers]):
-                found.append(FollowThrough(part.label, filled))
+                found.append(FollowThrough(part.label, source(filled)))
     return tuple(found)
 
 

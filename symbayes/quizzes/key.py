@@ -2,113 +2,87 @@
 
 import json
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterable, Sequence
-from fractions import Fraction
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from string import ascii_lowercase
-from typing import Any
 
 from symbayes.derivation import for_json
 from symbayes.files.tables import csv_bytes
 from symbayes.notation.plain import exact_text, source
 from symbayes.notation.tree import Node, Vector
-from symbayes.quizzes.paper import Kind, MessageGoal, Part, Question, Quiz, Student, Version
-
-FORMAT = 1
-Json = dict[str, Any]
+from symbayes.quizzes import key_schema as schema
+from symbayes.quizzes.paper import Part, Question, Quiz, Student, Version
 
 
-def version_key(version: Version) -> Json:
+def version_key(version: Version) -> schema.Version:
     student = version.student
-    return {
-        "id": version.id,
-        "student": student and student.id,
-        "name": student and student.name,
-        "problems": [_problem(question) for question in version.questions],
-    }
+    return schema.Version(
+        id=version.id,
+        student=student.id if student else None,
+        name=student.name if student else None,
+        problems=tuple(map(problem_key, version.questions)),
+    )
 
 
-def _problem(question: Question) -> Json:
-    return {
-        "exercise": question.exercise,
-        "title": question.title,
-        "model": question.model,
-        "parts": [_part(part) for part in question.parts],
-    }
+def problem_key(question: Question) -> schema.Problem:
+    parts = tuple(map(_part_key, question.parts))
+    return schema.Problem(exercise=question.exercise, title=question.title, model=question.model, parts=parts)
 
 
-def _part(part: Part) -> Json:
-    exact = part.answer.exact if part.answer else None
-    return {
-        "label": part.label,
-        "kind": part.kind,
-        "points": part.points,
-        "query": part.query,
-        "quantity": part.quantity,
-        "exact": _listed(exact),
-        "value": for_json(part.answer.value if part.answer else None),
-        "answer": _written(source, exact),
-        "conditions": [source(condition) for condition in part.answer.conditions] if part.answer else [],
-        "blanks": [{"name": blank.name, "value": blank.value} for blank in part.blanks],
-        "decimals": part.decimals,
-        "tolerance": _written(float, part.tolerance),
-        "choices": _choices(part) if part.kind is Kind.CHOICE else None,
-        "mistakes": [
-            {
-                "mistake": w.mistake,
-                "feedback": w.feedback,
-                "answer": _written(source, w.exact),
-                "values": w.values,
-            }
+def _part_key(part: Part) -> schema.Part:
+    exact, tolerance = part.answer.exact if part.answer else None, part.tolerance
+    choices = (schema.Choice(c.letter, c.text, c.correct, c.mistake, c.feedback) for c in part.choices)
+    return schema.Part(
+        label=part.label,
+        kind=part.kind,
+        points=part.points,
+        query=part.query,
+        quantity=part.quantity,
+        exact=_exact_entries(exact) if exact else None,
+        value=for_json(part.answer.value if part.answer else None),
+        answer=source(exact) if exact else None,
+        conditions=tuple(map(source, part.answer.conditions)) if part.answer else (),
+        blanks=tuple(schema.Blank(blank.name, blank.value) for blank in part.blanks),
+        decimals=part.decimals,
+        tolerance=None if tolerance is None else float(tolerance),
+        choices=tuple(choices) or None,
+        mistakes=tuple(
+            schema.KnownMistake(w.mistake, w.feedback, source(w.exact) if w.exact else None, w.values)
             for w in part.wrong_answers
-        ],
-        "follow_through": [{"from": f.label, "formula": source(f.formula)} for f in part.follow_through],
-        "message": part.message and _message(part.message),
-        "model_answer": part.model_answer or None,
-    }
+        ),
+        follow_through=part.follow_through,
+        message=part.message,
+        model_answer=part.model_answer or None,
+    )
 
 
-def _written(write: Callable[[Any], Any], value: Node | Fraction | None) -> Any:
-    return None if value is None else write(value)
+def _exact_entries(node: Node) -> object:
+    return [_exact_entries(item) for item in node.items] if isinstance(node, Vector) else exact_text(node)
 
 
-def _listed(node: Node | None) -> Any:
-    return [_listed(item) for item in node.items] if isinstance(node, Vector) else _written(exact_text, node)
+def _json_value(value: object) -> object:
+    """An entry as an object, and a fraction as text."""
+    if is_dataclass(value):
+        return {f.metadata.get("alias", f.name): getattr(value, f.name) for f in fields(value)}
+    return str(value)
 
 
-def _choices(part: Part) -> list[Json]:
-    return [
-        {
-            "letter": c.letter,
-            "text": c.text,
-            "correct": c.correct,
-            "mistake": c.mistake,
-            "feedback": c.feedback,
-        }
-        for c in part.choices
-    ]
-
-
-def _message(goal: MessageGoal) -> Json:
-    return {
-        "ratios": {word: str(ratio) for word, ratio in goal.ratios},
-        "length": goal.length,
-        "at_least": _written(str, goal.at_least),
-        "at_most": _written(str, goal.at_most),
-        "example": goal.example,
-    }
+def as_json(value: object) -> str:
+    """One line of JSON, with any entries of the key in it written as key.json has them."""
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_json_value)
 
 
 def as_line(version: Version) -> str:
-    return json.dumps(version_key(version), ensure_ascii=False, allow_nan=False)
+    return as_json(version_key(version))
 
 
 def write_key(path: Path, quiz: Quiz, lines: Iterable[str]) -> None:
     """One version to a line, each from `as_line`."""
-    heading = json.dumps({"format": FORMAT, "title": quiz.title, "seed": quiz.seed}, ensure_ascii=False)
+    empty = as_json(schema.Key(format=schema.FORMAT, title=quiz.title, seed=quiz.seed, versions=()))
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write(f'{heading[:-1]}, "versions": [')
-        file.writelines(f"{',' * bool(place)}\n{line}" for place, line in enumerate(lines))
+        file.write(empty.removesuffix("]}"))
+        file.writelines(f",\n{line}" if place else f"\n{line}" for place, line in enumerate(lines))
         file.write("\n]}\n")
 
 

@@ -4,32 +4,13 @@ Titles and students' names are plain text. Every other string shown to a student
 """
 
 from dataclasses import dataclass, replace
-from enum import StrEnum, auto
 from fractions import Fraction
 from pathlib import Path
 
 from symbayes.derivation import Answer, Cell, Item, Table
 from symbayes.figures import Figure
 from symbayes.notation.tree import Node
-
-
-class Kind(StrEnum):
-    """What a student hands in for a part, and so how it is marked."""
-
-    NUMBER = auto()
-    """One number, in `blanks`."""
-    NUMBERS = auto()
-    """Several, in the order of `blanks`: an interval, a vector, or a `table` to fill in."""
-    CHOICE = auto()
-    """One of `choices`. True or false, the wrong step and the right plot are of this kind."""
-    FORMULA = auto()
-    """An expression equivalent to `answer.exact`."""
-    DISTRIBUTION = auto()
-    """A named distribution. Where its arguments are numbers, they are the `blanks`."""
-    MESSAGE = auto()
-    """Words that meet the goal in `message`."""
-    WRITTEN = auto()
-    """A derivation or an explanation, which a person marks."""
+from symbayes.quizzes.key_schema import FollowThrough, Kind, MessageGoal
 
 
 @dataclass(frozen=True)
@@ -68,28 +49,6 @@ class WrongAnswer:
     feedback: str
     exact: Node | None
     values: tuple[float, ...] = ()
-
-
-@dataclass(frozen=True)
-class FollowThrough:
-    """A part's answer as a formula in the blanks of an earlier part, `earlier_1`, `earlier_2`...
-
-    The formula is a `Vector` where the part has several blanks of its own.
-    """
-
-    label: str
-    formula: Node
-
-
-@dataclass(frozen=True)
-class MessageGoal:
-    """`length` different words, whose likelihood ratios must multiply to within the bounds, inclusive."""
-
-    ratios: tuple[tuple[str, Fraction], ...]
-    length: int
-    at_least: Fraction | None
-    at_most: Fraction | None
-    example: tuple[str, ...]
 
 
 @dataclass(frozen=True)

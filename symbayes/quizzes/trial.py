@@ -10,7 +10,8 @@ from symbayes.derivation import flat
 from symbayes.errors import Disagreement, InputError, SymbayesError
 from symbayes.quizzes.authoring.plan import Setting
 from symbayes.quizzes.dealing import Dealer
-from symbayes.quizzes.paper import Kind, Part, Question
+from symbayes.quizzes.key_schema import Kind
+from symbayes.quizzes.paper import Part, Question
 from symbayes.quizzes.scene import rederived
 
 _MOST_FAILURES = 3

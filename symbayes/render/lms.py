@@ -17,8 +17,9 @@ from symbayes.derivation import Note
 from symbayes.figures import Figure
 from symbayes.notation.latex import math as in_math
 from symbayes.notation.tree import Dist
+from symbayes.quizzes.key_schema import Kind, MessageGoal
 from symbayes.quizzes.kinds.options import shuffled
-from symbayes.quizzes.paper import Choice, Kind, MessageGoal, Part, Question, Version
+from symbayes.quizzes.paper import Choice, Part, Question, Version
 from symbayes.quizzes.stream import Stream
 from symbayes.render import prose
 from symbayes.render.formats.html import Html
@@ -128,7 +129,7 @@ def _formula_options(part: Part) -> list[Choice]:
 
 def _message_options(goal: MessageGoal) -> list[Choice]:
     """The example, then failing messages from near misses to far ones, all in the table's order."""
-    ratios = dict(goal.ratios)
+    ratios = goal.ratios
     weights = {
         words: math.prod(map(ratios.__getitem__, words)) for words in combinations(ratios, goal.length)
     }

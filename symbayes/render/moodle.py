@@ -10,7 +10,8 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from symbayes.quizzes.paper import Kind, Part, Question, Quiz, Version
+from symbayes.quizzes.key_schema import Kind
+from symbayes.quizzes.paper import Part, Question, Quiz, Version
 from symbayes.render import lms
 
 FILE = "moodle.xml"

@@ -10,21 +10,22 @@ from typing import Any
 from markupsafe import Markup
 
 from symbayes.families.catalogue import FAMILIES
-from symbayes.grading import formulas, key, typed
+from symbayes.grading import formulas, typed
 from symbayes.grading.verdict import NOTES
 from symbayes.model.distributions import SHORT_NAMES
 from symbayes.notation.arithmetic import as_floats
 from symbayes.notation.spelling import FUNCTION_SPELLINGS, GREEK
-from symbayes.quizzes.key import version_key
+from symbayes.quizzes.key import as_json, version_key
+from symbayes.quizzes.key_schema import Part
 from symbayes.quizzes.paper import Quiz, Version
 from symbayes.render.formats.html import Html
 
 FILE = "practice.html"
 MOST_VERSIONS = 200
-_FOR_MARKING = {
+_FOR_MARKING = (
     *("label", "kind", "quantity", "answer", "blanks", "tolerance"),
-    *("choices", "mistakes", "follow_through"),
-}
+    *("choices", "mistakes", "follow_through", "message"),
+)
 
 
 class _Practice(Html):
@@ -38,18 +39,16 @@ def _writer(templates: tuple[Path, ...]) -> _Practice:
 
 def typeset(quiz: Quiz, version: Version) -> list[Markup]:
     """Each problem, with its share of the key in an attribute."""
-    pages, problems = _writer(quiz.templates), key.Version.model_validate(version_key(version)).problems
-    marking = ([json.dumps(_marking(part, one.model or "")) for part in one.parts] for one in problems)
+    pages, problems = _writer(quiz.templates), version_key(version).problems
+    marking = ([as_json(_marking(part, one.model or "")) for part in one.parts] for one in problems)
     return [
         pages.macro("problem", question, parts, template="problem.html")
         for question, parts in zip(version.questions, marking, strict=True)
     ]
 
 
-def _marking(part: key.Part, model: str) -> dict[str, Any]:
-    entry = part.model_dump(include=_FOR_MARKING)
-    if part.message:
-        entry["message"] = part.message.model_dump(mode="json")
+def _marking(part: Part, model: str) -> dict[str, Any]:
+    entry = {name: getattr(part, name) for name in _FOR_MARKING}
     if part.kind in ("formula", "distribution") and not part.blanks:
         trial = formulas.trial_for(part, model)
         for name, points in (("points", trial.points), ("moved", trial.moved)):

@@ -13,7 +13,8 @@ from markupsafe import Markup
 from symbayes.derivation import Note
 from symbayes.notation.build import rational
 from symbayes.notation.numbers import decimal_text
-from symbayes.quizzes.paper import Blank, Kind, Part, Question, Quiz, Version
+from symbayes.quizzes.key_schema import Kind
+from symbayes.quizzes.paper import Blank, Part, Question, Quiz, Version
 from symbayes.render import lms
 
 FILE = "canvas.zip"

@@ -12,7 +12,8 @@ from pathlib import Path
 from markupsafe import Markup
 
 from symbayes.files.output import safe_name
-from symbayes.quizzes.paper import Kind, Part, Quiz, Version
+from symbayes.quizzes.key_schema import Kind
+from symbayes.quizzes.paper import Part, Quiz, Version
 from symbayes.quizzes.repeats import with_working_once
 from symbayes.render import pdf
 from symbayes.render.formats import having, tex_letters

@@ -187,7 +187,7 @@ function judge(part, answers) {
 function withFollowThrough(part, verdict, earlier) {
   if (verdict.status !== "wrong" || !verdict.numbers) return verdict;
   const follows = part.follow_through.some((link) => {
-    const before = earlier(link.earlier);
+    const before = earlier(link.from);
     const unrounded = before.part.mistakes.filter((known) => known.mistake === before.verdict.mistake);
     const own = before.verdict.numbers?.some(Boolean) && before.verdict.numbers;
     return [own, ...unrounded.map((known) => known.values)].filter(Boolean).some((numbers) => {

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from symbayes.grading import typed
 from symbayes.grading.formulas import read_formula
-from symbayes.grading.key import Part, Problem, read_key
+from symbayes.grading.key import read_key
 from symbayes.grading.marking import judge, judge_problem
+from symbayes.quizzes.key_schema import Blank, FollowThrough, Part, Problem
 
 VERSION = read_key(KEY).versions[0]
 PARTS = {part.label: (part, problem.model) for problem, part in VERSION.parts}
@@ -72,7 +73,7 @@ def test_a_date_or_time_saved_as_a_number_goes_to_the_teacher(label, text):
 
 
 def distribution(answer, *values):
-    blanks = [{"name": "", "value": value} for value in values]
+    blanks = tuple(Blank("", value) for value in values)
     return Part(label="1", kind="distribution", points=1, answer=answer, blanks=blanks, tolerance=0.005)
 
 
@@ -158,9 +159,9 @@ def test_a_gamma_as_books_write_it(text):
 @pytest.mark.parametrize(("first", "second", "status"), [("3", "6", "follows"), ("0", "0", "wrong")])
 def test_nothing_follows_from_zero(first, second, status):
     def part(label, value, **more):
-        blanks = [{"name": "", "value": value}]
+        blanks = (Blank("", value),)
         return Part(label=label, kind="number", points=1, blanks=blanks, tolerance=0.005, **more)
 
-    parts = part("a", 4), part("b", 8, follow_through=[{"from": "a", "formula": "2 earlier_1"}])
+    parts = part("a", 4), part("b", 8, follow_through=(FollowThrough("a", "2 earlier_1"),))
     verdicts = judge_problem(Problem(exercise="doubling", parts=parts), {"a": first, "b": second})
     assert verdicts["b"].status == status

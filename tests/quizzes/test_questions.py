@@ -10,8 +10,9 @@ from symbayes.derivation import Answer, Derivation, Note
 from symbayes.errors import Disagreement, InputError
 from symbayes.notation.build import number
 from symbayes.notation.evaluate import evaluate
+from symbayes.notation.parser import parse_expression
 from symbayes.quizzes import dealing
-from symbayes.quizzes.paper import Kind
+from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.scene import rederived
 
 TEST = """---
@@ -199,7 +200,7 @@ def test_the_key_states_a_model_that_gives_each_answer(deal):
 def test_follow_through_is_what_a_student_would_do(deal, first, second, earlier, expected):
     body = f'1. {{{{ ask("{first}") }}}}\n2. {{{{ ask("{second}", follows="a") }}}}'
     link = deal(screening(body))[0].parts[1].follow_through[0]
-    assert (link.label, evaluate(link.formula, {"earlier_1": Fraction(earlier)})) == (
+    assert (link.earlier, evaluate(parse_expression(link.formula), {"earlier_1": Fraction(earlier)})) == (
         "1a",
         Fraction(expected),
     )
@@ -207,7 +208,9 @@ def test_follow_through_is_what_a_student_would_do(deal, first, second, earlier,
 
 def test_follow_through_from_a_distribution(deal):
     link = deal("help-desk-calls")[0].parts[1].follow_through[0]
-    assert evaluate(link.formula, {"earlier_1": Fraction(9), "earlier_2": Fraction(4)}) == Fraction(9, 4)
+    assert evaluate(
+        parse_expression(link.formula), {"earlier_1": Fraction(9), "earlier_2": Fraction(4)}
+    ) == Fraction(9, 4)
 
 
 def test_tables_hide_their_answers(deal):

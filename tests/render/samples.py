@@ -10,7 +10,8 @@ from pypdf import PdfReader
 from symbayes.derivation import Answer, Cell, Derivation, Note, Step, Table
 from symbayes.figures import Branch, Curve, LogOddsLine, Mark, Plot, TreeFigure
 from symbayes.notation.parser import parse_expression
-from symbayes.quizzes.paper import Choice, Kind, Part, Question, Quiz, Student, Version
+from symbayes.quizzes.key_schema import Kind
+from symbayes.quizzes.paper import Choice, Part, Question, Quiz, Student, Version
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 ENGINES = ["typst", pytest.param("latex", marks=needs_tex)]

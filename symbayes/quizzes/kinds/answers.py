@@ -11,6 +11,7 @@ from symbayes.model.structure import Query
 from symbayes.notation.latex import math
 from symbayes.notation.tree import Dist, Name
 from symbayes.quizzes.following import follow_through
+from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.options import yes_or_no
 from symbayes.quizzes.kinds.precision import (
@@ -21,7 +22,7 @@ from symbayes.quizzes.kinds.precision import (
     told_apart,
     untied,
 )
-from symbayes.quizzes.paper import Blank, Kind, Part, WrongAnswer
+from symbayes.quizzes.paper import Blank, Part, WrongAnswer
 from symbayes.quizzes.scene import Worked
 
 YES_OR_NO = ("decide", "independent")

@@ -10,11 +10,12 @@ from symbayes.engine.naive_bayes.fitting import Bell, Classifier, Factor, kind_n
 from symbayes.engine.naive_bayes.working import Classification
 from symbayes.errors import InputError, did_you_mean
 from symbayes.mistakes.classification import wrong_posteriors
+from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds.answers import key_text, separated, wrong_values
 from symbayes.quizzes.kinds.brief import Brief
 from symbayes.quizzes.kinds.displays import spread
 from symbayes.quizzes.kinds.precision import numbers_of
-from symbayes.quizzes.paper import Kind, Part
+from symbayes.quizzes.paper import Part
 from symbayes.quizzes.values import Number
 
 _ADD_ONE = Number.of(1)

@@ -11,8 +11,9 @@ from symbayes.notation.build import number
 from symbayes.notation.latex import math as in_math
 from symbayes.notation.tree import Div, Mul, Node, Relation
 from symbayes.quizzes.authoring.formulas import Unfit
+from symbayes.quizzes.key_schema import Kind, MessageGoal
 from symbayes.quizzes.kinds.brief import Brief
-from symbayes.quizzes.paper import Kind, MessageGoal, Part
+from symbayes.quizzes.paper import Part
 from symbayes.quizzes.values import Number
 
 _MOST_MESSAGES = 20_000
@@ -52,14 +53,14 @@ def build_message(
         raise Unfit("no message meets the goal")
     if 2 * len(fit) > len(weights):
         brief.flaws.add("most messages meet the goal")
-    goal = MessageGoal(tuple(ratios.items()), length, low, high, fit[0])
+    goal = MessageGoal(ratios, length, low, high, fit[0])
     quotients = [Div(a.node(), b.node()) for a, b in zip(above, below, strict=True)] if against else []
     key = f"{' '.join(fit[0])}{', for example' * (len(fit) > 1)}"
     return brief.part(kind=Kind.MESSAGE, message=goal, solution=_solution(goal, quotients, len(fit)), key=key)
 
 
 def _solution(goal: MessageGoal, quotients: Sequence[Node], count: int) -> tuple[Item, ...]:
-    ratios = dict(goal.ratios)
+    ratios = goal.ratios
     shown = [Relation((q, number(r)), ("=",)) for q, r in zip(quotients, ratios.values(), strict=False)]
     cells = map(in_math, shown or map(number, ratios.values()))
     factors = [ratios[word] for word in goal.example]

@@ -6,8 +6,9 @@ from string import ascii_uppercase
 
 from symbayes.engine.discrete.comparisons import is_toss_up
 from symbayes.errors import InputError
+from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds.brief import Brief
-from symbayes.quizzes.paper import Choice, Kind, Part
+from symbayes.quizzes.paper import Choice, Part
 from symbayes.quizzes.scene import Worked
 from symbayes.quizzes.stream import Stream
 

@@ -10,10 +10,11 @@ from symbayes.notation.latex import math
 from symbayes.notation.numbers import fixed
 from symbayes.notation.plain import source
 from symbayes.notation.tree import And, Ask, Mul, Vector
+from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds.answers import settle
 from symbayes.quizzes.kinds.brief import Brief, Cue
 from symbayes.quizzes.kinds.precision import Quantity, fitting_decimals, numbers_of, untied
-from symbayes.quizzes.paper import Blank, Kind, Part
+from symbayes.quizzes.paper import Blank, Part
 from symbayes.quizzes.repeats import without_repeats
 from symbayes.quizzes.scene import Worked
 from symbayes.quizzes.values import Number, node_of
