@@ -50,7 +50,7 @@ def symbayes(tmp_path, monkeypatch):
 def test_a_new_mistake_is_one_function(symbayes):
     with Path("symbayes/mistakes/probabilities.py").open("a") as file:
         file.write(MISTAKE)
-    symbayes("quiz", "own.md", "--format", "moodle")
+    symbayes("quiz", "own.md", "--seed", "1", "--format", "moodle")
     assert "Nothing here is cubed." in Path("quiz/moodle.xml").read_text(encoding="utf-8")
     Path("typed.csv").write_text("version,1\n1,(27/31)^3\n")
     (student,) = json.loads(symbayes("grade", "quiz/key.json", "typed.csv", "--json"))["students"]
@@ -66,6 +66,6 @@ def test_a_new_format_is_one_folder_and_one_module(symbayes):
     for template in Path("templates/md").iterdir():
         Path(f"templates/qmd/{template.stem}.qmd").write_bytes(template.read_bytes())
     Path("symbayes/render/formats/qmd.py").write_text(FORMAT)
-    symbayes("quiz", "own.md", "--format", "qmd")
+    symbayes("quiz", "own.md", "--seed", "1", "--format", "qmd")
     assert r"\frac{27}{31}" in Path("quiz/solutions.qmd").read_text(encoding="utf-8")
     assert b"\\frac{3}{5}" in symbayes("derive", "A ~ Bernoulli(3/5); find P(A)", "--format", "qmd")

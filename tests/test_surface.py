@@ -91,7 +91,7 @@ def test_json_fields(tmp_path, monkeypatch):
 
     assert printed("list")["exercises"][0].keys() >= {"name", "title", "topics"}
 
-    printed("quiz", "beta-map", "--format", "md")
+    printed("quiz", "beta-map", "--seed", "1", "--format", "md")
     key = json.loads(Path("quiz/key.json").read_text(encoding="utf-8"))
     (version,) = key["versions"]
     (part,) = version["problems"][0]["parts"]

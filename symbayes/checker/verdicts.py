@@ -74,6 +74,7 @@ class Checked:
     source: Source
     steps: tuple[Judgement, ...] = ()
     error: str | None = None
+    ignored_comments: tuple[Source, ...] = ()
 
     @property
     def counts(self) -> Counter[Verdict]:

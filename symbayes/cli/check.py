@@ -39,14 +39,14 @@ def command(
     Example:
       symbayes check homework.tex --model "theta ~ Beta(a, b); k ~ Binomial(n, theta)"
     """
-    from symbayes.files.output import refuse_existing
+    from symbayes.files.output import refuse_replacing
     from symbayes.jobs.check import check
     from symbayes.render import checks, formats
 
     format = (
         formats.named(format, checks.FORMATS) if format else formats.of_file(out or Path(), checks.FORMATS)
     )
-    refuse_existing([out] if out else [], force)
+    refuse_replacing([out] if out else [], force)
     verdicts = check(files, model, hint=hint)
     if out:
         verdicts.save(out, format, force=force, verbose=verbose)

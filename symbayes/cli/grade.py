@@ -11,9 +11,7 @@ from symbayes.cli import options
 @click.command("grade")
 @click.argument("key", type=options.PATH)
 @click.argument("responses", type=options.PATH)
-@click.option(
-    "--out", type=options.PATH, metavar="DIR", help="Write the marks, feedback and lists into this folder."
-)
+@options.out_folder(None)
 @click.option(
     "--marks", type=options.PATH, metavar="CSV", help="Marks given by hand: version, part, marks, comment."
 )
@@ -45,12 +43,13 @@ def command(
     from symbayes.jobs.grade import grade
 
     result = grade(key, responses, marks=marks, follow_through=follow_through, out=out, force=force)
+    options.report_warnings(result.warnings)
     if as_json:
         print(json.dumps(result.as_json(), indent=2))
         return
     lines = [str(result), ""]
     if result.review and out:
-        lines.append("To give marks by hand, fill in a copy of review.csv and pass it with --marks.")
+        lines.append("To give marks by hand, type them into review.csv and run this again with --force.")
     what = "marks.csv, review.csv, mistakes.csv and each student's feedback"
     lines.append(f"Wrote {what} into {out}" if out else f"Add --out DIR to write {what}.")
     print("\n".join(lines))

@@ -12,14 +12,7 @@ from symbayes.cli import options
 @click.option(
     "--format", "formats", multiple=True, metavar="F,...", help="pdf, tex, html or md.  [default: pdf,tex]"
 )
-@click.option(
-    "--out",
-    type=options.PATH,
-    default="handout",
-    metavar="DIR",
-    show_default=True,
-    help="The folder to write into.",
-)
+@options.out_folder("handout")
 @click.option("--students", is_flag=True, help="Leave the steps blank to fill in, and give no answers.")
 @options.force
 @options.as_json

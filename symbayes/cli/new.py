@@ -11,14 +11,7 @@ from symbayes.cli import options
 
 @click.command("new")
 @click.argument("name")
-@click.option(
-    "--out",
-    type=options.PATH,
-    default=".",
-    metavar="DIR",
-    show_default=True,
-    help="The folder to write into.",
-)
+@options.out_folder(".")
 @options.force
 @options.as_json
 def command(name: str, out: Path, force: bool, as_json: bool) -> None:

@@ -11,7 +11,11 @@ from symbayes.cli.progress import progress_bar
 @click.command("quiz")
 @click.argument("exercises", nargs=-1, metavar="[QUIZ_FILE or EXERCISE...]")
 @click.option("-n", "--versions", type=int, metavar="N", help="How many versions.  [default: 1]")
-@click.option("--seed", metavar="S", help="The same seed gives the same numbers.  [default: 1]")
+@click.option(
+    "--seed",
+    metavar="S",
+    help="The same seed gives the same numbers, so keep it secret.  [default: the folder's, or a new one]",
+)
 @click.option("--roster", type=options.PATH, metavar="CSV", help="One named version for each student.")
 @click.option(
     "--format",
@@ -20,14 +24,7 @@ from symbayes.cli.progress import progress_bar
     metavar="F,...",
     help="pdf, tex, md, html, moodle or qti.  [default: pdf,tex]",
 )
-@click.option(
-    "--out",
-    type=options.PATH,
-    default="quiz",
-    metavar="DIR",
-    show_default=True,
-    help="The folder to write into.",
-)
+@options.out_folder("quiz")
 @options.force
 @click.option("--separate", is_flag=True, help="One file for each student.")
 @click.option(
@@ -63,7 +60,7 @@ def command(
 
     \b
     Example:
-      symbayes quiz diagnostic-test beta-map -n 30 --seed 7 --out week3
+      symbayes quiz diagnostic-test beta-map -n 30 --out week3
     """
     from symbayes.jobs.quiz import quiz
     from symbayes.quizzes.workers import usual_processes

@@ -1,13 +1,14 @@
 """Where worked results go, and in what format."""
 
 import json
-import sys
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import click
+
+from symbayes.cli.options import report_warnings
 
 if TYPE_CHECKING:
     from symbayes.jobs.results import Results
@@ -25,7 +26,7 @@ class Showing:
         cls, format: str | None, out: Path | None, force: bool, as_json: bool, default_name: str
     ) -> Self:
         """Faults in the options are found here, before the work. PDF always goes to a file."""
-        from symbayes.files.output import refuse_existing
+        from symbayes.files.output import refuse_replacing
         from symbayes.render.formats import named, of_file
         from symbayes.render.report import FORMATS
 
@@ -35,7 +36,7 @@ class Showing:
         )
         if in_folder or (out is None and format == "pdf"):
             out = (out or Path()) / f"{default_name}.{'txt' if format == 'text' else format}"
-        refuse_existing([out] if out else [], force)
+        refuse_replacing([out] if out else [], force)
         return cls(format, out, force, as_json)
 
     def show(self, results: "Results") -> None:
@@ -49,5 +50,4 @@ class Showing:
             else:
                 # Whatever the console's own encoding, which may have no Greek.
                 click.echo(results.render(self.format).encode(), nl=False)
-        for warning in caught:
-            print(f"Warning: {warning.message}", file=sys.stderr)
+        report_warnings(warning.message for warning in caught)

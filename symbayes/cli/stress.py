@@ -14,7 +14,13 @@ from symbayes.cli.progress import progress_bar
 @click.option(
     "-n", "--versions", default=100, metavar="N", show_default=True, help="How many versions of each."
 )
-@click.option("--seed", default="1", metavar="S", show_default=True, help="The seed, as for quiz.")
+@click.option(
+    "--seed",
+    default="stress",
+    metavar="S",
+    show_default=True,
+    help="A quiz's seed tests that quiz's versions, and shows their answers.",
+)
 @options.processes
 @options.as_json
 def command(

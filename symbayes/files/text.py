@@ -6,6 +6,7 @@ from pathlib import Path
 
 from symbayes import limits
 from symbayes.errors import InputError, Source
+from symbayes.files.output import note_input
 
 # What editors and spreadsheets save, the surest first. A wider search misreads short files.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
@@ -13,6 +14,7 @@ _SAVE_AGAIN = 'Save it as UTF-8, which a spreadsheet calls "CSV UTF-8".'
 
 
 def read_source(path: Path, most_bytes: int = limits.TEXT_BYTES) -> Source:
+    note_input(path)
     try:
         with path.open("rb") as file:
             content = file.read(most_bytes + 1)

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from symbayes.files.output import safe_name
 from symbayes.files.tables import csv_bytes
-from symbayes.grading.marks import CommonMistake, Doubt, PartMark, StudentMarks
+from symbayes.grading.marks import CommonMistake, PartMark, StudentMarks
+from symbayes.grading.review import COLUMNS, ReviewRow
 
 _STATUS = {
     "right": "Right.",
@@ -28,29 +29,8 @@ def marks_table(students: Sequence[StudentMarks]) -> bytes:
     return csv_bytes(rows)
 
 
-def review_table(doubts: Sequence[Doubt]) -> bytes:
-    """With the last two columns filled in, it is a file for `--marks`."""
-    header = [
-        "version",
-        "name",
-        "line",
-        "part",
-        "response",
-        "expected",
-        "reason",
-        "out_of",
-        "marks",
-        "comment",
-    ]
-    rows: list[Sequence[object]] = [header]
-    for doubt in doubts:
-        part = doubt.part
-        # The quotation marks keep a spreadsheet from making a date of a fraction.
-        about = [part.label, f"“{part.response}”", f"“{part.expected}”"] if part else ["", "", ""]
-        rows.append(
-            [doubt.version, doubt.name, doubt.line, *about, doubt.reason, part and part.out_of, "", ""]
-        )
-    return csv_bytes(rows)
+def review_table(rows: Sequence[ReviewRow]) -> bytes:
+    return csv_bytes([COLUMNS, *([getattr(row, title) for title in COLUMNS] for row in rows)])
 
 
 def mistakes_table(mistakes: Sequence[CommonMistake]) -> bytes:

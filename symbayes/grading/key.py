@@ -5,6 +5,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from symbayes.errors import InputError
+from symbayes.files.output import note_input
 from symbayes.quizzes.key_schema import Key
 
 _LARGEST_KEY = 1_000_000_000
@@ -13,6 +14,7 @@ _LARGEST_KEY = 1_000_000_000
 def read_key(path: Path) -> Key:
     """`path` is key.json, or the folder that holds it."""
     path = path / "key.json" if path.is_dir() else path
+    note_input(path)
     try:
         with path.open("rb") as file:
             content = file.read(_LARGEST_KEY + 1)

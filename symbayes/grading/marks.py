@@ -181,11 +181,11 @@ def _decided(
             cause = f"{'several students have' if places else 'no student has'} version {decision.version}"
             remedy = "Where students share a version, both files need a name column that tells them apart."
             raise InputError(cause, remedy if places else "Check it against the responses.", decision.place)
-        decided[named[0]] = _with_decision(decided[named[0]], decision)
+        decided[named[0]] = with_decision(decided[named[0]], decision)
     return decided
 
 
-def _with_decision(student: StudentMarks, decision: Decision) -> StudentMarks:
+def with_decision(student: StudentMarks, decision: Decision) -> StudentMarks:
     part = next((part for part in student.parts if heading(part.label) == decision.label), None)
     if part is None:
         labels = ", ".join(part.label for part in student.parts)

@@ -101,10 +101,13 @@ def read_decisions(path: Path) -> Iterable[Decision]:
     version, label, marks = _version_column(sheet), sheet.column("part"), sheet.column("marks")
     optional = sheet.find(*_NAME), sheet.find("comment")
     for row in (row for row in sheet.rows if row.cells[marks]):
-        cell = row.cells[marks]
-        if not re.fullmatch(r"\d{0,9}[.,]?\d{1,9}", cell):
-            cause = f"the marks {cell[:20]!r} are not a number"
-            raise InputError(cause, "Give the points earned, such as 0, 1.5 or 2.", sheet.place(row))
         name, comment = ("" if column is None else row.cells[column] for column in optional)
-        points = float(cell.replace(",", "."))
+        points = read_points(row.cells[marks], sheet.place(row))
         yield Decision(sheet.place(row), row.cells[version], name, heading(row.cells[label]), points, comment)
+
+
+def read_points(cell: str, place: str) -> float:
+    if not re.fullmatch(r"\d{0,9}[.,]?\d{1,9}", cell):
+        cause = f"the marks {cell[:20]!r} are not a number"
+        raise InputError(cause, "Give the points earned, such as 0, 1.5 or 2.", place)
+    return float(cell.replace(",", "."))

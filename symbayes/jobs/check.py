@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from symbayes.checker.judge import judge
 from symbayes.checker.reading.read import read_document
 from symbayes.checker.verdicts import Checked, Verdict, as_hint
 from symbayes.errors import InputError, Source, SymbayesError
-from symbayes.files.output import write_file
+from symbayes.files.output import noted_inputs, protecting_inputs, write_file
 from symbayes.files.text import read_source
 from symbayes.model.reading import read_model
 from symbayes.render import checks, formats
@@ -37,6 +37,7 @@ class Verdicts:
     """What `check` found. It shows itself in a notebook and when printed."""
 
     _files: tuple[Checked, ...]
+    _inputs: frozenset[Path] = field(default_factory=noted_inputs)
 
     @property
     def steps(self) -> tuple[CheckedStep, ...]:
@@ -83,11 +84,9 @@ class Verdicts:
         self, path: str | Path, format: str | None = None, *, force: bool = False, verbose: bool = False
     ) -> None:
         """Write the report to a file, in the format that its suffix names."""
-        write_file(
-            Path(path),
-            self.render(format or formats.of_file(Path(path), checks.FORMATS), verbose=verbose).encode(),
-            force,
-        )
+        report = self.render(format or formats.of_file(Path(path), checks.FORMATS), verbose=verbose)
+        with protecting_inputs(self._inputs):
+            write_file(Path(path), report.encode(), force)
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")
@@ -99,12 +98,14 @@ class Verdicts:
         return checks.as_fragment(self._files)
 
 
+@protecting_inputs()
 def check(
     work: str | Path | Iterable[str | Path], model: str | Path | None = None, *, hint: bool = False
 ) -> Verdicts:
     """Judge each step of a derivation, which is given as its text, as a file, or as several files.
 
-    `model` is a model's text or file. With `hint`, a wrong step is pointed out but not corrected.
+    `model` is a model's text or file, and overrules every `symbayes:` comment in the work. With `hint`,
+    a wrong step is pointed out but not corrected.
 
     >>> check("log(a b) = log(a) log(b)").first_wrong.line
     1
@@ -148,14 +149,16 @@ def _checked(work: str | Path, model: Source | None) -> Checked:
         else ()
     )
     indexed = [name for name, variable in variables.variables.items() if variable.index] if variables else []
-    steps = judge(read_document(source, names, None if typed else Path(work).parent, indexed), model)
+    folder = None if typed else Path(work).parent
+    document = read_document(source, names, folder, indexed, ignore_comments=model is not None)
+    steps = judge(document, model)
     if not steps:
         remedy = (
             "Write each step as an equation: in $...$ or an align environment, "
             "or in plain text on a line of its own."
         )
         raise InputError("there is no mathematics to check", remedy, source.name)
-    return Checked(source, steps)
+    return Checked(source, steps, ignored_comments=document.ignored_comments)
 
 
 def _checked_or_refused(work: str | Path, model: Source | None) -> Checked:

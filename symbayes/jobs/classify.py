@@ -10,6 +10,7 @@ from symbayes.engine.naive_bayes.examples import words_in
 from symbayes.engine.naive_bayes.fitting import KINDS, fit, kind_named
 from symbayes.engine.naive_bayes.working import Classification
 from symbayes.errors import InputError
+from symbayes.files.output import protecting_inputs
 from symbayes.files.tables import read_table
 from symbayes.jobs import classify_input as read
 from symbayes.jobs.classify_input import Pairs
@@ -21,6 +22,7 @@ from symbayes.render.answers import worked
 from symbayes.render.report import Section
 
 
+@protecting_inputs()
 def classify(
     table: Data,
     predict: Pairs | Iterable[Any],

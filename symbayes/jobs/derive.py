@@ -9,6 +9,7 @@ from pathlib import Path
 from symbayes.derivation import Item, Note
 from symbayes.errors import InputError, Refusal, Source, did_you_mean
 from symbayes.figures import Figure
+from symbayes.files.output import protecting_inputs
 from symbayes.files.text import read_source
 from symbayes.jobs.data import Columns, Data, columns_for
 from symbayes.jobs.results import Result, Results
@@ -26,6 +27,7 @@ _MODEL_TEXT = re.compile(r"[~=\n]|\bfind\s|\w\(.*\)$|^\s*$")
 _FILE_NAME = re.compile(r"~[/\\].*|[^\n#]*[^.]\.[A-Za-z]{2,8}")
 
 
+@protecting_inputs()
 def derive(model: str | Path, data: Data | None = None, *, figure: bool = False) -> Results:
     """Work out each `find` of a model, which is given as its text or as a file.
 

@@ -1,22 +1,27 @@
 """Marks for a class, from the key and the filled-in responses."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from os import PathLike
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
 from symbayes.errors import InputError
-from symbayes.files.output import staged
+from symbayes.files.output import protecting_inputs, refuse_replacing, staged
 from symbayes.grading import files
 from symbayes.grading.key import read_key
 from symbayes.grading.marks import CommonMistake, Doubt, StudentMarks, common_mistakes, mark_class
-from symbayes.grading.responses import read_decisions, read_responses
-from symbayes.grading.verdict import NOTES
+from symbayes.grading.responses import Response, Versions, read_decisions, read_responses
+from symbayes.grading.review import Review, is_review, read_review
+from symbayes.grading.verdict import NOTES, Status
+from symbayes.jobs.earlier_quiz import is_same_paper, replaced_keys
+from symbayes.quizzes.key_schema import Key
 
 Place = str | PathLike[str]
-_TABLES = ("marks.csv", "review.csv", "mistakes.csv")
+_MARKS, _REVIEW, _MISTAKES, _SNAPSHOT = "marks.csv", "review.csv", "mistakes.csv", ".symbayes-marks.json"
+_ROWS_TO_COMPARE = 30
 _MOST_SHOWN = 40
 
 
@@ -27,12 +32,14 @@ class Marks:
     students: tuple[StudentMarks, ...]
     review: tuple[Doubt, ...]
     mistakes: tuple[CommonMistake, ...]
+    warnings: tuple[str, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
         return {
             "students": [_student_json(student) for student in self.students],
             "review": [_doubt_json(doubt) for doubt in self.review],
             "mistakes": [asdict(mistake) for mistake in self.mistakes],
+            "warnings": list(self.warnings),
         }
 
     def __repr__(self) -> str:
@@ -47,6 +54,7 @@ class Marks:
         return "\n\n".join(filter(None, sections))
 
 
+@protecting_inputs()
 def grade(
     key: Place,
     responses: Place,
@@ -58,41 +66,106 @@ def grade(
 ) -> Marks:
     """Mark the responses. With `out`, write the marks, the feedback and the lists into that folder.
 
+    Marks that were typed into that folder's review.csv or marks.csv are read, and kept.
     `marks` is a CSV file of marks given by hand, with the columns version, part and marks. An answer that
     follows from the student's own earlier one earns the share `follow_through` of its points.
     """
     if not 0 <= follow_through <= 1:
         raise InputError("the share for follow-through must be from 0 to 1", "Give, say, 0.5 for half marks.")
-    answers = read_key(Path(key))
+    answers, folder = read_key(Path(key)), None if out is None else Path(out)
     labels = list(dict.fromkeys(part.label for version in answers.versions for _, part in version.parts))
-    decisions = () if marks is None else read_decisions(Path(marks))
-    students, doubts = mark_class(answers, read_responses(Path(responses), labels), decisions, follow_through)
-    result = Marks(tuple(students), tuple(doubts), tuple(common_mistakes(students)))
-    if out is not None:
-        _refuse_overwriting([Path(given) for given in (responses, marks) if given], Path(out))
-        _write(result, answers.title, Path(out), force)
-    return result
+    rows = read_responses(Path(responses), labels)
+    warnings = _check_against_replaced_keys(Path(key), answers, rows)
+    given = None if marks is None or _is_review_of(folder, Path(marks)) else Path(marks)
+    is_copy = given is not None and is_review(given)
+    decisions = read_decisions(given) if given and not is_copy else ()
+    if folder:
+        refuse_replacing([folder / name for name in (_MARKS, _REVIEW, _MISTAKES)], force)
+    review = Review(answers, *mark_class(answers, rows, decisions, follow_through))
+    if folder:
+        warnings += _take_typed_marks(review, folder, given)
+    if given and is_copy:
+        review.take(read_review(given))
+    students = tuple(review.students())
+    result = Marks(students, tuple(review.doubts()), tuple(common_mistakes(students)))
+    if folder:
+        warnings += _write(result, review, answers.title, folder, force)
+    return replace(result, warnings=tuple(warnings))
 
 
-def _refuse_overwriting(inputs: list[Path], folder: Path) -> None:
-    for path in inputs:
-        if any((folder / name).exists() and path.samefile(folder / name) for name in _TABLES):
-            remedy = "Save it under another name, or choose another place with --out."
-            raise InputError("would be overwritten by the results", remedy, str(path))
+def _check_against_replaced_keys(path: Path, key: Key, responses: Sequence[Response]) -> list[str]:
+    """Refuse responses that fit a key which this one replaced better. Returns warnings of any as good."""
+    warnings = []
+    for old_path, old in replaced_keys(path if path.is_dir() else path.parent):
+        before, after = Versions(old), Versions(key)
+        changed = [
+            row
+            for row in responses
+            if (sat := before.find(row.version)) and (now := after.find(row.version))
+            if not is_same_paper(sat, now)
+        ]
+        if not changed:
+            continue
+        right_before, right_now = (_count_right(one, changed[:_ROWS_TO_COMPARE]) for one in (old, key))
+        if right_before > right_now:
+            cause = (
+                f"replaced a key that these responses fit better ({right_before} right against {right_now})"
+            )
+            remedy = f"Mark with {old_path}. If that quiz was never sat, delete its folder."
+            raise InputError(cause, remedy, str(path))
+        if right_before == right_now:
+            warnings.append(f"The responses fit {old_path} as well as this key. Check which quiz was sat.")
+    return warnings
 
 
-def _write(result: Marks, title: str, folder: Path, force: bool) -> None:
-    tables = (
-        files.marks_table(result.students),
-        files.review_table(result.review),
-        files.mistakes_table(result.mistakes),
+def _count_right(key: Key, responses: Sequence[Response]) -> int:
+    students, _ = mark_class(key, responses)
+    return sum(part.status == Status.RIGHT for student in students for part in student.parts)
+
+
+def _is_review_of(folder: Path | None, marks: Path) -> bool:
+    return bool(
+        folder and marks.exists() and (folder / _REVIEW).exists() and marks.samefile(folder / _REVIEW)
     )
+
+
+def _take_typed_marks(review: Review, folder: Path, given: Path | None) -> list[str]:
+    """Read what the teacher has typed into the earlier results. Returns warnings."""
+    # These files are rewritten with all that is read from them, so they do not count as inputs.
+    with protecting_inputs():
+        if (folder / _REVIEW).exists():
+            review.take(read_review(folder / _REVIEW))
+        edits = review.edits_in(folder / _MARKS, folder / _SNAPSHOT)
+    review.take(edits)
+    warnings = []
+    if edits:
+        warnings.append(f"Marks typed into {folder / _MARKS} ({len(edits):,}) are now in {_REVIEW} too.")
+    for workbook in (folder / f"review.{suffix}" for suffix in ("xlsx", "ods")):
+        if workbook.exists() and not (given and given.samefile(workbook)):
+            warnings.append(f"{workbook} was not read. To use its marks, add --marks {workbook}")
+    return warnings
+
+
+def _write(result: Marks, review: Review, title: str, folder: Path, force: bool) -> list[str]:
+    """Returns warnings, which say where old files went."""
+    contents = {
+        _MARKS: files.marks_table(result.students),
+        _REVIEW: files.review_table(review.rows()),
+        _MISTAKES: files.mistakes_table(result.mistakes),
+        _SNAPSHOT: review.snapshot(),
+        **{f"feedback/{name}": text for name, text in files.feedback_files(title, result.students)},
+    }
     with staged(folder, force) as stage:
-        for name, content in zip(_TABLES, tables, strict=True):
-            (stage / name).write_bytes(content)
-        (stage / "feedback").mkdir()
-        for name, content in files.feedback_files(title, result.students):
-            (stage / "feedback" / name).write_bytes(content)
+        (stage.path / "feedback").mkdir()
+        for name, content in contents.items():
+            (stage.path / name).write_bytes(content)
+        if (folder / _MARKS).exists():
+            # Feedback for a row that has gone would otherwise be handed out with the rest.
+            stage.retired = set(folder.glob("feedback/*.txt")) - {folder / name for name in contents}
+    warnings = stage.notices()
+    if _MARKS in stage.kept:
+        warnings.append(f"Of any changes to {_MARKS}, only the marks for parts are carried over.")
+    return warnings
 
 
 def _student_json(student: StudentMarks) -> dict[str, Any]:

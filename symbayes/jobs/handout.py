@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from symbayes.errors import InputError
-from symbayes.files.output import refuse_existing, staged
+from symbayes.files.output import protecting_inputs, refuse_replacing, staged
 from symbayes.handouts.composing import composed
 from symbayes.handouts.passages import Passage
 from symbayes.handouts.reading import Manuscript, find_handout, read_handout
 from symbayes.render import pdf
 from symbayes.render.formats import all_named, having, tex_letters
+from symbayes.render.templates import reload_templates
 from symbayes.render.writer import writer
 
 
@@ -32,6 +33,7 @@ class HandoutFiles:
         printer.text("\n".join([str(self), *self.warnings]))
 
 
+@protecting_inputs()
 def handout(
     topic: str | PathLike[str],
     *,
@@ -47,25 +49,29 @@ def handout(
     chosen, folder = all_named(formats, having("handout")), Path(out)
     manuscript = read_handout(find_handout(str(topic)))
     files = tuple(folder / f"{manuscript.path.stem}{'-students' * students}.{format}" for format in chosen)
-    if any(path.exists() and path.samefile(manuscript.path) for path in files):
-        remedy = "Choose another place with --out."
-        raise InputError("would be replaced by the handout made from it", remedy, str(manuscript.path))
-    refuse_existing(files, force)
+    refuse_replacing(files, force)
+    reload_templates(_own_templates(manuscript))
     passages, missing = composed(manuscript, students), set[str]()
     with staged(folder, force) as stage:
         for format, path in zip(chosen, files, strict=True):
             content, uncovered = _typeset(manuscript, passages, format)
-            (stage / path.name).write_bytes(content)
+            (stage.path / path.name).write_bytes(content)
             missing |= uncovered
-    warnings = (pdf.missing_glyphs(missing, "The html format uses the browser's fonts."),) if missing else ()
-    return HandoutFiles(manuscript.title, folder, files, warnings)
+    warnings = stage.notices()
+    if missing:
+        warnings.append(pdf.missing_glyphs(missing, "The html format uses the browser's fonts."))
+    return HandoutFiles(manuscript.title, folder, files, tuple(warnings))
+
+
+def _own_templates(manuscript: Manuscript) -> tuple[Path, ...]:
+    return tuple(filter(Path.is_dir, (manuscript.path.parent / "templates", Path("templates"))))
 
 
 def _typeset(manuscript: Manuscript, passages: Sequence[Passage], format: str) -> tuple[bytes, set[str]]:
     """The file, and the characters that its fonts lack."""
-    settings, own = manuscript.settings, (manuscript.path.parent / "templates", Path("templates"))
+    settings = manuscript.settings
     paper = settings["paper"].one_of(("a4", "letter")) if "paper" in settings else "a4"
-    pages = writer("typst" if format == "pdf" else format, tuple(filter(Path.is_dir, own)))
+    pages = writer("typst" if format == "pdf" else format, _own_templates(manuscript))
     byline = " · ".join(filter(None, map(manuscript.text, ("course", "date"))))
     try:
         body = pages.page("handout", title=manuscript.title, byline=byline, passages=passages)

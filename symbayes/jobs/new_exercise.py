@@ -4,11 +4,12 @@ from os import PathLike
 from pathlib import Path
 
 from symbayes.errors import InputError
-from symbayes.files.output import safe_name, write_file
+from symbayes.files.output import protecting_inputs, safe_name, write_file
 from symbayes.files.shipped import shipped
 from symbayes.files.text import read_source
 
 
+@protecting_inputs()
 def new_exercise(name: str | PathLike[str], *, out: str | PathLike[str] = ".", force: bool = False) -> Path:
     """Write NAME.md, which already makes a quiz, and return its path. The name may be a path."""
     given = Path(name)

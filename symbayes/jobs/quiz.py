@@ -7,20 +7,25 @@ from pathlib import Path
 from typing import Any
 
 from symbayes.errors import InputError
-from symbayes.files.output import refuse_existing, staged
+from symbayes.files.output import protecting_inputs, refuse_replacing, staged
+from symbayes.jobs import earlier_quiz
+from symbayes.jobs.earlier_quiz import KEY, PRACTICE_PAGE, RESPONSES
+from symbayes.jobs.practice_draws import Numbers, deal_practice, numbers_of
 from symbayes.jobs.quiz_formats import FORMATS, Options
 from symbayes.quizzes import key
 from symbayes.quizzes.authoring.plan import MOST_VERSIONS, Plan, read_plan
 from symbayes.quizzes.dealing import Deck
-from symbayes.quizzes.paper import Student, Version
+from symbayes.quizzes.paper import Quiz, Student, Version
 from symbayes.quizzes.roster import read_roster
+from symbayes.quizzes.seeds import is_practice_seed, practice_seed, secret_seed
 from symbayes.quizzes.workers import in_order, usual_processes
 from symbayes.render import sheets
 from symbayes.render.formats import all_named
+from symbayes.render.templates import reload_templates
 
 Place = str | PathLike[str]
-_WRITTEN = "problems.* solutions.* answers.* problems/* solutions/* moodle.* canvas.* practice.*"
 _QUESTIONS_IN_A_BATCH = 60
+_PRACTICE = "html"
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,7 @@ class QuizFiles:
         printer.text("\n".join([str(self), *self.warnings]))
 
 
+@protecting_inputs()
 def quiz(
     *exercises: Place | Iterable[Place],
     versions: int | None = None,
@@ -62,45 +68,64 @@ def quiz(
 ) -> QuizFiles:
     """Write a quiz into the folder `out`: from one quiz file, from exercises, or with neither, a sample.
 
+    With no `seed` here or in the quiz file, that of the quiz in `out` is kept, or else a secret one is drawn.
     `separate` gives each student files of their own. `progress(done, total)` is called as work is done.
     """
     names = [name for given in exercises for name in _places(given)]
     chosen, folder = all_named(formats, FORMATS), Path(out)
     options = Options(separate, engine, tuple(map(Path, _places(fonts))))
     sheets.check_options(chosen, engine, options.fonts)
-    plan = read_plan(names, None if seed is None else str(seed))
+    exam_formats = tuple(name for name in chosen if name != _PRACTICE)
+    old = earlier_quiz.key_in(folder)
+    old_seed = (old.seed or "") if old else ""
+    default_seed = _default_seed(old_seed, for_exam=bool(exam_formats))
+    plan = read_plan(names, None if seed is None else str(seed), default_seed)
+    reload_templates(plan.quiz.templates)
     takers = _takers(plan, versions, roster)
-    refuse_existing([folder / "key.json"], force)
-    press = _Press(plan, Deck(plan.settings, plan.quiz.seed), chosen, options, named=roster is not None)
+    # A page to practise on is added to an exam's folder, and leaves the exam as it is.
+    writes_key = bool(exam_formats) or old is None or is_practice_seed(old_seed)
+    refuse_replacing([folder / (KEY if writes_key else PRACTICE_PAGE)], force)
+    press = _Press(plan, Deck(plan.settings, plan.quiz.seed), exam_formats, options, named=roster is not None)
     meter = _Meter(len(takers) * (1 + len(chosen)), progress)
     printed = []
-    for batch in in_order(press, _batches(takers, len(plan.settings)), processes or usual_processes()):
-        printed += batch
-        meter.advance(len(batch))
-    warnings: list[str] = []
+    if exam_formats or not is_practice_seed(plan.quiz.seed):
+        for batch in in_order(press, _batches(takers, len(plan.settings)), processes or usual_processes()):
+            printed += batch
+            meter.advance(len(batch))
     with staged(folder, force) as stage:
-        for place, name in enumerate(chosen):
-            shares = [one.shares[place] for one in printed]
-            warnings += FORMATS[name].assemble(plan.quiz, shares, stage, options, meter.advance)
-        key.write_key(stage / "key.json", plan.quiz, (one.key for one in printed))
-        if key.is_filled_in(kept := folder / "responses.csv"):
-            warnings.append(f"{kept} holds responses, so it was kept. They may not fit the new key.")
-        else:
-            labels = sorted({label for one in printed for label in one.labels}, key=key.label_order)
-            key.write_responses(stage / "responses.csv", takers, labels, press.named)
-        files = tuple(sorted(folder / path.relative_to(stage) for path in stage.rglob("*") if path.is_file()))
-    warnings += _left_over(folder, files)
+        warnings = press.assemble(printed, stage.path, meter)
+        if _PRACTICE in chosen:
+            page = replace(press, formats=(_PRACTICE,))
+            exam = (numbers for one in printed for numbers in one.numbers)
+            dealt, notices = deal_practice(plan, len(takers), exam, folder)
+            practice = list(map(page.printed, dealt))
+            warnings += notices + page.assemble(practice, stage.path, meter)
+        if exam_formats:
+            _write_key(stage.path, plan.quiz, printed, takers, press.named)
+        elif writes_key:
+            # This folder may be published whole, so its key has only the page's own versions and seed.
+            heading = replace(plan.quiz, seed=practice_seed(plan.quiz.seed))
+            _write_key(stage.path, heading, practice, _numbered(len(practice)), named=False)
+        if writes_key:
+            warnings += earlier_quiz.set_aside(old, folder, stage)
+        files = tuple(folder / name for name in stage.names())
+    warnings += stage.notices()
     return QuizFiles(folder, files, len(takers), plan.quiz.seed, tuple(dict.fromkeys(warnings)))
 
 
-def _left_over(folder: Path, written: Iterable[Path]) -> list[str]:
-    """Sheets of an earlier run may have been edited, so they are kept, but must not pass for this quiz's."""
-    found = {path for pattern in _WRITTEN.split() for path in folder.glob(pattern)}
-    names = sorted(
-        str(path) for path in found.difference(written) if path.suffix[1:] in (*FORMATS, "xml", "zip")
-    )
-    listed = ", ".join(names[:6]) + f" and {len(names) - 6:,} more" * (len(names) > 6)
-    return [f"These are from an earlier run, and may not fit the new key: {listed}"] * bool(names)
+def _default_seed(old_seed: str, for_exam: bool) -> str:
+    """The folder's own, or a new one. An exam never takes on a practice page's, which may be public."""
+    if old_seed and not (for_exam and is_practice_seed(old_seed)):
+        return old_seed
+    return secret_seed() if for_exam else practice_seed(secret_seed())
+
+
+def _write_key(
+    folder: Path, heading: Quiz, printed: Sequence["_Printed"], takers: Sequence[Student], named: bool
+) -> None:
+    key.write_key(folder / KEY, heading, (one.key for one in printed))
+    labels = sorted({label for one in printed for label in one.labels}, key=key.label_order)
+    key.write_responses(folder / RESPONSES, takers, labels, named)
 
 
 def _places(given: Place | Iterable[Place]) -> list[str]:
@@ -115,6 +140,10 @@ def _takers(plan: Plan, versions: int | None, roster: Place | None) -> Sequence[
     count = (plan.versions or 1) if versions is None else versions
     if not 1 <= count <= MOST_VERSIONS:
         raise InputError(f"the number of versions must be from 1 to {MOST_VERSIONS:,}")
+    return _numbered(count)
+
+
+def _numbered(count: int) -> list[Student]:
     return [Student(str(number)) for number in range(1, count + 1)]
 
 
@@ -129,6 +158,7 @@ class _Printed:
 
     key: str
     labels: tuple[str, ...]
+    numbers: tuple[Numbers, ...]
     shares: tuple[Any, ...]
 
 
@@ -141,12 +171,22 @@ class _Press:
     named: bool
 
     def __call__(self, takers: Sequence[Student]) -> list[_Printed]:
-        return list(map(self._printed, self.deck.versions(takers, self.named)))
+        return list(map(self.printed, self.deck.versions(takers, self.named)))
 
-    def _printed(self, version: Version) -> _Printed:
+    def assemble(self, printed: Sequence[_Printed], folder: Path, meter: "_Meter") -> list[str]:
+        """Write each format's files, and return any warnings."""
+        warnings = []
+        for place, name in enumerate(self.formats):
+            shares = [one.shares[place] for one in printed]
+            warnings += FORMATS[name].assemble(self.plan.quiz, shares, folder, self.options, meter.advance)
+        return warnings
+
+    def printed(self, version: Version) -> _Printed:
         labels = tuple(part.label for question in version.questions for part in question.parts)
+        entry = key.version_key(version)
+        numbers = tuple(map(numbers_of, entry.problems))
         try:
-            return _Printed(key.as_line(version), labels, self._shares(version))
+            return _Printed(key.as_json(entry), labels, numbers, self._shares(version))
         except InputError as error:
             error.at = error.at or self._culprit(version)
             raise

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, overload
 
 from symbayes.derivation import Derivation, Numeric, for_json
 from symbayes.figures import Figure
-from symbayes.files.output import write_file
+from symbayes.files.output import noted_inputs, protecting_inputs, write_file
 from symbayes.notation.plain import exact_text, source
 from symbayes.notation.tree import Node, Vector
 from symbayes.render import rows
@@ -38,7 +38,10 @@ class Picture:
         return self.svg
 
 
+@dataclass(frozen=True, repr=False)
 class _Shown:
+    _inputs: frozenset[Path] = field(default_factory=noted_inputs, kw_only=True)
+
     def _report(self) -> Report:
         raise NotImplementedError
 
@@ -49,7 +52,8 @@ class _Shown:
     def save(self, path: str | Path, format: str | None = None, *, force: bool = False) -> None:
         """Write the working to a file, in the format that its suffix names. It may be "pdf" too."""
         content = self._report().content(format or of_file(Path(path), FORMATS), _terminal_width())
-        write_file(Path(path), content, force)
+        with protecting_inputs(self._inputs):
+            write_file(Path(path), content, force)
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")

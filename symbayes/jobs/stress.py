@@ -40,11 +40,14 @@ class StressReport:
 def stress(
     *exercises: str | PathLike[str],
     versions: int = 100,
-    seed: int | str = 1,
+    seed: int | str = "stress",
     processes: int | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> StressReport:
-    """Draw, check and typeset many versions of exercises or a quiz file; with neither, of the whole bank."""
+    """Draw, check and typeset many versions of exercises or a quiz file; with neither, of the whole bank.
+
+    The report shows answers, so the seed in a quiz file is not used.
+    """
     if not 1 <= versions <= MOST_VERSIONS:
         raise InputError(f"the number of versions must be from 1 to {MOST_VERSIONS:,}")
     names = [str(name) for name in exercises] or [str(listing.path) for listing in Bank().listings()]

@@ -73,12 +73,8 @@ def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, allow_nan=False, default=_json_value)
 
 
-def as_line(version: Version) -> str:
-    return as_json(version_key(version))
-
-
 def write_key(path: Path, quiz: Quiz, lines: Iterable[str]) -> None:
-    """One version to a line, each from `as_line`."""
+    """One version to a line, each from `as_json`."""
     empty = as_json(schema.Key(format=schema.FORMAT, title=quiz.title, seed=quiz.seed, versions=()))
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(empty.removesuffix("]}"))

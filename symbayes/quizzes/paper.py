@@ -167,6 +167,6 @@ class Quiz:
     date: str = ""
     instructions: str = ""
     paper: str = "a4"
-    seed: str = "1"
+    seed: str = ""
     print_hints: bool = False
     templates: tuple[Path, ...] = ()

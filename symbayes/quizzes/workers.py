@@ -16,6 +16,7 @@ In = TypeVar("In")
 Out = TypeVar("Out")
 
 _MOST_PROCESSES = 4
+_MOST_ON_WINDOWS = 61
 _FORKS = sys.platform == "linux"
 _work: list[Callable[[Any], Any]] = []
 
@@ -32,6 +33,8 @@ def in_order(work: Callable[[In], Out], inputs: Sequence[In], processes: int) ->
     if processes < 2 or len(inputs) <= 2 or multiprocessing.current_process().daemon:
         yield from map(work, inputs[1:])
         return
+    if sys.platform == "win32":
+        processes = min(processes, _MOST_ON_WINDOWS)
     context = multiprocessing.get_context("fork" if _FORKS else "spawn")
     abandoned = context.Event()
     pool = ProcessPoolExecutor(processes, context, _take_on, (work, abandoned))

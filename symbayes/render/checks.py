@@ -26,6 +26,7 @@ def as_json(file: Checked) -> dict[str, Any]:
         "status": file.status,
         "error": file.error,
         "settled": file.settled,
+        "ignored_comments": [{"file": one.name, "line": one.first_line} for one in file.ignored_comments],
         "steps": [_step_json(step) for step in file.steps],
     }
 
@@ -82,6 +83,14 @@ def conclusion(file: Checked) -> str:
     )
 
 
+def remarks(file: Checked) -> Iterator[str]:
+    """What is said of a file beyond its steps."""
+    for comment in file.ignored_comments:
+        elsewhere = "" if comment.name == file.source.name else f" of {comment.name}"
+        place = f"line {comment.first_line}{elsewhere}"
+        yield f"The `symbayes:` comment on {place} was ignored, since --model is given."
+
+
 def details(step: Judgement, verbose: bool) -> Iterator[str]:
     """What is said of a step beyond its verdict."""
     if verbose or step.verdict not in _SETTLED or step.follows is not None:
@@ -103,7 +112,7 @@ def as_text(files: Sequence[Checked], width: int, verbose: bool) -> str:
     blocks = [
         "\n".join(_file_lines(file, width, verbose, every_step))
         for file in files
-        if file.steps and (every_step or file.status)
+        if file.steps and (every_step or file.status or file.ignored_comments)
     ]
     if len(files) > 1:
         blocks.append("\n".join(_summary_lines(files)))
@@ -116,6 +125,8 @@ def _one_line(text: str) -> str:
 
 def _file_lines(file: Checked, width: int, verbose: bool, every_step: bool) -> Iterator[str]:
     yield _one_line(file.source.name)
+    for remark in remarks(file):
+        yield from textwrap.wrap(_one_line(remark), width)
     for step in file.steps:
         if every_step or step.verdict not in _SETTLED:
             yield from _step_lines(file, step, width, verbose)
@@ -195,6 +206,7 @@ def as_fragment(files: Sequence[Checked]) -> "Markup":
         marks=_MARKS,
         annotated=_annotated,
         as_read=formula,
+        remarks=remarks,
         details=details,
         tally=tally,
         conclusion=conclusion,

@@ -4,7 +4,6 @@ import re
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cache
 from math import lcm
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from markupsafe import Markup
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.paper import Part, Question, Quiz, Version
 from symbayes.render import lms
+from symbayes.render.templates import cached_until_reload
 
 FILE = "moodle.xml"
 _LIKE_A_FIELD = re.compile(r"\{(?=\d*:[A-Z]|#\d)")
@@ -24,7 +24,7 @@ class _Moodle(lms.LmsHtml):
     file_prefix = "@@PLUGINFILE@@/"
 
 
-@cache
+@cached_until_reload
 def _writer(templates: tuple[Path, ...]) -> _Moodle:
     pages = _Moodle(templates)
     pages.environment.filters["base64"] = lambda text: Markup(b64encode(text.encode()).decode())

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Protocol
 
 from symbayes.errors import InputError, did_you_mean
+from symbayes.files.output import note_input
 from symbayes.render.formats import tex_letters
 from symbayes.render.math.typst import quoted
 
@@ -101,6 +102,7 @@ class Typst:
 
 
 def check_font(font: Path) -> None:
+    note_input(font)
     if not (font.is_dir() or (font.is_file() and font.suffix.lower() in _FONT_SUFFIXES)):
         raise InputError(
             "no such font file", "Give --font a .ttf or .otf file, or a folder of them.", str(font)

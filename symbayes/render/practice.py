@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +18,9 @@ from symbayes.quizzes.key import as_json, version_key
 from symbayes.quizzes.key_schema import Part
 from symbayes.quizzes.paper import Quiz, Version
 from symbayes.render.formats.html import Html
+from symbayes.render.templates import cached_until_reload
 
 FILE = "practice.html"
-MOST_VERSIONS = 200
 _FOR_MARKING = (
     *("label", "kind", "quantity", "answer", "blanks", "tolerance"),
     *("choices", "mistakes", "follow_through", "message"),
@@ -32,7 +31,7 @@ class _Practice(Html):
     folders = ("practice", "html", "svg")
 
 
-@cache
+@cached_until_reload
 def _writer(templates: tuple[Path, ...]) -> _Practice:
     return _Practice(templates)
 
@@ -81,9 +80,7 @@ def _rules() -> dict[str, Any]:
 
 def assemble(quiz: Quiz, versions: Sequence[Sequence[Markup]], folder: Path) -> list[str]:
     pages = _writer(quiz.templates)
-    pools = [list(dict.fromkeys(pool)) for pool in zip(*versions[:MOST_VERSIONS], strict=True)]
+    pools = [list(dict.fromkeys(pool)) for pool in zip(*versions, strict=True)]
     body = pages.page("practice", quiz=quiz, pools=pools, rules=json.dumps(_rules()))
     (folder / FILE).write_bytes(pages.document(quiz.title, body).encode())
-    if len(versions) > MOST_VERSIONS:
-        return [f"{FILE} holds only the first {MOST_VERSIONS} versions, to stay small enough for a phone."]
     return [f"{FILE} has one version. Add, say, -n 20 to let students try others."] * (len(versions) == 1)

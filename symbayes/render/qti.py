@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -16,6 +15,7 @@ from symbayes.notation.numbers import decimal_text
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.paper import Blank, Part, Question, Quiz, Version
 from symbayes.render import lms
+from symbayes.render.templates import cached_until_reload
 
 FILE = "canvas.zip"
 _CANVAS_PLACES = 4
@@ -28,7 +28,7 @@ class _Canvas(lms.LmsHtml):
     file_prefix = "%24IMS-CC-FILEBASE%24/figures/"
 
 
-@cache
+@cached_until_reload
 def _writer(templates: tuple[Path, ...]) -> _Canvas:
     pages = _Canvas(templates)
     pages.environment.filters |= {"margin": _margin, "spellings": _spellings}

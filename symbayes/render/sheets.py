@@ -6,7 +6,6 @@ Versions are typeset one by one, which any process can do, and then assembled in
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 from markupsafe import Markup
@@ -18,6 +17,7 @@ from symbayes.quizzes.repeats import with_working_once
 from symbayes.render import pdf
 from symbayes.render.formats import having, tex_letters
 from symbayes.render.prose import phrase_width, plain, printable
+from symbayes.render.templates import cached_until_reload
 from symbayes.render.writer import Writer, writer
 
 FORMATS = having("sheets")
@@ -182,7 +182,7 @@ def _macro(pages: Writer, name: str, *arguments: object) -> Markup:
     return pages.macro(name, *arguments, template=f"sheets{pages.suffix}")
 
 
-@cache
+@cached_until_reload
 def _writer(format: str, templates: tuple[Path, ...]) -> Writer:
     pages = writer(format, templates)
     pages.environment.filters |= {

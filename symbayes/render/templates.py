@@ -3,8 +3,9 @@
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from jinja2 import (
     BaseLoader,
@@ -20,6 +21,23 @@ from markupsafe import Markup
 from symbayes.errors import InputError
 from symbayes.files.shipped import shipped
 from symbayes.files.text import read_source
+
+_Made = TypeVar("_Made")
+_caches: list[Callable[[], None]] = []
+
+
+def cached_until_reload(make: Callable[..., _Made]) -> Callable[..., _Made]:
+    """Cache a function whose result holds templates."""
+    cached = cache(make)
+    _caches.append(cached.cache_clear)
+    return cached
+
+
+def reload_templates(own: Sequence[Path]) -> None:
+    """Have a job read a teacher's templates anew. They may have been edited, and are among its inputs."""
+    if own:
+        for clear in _caches:
+            clear()
 
 
 class _Loader(BaseLoader):

@@ -29,7 +29,7 @@ from symbayes.render.math.checking import checked
 _CODE_COLUMNS = 84
 
 
-@cache
+@templates.cached_until_reload
 def writer(format: str, template_folders: tuple[Path, ...] = ()) -> Writer:
     made: Writer = import_module(f"symbayes.render.formats.{format}").WRITER(template_folders)
     return made

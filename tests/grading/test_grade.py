@@ -75,7 +75,7 @@ def test_a_teacher_settles_the_review_and_marks_again(marked, tmp_path):
     marked(responses, out=tmp_path / "first")
     review = (tmp_path / "first" / "review.csv").read_text("utf-8-sig").splitlines()
     assert "10-Sep" in review[1]
-    review[1] = review[1].removesuffix(",") + '"1,5",Seen on paper.'
+    review[1] = review[1].replace(",,,s", ',"1,5",Seen on paper.,s')
     (tmp_path / "decided.csv").write_text("\n".join(review), "utf-8")
 
     result = marked(responses, marks=tmp_path / "decided.csv", out=tmp_path / "second")
@@ -106,8 +106,9 @@ def test_nothing_of_the_teachers_is_overwritten(marked, tmp_path):
     marked(f"{HEADER}\n007\n", out=tmp_path)
     with pytest.raises(InputError, match="already exists"):
         marked(f"{HEADER}\n007\n", out=tmp_path)
-    with pytest.raises(InputError, match="would be overwritten"):
-        marked(f"{HEADER}\n007\n", marks=tmp_path / "review.csv", out=tmp_path, force=True)
+    (tmp_path / "marks.csv").write_text("version,part,marks\n007,1e,1\n")
+    with pytest.raises(InputError, match="is an input"):
+        marked(f"{HEADER}\n007\n", marks=tmp_path / "marks.csv", out=tmp_path, force=True)
 
 
 @pytest.mark.parametrize(

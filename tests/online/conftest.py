@@ -8,7 +8,7 @@ FORMATS = "moodle,qti,html"
 
 @pytest.fixture(scope="session")
 def every_kind(tmp_path_factory):
-    return quiz(*EXERCISES, versions=2, formats=FORMATS, out=tmp_path_factory.mktemp("every-kind"))
+    return quiz(*EXERCISES, versions=2, seed=1, formats=FORMATS, out=tmp_path_factory.mktemp("every-kind"))
 
 
 @pytest.fixture(scope="session")
@@ -20,4 +20,6 @@ def single_parts(tmp_path_factory):
             "model: sick ~ Bernoulli(p); positive ~ Bernoulli(90% if sick else f)\n---\n"
             f'At {{{{ p }}}} and {{{{ f }}}}, find it. {{{{ {name}("P(sick | positive) by tree") }}}}\n'
         )
-    return quiz(folder / "ask.md", folder / "choose.md", versions=3, formats=FORMATS, out=folder / "out")
+    return quiz(
+        folder / "ask.md", folder / "choose.md", versions=3, seed=1, formats=FORMATS, out=folder / "out"
+    )

@@ -14,7 +14,7 @@ from symbayes.jobs.stress import stress
 
 
 def key_of(*exercises, **options):
-    made = quiz(*exercises, **{"formats": "md", "force": True, **options})
+    made = quiz(*exercises, **{"formats": "md", "force": True, "seed": 1, **options})
     return json.loads((made.folder / "key.json").read_text(encoding="utf-8"))
 
 
@@ -69,7 +69,7 @@ def test_order_and_late_enrolment_change_nothing():
 def test_two_processes_write_the_same_files_as_one(monkeypatch):
     monkeypatch.setattr(sys.modules[quiz.__module__], "_QUESTIONS_IN_A_BATCH", 4)
     one, two = (
-        quiz(["diagnostic-test"] * 2, versions=12, formats="md,tex", out=str(count), processes=count)
+        quiz(["diagnostic-test"] * 2, versions=12, seed=1, formats="md,tex", out=str(count), processes=count)
         for count in (1, 2)
     )
     assert [path.read_bytes() for path in one.files] == [path.read_bytes() for path in two.files]
@@ -95,16 +95,6 @@ def test_responses_are_blank_and_hold_no_formula():
             ["007", "'=1+1", "", "", ""],
             ["008", "José", "", "", ""],
         ]
-
-
-def test_nothing_is_overwritten_without_force_and_responses_never():
-    quiz("beta-map", formats="md")
-    with pytest.raises(InputError, match="--force"):
-        quiz("beta-map", formats="md", seed=2)
-    assert not quiz("beta-map", formats="md", force=True).warnings
-    Path("quiz/responses.csv").write_text("version,1\n1,0.5\n")
-    assert "was kept" in quiz("beta-map", formats="md", force=True).warnings[0]
-    assert Path("quiz/responses.csv").read_text() == "version,1\n1,0.5\n"
 
 
 def test_a_failed_run_leaves_nothing_and_names_the_file():
@@ -142,15 +132,8 @@ def test_stress_reports_a_fault_with_its_seed():
         quiz("risky.md", seed=5, versions=failure["version"], formats="md")
 
 
-def test_sheets_left_from_an_earlier_quiz_are_named():
-    quiz("beta-map", formats="md,tex", seed=1)
-    (warning,) = quiz("beta-map", formats="tex", seed=2, force=True).warnings
-    assert "problems.md" in warning and ".tex" not in warning
-    assert Path("quiz/problems.md").exists()
-
-
 def test_a_sheet_gives_a_long_derivation_once_but_a_pool_gives_it_each_time():
-    made = quiz("beta-map", "beta-map", formats="md,moodle")
+    made = quiz("beta-map", "beta-map", seed=1, formats="md,moodle")
     sheet, pool = (
         (made.folder / name).read_text(encoding="utf-8") for name in ("solutions.md", "moodle.xml")
     )

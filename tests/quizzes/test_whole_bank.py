@@ -14,7 +14,7 @@ BANK = list_exercises()
 
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
-    return quiz([listing.name for listing in BANK], out=tmp_path_factory.mktemp("bank"))
+    return quiz([listing.name for listing in BANK], seed=1, out=tmp_path_factory.mktemp("bank"))
 
 
 def letters(text):

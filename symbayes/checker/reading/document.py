@@ -62,3 +62,5 @@ class ModelComment:
 class Document:
     source: Source
     items: tuple[Chain | ModelComment, ...]
+    ignored_comments: tuple[Source, ...] = ()
+    """Model comments that gave way to a model from outside the text."""

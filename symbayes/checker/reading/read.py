@@ -22,10 +22,22 @@ _MOST_STEPS = 5_000
 
 
 def read_document(
-    source: Source, names: Collection[str] = (), folder: Path | None = None, indexed: Collection[str] = ()
+    source: Source,
+    names: Collection[str] = (),
+    folder: Path | None = None,
+    indexed: Collection[str] = (),
+    *,
+    ignore_comments: bool = False,
 ) -> Document:
-    """`names` and `indexed` come from a model given apart from the text. `\\input` reads only in `folder`."""
-    regions = regions_of(source, folder)
+    """`names` and `indexed` come from a model given apart from the text. `\\input` reads only in `folder`.
+
+    With `ignore_comments`, the text is read as if it had no `symbayes:` comments.
+    """
+    regions, ignored = regions_of(source, folder), list[Source]()
+    if ignore_comments:
+        comments = (region.source for region in regions if isinstance(region, ModelComment))
+        ignored = [comment for comment in comments if comment.text.strip()]
+        regions = [region for region in regions if isinstance(region, Region)]
     formulas = (region.tokens for region in regions if isinstance(region, Region))
     if sum(token.is_sign(*RELATIONS) for tokens in formulas for token in tokens) > _MOST_STEPS:
         cause = f"there are more than the limit of {_MOST_STEPS:,} relations to check"
@@ -43,7 +55,8 @@ def read_document(
     drafts = [item for item in items if isinstance(item, Draft)]
     _learn(drafts, vocabulary)
     chains = iter(list(_with_prose(drafts, vocabulary)))
-    return Document(source, tuple(item if isinstance(item, ModelComment) else next(chains) for item in items))
+    read = tuple(item if isinstance(item, ModelComment) else next(chains) for item in items)
+    return Document(source, read, tuple(ignored))
 
 
 def _declare(comment: ModelComment, vocabulary: Vocabulary) -> None:

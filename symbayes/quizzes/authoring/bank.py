@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from symbayes.errors import InputError, Source, Span, did_you_mean
+from symbayes.files.output import is_backup
 from symbayes.files.shipped import shipped
 from symbayes.files.text import read_source
 from symbayes.quizzes.authoring.entries import Entry, read_entries
@@ -73,7 +74,7 @@ class Bank:
         for folder in [*folders, Path("exercises"), shipped("exercises")]:
             found: dict[str, list[Path]] = {}
             for path in sorted(folder.rglob("*.[mM][dD]")):
-                if not path.name.startswith(".") and path.stem.lower() != "readme":
+                if not path.name.startswith(".") and path.stem.lower() != "readme" and not is_backup(path):
                     found.setdefault(path.stem.lower(), []).append(path)
             self._paths = found | self._paths
 

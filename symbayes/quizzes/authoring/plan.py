@@ -44,20 +44,25 @@ def is_quiz_file(name: str) -> bool:
     return Path(name).suffix.lower() in (".yaml", ".yml")
 
 
-def read_plan(names: Sequence[str], seed: str | None) -> Plan:
-    """From one quiz file, or from exercises' names and paths. A `seed` overrides the file's."""
+def read_plan(names: Sequence[str], seed: str | None, default_seed: str = "") -> Plan:
+    """From one quiz file, or from exercises' names and paths.
+
+    A `seed` overrides the file's, which overrides `default_seed`.
+    """
     if not any(map(is_quiz_file, names)):
         _check_length(len(names), None)
         bank = Bank()
         files = {name: read_exercise_file(bank.find(name)) for name in names or SAMPLE}
         quiz = Quiz("Quiz" if names else "Sample quiz", templates=_existing([Path("templates")]))
-        return Plan(replace(quiz, seed=seed or quiz.seed), tuple(Setting(files[n]) for n in names or SAMPLE))
+        return Plan(
+            replace(quiz, seed=seed or default_seed), tuple(Setting(files[n]) for n in names or SAMPLE)
+        )
     if len(names) > 1:
         raise InputError("a quiz file comes alone", "List the exercises in it, under `exercises:`.")
-    return _from_file(Path(names[0]), seed)
+    return _from_file(Path(names[0]), seed, default_seed)
 
 
-def _from_file(path: Path, seed: str | None) -> Plan:
+def _from_file(path: Path, seed: str | None, default_seed: str) -> Plan:
     fields = read_entries(read_source(path)).fields(_KEYS)
     if "exercises" not in fields:
         raise InputError("sets no exercises", "List some under `exercises:`.", str(path))
@@ -68,7 +73,7 @@ def _from_file(path: Path, seed: str | None) -> Plan:
         date=heading.get("date", ""),
         instructions=heading.get("instructions", ""),
         paper=fields["paper"].one_of(("a4", "letter")) if "paper" in fields else Quiz.paper,
-        seed=seed or heading.get("seed", Quiz.seed),
+        seed=seed or heading.get("seed") or default_seed,
         print_hints="hints" in fields and fields["hints"].flag(),
         templates=_folders(fields.get("template_folders"), path.parent, "templates"),
     )

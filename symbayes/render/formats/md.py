@@ -14,6 +14,11 @@ from symbayes.render.math.checking import checked
 from symbayes.render.rows import Row
 from symbayes.render.writer import Writer, writer
 
+_ESCAPABLE = re.compile(r"\\.|[{}]")
+# Not every reader takes a backslash before <. Braces give pandoc attributes and raw HTML.
+_FOR_OTHER_READERS = {r"\<": "&lt;", r"\>": "&gt;", "{": r"\{", "}": r"\}"}
+_IN_ADDRESS = str.maketrans({"(": "%28", ")": "%29", "$": "%24", "&": "&amp;"})
+
 
 class Markdown(Writer):
     folders = ("md",)
@@ -27,7 +32,8 @@ class Markdown(Writer):
         self.environment.filters["cell"] = _cell
 
     def text(self, plain: str) -> Markup:
-        return Markup(prose.escaped(prose.printable(plain)))
+        escaped = prose.escaped(prose.printable(plain))
+        return Markup(_ESCAPABLE.sub(lambda found: _FOR_OTHER_READERS.get(found[0], found[0]), escaped))
 
     def math(self, latex: str, display: bool = False) -> Markup:
         return Markup(f"${_latex(latex).strip() or '{}'}$")
@@ -63,16 +69,17 @@ class Markdown(Writer):
         return Markup("\\\n")
 
     def link(self, address: str, body: Markup) -> Markup:
-        return self.macro("link", Markup(address.replace("(", "%28").replace(")", "%29")), body)
+        """Readers decode entities in an address, where one could spell a scheme that we refuse."""
+        return self.macro("link", Markup(address.translate(_IN_ADDRESS)), body)
 
 
 def _latex(latex: str) -> Markup:
-    """Where a viewer has no mathematics, <b must not start a tag, nor ]( a link."""
-    return Markup(re.sub(r"<(?=\S)", "< ", latex).replace("](", "] ("))
+    """Where a viewer has no mathematics, <b must not start a tag, nor ]( a link, nor ` code."""
+    return Markup(re.sub(r"<(?=\S)", "< ", latex).replace("](", "] (").replace("`", "‘"))
 
 
 def _comment(text: str) -> Markup:
-    return Markup(re.sub(r"--(?=!?>)", "-- ", " ".join(prose.printable(text).split())))
+    return Markup(re.sub(r"--(?=!?>)|<(?=[A-Za-z/!?])", r"\g<0> ", " ".join(prose.printable(text).split())))
 
 
 def _cell(cell: str) -> Markup:
@@ -91,15 +98,15 @@ def _fence(code: str, least: int) -> str:
 
 def _reason(markdown: str, room: float) -> list[Markup]:
     """The lines of a reason, each to go inside \\text{...}."""
-    return [Markup("".join(map(_in_text, prose.phrase(line)))) for line in prose.wrapped(markdown, room)]
+    return [_latex("".join(map(_in_text, prose.phrase(line)))) for line in prose.wrapped(markdown, room)]
 
 
 def _in_text(node: prose.Element) -> str:
     if node.type.startswith("math"):
-        return f"${_latex(checked(node.content))}$"
+        return f"${checked(node.content)}$"
     if node.children:
         return "".join(map(_in_text, node.children))
-    return _latex(re.sub(r"[#$%&_{}]", r"\\\g<0>", node.content.replace("\\", "∖").replace("^", "ˆ")))
+    return re.sub(r"[#$%&_{}]", r"\\\g<0>", node.content.replace("\\", "∖").replace("^", "ˆ"))
 
 
 WRITER = Markdown
