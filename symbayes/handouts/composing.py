@@ -116,9 +116,11 @@ class _Composer:
             shown.append(made if isinstance(made, list) else [made])
             return layout.mark(layout.ITEM, len(shown) - 1)
 
-        def exercise(desk: Desk, name: str) -> list[Passage]:
+        def exercise(desk: Desk, name: str, *, draw: str = "") -> list[Passage]:
             bank = Bank([self.path.parent / "exercises"])
-            return [*self._dealt(read_exercise_file(bank.find(name, self.path.parent)))]
+            file = read_exercise_file(bank.find(name, self.path.parent))
+            rules = Source(str(self.path), f"{{{draw}}}", desk.at.line if desk.at else 1)
+            return [*self._dealt(Setting(file, draw=read_entries(rules).mapping()))]
 
         context: dict[str, object] = {
             **self.desk.scene.values,
@@ -135,14 +137,14 @@ class _Composer:
             placed = Source(source.name, "\n" * (source.first_line - 1) + source.text)
             file = exercise_in(self.path, placed)
             title = file.listing.title if "title" in file.fields else ""
-            return self._dealt(replace(file, listing=replace(file.listing, title=title)))
+            return self._dealt(Setting(replace(file, listing=replace(file.listing, title=title))))
         scene, number = self.desk.scene, len(self.questions) + 1
         exercise = replace(scene.exercise, body=Template(source, (*scene.values, *drafting.FUNCTIONS)))
         return self._set(drafting.draft(exercise, scene.values, number, Stream(self.seed, number)).question())
 
-    def _dealt(self, file: ExerciseFile) -> Iterator[Passage]:
+    def _dealt(self, setting: Setting) -> Iterator[Passage]:
         number = len(self.questions) + 1
-        return self._set(Dealer(Setting(file)).question(self.seed, "handout", number, number))
+        return self._set(Dealer(setting).question(self.seed, "handout", number, number))
 
     def _set(self, question: Question) -> Iterator[Passage]:
         self.questions.append(question)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from symbayes.errors import listed
 from symbayes.jobs.earlier_quiz import PRACTICE_PAGE, key_in, keys_with_seed, replaced_keys
-from symbayes.quizzes.authoring.plan import Plan
-from symbayes.quizzes.dealing import Dealer
+from symbayes.quizzes.dealing import Dealer, Deck
 from symbayes.quizzes.key import problem_key
 from symbayes.quizzes.key_schema import Problem
 from symbayes.quizzes.paper import Question, Version
@@ -23,20 +22,20 @@ _MOST_DRAWS_IN_VAIN = 1_000
 
 
 def deal_practice(
-    plan: Plan, wanted: int, exam: Iterable[Numbers], folder: Path
+    deck: Deck, seed: str, wanted: int, exam: Iterable[Numbers], folder: Path
 ) -> tuple[list[Version], list[str]]:
     """The page's versions, and warnings about them. `exam` holds the numbers of this run's problems."""
-    taken = {*exam, *map(numbers_of, _earlier_problems(plan.quiz.seed, folder))}
+    taken = {*exam, *map(numbers_of, _earlier_problems(seed, folder))}
     warnings = []
     if wanted > MOST_VERSIONS:
         wanted = MOST_VERSIONS
         warnings.append(f"{PRACTICE_PAGE} holds only {MOST_VERSIONS} versions, to suit a phone.")
     columns, exhausted = [], []
-    for number, setting in enumerate(plan.settings, 1):
-        free, others = _deal_until_free(Dealer(setting), practice_seed(plan.quiz.seed), number, wanted, taken)
+    for number, dealer in enumerate(deck.dealers, 1):
+        free, others = _deal_until_free(dealer, practice_seed(seed), number, wanted, taken)
         columns.append(cycle(free or others))
         if not free:
-            exhausted.append(setting.file.listing.name)
+            exhausted.append(dealer.exercise.name)
     if exhausted:
         warnings.append(
             f"There are too few versions of {listed(dict.fromkeys(exhausted))} to keep practice apart from "

@@ -26,6 +26,8 @@ from symbayes.render.templates import reload_templates
 Place = str | PathLike[str]
 _QUESTIONS_IN_A_BATCH = 60
 _PRACTICE = "html"
+_GUESSABLE_SEED = "1"
+"""That of every quiz which release 0.1.0 made with no seed."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ def quiz(
         if _PRACTICE in chosen:
             page = replace(press, formats=(_PRACTICE,))
             exam = (numbers for one in printed for numbers in one.numbers)
-            dealt, notices = deal_practice(plan, len(takers), exam, folder)
+            dealt, notices = deal_practice(press.deck, plan.quiz.seed, len(takers), exam, folder)
             practice = list(map(page.printed, dealt))
             warnings += notices + page.assemble(practice, stage.path, meter)
         if exam_formats:
@@ -110,6 +112,8 @@ def quiz(
             warnings += earlier_quiz.set_aside(old, folder, stage)
         files = tuple(folder / name for name in stage.names())
     warnings += stage.notices()
+    if exam_formats and seed is None and plan.quiz.seed == old_seed == _GUESSABLE_SEED:
+        warnings.append("This quiz keeps the seed 1, which anyone can guess. A new folder gets a secret one.")
     return QuizFiles(folder, files, len(takers), plan.quiz.seed, tuple(dict.fromkeys(warnings)))
 
 

@@ -120,14 +120,14 @@ class Deck:
         self._settings, self._seed = settings, seed
         firsts = [settings.index(setting) for setting in settings]
         dealers = {first: Dealer(settings[first]) for first in dict.fromkeys(firsts)}
-        self._dealers = [dealers[first] for first in firsts]
+        self.dealers = [dealers[first] for first in firsts]
 
     def __reduce__(self) -> tuple[object, ...]:
         return Deck, (self._settings, self._seed)
 
     def versions(self, takers: Sequence[Student], named: bool) -> list[Version]:
         ids, occurrences, columns = [taker.id for taker in takers], Counter[str](), []
-        for number, dealer in enumerate(self._dealers, 1):
+        for number, dealer in enumerate(self.dealers, 1):
             occurrences[dealer.exercise.name] += 1
             columns.append(dealer.questions(self._seed, ids, occurrences[dealer.exercise.name], number))
         return [

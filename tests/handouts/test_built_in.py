@@ -14,6 +14,10 @@ from symbayes.files.shipped import shipped
 from symbayes.handouts.composing import composed
 from symbayes.handouts.reading import find_handout, read_handout
 from symbayes.jobs.handout import _typeset
+from symbayes.quizzes.authoring.exercise import read_exercise
+from symbayes.quizzes.authoring.plan import read_plan
+from symbayes.quizzes.drafting import FUNCTIONS
+from symbayes.quizzes.stream import Stream
 
 RESULTS = {
     "bayes-rule": [r"\frac{10}{109}", r"\frac{90}{981}", r"\frac{100}{199}", r"\frac{1000}{1099}", r"\frac{2}{3}"],
@@ -86,3 +90,18 @@ def test_every_kind_of_figure_is_used():
     described = " ".join(item.description for item in items if isinstance(item, Plot))
     for words in ("Prior, likelihood and posterior", "is greatest at", "MAP nears", "towards 0", "exactly 0"):
         assert words in described
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_no_quiz_can_draw_a_handouts_exercise(name, tmp_path):
+    def drawn(item, count):
+        (tmp_path / "quiz.yaml").write_text(f"exercises: [{item}]")
+        draws = read_exercise(read_plan([str(tmp_path / "quiz.yaml")], "1").settings[0], FUNCTIONS).draws
+        return [draws.draw(Stream(place)) for place in range(count)]
+
+    calls = re.findall(r'exercise\("(.+?)"(?:, draw="(.+?)")?', find_handout(name).read_text("utf-8"))
+    assert calls
+    for exercise, rule in calls:
+        changed = rule.partition(":")[0]
+        (own,) = drawn(f"{{exercise: {exercise}, draw: {{{rule}}}}}", 1)
+        assert own[changed] not in [values[changed] for values in drawn(exercise, 200)]

@@ -155,3 +155,9 @@ def test_the_command():
     assert Path(files[0]).read_bytes().startswith(b"%PDF")
     misspelt = run("rigde")
     assert misspelt.returncode == 2 and "Did you mean ridge?" in misspelt.stderr
+
+
+def test_an_exercise_takes_the_handouts_own_draws(tmp_path):
+    (tmp_path / "notes.md").write_text('{{ exercise("beta-map", draw="n: 137, k: 41") }}')
+    (path,) = symbayes.handout(tmp_path / "notes.md", formats="md", out=tmp_path / "out").files
+    assert "137" in path.read_text("utf-8")

@@ -71,7 +71,7 @@ def test_responses_stay_while_their_papers_do(versions):
 
 
 def test_an_edited_sheet_is_kept():
-    make(seed=1, formats="tex")
+    make(seed=2, formats="tex")
     Path("quiz/problems.tex").write_text("My own wording")
     (warning,) = make(formats="tex").warnings
     assert warning == f"The old problems.tex is kept in {Path('quiz/replaced/1')}."

@@ -123,3 +123,9 @@ def test_handouts_and_stress_do_not_deal_the_exam_of_their_seed():
     usual, asked = (symbayes.stress("quiz.yaml", versions=1, **seed) for seed in ({}, {"seed": 1}))
     assert asked.exercises[0].answers[0].median == pytest.approx(7 / int(exam))
     assert usual.exercises[0].answers[0].median != pytest.approx(7 / int(exam))
+
+
+def test_keeping_the_first_releases_seed_is_said():
+    symbayes.quiz("coin.md", seed=1, formats="md")
+    (warning,) = symbayes.quiz("coin.md", formats="md", force=True).warnings
+    assert "anyone can guess" in warning
