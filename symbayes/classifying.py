@@ -1,12 +1,50 @@
 """An example classified by the engine and confirmed by the oracle. Nothing else may be shown."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from fractions import Fraction
 
 from symbayes.engine.naive_bayes.examples import Examples, Point
 from symbayes.engine.naive_bayes.fitting import fit
 from symbayes.engine.naive_bayes.working import Classification, classification
+from symbayes.files.cells import fold, truth_of
 from symbayes.oracle.naive_bayes import Recount
+
+_SOUGHT = re.compile(
+    r"spam|junk|phishing|fraud(ulent)?|fake|pos|positi(ve|v|f|vo)|\+1?|sick|ill|diseased?|infected|cancer"
+    r"|malignant|abnormal|defective|faulty|anomaly|attack|malicious|malware|guilty|success|churn|default"
+    r"|krank|malade|enfermo"
+)
+_USUAL = re.compile(
+    r"ham|legit(imate)?|genuine|neg|n[eé]gati(ve|v|f|vo)|[-−]|healthy|well|benign|normal|control|innocent"
+    r"|failure|gesund|sain|sano"
+)
+_NEGATION = re.compile(r"(?:not|non|no|un|kein|nicht|pas|¬|~|!)[ _-]?(.+)")
+
+
+def positive_class(classes: Collection[str]) -> str | None:
+    """Of two classes, the one that is being looked for, if their names show it. Their order never does."""
+    if len(classes) != 2:
+        return None
+    first, second = classes
+    lead = _positivity(first, second) - _positivity(second, first)
+    if abs(lead) < 2:
+        return None
+    return first if lead > 0 else second
+
+
+def _positivity(label: str, other: str) -> int:
+    """2 or -2 for a name that tells by itself, and 1 or -1 for one that needs its opposite beside it."""
+    word, truth = fold(label), truth_of(label)
+    if _SOUGHT.fullmatch(word):
+        return 2
+    if _USUAL.fullmatch(word):
+        return -2
+    if truth is not None or word == "-1":
+        return 1 if truth else -1
+    negated = _NEGATION.fullmatch(word)
+    return -2 if negated and negated[1] == fold(other) and not _USUAL.fullmatch(negated[1]) else 0
 
 
 def classified(
@@ -18,6 +56,8 @@ def classified(
     costs: Mapping[str, Fraction] | None = None,
 ) -> Classification:
     """`costs` give, for each class, the cost of taking one of its members for something else."""
+    if examples.positive is None:
+        examples = replace(examples, positive=positive_class(set(examples.labels)))
     classifier = fit(examples, kind, alpha, prior)
     result = classification(classifier, point, costs)
     recount = Recount(classifier.kind, examples.rows, examples.labels, alpha, prior, point)

@@ -15,8 +15,8 @@ from symbayes.cli import application
 
 ARGUMENTS = {
     "check": "work model hint=",
-    "classify": "table predict kind= alpha= prior= costs= label= text=",
-    "derive": "model data figure=",
+    "classify": "table predict kind= alpha= prior= costs= label= text= match_case= **options",
+    "derive": "model data figure= **options",
     "grade": "key responses marks= follow_through= out= force=",
     "handout": "topic formats= out= students= force=",
     "list_exercises": "topic difficulty",
@@ -24,10 +24,11 @@ ARGUMENTS = {
     "quiz": "*exercises versions= seed= roster= formats= out= force= separate= engine= fonts= processes= progress=",
     "stress": "*exercises versions= seed= processes= progress=",
 }
+TABLE = "--sheet --header --titles --decimal --quotes --skip-lines --skip-missing --all-rows --frequency --features --ignore --positive"
 OPTIONS = {
     "check": "--model --hint --verbose -v --format --out --force --json",
-    "classify": "--predict --kind --alpha --prior --costs --label --text --format --out --force --json",
-    "derive": "--data --figure --format --out --force --json",
+    "classify": f"--predict --kind --alpha --prior --costs --label --text --match-case {TABLE} --format --out --force --json",
+    "derive": f"--data --figure {TABLE} --format --out --force --json",
     "grade": "--out --marks --follow-through --force --json",
     "handout": "--format --out --students --force --json",
     "list": "--topic --difficulty --json",
@@ -60,7 +61,11 @@ def test_public_names():
 
 @pytest.mark.parametrize("name", ARGUMENTS)
 def test_arguments(name):
-    marks = {inspect.Parameter.VAR_POSITIONAL: "*{}", inspect.Parameter.KEYWORD_ONLY: "{}="}
+    marks = {
+        inspect.Parameter.VAR_POSITIONAL: "*{}",
+        inspect.Parameter.KEYWORD_ONLY: "{}=",
+        inspect.Parameter.VAR_KEYWORD: "**{}",
+    }
     parameters = inspect.signature(getattr(symbayes, name)).parameters.values()
     assert " ".join(marks.get(p.kind, "{}").format(p.name) for p in parameters) == ARGUMENTS[name]
     assert not doctest.testmod(import_module(f"symbayes.jobs.{name}")).failed

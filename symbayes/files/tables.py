@@ -1,208 +1,307 @@
-"""CSV as spreadsheets save it, and CSV that is safe to open in one."""
+"""Tables as people and spreadsheets save them, and CSV that is safe to open in a spreadsheet."""
 
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
 from symbayes import limits
-from symbayes.errors import InputError, Source, did_you_mean
-from symbayes.files.text import read_source
+from symbayes.errors import InputError, Source, did_you_mean, listed
+from symbayes.files import workbooks
+from symbayes.files.cells import FORMULA_START, Number, Stored, is_ambiguous, is_number, parse_number
+from symbayes.files.delimited import TITLE_ROWS, Row, split_rows
+from symbayes.files.headers import count_known, header_position, table_start
+from symbayes.files.text import decode, read_bytes
+from symbayes.files.titles import heading
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+__all__ = ["Layout", "Row", "Sheet", "csv_bytes", "heading", "parse_table", "read_table"]
+
 _NO_SEPARATOR = "\x1f"
-_TITLE_ROWS = 30
-_END = "\x1eend"
-_PLAINER = str.maketrans("０１２３４５６７８９．\xa0", "0123456789. ", "\0\u200b\ufeff")
-_FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
-_NUMBER = re.compile(r"([-+]?)(\d{1,300}(?:\.\d{0,300})?|\.\d{1,300})([eE][-+]?\d{1,3})?(%?)", re.ASCII)
-_THOUSANDS = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?![\d{mark}])") for mark in ".,"}
+_RULE = re.compile(r":?-+:?|")
 
 
 @dataclass(frozen=True)
-class Row:
-    """One cell for each column of the header, or more if the table was read as `ragged`."""
+class Layout:
+    """What is known of a table beforehand. Where a field is None, the table must show it.
 
-    line: int
-    cells: tuple[str, ...]
+    `values` are words that its data may hold, in lower case. `decimal` is "." or ",".
+    """
 
-
-@dataclass(frozen=True)
-class Number:
-    """`text` is the cell's own spelling, with a decimal point and no sign: "0.90", "9%"."""
-
-    value: Fraction
-    text: str
+    header: bool | None = True
+    titles: Sequence[str] = ()
+    values: Collection[str] = ()
+    sheet: str | None = None
+    decimal: str | None = None
+    quotes: bool | None = None
+    skip_lines: Collection[int] = ()
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """Each row has a cell for each title, or more if the table was read as `ragged`.
+
+    `left_out` gives the reason for each line that is not blank, the header or a row.
+    """
+
     name: str
     header: tuple[str, ...]
     rows: tuple[Row, ...]
     separator: str
+    has_header: bool = True
+    decimal: str | None = None
+    left_out: tuple[tuple[int, str], ...] = ()
 
     def place(self, row: Row) -> str:
         return f"{self.name}, line {row.line}"
+
+    def cells(self, column: int) -> list[str]:
+        return [row.cells[column] for row in self.rows]
+
+    def without(self, rows: Iterable[Row], reason: str) -> "Sheet":
+        lines = {row.line for row in rows}
+        kept = tuple(row for row in self.rows if row.line not in lines)
+        return replace(
+            self, rows=kept, left_out=(*self.left_out, *((line, reason) for line in sorted(lines)))
+        )
 
     @cached_property
     def _columns_by_heading(self) -> dict[str, list[int]]:
         columns: dict[str, list[int]] = {}
         for column, title in enumerate(self.header):
-            columns.setdefault(heading(title), []).append(column)
+            columns.setdefault(heading(title) or title, []).append(column)
         return columns
 
     def find(self, *names: str) -> int | None:
         """The column with the first of these names that there is, in any letter case."""
         for name in names:
-            alike = self._columns_by_heading.get(heading(name), [])
+            alike = self._columns_by_heading.get(heading(name) or name, [])
             found = [i for i in alike if self.header[i] == name] or alike
             if found[1:]:
-                raise InputError(f"has two columns called {name}", "Rename or remove one.", self.name)
+                cause = f"has two columns called {self.header[found[0]]}"
+                raise InputError(cause, "Rename or remove one.", self.name)
             if found:
                 return found[0]
         return None
 
     def column(self, name: str) -> int:
-        if (found := self.find(name)) is None:
-            listed = f"Its columns are: {', '.join(filter(None, self.header[:20]))}."
-            raise InputError(
-                f"has no column called {name}", did_you_mean(name, self.header, listed), self.name
-            )
-        return found
-
-    def is_numeric(self, column: int) -> bool:
-        cells = [row.cells[column] for row in self.rows if row.cells[column]]
-        return bool(cells) and all(map(_looks_numeric, cells))
+        """The column with this title or, failing that, with this number from 1."""
+        if (found := self.find(name)) is not None:
+            return found
+        if re.fullmatch("[0-9]{1,5}", name) and 1 <= int(name) <= len(self.header):
+            return int(name) - 1
+        every = f"Its columns are: {', '.join(filter(None, self.header[:20]))}."
+        if not self.has_header:
+            every = "It has no header. Give the column's number, or name the columns with --titles."
+        raise InputError(f"has no column called {name}", did_you_mean(name, self.header, every), self.name)
 
     def numbers(self, column: int) -> tuple[Number, ...]:
         """A column's exact numbers. A cell that is empty, ambiguous or no number is an error."""
-        mark = self._decimal_mark(column)
+        mark, title = self.decimal_mark(column), self.header[column]
         numbers = []
         for row in self.rows:
-            cell, title = row.cells[column], self.header[column]
-            if (number := _number(cell, mark)) is None:
-                cause = (
-                    f"{cell[:40]!r} in column {title} is not a number" if cell else f"column {title} is empty"
-                )
-                raise InputError(
-                    cause, "Write a number such as 12 or 0.5, or remove the row.", self.place(row)
-                )
+            cell = row.cells[column]
+            if (number := parse_number(cell, mark)) is None:
+                cause = f"{cell[:40]!r} in column {title} is not a number"
+                if is_number(cell):
+                    cause += f" where the decimal mark is a {'point' if mark == '.' else 'comma'}"
+                remedy = f"Write a number such as 12 or 0{mark}5, or give --skip-lines {row.line}."
+                raise InputError(cause if cell else f"column {title} is empty", remedy, self.place(row))
             numbers.append(number)
+        self._refuse_mixed_units(column, numbers)
         return tuple(numbers)
 
+    def _refuse_mixed_units(self, column: int, numbers: Sequence[Number]) -> None:
+        unit = next((number.unit for number in numbers if number.unit), "")
+        for row, number in zip(self.rows, numbers, strict=True):
+            lacks_percent = unit == "%" and not number.unit and abs(number.value) > 1
+            if lacks_percent or number.unit not in ("", unit):
+                cause = f"{row.cells[column]} is not in {unit}, as other cells of {self.header[column]} are"
+                raise InputError(cause, "Write the whole column in one unit.", self.place(row))
+
     @cached_property
-    def _mark_of_any_cell(self) -> str | None:
-        return _mark_shown_by(cell for row in self.rows for cell in row.cells)
+    def _marks_of_all_cells(self) -> set[str]:
+        return set(_marks_shown_by(cell for row in self.rows for cell in row.cells))
 
-    def _decimal_mark(self, column: int) -> str:
-        """The mark that the column's cells show to be decimal or, failing those, the table's."""
-        if mark := _mark_shown_by(row.cells[column] for row in self.rows) or self._mark_of_any_cell:
+    def decimal_mark(self, column: int) -> str:
+        """The mark that the user, the column's cells or the other columns show to be the decimal one."""
+        if self.decimal:
+            return self.decimal
+        cells = self.cells(column)
+        if marks := _marks_shown_by(cells):
+            return max(".,", key=marks.count)
+        doubtful = [row for row in self.rows if is_ambiguous(row.cells[column])]
+        if not doubtful:
+            return "."
+        if len(self._marks_of_all_cells) == 1:
+            return min(self._marks_of_all_cells)
+        cell = doubtful[0].cells[column]
+        mark = "." if "." in cell else ","
+        if self._is_usual_decimal(mark, cells):
             return mark
-        for row in self.rows:
-            cell = row.cells[column]
-            if "," in cell and self.separator != ";" and _number(cell, ","):
-                cause = f"{cell} in column {self.header[column]} is ambiguous"
-                remedy = f"Write {cell.replace(',', '')} or {cell.replace(',', '.')}."
-                raise InputError(cause, remedy, self.place(row))
-        return "," if any("," in row.cells[column] for row in self.rows) else "."
+        as_decimal, as_thousands = ("point", "comma") if mark == "." else ("comma", "point")
+        cause = f"{cell} in column {self.header[column]} is ambiguous"
+        remedy = (
+            f"Give --decimal {as_decimal} if the {as_decimal} is a decimal mark, "
+            f"or --decimal {as_thousands} if it sets off thousands."
+        )
+        raise InputError(cause, remedy, self.place(doubtful[0]))
+
+    def _is_usual_decimal(self, mark: str, cells: Sequence[str]) -> bool:
+        """Whether files with this separator have this decimal mark, and nothing hints at thousands."""
+        if self.separator not in ((",", _NO_SEPARATOR) if mark == "." else (";",)):
+            return False
+        doubtful = [cell for cell in cells if is_ambiguous(cell)]
+        whole = [cell for cell in cells if cell.lstrip("-").isdigit()]
+        zeros = [cell.endswith("0") for cell in doubtful]
+        if not all(mark in cell and cell.lstrip("-").replace(mark, "").isdigit() for cell in doubtful):
+            return False
+        return not all(zeros) and not (whole and any(zeros)) and all(len(cell) < 3 for cell in whole)
 
 
-def heading(title: str) -> str:
-    """A column's title without its letter case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", title).casefold()
+def _marks_shown_by(cells: Iterable[str]) -> list[str]:
+    """The decimal mark of each different cell that is a number by one mark only."""
+    typed = {cell for cell in cells if not cell.isdigit() and not isinstance(cell, Stored)}
+    readings = ([mark for mark in ".," if parse_number(cell, mark)] for cell in typed if len(cell) < 50)
+    return [marks[0] for marks in readings if len(marks) == 1]
 
 
-def read_table(path: Path, known: Collection[str] = (), *, ragged: bool = False) -> Sheet:
-    """`known` are titles that the header may hold, which help to tell it from a title above it."""
-    if path.suffix.lower() in _WORKBOOKS:
-        raise InputError("is a workbook, not a CSV file", 'Save it as "CSV UTF-8" and use that.', str(path))
-    return parse_table(read_source(path, limits.TABLE_BYTES), known, ragged=ragged)
+_WITH_HEADER = Layout()
 
 
-def parse_table(source: Source, known: Collection[str] = (), *, ragged: bool = False) -> Sheet:
-    """With `ragged`, a row longer than the header is kept whole instead of being an error."""
-    text, wanted = unicodedata.normalize("NFC", source.text), set(map(heading, known))
-    if stated := re.match(r'(?i)"?sep=(.)"?[,;\t ]*(?=\n)', text):
-        text, separator = text[stated.end() :], stated[1]
+def read_table(
+    path: Path, known: Collection[str] = (), *, ragged: bool = False, layout: Layout = _WITH_HEADER
+) -> Sheet:
+    """The table in a text file or a workbook.
+
+    `known` are titles that the header may hold. They help to tell it from a caption above it, and its
+    sheet from the workbook's others. With `ragged`, a row may be longer than the header.
+    """
+    content = read_bytes(path, limits.TABLE_BYTES)
+    if not workbooks.is_workbook(content):
+        if layout.sheet is not None:
+            raise InputError("is not a workbook, so it has no sheets", "Leave out --sheet.", str(path))
+        return parse_table(decode(content, str(path)), known, ragged=ragged, layout=layout)
+    sheets = workbooks.read_sheets(content, str(path), layout.sheet)
+    wanted = _headings_of(known)
+    if len(sheets) > 1:
+        title = _sheet_with_table(sheets, wanted, str(path))
+        return _sheet_of(f"{path}, sheet {title}", sheets[title], "\t", wanted, ragged, layout)
+    return _sheet_of(str(path), next(iter(sheets.values()), []), "\t", wanted, ragged, layout)
+
+
+def parse_table(
+    source: Source, known: Collection[str] = (), *, ragged: bool = False, layout: Layout = _WITH_HEADER
+) -> Sheet:
+    """The table in a text, as `read_table` gives it."""
+    wanted = _headings_of(known)
+    if stated := re.match(r'(?i)"?sep=(.)"?[,;\t ]*(?=\n)', source.text):
+        source, separator = replace(source, text=source.text[stated.end() :]), stated[1]
     else:
-        separator = _separator(Source(source.name, text[:100_000]), wanted)
-    rows, closed = _records(Source(source.name, text, source.first_line), separator)
-    if not closed:
-        place = f"{source.name}, line {rows[-1].line}"
-        raise InputError("a quotation mark is never closed", "Close it or remove it.", place)
-    if not rows or not text.strip(",;\t\n "):
-        raise InputError("is empty", "It needs a row of column titles, then the data.", source.name)
-    start = _header_position(rows, wanted)
-    header, body = rows[start].cells, [row for row in rows[start + 1 :] if row.cells != rows[start].cells]
-    return _squared(Sheet(source.name, header, tuple(body), separator), ragged)
+        separator = _separator(replace(source, text=source.text[:100_000]), wanted, layout)
+    if separator == " ":
+        source, separator = replace(source, text=re.sub(r"(?<=\S) +(?=\S)", "\t", source.text)), "\t"
+    # Tab-separated text is seldom quoted, so a stray mark there is no surprise.
+    rows = split_rows(source, separator, layout.quotes, forgiving=separator == "\t")
+    if separator == "|":
+        rows = [row for row in rows if not all(map(_RULE.fullmatch, row.cells))]
+    if not source.text.strip(",;\t\n "):
+        rows = []
+    return _sheet_of(source.name, rows, separator, wanted, ragged, layout)
 
 
-def _records(source: Source, separator: str) -> tuple[list[Row], bool]:
-    """The rows that are not blank, and whether every quotation mark was closed."""
-    reader = csv.reader(io.StringIO(f"{source.text}\n{_END}"), delimiter=separator, skipinitialspace=True)
-    rows, line, cells = [], source.first_line, []
-    try:
-        for cells in reader:
-            if any(cleaned := tuple(map(_cleaned, cells))) and not cleaned[0].startswith("```"):
-                rows.append(Row(line, cleaned))
-            if len(rows) > limits.OBSERVATIONS + _TITLE_ROWS:
-                cause = f"has more than the limit of {limits.OBSERVATIONS:,} rows"
-                raise InputError(cause, "Split it, or give a summary of the data instead.", source.name)
-            line = source.first_line + reader.line_num
-    except csv.Error as error:
-        remedy = "Look for a quotation mark that is never closed."
-        raise InputError(f"is not CSV ({error})", remedy, f"{source.name}, line {line}") from None
-    return (rows[:-1], True) if cells == [_END] else (rows, False)
+def _headings_of(titles: Iterable[str]) -> set[str]:
+    return set(map(heading, titles)) - {""}
 
 
-def _cleaned(cell: str) -> str:
-    """Without stray spaces, or the marks that keep a spreadsheet from altering it."""
-    cell = cell.translate(_PLAINER).strip()
-    if cell.startswith('="') and cell.endswith('"'):
-        return cell[2:-1]
-    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_START) else cell
+def _sheet_with_table(sheets: dict[str, list[Row]], wanted: set[str], name: str) -> str:
+    """The only sheet with known titles, where each of the others has none or is a mere note."""
+    titled = [
+        title for title, rows in sheets.items() if any(count_known(row, wanted) for row in rows[:TITLE_ROWS])
+    ]
+    if len(titled) != 1:
+        cause = f"has several sheets that may hold the table: {listed((titled or list(sheets))[:20])}"
+        remedy = "Save the one that you mean as a file of its own or, for a table of data, give --sheet."
+        raise InputError(cause, remedy, name)
+    return titled[0]
 
 
-def _separator(sample: Source, wanted: set[str]) -> str:
-    def merit(separator: str) -> tuple[int, int]:
-        rows, _ = _records(sample, separator)
-        header = max(rows[:_TITLE_ROWS], key=lambda row: _hits(row, wanted), default=Row(0, ()))
+def _separator(sample: Source, wanted: set[str], layout: Layout) -> str:
+    def merit(separator: str) -> tuple[int, int, int]:
+        rows = split_rows(sample, separator, layout.quotes, forgiving=True)
+        header = max(rows[:TITLE_ROWS], key=lambda row: count_known(row, wanted), default=Row(0, ()))
         split = list(takewhile(lambda row: len(row.cells) > 1, reversed(rows)))
-        if hits := _hits(header, wanted):
-            return hits, len(header.cells) - 1
-        if len(split) < len(rows) and all(_looks_numeric(separator.join(row.cells)) for row in split):
-            return 0, 0  # one column, with decimal commas
-        return 0, max(len(split), sum(len(row.cells) > 1 for row in rows) - _TITLE_ROWS // 10)
+        if hits := count_known(header, wanted):
+            return hits, len(header.cells) - 1, 0
+        may_be_one_column = len(split) < len(rows) or layout.decimal is not None
+        if may_be_one_column and all(is_number(separator.join(row.cells)) for row in split):
+            return 0, 0, 0  # with decimal commas
+        return 0, 0, max(len(split), sum(len(row.cells) > 1 for row in rows) - TITLE_ROWS // 10)
 
-    return max((_NO_SEPARATOR, "\t", ";", ","), key=merit)
+    merits = {separator: merit(separator) for separator in (_NO_SEPARATOR, "\t", ";", ",", "|")}
+    best = max(merits, key=merits.__getitem__)
+    if best == _NO_SEPARATOR and not merits[best][0] and _is_aligned_by_spaces(sample.text):
+        return " "
+    return best
 
 
-def _hits(row: Row, wanted: set[str]) -> int:
-    return len(wanted.intersection(map(heading, row.cells))) if wanted else 0
+def _is_aligned_by_spaces(text: str) -> bool:
+    """Whether each line has as many words as the first, and all but the first hold a number."""
+    header, *rows = [line.split() for line in text.split("\n")[:TITLE_ROWS] if line.strip()] or [[]]
+    if not rows or len(header) < 2 or is_number(" ".join(header)):
+        return False
+    if all(is_number(" ".join(row)) for row in rows) and all(len(word) > 1 for word in header):
+        return False  # such as "annual income" above "1 200"
+    return all(len(row) == len(header) and any(map(is_number, row)) for row in rows)
 
 
-def _header_position(rows: Sequence[Row], wanted: set[str]) -> int:
-    top = range(min(len(rows), _TITLE_ROWS))
-    filled = [sum(map(bool, row.cells)) for row in rows]
-    usual = sorted(filled)[len(filled) // 2]
-    if any(_hits(rows[i], wanted) for i in top):
-        return max(top, key=lambda i: (_hits(rows[i], wanted), filled[i]))
-    if max(filled) == 1:
-        return max(0, next((i for i in top if any(map(_looks_numeric, rows[i].cells))), 1) - 1)
-    for i in top:
-        # A column of row numbers often has no title.
-        width = filled[i] + (not rows[i].cells[0] and filled[i] > 1)
-        is_remark = rows[i].cells[0].endswith(":") or (rows[i].cells[0].startswith("#") and filled[i] < usual)
-        if width >= max(2, min(usual, 3), usual // 2 + 1) and not is_remark:
-            return i
-    return 0
+def _sheet_of(
+    name: str, rows: list[Row], separator: str, wanted: set[str], ragged: bool, layout: Layout
+) -> Sheet:
+    left_out = [(row.line, "as asked") for row in rows if row.line in layout.skip_lines]
+    rows = [row for row in rows if row.line not in layout.skip_lines]
+    if not rows:
+        raise InputError("is empty", "It needs a row of column titles, then the data.", name)
+    if layout.header and not layout.titles:
+        start, has_header = header_position(rows, wanted), True
+    else:
+        start, has_header = table_start(rows, name, wanted, layout.values, layout.header)
+    left_out += [(row.line, "above the table") for row in rows[:start]]
+    if has_header:
+        header, body = rows[start].cells, rows[start + 1 :]
+    else:
+        body = rows[start:]
+        header = _numbered_titles(body)
+    sheet = Sheet(name, header, tuple(body), separator, has_header, layout.decimal, tuple(left_out))
+    if has_header:
+        spelling = _spelling(rows[start])
+        again = (row for row in body if row.cells[0].casefold() == spelling[0] and _spelling(row) == spelling)
+        sheet = sheet.without(again, "the titles again")
+    sheet = _squared(sheet, ragged)
+    if layout.titles and len(layout.titles) != len(sheet.header):
+        cause = f"has {len(sheet.header)} columns, but --titles names {len(layout.titles)}"
+        raise InputError(cause, "Give one title for each column.", name)
+    if layout.titles:
+        return replace(sheet, header=tuple(layout.titles))
+    if not has_header:
+        return replace(sheet, header=_numbered_titles([Row(0, sheet.header)]))
+    return sheet
+
+
+def _spelling(row: Row) -> list[str]:
+    return [row.cells[0].casefold(), *(cell.casefold() for cell in row.cells[1:] if cell)]
+
+
+def _numbered_titles(rows: Sequence[Row]) -> tuple[str, ...]:
+    """V1, V2, ..., as R titles them, for the columns that most rows reach."""
+    widths = sorted(len(row.cells) for row in rows)
+    used = max(i for row in rows for i, cell in enumerate(row.cells) if cell) + 1
+    first_used = min(i for row in rows for i, cell in enumerate(row.cells) if cell)
+    width = max(first_used + 1, min(used, widths[len(widths) // 2]))
+    return tuple("" if i < first_used else f"V{i + 1}" for i in range(width))
 
 
 def _squared(sheet: Sheet, ragged: bool) -> Sheet:
@@ -215,40 +314,17 @@ def _squared(sheet: Sheet, ragged: bool) -> Sheet:
         extra = row.cells[width:]
         if any(extra) and not ragged:
             remedy = "Give each column a title, and put quotation marks around a cell that holds a comma."
-            raise InputError("has more cells than the header has titles", remedy, sheet.place(row))
-        if any(extra):
-            rows.append(Row(row.line, (*(row.cells[i] for i in kept), *extra)))
-        else:
-            rows.append(Row(row.line, tuple(row.cells[i] if i < len(row.cells) else "" for i in kept)))
-    return Sheet(sheet.name, tuple(sheet.header[i] for i in kept), tuple(rows), sheet.separator)
-
-
-def _mark_shown_by(cells: Iterable[str]) -> str | None:
-    readings = ([mark for mark in ".," if _number(cell, mark)] for cell in cells if not cell.isdigit())
-    return next((marks[0] for marks in readings if len(marks) == 1), None)
-
-
-def _looks_numeric(cell: str) -> bool:
-    return bool(_number(cell, ".") or _number(cell, ","))
-
-
-@lru_cache(maxsize=4096)
-def _number(cell: str, mark: str) -> Number | None:
-    text, grouping = re.sub("[−–]", "-", cell), "," if mark == "." else "."
-    text = re.sub(r"(?<=\d)[ \u202f'’](?=\d{3}(?!\d)|%)", "", text)
-    if grouped := _THOUSANDS[grouping].match(text):
-        text = grouped[0].replace(grouping, "") + text[grouped.end() :]
-    if grouping in text or not (found := _NUMBER.fullmatch(text.replace(mark, "."))):
-        return None
-    sign, digits, exponent, percent = found.groups("")
-    return Number(Fraction(sign + digits + exponent) / (100 if percent else 1), digits + exponent + percent)
+            raise InputError("has more cells than the table has columns", remedy, sheet.place(row))
+        cells = tuple(row.cells[i] if i < len(row.cells) else "" for i in kept)
+        rows.append(Row(row.line, (*cells, *extra) if any(extra) else cells))
+    return replace(sheet, header=tuple(sheet.header[i] for i in kept), rows=tuple(rows))
 
 
 def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
     """A file that spreadsheets open as UTF-8, and in which no text is taken for a formula."""
     text = io.StringIO()
     csv.writer(text).writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_START) else cell for cell in row]
+        [f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_START) else cell for cell in row]
         for row in rows
     )
     return text.getvalue().encode("utf-8-sig")

@@ -1,6 +1,5 @@
-"""A user's text file as a source."""
+"""A user's file as bytes, and as text."""
 
-import math
 import warnings
 from pathlib import Path
 
@@ -8,12 +7,15 @@ from symbayes import limits
 from symbayes.errors import InputError, Source
 from symbayes.files.output import note_input
 
-# What editors and spreadsheets save, the surest first. A wider search misreads short files.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 _SAVE_AGAIN = 'Save it as UTF-8, which a spreadsheet calls "CSV UTF-8".'
+_WINDOWS = "windows-1252"
 
 
 def read_source(path: Path, most_bytes: int = limits.TEXT_BYTES) -> Source:
+    return decode(read_bytes(path, most_bytes), str(path))
+
+
+def read_bytes(path: Path, most_bytes: int) -> bytes:
     note_input(path)
     try:
         with path.open("rb") as file:
@@ -23,15 +25,19 @@ def read_source(path: Path, most_bytes: int = limits.TEXT_BYTES) -> Source:
     if len(content) > most_bytes:
         limit = f"{most_bytes // 1_000_000} MB"
         raise InputError(f"is larger than the limit of {limit}", "Split it into smaller files.", str(path))
-    from charset_normalizer import from_bytes
+    return content
 
-    # With its usual threshold, the library takes dense mathematics for garbled text.
-    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)
-    reading = min(readings, key=lambda one: _ENCODINGS.index(one.encoding), default=None)
-    if reading is None or "\0" in str(reading) or (reading.encoding == "cp1252" and reading.chaos > 0.4):
-        raise InputError("is not text in an encoding that can be read", _SAVE_AGAIN, str(path))
-    if reading.encoding == "cp1252":
-        words = [word[:40] for word in dict.fromkeys(str(reading).split()) if not word.isascii()]
-        guess = f"{path} is not UTF-8, and was read as Windows-1252. Is {' '.join(words[:4])} right? If not:"
+
+def decode(content: bytes, name: str) -> Source:
+    """The text of a file in Unicode or, with a warning, in Windows-1252. Its lines end in a line feed."""
+    from bs4.dammit import UnicodeDammit
+
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", _WINDOWS])
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    if "\0" in text or not encoding.startswith(("utf", _WINDOWS)):
+        raise InputError("is not text in an encoding that can be read", _SAVE_AGAIN, name)
+    if encoding == _WINDOWS:
+        words = [word[:40] for word in dict.fromkeys(text.split()) if not word.isascii()]
+        guess = f"{name} is not UTF-8, and was read as Windows-1252. Is {' '.join(words[:4])} right? If not:"
         warnings.warn(f"{guess} {_SAVE_AGAIN}", UnicodeWarning, stacklevel=1)
-    return Source(str(path), str(reading).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    return Source(name, text.replace("\r\n", "\n").replace("\r", "\n"))

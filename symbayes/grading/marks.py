@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from symbayes.errors import InputError
 from symbayes.files.tables import heading
+from symbayes.grading.identifying import Versions
 from symbayes.grading.marking import judge, judge_problem
-from symbayes.grading.responses import Decision, Response, Versions
+from symbayes.grading.responses import Decision, Response
 from symbayes.grading.verdict import Status, Verdict
 from symbayes.notation.numbers import decimal_text
 from symbayes.quizzes.key_schema import Key, Part, Problem, Version
@@ -89,7 +90,15 @@ def mark_class(
 ) -> tuple[list[StudentMarks], list[Doubt]]:
     versions, students, lines, doubts = Versions(key), [], [], []
     seen: dict[tuple[str, str], int] = {}
+    for title in dict.fromkeys(title for response in responses for title in response.unread):
+        doubts.append(
+            Doubt("", "", None, f"The column {title[:60]!r} fits no part of the key, and is not marked.")
+        )
     for response in responses:
+        if response.doubt:
+            doubts.append(Doubt(response.version, response.name, response.line, response.doubt))
+        if response.is_contradicted:
+            continue
         if (version := versions.find(response.version)) is None:
             reason = (
                 f"The key has no version {response.version}"
@@ -112,6 +121,7 @@ def mark_class(
         waiting = (part for part in student.parts if part.correct is None)
         doubts += (Doubt(student.version, student.name, line, part.feedback, part) for part in waiting)
     present = {student.version for student in students}
+    present.update(response.version for response in responses if response.is_contradicted)
     absent = (version for version in key.versions if version.student and version.id not in present)
     return students, doubts + [Doubt(v.id, v.name or "", None, "This student has no row.") for v in absent]
 

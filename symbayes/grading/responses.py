@@ -1,13 +1,16 @@
 """The students' answers, and the marks that a teacher gives by hand."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from symbayes.errors import InputError
 from symbayes.files.tables import Row, Sheet, heading, read_table
-from symbayes.quizzes.key_schema import Key, Version
+from symbayes.grading.identifying import VERSION_TITLES, identify
+from symbayes.grading.part_titles import part_columns
+from symbayes.quizzes import student_columns
+from symbayes.quizzes.key_schema import Key
 
 _VERSION = ("version", "version id", "student id", "id", "id number")
 _NAME = ("name", "student name", "student")
@@ -15,13 +18,20 @@ _NAME = ("name", "student name", "student")
 
 @dataclass(frozen=True)
 class Response:
-    """One row. `answers` are by label, in the file's order, and `surplus` are cells beyond the header."""
+    """One row. `answers` are by label, in the file's order, and `surplus` are cells beyond the header.
+
+    `doubt` is about whose row it is; with `is_contradicted`, it must not be marked. `unread` are the titles
+    of its answers to questions that the key does not have.
+    """
 
     line: int
     version: str
     name: str
     answers: dict[str, str]
     surplus: tuple[str, ...]
+    doubt: str = ""
+    is_contradicted: bool = False
+    unread: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -36,23 +46,26 @@ class Decision:
     comment: str
 
 
-def read_responses(path: Path, labels: Sequence[str]) -> list[Response]:
-    sheet = read_table(path, (*_VERSION, *labels), ragged=True)
-    version, name = _version_column(sheet), sheet.find(*_NAME)
-    found = {label: sheet.find(label, f"Q{label}", f"Question {label}", f"Part {label}") for label in labels}
-    columns = sorted((column, label) for label, column in found.items() if column is not None)
-    if not columns:
-        cause = f"has no column for any of the key's parts ({', '.join(labels[:10])})"
-        raise InputError(cause, "Start from the responses.csv that was written beside the key.", sheet.name)
-    responses = []
-    for row in sheet.rows:
-        cells = _rejoined(row, sheet)
-        answers = {label: cells[column] for column, label in columns}
-        surplus = tuple(filter(None, cells[len(sheet.header) :]))
-        responses.append(
-            Response(row.line, cells[version], "" if name is None else cells[name], answers, surplus)
+def read_responses(path: Path, key: Key) -> list[Response]:
+    labels = list(dict.fromkeys(part.label for version in key.versions for _, part in version.parts))
+    about_student = (*VERSION_TITLES, *student_columns.TITLES)
+    sheet = read_table(path, about_student, ragged=True)
+    sheet = replace(sheet, rows=tuple(Row(row.line, tuple(_rejoined(row, sheet))) for row in sheet.rows))
+    parts = part_columns(sheet, labels, student_columns.columns_titled(sheet, about_student))
+    identities = identify(sheet, key, [*parts.labels, *parts.unknown])
+    return [
+        Response(
+            line=row.line,
+            version=identity.version,
+            name=identity.name,
+            answers={label: row.cells[column] for column, label in parts.labels.items()},
+            surplus=tuple(filter(None, row.cells[len(sheet.header) :])),
+            doubt=identity.doubt,
+            is_contradicted=identity.is_contradicted,
+            unread=tuple(sheet.header[column] for column in parts.unknown if row.cells[column]),
         )
-    return responses
+        for row, identity in zip(sheet.rows, identities, strict=True)
+    ]
 
 
 def _version_column(sheet: Sheet) -> int:
@@ -75,24 +88,6 @@ def _rejoined(row: Row, sheet: Sheet) -> list[str]:
 
 def _depth(cell: str) -> int:
     return sum(map(cell.count, "([{")) - sum(map(cell.count, ")]}"))
-
-
-class Versions:
-    """Finds a version by its id, even after a spreadsheet has dropped the id's leading zeros."""
-
-    def __init__(self, key: Key) -> None:
-        self.exact = {version.id: version for version in key.versions}
-        self.loose: dict[str, list[Version]] = {}
-        for version in key.versions:
-            self.loose.setdefault(_loosely(version.id), []).append(version)
-
-    def find(self, text: str) -> Version | None:
-        alike = self.loose.get(_loosely(text), [])
-        return self.exact.get(text) or (alike[0] if len(alike) == 1 and text else None)
-
-
-def _loosely(text: str) -> str:
-    return re.sub(r"^(?:version|v)? ?0*(\d+)(?:[.,]0+)?$", r"\1", " ".join(text.casefold().split()))
 
 
 def read_decisions(path: Path) -> Iterable[Decision]:

@@ -15,8 +15,9 @@ from pathlib import Path
 
 from symbayes.errors import InputError
 from symbayes.files.tables import heading, read_table
+from symbayes.grading.identifying import Versions
 from symbayes.grading.marks import Doubt, PartMark, StudentMarks, with_decision
-from symbayes.grading.responses import Decision, Versions, read_points
+from symbayes.grading.responses import Decision, read_points
 from symbayes.quizzes.key_schema import Key
 
 COLUMNS = (

@@ -1,31 +1,35 @@
 """Naive Bayes on a table or on labelled messages, worked by hand and confirmed."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
-from typing import Any
+from typing import Unpack
 
-from symbayes.classifying import classified
-from symbayes.engine.naive_bayes.examples import words_in
+from symbayes.classifying import classified, positive_class
+from symbayes.derivation import Note
+from symbayes.engine.naive_bayes.examples import Point, words_in
 from symbayes.engine.naive_bayes.fitting import KINDS, fit, kind_named
 from symbayes.engine.naive_bayes.working import Classification
 from symbayes.errors import InputError
+from symbayes.files.cells import is_number
 from symbayes.files.output import protecting_inputs
-from symbayes.files.tables import read_table
 from symbayes.jobs import classify_input as read
 from symbayes.jobs.classify_input import Pairs
-from symbayes.jobs.data import Data, sheet_of
+from symbayes.jobs.classify_table import CLASS_TITLES, examples_in, messages_in
 from symbayes.jobs.results import Result, Results
+from symbayes.jobs.tabular.loading import Data, TableOptions, load
+from symbayes.jobs.tabular.selection import Selection, TableUse, plural
 from symbayes.notation.latex import math
 from symbayes.notation.tree import Label
 from symbayes.render.answers import worked
+from symbayes.render.prose import escaped
 from symbayes.render.report import Section
 
 
 @protecting_inputs()
 def classify(
     table: Data,
-    predict: Pairs | Iterable[Any],
+    predict: Pairs | Iterable[object],
     *,
     kind: str | None = None,
     alpha: float | Fraction | str = 1,
@@ -33,13 +37,16 @@ def classify(
     costs: Pairs | None = None,
     label: str | None = None,
     text: str | None = None,
+    match_case: bool = False,
+    **options: Unpack[TableOptions],
 ) -> Results:
     """The posterior of each class for one new example. Each result's `query` is its class.
 
-    `table` is a CSV file, or columns by name. The label is the last column unless `label` names one. With
-    `text`, the words in that column are counted, and `predict` is a message. `kind` is multinomial,
-    bernoulli, presence, categorical or gaussian. `costs` are `false_positive` and `false_negative`, or
-    the cost of getting each class wrong.
+    `table` is a CSV file, a workbook, or columns by name. `label` names the column of classes, where the
+    table does not show it. With `text`, the words in that column are counted, and `predict` is a message.
+    `kind` is multinomial, bernoulli, presence, categorical or gaussian. `costs` are `false_positive` and
+    `false_negative`, or the cost of getting each class wrong. `options` settle doubts about the table.
+    The positive class comes first, and the others in the order of their names.
 
     >>> table = {"free": [3, 1], "meeting": [1, 3], "class": ["spam", "ham"]}
     >>> classify(table, [2, 0], kind="multinomial")[0].exact
@@ -47,37 +54,57 @@ def classify(
     """
     if kind is None and text is None:
         raise InputError("which kind of naive Bayes?", f"Give --kind, one of {', '.join(KINDS)}.")
-    kind, titles = kind_named(kind or "multinomial"), [title for title in (label, text) if title]
-    sheet = read_table(Path(table), titles) if isinstance(table, str | Path) else sheet_of(table)
+    kind = kind_named(kind or "multinomial")
+    if text is not None and (kind in ("categorical", "gaussian") or not isinstance(predict, str)):
+        remedy = "Predict a message, with --kind multinomial, bernoulli or presence."
+        raise InputError("--text counts the words of a message", remedy)
+    example = read.example_from(predict) if text is None else []
+    titles = [title for title in (label, text) if title and not is_number(title)]
+    if isinstance(example, dict):
+        titles += example
+    sheet = load(table, [*titles, *CLASS_TITLES], (), options)
+    selection = Selection(sheet, options, None if text is None else sheet.column(text))
+    point: Point
     if text is None:
-        examples = read.examples_in(sheet, kind, label)
-    elif kind in ("categorical", "gaussian") or not isinstance(predict, str):
-        raise InputError(
-            "--text counts the words of a message",
-            "Predict a message, with --kind multinomial, bernoulli or presence.",
-        )
+        training = examples_in(selection, kind, label, read.given_by(example), match_case)
     else:
-        examples = read.messages_in(sheet, text, label)
-    classes = fit(examples, kind).classes
-    point = words_in(str(predict)) if text else read.point_from(predict, examples, kind)
-    return _results(
-        classified(
-            examples,
-            kind,
-            point,
-            read.number_from(alpha, "alpha"),
-            None if prior is None else read.prior_from(prior, classes),
-            None if costs is None else read.costs_from(costs, classes),
-        )
+        training = messages_in(selection, text, label, match_case)
+    classes, use = sorted(fit(training.examples, kind).classes), training.use
+    point = read.point_from(example, training, kind, match_case) if text is None else words_in(str(predict))
+    stated = options.get("positive")
+    positive = positive_class(classes) if stated is None else read.name_among(str(stated), classes, "class")
+    classes.sort(key=lambda name: name != positive)
+    if costs is not None and positive is not None:
+        use = replace(use, notes=(*use.notes, f"The positive class is {positive}."))
+    found = classified(
+        replace(training.examples, positive=positive),
+        kind,
+        point,
+        read.number_from(alpha, "alpha"),
+        None if prior is None else read.prior_from(prior, classes),
+        None if costs is None else read.costs_from(costs, classes, positive),
     )
+    return _results(found, use)
 
 
-def _results(found: Classification) -> Results:
-    opening = Section("Estimates", found.estimates), Section("Scores", found.scores)
+def _account(use: TableUse) -> Note:
+    parts = [f"the class is the {plural('column', use.columns['class'])}"]
+    if "text" in use.columns:
+        parts.append(f"the messages are the {plural('column', use.columns['text'])}")
+    else:
+        features = use.columns["features"]
+        parts.append(
+            f"the {'features are' if features[1:] else 'feature is'} the {plural('column', features)}"
+        )
+    return Note(escaped(f"{use.opening()}: {'; '.join(parts)}. {use.remarks()}".strip()))
+
+
+def _results(found: Classification, use: TableUse) -> Results:
+    opening = Section("Estimates", (_account(use), *found.estimates)), Section("Scores", found.scores)
     results = tuple(
         Result(label, found.derivation(label), Section(f"Posterior of {math(Label(label))}", worked(own)))
         for label, own in found.posteriors.items()
     )
     odds = (Section("As odds", found.odds),) if found.odds else ()
     title = f"{found.classifier.kind.replace('presence', 'presence-only').capitalize()} naive Bayes"
-    return Results(title, results, opening, (*odds, Section("Decision", found.decision)))
+    return Results(title, results, opening, (*odds, Section("Decision", found.decision)), use)

@@ -1,51 +1,47 @@
-"""A table as labelled examples, and the options of `classify` as numbers."""
+"""The new example and the options of `classify`, as numbers and names."""
 
 import csv
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
 
 from symbayes import limits
-from symbayes.engine.naive_bayes.examples import Entry, Examples, Point, from_messages, from_table
-from symbayes.errors import InputError, Refusal, did_you_mean
-from symbayes.files.tables import Sheet, heading
-from symbayes.jobs.data import ROW_NUMBERS
+from symbayes.engine.naive_bayes.examples import Entry, Point
+from symbayes.errors import InputError, did_you_mean, listed
+from symbayes.files.cells import fold, is_ambiguous, is_missing, parse_number, truth_of
+from symbayes.files.titles import heading
+from symbayes.jobs.classify_table import Given, Training, same_value
+from symbayes.jobs.tabular.selection import option_text
 
-Pairs = str | Mapping[str, Any]
+Pairs = str | Mapping[str, object]
 """Values by name, as a mapping or as "a=0.6,b=0.4"."""
 
-_MOST_CLASSES = 100
-_NUMBER = re.compile(
-    r"([-+]?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:[eE][-+]?\d{1,2})?|\d{1,30}/0*[1-9]\d{0,29}) ?(%?)", re.ASCII
-)
-_YES_NO = dict.fromkeys(["yes", "y", "true", "t"], Fraction(1)) | dict.fromkeys(
-    ["no", "n", "false", "f"], Fraction(0)
-)
-_NOT_KNOWN = ("", "?")
-_ERRORS = {"falsepositive": 1, "fp": 1, "falsenegative": 0, "fn": 0}
+_FRACTION = re.compile(r"\d{1,30}/0*[1-9]\d{0,29}", re.ASCII)
+_ERRORS = ("falsepositive", "fp", "falsenegative", "fn")
 
 
-def number_from(value: Any, role: str) -> Fraction:
-    if not (match := _NUMBER.fullmatch(str(value).strip().replace("−", "-"))):
-        raise InputError(
-            f"{role} is not a number: {str(value)[:40]!r}", "Write a number such as 2, 0.5 or 1/3."
-        )
-    return Fraction(match[1]) / (100 if match[2] else 1)
+def number_from(value: object, role: str, mark: str = ".") -> Fraction:
+    """`mark` is the decimal mark where the text leaves that open."""
+    text = str(value).strip()
+    if _FRACTION.fullmatch(text):
+        return Fraction(text)
+    if not (number := parse_number(text, mark) or parse_number(text, ".") or parse_number(text, ",")):
+        raise InputError(f"{role} is not a number: {text[:40]!r}", "Write a number such as 2, 0.5 or 1/3.")
+    if is_ambiguous(text) and isinstance(value, str) and mark not in text:
+        remedy = f"Write {re.sub('[.,]', '', text)} or {re.sub('[.,]', mark, text)}."
+        raise InputError(f"{role}, {text}, is ambiguous", remedy)
+    return number.value
 
 
 def _split(text: str) -> list[str]:
     """At commas or, so that decimal commas can be used, at semicolons."""
-    separator = ";" if ";" in text else ","
-    cells = [
-        cell.strip()
-        for cell in next(csv.reader([" ".join(text.split())], delimiter=separator, skipinitialspace=True), [])
-    ]
-    return [re.sub(r"(?<=\d),(?=\d)", ".", cell) for cell in cells] if separator == ";" else cells
+    reader = csv.reader(
+        [" ".join(text.split())], delimiter=";" if ";" in text else ",", skipinitialspace=True
+    )
+    return [cell.strip() for cell in next(reader, [])]
 
 
-def _pairs(given: Pairs, option: str, example: str) -> list[tuple[str, Any]]:
+def _pairs(given: Pairs, option: str, example: str) -> list[tuple[str, object]]:
     if not isinstance(given, str):
         return [(str(name), value) for name, value in given.items()]
     pairs = [cell.rpartition("=") for cell in _split(given)]
@@ -54,15 +50,21 @@ def _pairs(given: Pairs, option: str, example: str) -> list[tuple[str, Any]]:
     return [(name.strip(), value.strip()) for name, _, value in pairs]
 
 
-def _by_name(pairs: Iterable[tuple[str, Any]], names: Sequence[str], noun: str) -> dict[str, Any]:
-    found, spelt = {}, {name.casefold(): name for name in names}
+def name_among(typed: str, names: Sequence[str], noun: str) -> str:
+    """The name that is spelt as typed or, failing that, but for its case or the form of its number."""
+    if typed in names:
+        return typed
+    for name in names:
+        if same_value(name, False) == same_value(typed, False):
+            return name
+    remedy = did_you_mean(typed, names, f"There are: {', '.join(names[:20])}.")
+    raise InputError(f"there is no {noun} called {typed}", remedy)
+
+
+def _by_name(pairs: Iterable[tuple[str, object]], names: Sequence[str], noun: str) -> dict[str, object]:
+    found = {}
     for typed, value in pairs:
-        if (name := spelt.get(typed.casefold())) is None:
-            raise InputError(
-                f"there is no {noun} called {typed}",
-                did_you_mean(typed, names, f"There are: {', '.join(names[:20])}."),
-            )
-        if name in found:
+        if (name := name_among(typed, names, noun)) in found:
             raise InputError(f"{name} is given twice", "Keep one of them.")
         found[name] = value
     return found
@@ -87,16 +89,26 @@ def prior_from(given: Pairs, classes: Sequence[str]) -> dict[str, Fraction]:
     return prior
 
 
-def costs_from(given: Pairs, classes: Sequence[str]) -> dict[str, Fraction]:
-    """A false positive takes a member of the second class for the first."""
+def costs_from(given: Pairs, classes: Sequence[str], positive: str | None) -> dict[str, Fraction]:
+    """The cost of getting each class wrong. A false negative gets the `positive` class wrong."""
     example = f"false_positive=9,false_negative=1, or by the class missed: {classes[0]}=1,{classes[-1]}=9"
     if isinstance(given, str) and "=" not in given and len(values := _split(given)) == 2:
         given = dict(zip(("false_positive", "false_negative"), values, strict=True))
     pairs = _pairs(given, "costs", example)
-    if len(classes) == 2:
-        pairs = [
-            (classes[_ERRORS[heading(name)]] if heading(name) in _ERRORS else name, x) for name, x in pairs
-        ]
+    if any(heading(name) in _ERRORS for name, _ in pairs):
+        by_class = ",".join(f"{label}=1" for label in classes[:5])
+        if len(classes) > 2:
+            remedy = f"Give the cost of getting each class wrong: {by_class}."
+            raise InputError("false positives and negatives need just two classes", remedy)
+        if positive is None:
+            remedy = (
+                f"Say which, as in --positive {option_text(classes[0])}, "
+                f"or give the cost of getting each class wrong: {by_class}."
+            )
+            raise InputError(f"cannot tell which class is the positive one: {listed(classes, 'or')}", remedy)
+        (negative,) = set(classes) - {positive}
+        missed = {"falsepositive": negative, "fp": negative, "falsenegative": positive, "fn": positive}
+        pairs = [(missed.get(heading(name), name), cost) for name, cost in pairs]
     stated = _by_name(pairs, classes, "class")
     costs = {label: number_from(stated[label], "a cost") for label in classes if label in stated}
     if len(costs) < len(classes) or min(costs.values()) < 0 or not any(costs.values()):
@@ -106,120 +118,74 @@ def costs_from(given: Pairs, classes: Sequence[str]) -> dict[str, Fraction]:
     return costs
 
 
-def _one_spelling(cells: Iterable[str]) -> list[str]:
-    """Sunny and sunny are one value, spelt as it first was."""
-    spelt: dict[str, str] = {}
-    return [spelt.setdefault(_folded(cell), cell) for cell in cells]
+def example_from(typed: Pairs | Iterable[object]) -> dict[str, object] | list[object]:
+    """The new example's values, by name or in the order of the columns."""
+    if hasattr(typed, "items"):
+        return {str(name): value for name, value in typed.items()}
+    if not isinstance(typed, str):
+        return list(typed)
+    cells = _split(typed)
+    if cells and all(re.match(r"[^<>=]+=", cell) for cell in cells):
+        pairs = _pairs(typed, "the example", "a=1,b=2")
+        return _by_name(pairs, [name for name, _ in pairs], "feature")
+    return list(cells)
 
 
-def _folded(value: str) -> str:
-    """Without what varies in typing a word: letter case, width, spaces and a full stop."""
-    return " ".join(unicodedata.normalize("NFKC", value).casefold().split()).removesuffix(".")
+def given_by(example: dict[str, object] | list[object]) -> Given:
+    return Given(frozenset(map(fold, example))) if isinstance(example, dict) else Given(length=len(example))
 
 
-def _labels(sheet: Sheet, column: int) -> list[str]:
-    if not sheet.rows:
-        raise InputError("has no rows of examples", "Put them under the column titles.", sheet.name)
-    if len(sheet.rows) > limits.OBSERVATIONS:
-        raise Refusal(f"has more than the limit of {limits.OBSERVATIONS:,} rows", "Use a sample.", sheet.name)
-    for row in sheet.rows:
-        if not row.cells[column]:
-            raise InputError(
-                f"has no label in column {sheet.header[column]}",
-                "Fill it in, or remove the row.",
-                sheet.place(row),
-            )
-    labels = _one_spelling(row.cells[column] for row in sheet.rows)
-    if len(set(labels)) > _MOST_CLASSES:
-        cause = f"column {sheet.header[column]} has more than the limit of {_MOST_CLASSES} classes"
-        raise InputError(cause, "Name the column of labels with --label.", sheet.name)
-    return labels
-
-
-def _column(sheet: Sheet, column: int, kind: str) -> Sequence[Entry]:
-    cells = [row.cells[column] for row in sheet.rows]
-    if kind == "categorical":
-        return _one_spelling("" if cell in _NOT_KNOWN else cell for cell in cells)
-    if kind != "gaussian" and all(cell.lower() in _YES_NO for cell in cells):
-        return [_YES_NO[cell.lower()] for cell in cells]
-    if not any(cell.lstrip("+-−.,")[:1].isdigit() for cell in cells):
-        remedy = (
-            "Use --kind categorical for named values, --text for messages, or --label if it is the class."
-        )
-        raise InputError(f"column {sheet.header[column]} holds words, not numbers", remedy, sheet.name)
-    values = [number.value for number in sheet.numbers(column)]
-    for row, value in zip(sheet.rows, values, strict=True):
-        if value < 0 and kind != "gaussian":
-            raise InputError(
-                f"a count in column {sheet.header[column]} is negative",
-                "For measurements, use --kind gaussian.",
-                sheet.place(row),
-            )
-    return values
-
-
-def messages_in(sheet: Sheet, text: str, label: str | None) -> Examples:
-    column = sheet.column(text)
-    others = [position for position in range(len(sheet.header)) if position != column]
-    if not others or (label and sheet.column(label) == column):
-        raise InputError(
-            "needs a column of labels beside the messages", "Add one, or name it with --label.", sheet.name
-        )
-    titled = sheet.column(label) if label else sheet.find("label", "class")
-    labels = _labels(sheet, titled if titled in others else others[-1])
-    return from_messages((row.cells[column] for row in sheet.rows), labels)
-
-
-def examples_in(sheet: Sheet, kind: str, label: str | None) -> Examples:
-    """A column that only numbers the rows is not a feature."""
-    last = sheet.column(label) if label else len(sheet.header) - 1
-    labels = _labels(sheet, last)
-    columns = [
-        column
-        for column, title in enumerate(sheet.header)
-        if column != last
-        and not (
-            heading(title) in ROW_NUMBERS
-            and len({row.cells[column] for row in sheet.rows}) == len(sheet.rows)
-        )
-    ]
-    features = [sheet.header[sheet.column(sheet.header[column])] for column in columns]
-    return from_table(
-        features, zip(*(_column(sheet, column, kind) for column in columns), strict=True), labels
-    )
-
-
-def point_from(given: Pairs | Iterable[Any], examples: Examples, kind: str) -> Point:
-    """Values in the order of the columns, or by name. `?` is a value that is not known."""
-    features = examples.features
-    if isinstance(given, Mapping) or (
-        isinstance(given, str) and all(re.match(r"[^<>=]+=", cell) for cell in _split(given) or [""])
-    ):
-        values = _by_name(_pairs(given, "the example", "a=1,b=2"), features, "feature")
+def point_from(
+    example: dict[str, object] | list[object], training: Training, kind: str, match_case: bool
+) -> Point:
+    """The example in the table's own terms. `?` is a value that is not known."""
+    features = training.examples.features
+    if isinstance(example, dict):
+        values = _by_name(example.items(), features, "feature")
+    elif len(example) == len(features):
+        values = dict(zip(features, example, strict=True))
     else:
-        cells = _split(given) if isinstance(given, str) else list(given)
-        if len(cells) != len(features):
-            cause = f"the example needs {len(features)} values, one for each feature, but has {len(cells)}"
-            raise InputError(cause, f"Give one for each of: {', '.join(features[:20])}.")
-        values = dict(zip(features, cells, strict=True))
+        cause = f"the example needs {len(features)} values, one for each feature, but has {len(example)}"
+        remedy = f"Give one for each of: {', '.join(features[:20])}."
+        if left_out := training.use.columns_left_out:
+            titles = listed(
+                f"{column.title or 'one with no title'} ({column.reason})" for column in left_out[:5]
+            )
+            remedy += f" These columns are left out, unless --features lists them: {titles}."
+        raise InputError(cause, f"{remedy} The class is {training.use.columns['class'][0]}; see --label.")
     may_skip = kind in ("categorical", "gaussian")
-    known = {
-        name: str(x).strip()
-        for name, x in values.items()
-        if not (may_skip and (x is None or str(x) in _NOT_KNOWN))
+    return {
+        name: _value(name, values[name], training, kind, match_case)
+        for name in features
+        if name in values and not (may_skip and (values[name] is None or is_missing(str(values[name]))))
     }
-    return {name: _value(name, text, examples, kind) for name, text in known.items()}
 
 
-def _value(feature: str, text: str, examples: Examples, kind: str) -> Entry:
+def _value(feature: str, value: object, training: Training, kind: str, match_case: bool) -> Entry:
+    text = str(value).strip()
     if kind == "categorical":
-        spelt = {_folded(str(row[feature])): row[feature] for row in examples.rows if feature in row}
-        return spelt.get(_folded(text), text)
-    if kind != "gaussian" and text.lower() in _YES_NO:
-        return _YES_NO[text.lower()]
-    value = number_from(text, f"the example's {feature}")
-    if kind != "gaussian" and not 0 <= value <= limits.OBSERVATIONS:
-        raise InputError(
-            f"the example's {feature} is out of range", f"A count is between 0 and {limits.OBSERVATIONS:,}."
-        )
-    return value
+        seen = sorted({str(row[feature]) for row in training.examples.rows if feature in row})
+        return _category(text, seen, match_case)
+    if kind != "gaussian" and (truth := truth_of(text)) is not None:
+        return Fraction(truth)
+    number = number_from(
+        value, f"the example's {feature}", training.marks[feature] if isinstance(value, str) else "."
+    )
+    if kind != "gaussian" and not 0 <= number <= limits.OBSERVATIONS:
+        remedy = f"A count is between 0 and {limits.OBSERVATIONS:,}."
+        raise InputError(f"the example's {feature} is out of range", remedy)
+    return number
+
+
+def _category(text: str, seen: Sequence[str], match_case: bool) -> str:
+    """The table's spelling of a value, or the value as it is if the table never has it."""
+    if text in seen:
+        return text
+    truths = {truth_of(value): value for value in seen}
+    if None not in truths and len(truths) == len(seen) and truth_of(text) in truths:
+        return truths[truth_of(text)]
+    for typed_mark, mark in ("..", ",,", ".,", ",."):
+        for value in seen:
+            if same_value(value, match_case, mark) == same_value(text, match_case, typed_mark):
+                return value
+    return text

@@ -1,71 +1,65 @@
 """The columns of a table of data as values for a model's names."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
-from symbayes.errors import InputError, Source
-from symbayes.files.tables import Sheet, heading, parse_table, read_table
+from symbayes.classifying import positive_class
+from symbayes.errors import InputError, listed
+from symbayes.files.cells import Number, fold, is_date, is_missing, is_number, truth_of
+from symbayes.files.tables import Sheet
+from symbayes.files.titles import heading
+from symbayes.jobs.tabular import roles
+from symbayes.jobs.tabular.loading import Data, TableOptions, load
+from symbayes.jobs.tabular.selection import Selection, TableUse, option_text
 from symbayes.model.structure import Model
 from symbayes.notation import tree
 from symbayes.notation.build import ONE, ZERO
 from symbayes.notation.names import LETTERS
 from symbayes.notation.tree import Index, Label, Name, Neg, Node, Num, Vector
 
-Data = str | Path | Mapping[str, Iterable[Any]]
-"""A CSV file, or columns by their names, as in a dict or a pandas DataFrame."""
-
-ROW_NUMBERS = ("", "id", "index", "row", "unnamed0")
-_SUMMARIES = ("total", "totals", "grandtotal", "sum", "mean", "average")
-_YES_NO = dict.fromkeys(["yes", "y", "true", "1"], ONE) | dict.fromkeys(["no", "n", "false", "0"], ZERO)
 _VECTOR_FAMILIES = ("Multinomial", "Dirichlet", "MultivariateNormal")
 
 
 @dataclass(frozen=True)
 class Columns:
-    """The value of each name, and the titles of the columns that it came from."""
+    """The value of each name, and what was made of the table."""
 
-    file: str
     values: Mapping[str, Node]
-    titles: Mapping[str, tuple[str, ...]]
+    use: TableUse
 
 
-def columns_for(model: Model, data: Data) -> Columns:
+@dataclass(frozen=True)
+class _Predictor:
+    """A column of the design matrix. With a `level`, it is 1 where the cell holds that and 0 elsewhere."""
+
+    column: int
+    level: str | None = None
+
+
+def columns_for(model: Model, data: Data, options: TableOptions) -> Columns:
     """A column goes to the name in its title. Those left over form the design matrix, if there is one."""
     design = _design_matrix(model)
     names = [name for name in (*model.variables, *model.symbols) if name != design]
     names = [name for name in names if name not in model.constants and name not in model.estimates]
-    sheet = read_table(Path(data), names) if isinstance(data, str | Path) else sheet_of(data)
-    found = dict(_matched(sheet, names))
-    asked = [query.inner or query for query in (*model.queries, *model.estimates.values())]
-    observed = {name for query in asked for name in query.observed if name not in query.values}
-    if not found and len(observed) == 1 and len(sheet.header) == 1 and sheet.header[0][:1].isalpha():
-        found = dict.fromkeys(observed, 0)
-    _check_use(model, sheet, found, observed)
-    values = {name: _value(model, sheet, name, column) for name, column in found.items()}
-    titles: dict[str, tuple[str, ...]] = {name: (sheet.header[column],) for name, column in found.items()}
-    if design and (features := _features(sheet, found.values())):
-        rows = zip(*(_numbers(sheet, column) for column in features), strict=True)
-        values[design] = Vector(tuple(map(Vector, rows)))
-        titles[design] = tuple(sheet.header[column] for column in features)
-    return Columns(sheet.name, values, titles)
-
-
-def sheet_of(columns: Mapping[str, Iterable[Any]]) -> Sheet:
-    if not hasattr(columns, "items"):
-        raise InputError("data is neither a CSV file nor named columns", 'Write data={"x": [3, 5, 2]}.')
-    cells = {
-        name: list(column) if isinstance(column, Iterable) else [column] for name, column in columns.items()
-    }
-    if len({len(column) for column in cells.values()}) > 1:
-        raise InputError("the columns of data differ in length", "Give single values in the model instead.")
-    text = io.StringIO("sep=,\n")
-    text.seek(0, io.SEEK_END)
-    csv.writer(text, lineterminator="\n").writerows([cells, *zip(*cells.values(), strict=True)])
-    return parse_table(Source("data", text.getvalue(), 0), list(map(str, cells)))
+    # The number of draws is the number of rows, so a column called n is something else.
+    names = [name for name in names if name not in model.counts.values()]
+    labels = {fold(spelling) for label in model.labels for spelling in (label, label.replace("_", " "))}
+    table = Selection(load(data, names, labels, options), options)
+    found = _columns_of_names(model, table, names)
+    if design is None and options.get("features"):
+        raise InputError("the model has no design matrix for --features", "Write dot(X[i], w) in it.")
+    _find_frequencies(model, table, found, has_design=design is not None)
+    predictors = _predictors(table, found) if design else []
+    apart = _standing_apart(model, table, found)
+    together = [column for name, column in found.items() if name not in apart]
+    table.require_values([*together, *(predictor.column for predictor in predictors)])
+    values = {name: _value(model, table, name, column, name in apart) for name, column in found.items()}
+    used: dict[str, Sequence[int]] = {name: [column] for name, column in found.items()}
+    if design and predictors:
+        rows = zip(*(_predictor_values(table, predictor) for predictor in predictors), strict=True)
+        values[design] = Vector(tuple(table.repeated(map(Vector, rows))))
+        used[design] = [predictor.column for predictor in predictors]
+    return Columns(values, table.use(used))
 
 
 def _design_matrix(model: Model) -> str | None:
@@ -84,72 +78,249 @@ def _design_matrix(model: Model) -> str | None:
     return None
 
 
-def _matched(sheet: Sheet, names: list[str]) -> Iterator[tuple[str, int]]:
+def _matched(table: Selection, names: list[str]) -> Iterator[tuple[str, int]]:
+    sheet, spare = table.sheet, table.spare()
     for name in names:
-        column = sheet.find(name, LETTERS.get(name, name))
+        spellings = {heading(name), heading(LETTERS.get(name, name))}
+        alike = [column for column in spare if heading(sheet.header[column]) in spellings]
         # With both n and N in the model, a column N is not n's as well.
-        if column is not None and (sheet.header[column] == name or sheet.header[column] not in names):
-            yield name, column
+        found = [c for c in alike if sheet.header[c] == name] or [
+            c for c in alike if sheet.header[c] not in names
+        ]
+        if found[1:]:
+            remedy = f"Rename one, or give --ignore {found[1] + 1}."
+            raise InputError(f"has two columns called {name}", remedy, sheet.name)
+        if found:
+            yield name, found[0]
 
 
-def _check_use(model: Model, sheet: Sheet, found: Mapping[str, int], observed: set[str]) -> None:
-    if not sheet.rows:
-        raise InputError("has no rows of data", "Put them under the column titles.", sheet.name)
-    last = sheet.rows[-1]
-    for at, cell in enumerate(last.cells):
-        if heading(cell) in _SUMMARIES and all(row.cells[at] != cell for row in sheet.rows[:-1]):
-            raise InputError(f"the row {cell} is not an observation", "Remove it.", sheet.place(last))
+def _columns_of_names(model: Model, table: Selection, names: list[str]) -> dict[str, int]:
+    """The only column of data goes to the only observed variable, whatever its title."""
+    sheet, found = table.sheet, dict(_matched(table, names))
+    asked = [query.inner or query for query in (*model.queries, *model.estimates.values())]
+    observed = {name for query in asked for name in query.observed if name not in query.values}
+    spare = table.spare()
+    if spare[1:]:
+        spare = [column for column in spare if roles.why_no_feature(sheet, column) is None]
+    if spare[1:]:
+        spare = [column for column in spare if not roles.has_frequency_title(sheet.header[column])]
+        is_frequency_table = len(spare) == 1 and any(map(is_number, sheet.cells(spare[0])))
+        spare = spare if is_frequency_table and roles.is_run(sheet.cells(spare[0])) else []
+    if not found and len(observed) == 1 and len(spare) == 1:
+        # A title such as "5 kg" is more likely a value that was mistyped.
+        title = sheet.header[spare[0]]
+        if not title[:1].isdigit() or title == "0" or table.options.get("header"):
+            found = dict.fromkeys(observed, spare[0])
     given = [name for name in found if name in model.variables]
     if not found or (observed and not given and any(model.variables[name].index for name in observed)):
         wanted = " or ".join(sorted(observed) or list(model.variables)[-1:])
-        remedy = f"Its columns are {', '.join(sheet.header[:20])}. Rename one, or the variable in the model."
+        if not sheet.has_header and not table.options.get("titles"):
+            remedy = "Add a row of titles, or give them in order with --titles."
+            raise InputError(f"has no header to say which column is {wanted}", remedy, sheet.name)
+        remedy = (
+            f"Its columns are {', '.join(sheet.header[:20])}. "
+            "Rename the variable in the model, or title the columns with --titles."
+        )
         raise InputError(f"has no column called {wanted}", remedy, sheet.name)
     if given and not observed.intersection(given):
         remedy = f"Name it after the bar, as in: find ...(... | {given[-1]})"
         raise InputError(f"no query uses the column {given[-1]}", remedy, sheet.name)
+    return found
 
 
-def _features(sheet: Sheet, taken: Iterable[int]) -> list[int]:
-    """A column with any number in it counts, so that one bad cell is an error and not a lost feature."""
-    spare = set(range(len(sheet.header))).difference(taken)
-    return [
-        column
-        for column in sorted(spare)
-        if heading(sheet.header[column]) not in ROW_NUMBERS
-        and any(row.cells[column].lstrip("+-−.")[:1].isdigit() for row in sheet.rows)
-    ]
+def _is_drawn_for_each_row(model: Model, name: str) -> bool:
+    return name in model.variables and model.variables[name].index is not None
 
 
-def _numbers(sheet: Sheet, column: int) -> list[Node]:
-    sizes = ((Num(abs(n.value), "" if n.text.isdigit() else n.text), n.value) for n in sheet.numbers(column))
-    return [Neg(size) if value < 0 else size for size, value in sizes]
+def _find_frequencies(model: Model, table: Selection, found: Mapping[str, int], has_design: bool) -> None:
+    """Take a column for the frequencies where that is plain, and refuse where one may be."""
+    sheet, drawn = table.sheet, [name for name in found if _is_drawn_for_each_row(model, name)]
+    if table.frequency is not None and not drawn:
+        raise InputError("frequencies need repeated draws", "Write x[i] ~ ... in the model.", sheet.name)
+    if table.frequency is not None or not drawn or table.options.get("features"):
+        return
+    spare = [c for c in table.spare(found.values()) if roles.why_no_feature(sheet, c) is None]
+    keys = {tuple(fold(row.cells[column]) for column in found.values()) for row in sheet.rows}
+    is_tabulated = len(keys) == len(sheet.rows)
+    titled = [column for column in spare if roles.may_weigh_rows(sheet, column)]
+    plain = [column for column in titled if roles.has_frequency_title(sheet.header[column])]
+    has_other_words = any(not any(map(is_number, sheet.cells(column))) for column in spare)
+    if len(plain) == 1 and is_tabulated and not has_design and not has_other_words:
+        table.frequency = plain[0]
+        return
+    if titled:
+        raise table.frequency_doubt(titled[0], may_be_feature=has_design)
+    if has_design or not is_tabulated or len(drawn) > 1 or len(sheet.rows) < 2 or has_other_words:
+        return
+    # Each outcome listed once, with numbers beside it, is a frequency table under any titles.
+    at, outcomes = found[drawn[0]], sheet.cells(found[drawn[0]])
+    is_listed = roles.is_run(outcomes) or not any(map(is_number, outcomes))
+    for column in spare:
+        title, cells = sheet.header[column], sheet.cells(column)
+        if not all(map(is_number, cells)) or (column < at and roles.is_run(cells)):
+            continue
+        is_pair = len(spare) == 1 and column > at
+        is_counted = is_pair and model.variables[drawn[0]].discrete and roles.whole_numbers(cells)
+        if (
+            is_listed
+            or is_counted
+            or roles.has_count_title(title)
+            or (is_pair and roles.has_weight_title(title))
+        ):
+            raise table.frequency_doubt(column, may_be_feature=False)
 
 
-def _entries(model: Model, sheet: Sheet, name: str, column: int) -> list[Node]:
-    words: dict[str, Node] = {label.casefold(): Label(label) for label in model.labels}
-    if name in model.variables and model.variables[name].yes_no:
-        words = dict(_YES_NO)
-    cells = [row.cells[column].casefold() for row in sheet.rows]
-    if sheet.is_numeric(column) or not any(cell in words for cell in cells):
-        return _numbers(sheet, column)
-    for row, cell in zip(sheet.rows, cells, strict=True):
-        if cell not in words:
-            cause = f"{row.cells[column][:40]!r} is not a value of {name}"
-            raise InputError(cause, f"Write one of {', '.join(sorted(words))}.", sheet.place(row))
-    return [words[cell] for cell in cells]
+def _predictors(table: Selection, found: Mapping[str, int]) -> list[_Predictor]:
+    sheet = table.sheet
+    if titles := table.titles_in("features"):
+        return [_named_predictor(sheet, title) for title in titles]
+    columns = []
+    for column in table.spare(found.values()):
+        cells = sheet.cells(column)
+        if reason := roles.why_no_feature(sheet, column):
+            table.leave_out(column, reason)
+        elif roles.may_number_rows(sheet, column, is_trend_likely=True):
+            raise table.id_doubt(column)
+        elif cells[3:] and len(set(cells)) == len(cells) and not any(map(_starts_like_number, cells)):
+            table.leave_out(column, "names")
+        else:
+            columns.append(column)
+    table.refuse_repeated_titles(columns)
+    return [_Predictor(column) for column in columns]
 
 
-def _value(model: Model, sheet: Sheet, name: str, column: int) -> Node:
-    entries = _entries(model, sheet, name, column)
+def _starts_like_number(cell: str) -> bool:
+    return is_number(cell) or (cell.lstrip("+-−.<>~")[:1].isdigit() and not is_date(cell))
+
+
+def _named_predictor(sheet: Sheet, entry: str) -> _Predictor:
+    title, equals, level = entry.partition("=")
+    if not equals or entry in sheet.header:
+        return _Predictor(sheet.column(entry))
+    column = sheet.column(title.strip())
+    if fold(level) not in map(fold, sheet.cells(column)):
+        values = ", ".join(sorted(set(sheet.cells(column)))[:20])
+        raise InputError(f"column {title} never holds {level}", f"It holds: {values}.", sheet.name)
+    return _Predictor(column, level.strip())
+
+
+def _predictor_values(table: Selection, predictor: _Predictor) -> list[Node]:
+    sheet, column = table.sheet, predictor.column
+    if predictor.level is not None:
+        return _indicator(table, sheet, column, predictor.level)
+    cells = sheet.cells(column)
+    if all(map(is_number, cells)):
+        return list(map(_node, table.numbers(column)))
+    if (coded := _ones_and_zeros(table, sheet, column)) is not None:
+        return coded
+    # One bad cell among numbers is an error, and not a lost predictor.
+    if any(map(is_number, cells)):
+        return list(map(_node, table.numbers(column)))
+    title, levels = roles.name_of(sheet, column), sorted(set(map(fold, cells)))
+    indicators = ",".join(f"{title}={level}" for level in levels[1:6] or levels)
+    remedy = (
+        f"Give --ignore {option_text(title)}, or list the predictors with --features, "
+        f"where {option_text(indicators)} is 1 for that value and 0 for any other."
+    )
+    raise InputError(f"column {title} holds words, not numbers", remedy, sheet.name)
+
+
+def _indicator(table: Selection, sheet: Sheet, column: int, level: str) -> list[Node]:
+    table.notes.append(f"In the column {roles.name_of(sheet, column)}, {level} is 1 and the rest are 0.")
+    return [ONE if fold(cell) == fold(level) else ZERO for cell in sheet.cells(column)]
+
+
+def _ones_and_zeros(table: Selection, sheet: Sheet, column: int) -> list[Node] | None:
+    """A column of yes and no, or of two values of which one is known to be the positive one."""
+    cells, stated = sheet.cells(column), table.options.get("positive")
+    levels = sorted(set(map(fold, cells)))
+    if stated is not None and fold(stated) in levels and len(levels) <= 2:
+        return _indicator(table, sheet, column, stated)
+    truths = list(map(truth_of, cells))
+    if None not in truths and levels not in (["t"], ["f"]):  # alone, these may be tails or female
+        if not all(map(is_number, cells)):
+            table.notes.append(f"In the column {roles.name_of(sheet, column)}, yes is 1 and no is 0.")
+        return [ONE if truth else ZERO for truth in truths]
+    level = positive_class(levels)
+    return None if level is None else _indicator(table, sheet, column, level)
+
+
+def _standing_apart(model: Model, table: Selection, found: Mapping[str, int]) -> set[str]:
+    """The names whose columns may be shorter than the others: single values, and separate samples."""
+    if table.frequency is not None:
+        return set()
+    indices = [model.variables[name].index for name in found if _is_drawn_for_each_row(model, name)]
+    apart = set()
+    for name, column in found.items():
+        if _is_drawn_for_each_row(model, name):
+            is_alone = indices.count(model.variables[name].index) == 1 and len(indices) > 1
+            if is_alone and not _indexed_names(model, name).intersection(found):
+                apart.add(name)
+        elif not _is_list(model, name) and len(set(filter(None, table.sheet.cells(column)))) == 1:
+            apart.add(name)
+    return apart
+
+
+def _indexed_names(model: Model, variable: str) -> set[str]:
+    parts = tree.walk(model.variables[variable].distribution)
+    return {part.base.text for part in parts if isinstance(part, Index) and isinstance(part.base, Name)}
+
+
+def _is_list(model: Model, name: str) -> bool:
     variable = model.variables.get(name)
     if variable is None:
-        parts = (part for other in model.variables.values() for part in tree.walk(other.distribution))
-        is_list = any(isinstance(part, Index) and part.base == Name(name) for part in parts)
-        is_list = is_list or len(set(entries)) > 1
-    else:
-        families = {leaf.family for leaf in tree.leaves(variable.distribution) if isinstance(leaf, tree.Dist)}
-        is_list = variable.index is not None or not families.isdisjoint(_VECTOR_FAMILIES)
-        if not is_list and entries[1:]:
-            cause = f"has {len(entries):,} values of {name}, which is a single draw in the model"
-            raise InputError(cause, f"Write {name}[i] ~ ... for repeated draws.", sheet.name)
-    return Vector(tuple(entries)) if is_list else entries[0]
+        return any(name in _indexed_names(model, other) for other in model.variables)
+    families = {leaf.family for leaf in tree.leaves(variable.distribution) if isinstance(leaf, tree.Dist)}
+    return variable.index is not None or not families.isdisjoint(_VECTOR_FAMILIES)
+
+
+def _node(number: Number) -> Node:
+    size = Num(abs(number.value), "" if number.text.isdigit() else number.text)
+    return Neg(size) if number.value < 0 else size
+
+
+def _entries(model: Model, table: Selection, sheet: Sheet, name: str, column: int) -> list[Node]:
+    cells = sheet.cells(column)
+    is_yes_no = name in model.variables and model.variables[name].yes_no
+    if is_yes_no and (coded := _ones_and_zeros(table, sheet, column)) is not None:
+        return coded
+    if all(map(is_number, cells)):
+        return list(map(_node, table.numbers(column, sheet)))
+    labels = {fold(label.replace("_", " ")): label for label in model.labels}
+    spellings = [cell if cell in model.labels else labels.get(fold(cell.replace("_", " "))) for cell in cells]
+    if is_yes_no:
+        levels = sorted(set(map(fold, cells)))
+        if len(levels) <= 2:
+            cause = f"cannot tell which value of {name} counts as yes: {listed(levels, 'or')}"
+            raise InputError(cause, f"Say which, as in --positive {option_text(levels[0])}.", sheet.name)
+        row = next(row for row in sheet.rows if truth_of(row.cells[column]) is None)
+        cause = f"{row.cells[column][:40]!r} is not a value of {name}"
+        raise InputError(cause, "Write yes or no, or 1 or 0.", sheet.place(row))
+    if not any(spellings):
+        # A predictor with a coefficient of its own, as in a + b smoker[i].
+        coded = None if name in model.variables else _ones_and_zeros(table, sheet, column)
+        return coded or list(map(_node, table.numbers(column, sheet)))
+    entries: list[Node] = []
+    for row, label in zip(sheet.rows, spellings, strict=True):
+        if label is None:
+            cause = f"{row.cells[column][:40]!r} is not a value of {name}"
+            raise InputError(cause, f"Write one of {', '.join(sorted(model.labels))}.", sheet.place(row))
+        entries.append(Label(label))
+    return entries
+
+
+def _value(model: Model, table: Selection, name: str, column: int, stands_apart: bool) -> Node:
+    sheet = table.sheet
+    if stands_apart:
+        sheet = sheet.without((row for row in sheet.rows if is_missing(row.cells[column])), "empty")
+        if _is_list(model, name):
+            table.notes.append(f"The column {sheet.header[column]} has {len(sheet.rows):,} values.")
+    entries = _entries(model, table, sheet, name, column)
+    if not entries:
+        raise InputError(f"column {sheet.header[column]} is empty", "Fill it in.", sheet.name)
+    if _is_list(model, name) or (name not in model.variables and len(set(entries)) > 1):
+        return Vector(tuple(table.repeated(entries)))
+    if name in model.variables and entries[1:]:
+        cause = f"has {len(entries):,} values of {name}, which is a single draw in the model"
+        raise InputError(cause, f"Write {name}[i] ~ ... for repeated draws.", sheet.name)
+    return entries[0]

@@ -5,14 +5,17 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Unpack
 
 from symbayes.derivation import Item, Note
 from symbayes.errors import InputError, Refusal, Source, did_you_mean
 from symbayes.figures import Figure
 from symbayes.files.output import protecting_inputs
 from symbayes.files.text import read_source
-from symbayes.jobs.data import Columns, Data, columns_for
+from symbayes.jobs.data import Columns, columns_for
 from symbayes.jobs.results import Result, Results
+from symbayes.jobs.tabular.loading import Data, TableOptions
+from symbayes.jobs.tabular.selection import plural
 from symbayes.model.problems import pose, problem_text
 from symbayes.model.reading import read_model
 from symbayes.model.structure import Model, Problem
@@ -28,10 +31,13 @@ _FILE_NAME = re.compile(r"~[/\\].*|[^\n#]*[^.]\.[A-Za-z]{2,8}")
 
 
 @protecting_inputs()
-def derive(model: str | Path, data: Data | None = None, *, figure: bool = False) -> Results:
+def derive(
+    model: str | Path, data: Data | None = None, *, figure: bool = False, **options: Unpack[TableOptions]
+) -> Results:
     """Work out each `find` of a model, which is given as its text or as a file.
 
-    `data` is a CSV file, or columns by name. A column gives the values of the name in its title.
+    `data` is a CSV file, a workbook, or columns by name. A column gives the values of the name in its
+    title, and `options` settle doubts about the table.
     With `figure`, the working of each result ends with the figure that fits it, if one does.
 
     >>> derive("theta ~ Beta(2, 2); k ~ Binomial(3, theta); find map(theta | k = 0)")[0].exact
@@ -41,7 +47,9 @@ def derive(model: str | Path, data: Data | None = None, *, figure: bool = False)
     if not read.queries:
         remedy = "Declare a variable and ask about it: k ~ Binomial(10, theta); find mle(theta | k = 7)"
         raise InputError("there is nothing to find", remedy, read.source.name)
-    columns = None if data is None else columns_for(read, data)
+    if data is None and (given := [name for name, value in options.items() if value]):
+        raise InputError(f"--{given[0].replace('_', '-')} is about a table", "Give the table with --data.")
+    columns = None if data is None else columns_for(read, data, options)
     problems = [pose(read, query, columns.values if columns else None) for query in read.queries]
     results, refusals = [], []
     for problem in problems:
@@ -57,7 +65,7 @@ def derive(model: str | Path, data: Data | None = None, *, figure: bool = False)
     opening = Section("Model", tuple(_opening(read, columns)))
     left_out = tuple(Note(f"{math(query.ask)}: {escaped(refusal.cause)}.") for query, refusal in refusals)
     closing = (Section("Not derived", left_out),) if left_out else ()
-    return Results("Derivation", tuple(results), (opening,), closing)
+    return Results("Derivation", tuple(results), (opening,), closing, columns.use if columns else None)
 
 
 def _source(model: str | Path) -> Source:
@@ -92,8 +100,9 @@ def _opening(model: Model, columns: Columns | None) -> Iterator[Item]:
     """The model in mathematics, what its families mean, and where its data came from."""
     yield from declarations(model)
     if columns:
+        use = columns.use
         origins = (
-            f"{math(Name(name))} is the column{'s' * (len(titles) > 1)} {escaped(', '.join(titles))}"
-            for name, titles in columns.titles.items()
+            f"{math(Name(name))} is the {escaped(plural('column', titles))}"
+            for name, titles in use.columns.items()
         )
-        yield Note(f"From {escaped(Path(columns.file).name)}: {'; '.join(origins)}.")
+        yield Note(f"{escaped(use.opening())}: {'; '.join(origins)}. {escaped(use.remarks())}".strip())

@@ -11,9 +11,10 @@ from typing import Any
 from symbayes.errors import InputError
 from symbayes.files.output import protecting_inputs, refuse_replacing, staged
 from symbayes.grading import files
+from symbayes.grading.identifying import Versions
 from symbayes.grading.key import read_key
 from symbayes.grading.marks import CommonMistake, Doubt, StudentMarks, common_mistakes, mark_class
-from symbayes.grading.responses import Response, Versions, read_decisions, read_responses
+from symbayes.grading.responses import Response, read_decisions, read_responses
 from symbayes.grading.review import Review, is_review, read_review
 from symbayes.grading.verdict import NOTES, Status
 from symbayes.jobs.earlier_quiz import is_same_paper, replaced_keys
@@ -73,8 +74,7 @@ def grade(
     if not 0 <= follow_through <= 1:
         raise InputError("the share for follow-through must be from 0 to 1", "Give, say, 0.5 for half marks.")
     answers, folder = read_key(Path(key)), None if out is None else Path(out)
-    labels = list(dict.fromkeys(part.label for version in answers.versions for _, part in version.parts))
-    rows = read_responses(Path(responses), labels)
+    rows = read_responses(Path(responses), answers)
     warnings = _check_against_replaced_keys(Path(key), answers, rows)
     given = None if marks is None or _is_review_of(folder, Path(marks)) else Path(marks)
     is_copy = given is not None and is_review(given)
@@ -208,4 +208,4 @@ def _doubt_line(doubt: Doubt) -> str:
     places = [f"line {doubt.line}"] * bool(doubt.line) + [f"version {doubt.version}"] * bool(doubt.version)
     if part := doubt.part:
         places.append(f"part {part.label}" + f', "{part.response[:40]}"' * bool(part.response))
-    return f"{', '.join(places)}: {doubt.reason}"
+    return f"{', '.join(places)}: {doubt.reason}" if places else doubt.reason

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, overload
 from symbayes.derivation import Derivation, Numeric, for_json
 from symbayes.figures import Figure
 from symbayes.files.output import noted_inputs, protecting_inputs, write_file
+from symbayes.jobs.tabular.selection import TableUse
 from symbayes.notation.plain import exact_text, source
 from symbayes.notation.tree import Node, Vector
 from symbayes.render import rows
@@ -142,6 +143,8 @@ class Results(_Shown, Sequence[Result]):
     _results: tuple[Result, ...]
     _opening: tuple[Section, ...] = ()
     _closing: tuple[Section, ...] = ()
+    table: TableUse | None = None
+    """The rows and columns that were used and left out, if there was a table."""
 
     @overload
     def __getitem__(self, index: int) -> Result: ...
@@ -158,7 +161,8 @@ class Results(_Shown, Sequence[Result]):
 
     def as_json(self) -> dict[str, Any]:
         """What `--json` prints."""
-        return {"results": [result.as_json() for result in self]}
+        results = {"results": [result.as_json() for result in self]}
+        return results if self.table is None else {**results, "table": self.table.as_json()}
 
     def _report(self) -> Report:
         return Report(self._title, (*self._opening, *(result._section for result in self), *self._closing))

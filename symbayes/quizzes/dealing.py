@@ -11,7 +11,7 @@ from symbayes.quizzes.authoring.formulas import Unfit
 from symbayes.quizzes.authoring.plan import Setting
 from symbayes.quizzes.drafting import FUNCTIONS, Draft, draft
 from symbayes.quizzes.excuses import Excuses
-from symbayes.quizzes.paper import Question, Student, Version
+from symbayes.quizzes.paper import Question, Student, Version, plain_id
 from symbayes.quizzes.stream import Stream
 from symbayes.quizzes.values import Value, in_model
 
@@ -51,7 +51,9 @@ class Dealer:
     def _dealt(self, accept: Callable[[Draft], T], seed: str, taker: str, occurrence: int, number: int) -> T:
         try:
             reasons: Counter[str] = Counter()
-            dealt = self._first(accept, Stream(seed, taker, self.exercise.name, occurrence), number, reasons)
+            dealt = self._first(
+                accept, Stream(seed, plain_id(taker), self.exercise.name, occurrence), number, reasons
+            )
             self.redraws += reasons
             return dealt
         except SymbayesError as error:

@@ -21,6 +21,7 @@ def version_key(version: Version) -> schema.Version:
         id=version.id,
         student=student.id if student else None,
         name=student.name if student else None,
+        email=student.email if student and student.email else None,
         problems=tuple(map(problem_key, version.questions)),
     )
 

@@ -139,6 +139,7 @@ class Version(Entry):
     id: str
     student: str | None = None
     name: str | None = None
+    email: str | None = None
     problems: tuple[Problem, ...]
 
     @property

@@ -3,6 +3,7 @@
 Titles and students' names are plain text. Every other string shown to a student is Markdown with $math$.
 """
 
+import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -17,6 +18,14 @@ from symbayes.quizzes.key_schema import FollowThrough, Kind, MessageGoal
 class Student:
     id: str
     name: str = ""
+    email: str = ""
+
+
+def plain_id(text: str) -> str:
+    """An id as it is whatever a spreadsheet does to it: 71, for 0071 and for 71.0."""
+    if re.fullmatch(r"[0-9]{1,3}(?:[, ][0-9]{3})+", text):
+        text = re.sub("[, ]", "", text)
+    return re.sub(r"^0*([0-9]+?)(?:[.,]00?)?$", r"\1", text)
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,8 @@ def test_one_column(text, known):
         (['"1,234"', "0.5"], [1234, Fraction(1, 2)]),
         (['"1,234"', '"0,5"'], [Fraction(1234, 1000), Fraction(1, 2)]),
         (['"1.234,5"', "1.000"], [Fraction(12345, 10), 1000]),
-        (["1 234", "9 %"], [1234, Fraction(9, 100)]),
+        (["1 234", "-$9"], [1234, -9]),
+        (["0.5", "9 %"], [Fraction(1, 2), Fraction(9, 100)]),
         (["1.234", "1e-3"], [Fraction(1234, 1000), Fraction(1, 1000)]),
     ],
 )
@@ -67,6 +68,9 @@ def test_numbers_keep_their_spelling():
         ("x,y\n1,a\n,b\n", "line 3: column x is empty"),
         ("x,y\n1,a\n2,5,b\n3,c\n", "line 3: has more cells"),
         ('x,y\n1,"a\n2,b\n', "line 2: a quotation mark is never closed"),
+        ('x,y\n1,"a\n2,b\n3,c"\n', "line 2: .* look like rows"),
+        ('x,y\n1,"a\n2,b\n3,"c" d\n', "line 2: a quotation mark is never closed"),
+        ("x;y\n1.5;a\n2,5;b\n", "where the decimal mark is a point"),
         ("x,x\n1,2\n", "two columns called x"),
         ("u,v\n1,2\n", "no column called x"),
         ("\n,,\n", "is empty"),
@@ -78,9 +82,17 @@ def test_a_fault_is_named_with_its_line(text, says):
         sheet.numbers(sheet.column("x"))
 
 
-def test_a_workbook_is_named_as_one(tmp_path):
-    with pytest.raises(InputError, match="workbook"):
-        read_table(tmp_path / "class.xlsx")
+@pytest.mark.parametrize(
+    ("text", "messages"),
+    [
+        ('x\ty\na\t"See you\nb\tfree\na\tsaid "fine" to it\n', ["See you", "free", 'said "fine" to it']),
+        ('x\ty\na\t"See you\nb\tfree\na\tsize 5"\n', ["See you", "free", 'size 5"']),
+        ('x\ty\na\t"See\nyou"\nb\t"free\n', ["See\nyou", "free"]),
+        ('x,y\na,"Hi Bo\nsee you, Ann"\nb,5" nail\n', ["Hi Bo\nsee you, Ann", '5" nail']),
+    ],
+)
+def test_a_stray_quotation_mark_swallows_no_rows(text, messages):
+    assert table(text, "y").cells(1) == messages
 
 
 def test_written_cells_are_no_formulas_and_read_back(tmp_path):

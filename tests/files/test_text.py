@@ -11,18 +11,22 @@ def read(tmp_path, text, encoding):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("text", ["P(A|B)≈0.5", "é", "id,name\n1,李雷\n2,Иван", "plain", ""])
+@pytest.mark.parametrize(
+    "text", ["P(A|B)≈0.5", "é", "id,name\n1,李雷\n2,Иван", "plain", "\n", "θ", "∑ μ²", "\x0crac \x08eta ≈"]
+)
 def test_unicode_is_never_guessed_at(tmp_path, text, encoding):
     assert read(tmp_path, text, encoding) == text
 
 
-@pytest.mark.parametrize(("encoding", "seen"), [("cp1252", "Šárka"), ("cp1250", "Jiøí"), ("gbk", "ÀîÀ×")])
+@pytest.mark.parametrize(
+    ("encoding", "seen"), [("cp1252", "Šárka"), ("cp1250", "Jiøí"), ("cp1252", "Ñuñez"), ("gbk", "ÀîÀ×")]
+)
 def test_a_guess_is_shown_to_the_user(tmp_path, encoding, seen):
     with pytest.warns(UnicodeWarning, match=f"Windows-1252.*{seen}"):
         read(tmp_path, f"id,name\n1,{seen.encode('cp1252').decode(encoding)}\n", encoding)
 
 
-@pytest.mark.parametrize("encoding", ["cp1251", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["cp866", "utf-16-le"])
 def test_what_cannot_be_told_is_refused(tmp_path, encoding):
     with pytest.raises(InputError, match="CSV UTF-8"):
         read(tmp_path, "id,name\n1,Иван Петров\n", encoding)

@@ -121,7 +121,7 @@ def test_the_other_columns_form_the_design_matrix(tmp_path):
     [
         (CALLS, "a,b\n1,2\n", "no column called x"),
         (CALLS, "x\n1\nNA\n3\n", "line 3"),
-        (CALLS, "day,x\nMon,1\nTue,3\nTotal,4\n", "not an observation"),
+        (CALLS, "day,x\nMon,1\nTue,3\nTotal,5\n", "not an observation"),
         (CALLS, "x\n", "no rows"),
         ("x ~ Poisson(rate); find mle(rate | x)", "x\n1\n2\n", r"x\[i\]"),
         ("x[i] ~ Poisson(rate); find mle(rate | x = [1])", "x\n1\n2\n", "no query uses"),

@@ -15,8 +15,6 @@ from symbayes.notation.build import add, relation
 from symbayes.notation.numbers import decimal
 from symbayes.notation.tree import Label, Node
 
-_USUALLY_POSITIVE = ("spam", "yes", "true", "1", "positive", "pos", "sick", "fraud", "+")
-
 
 @dataclass(frozen=True)
 class Share:
@@ -62,7 +60,7 @@ class Factor:
 
 
 class Classifier(ABC):
-    """With two classes, the one that sounds like the thing being looked for comes first."""
+    """The positive class, if there is one, comes first."""
 
     kind: ClassVar[str]
     assumption: ClassVar[str]
@@ -71,7 +69,7 @@ class Classifier(ABC):
     def __init__(self, examples: Examples, alpha: Fraction, prior: Mapping[str, Fraction] | None) -> None:
         self.examples, self.alpha, self.stated_prior = examples, alpha, prior
         self.sizes = Counter(examples.labels)
-        self.classes = tuple(sorted(self.sizes, key=lambda label: label.lower() not in _USUALLY_POSITIVE))
+        self.classes = tuple(sorted(self.sizes, key=lambda label: label != examples.positive))
         self.shares = {label: Fraction(self.sizes[label], len(examples.labels)) for label in self.classes}
         self.prior = prior or self.shares
 
