@@ -107,7 +107,9 @@ class _Cell:
 
     def row(self, reason: str) -> ReviewRow:
         # The quotation marks keep a spreadsheet from making a date of a fraction.
-        response, expected = f"“{self.part.response}”", f"“{self.part.expected}”"
+        response, expected = (
+            f"“{' '.join(text.split())}”" for text in (self.part.response, self.part.expected)
+        )
         about = self.part.label, response, expected, reason, f"{self.part.out_of:g}"
         return ReviewRow(self.version, self.name, "", *about, stamp=self.stamp)
 

@@ -13,6 +13,9 @@ from symbayes.figures import Figure
 from symbayes.notation.tree import Node
 from symbayes.quizzes.key_schema import FollowThrough, Kind, MessageGoal
 
+# Said whatever the answer's family, so as not to give that away.
+_CONVENTIONS = "For a Normal give the variance, and for a Gamma the rate."
+
 
 @dataclass(frozen=True)
 class Student:
@@ -119,7 +122,7 @@ class Part:
         if self.kind is Kind.DISTRIBUTION:
             exact = all(blank.value.is_integer() for blank in self.blanks)
             how = "" if exact else f" exactly or {self.precision}"
-            return f"Name the distribution, with its parameters{how}."
+            return f"Name the distribution, with its parameters{how}. {_CONVENTIONS}"
         return f"Give each number exactly or {self.precision}." if self.kind is Kind.NUMBERS else ""
 
     @property
