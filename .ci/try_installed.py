@@ -1,4 +1,4 @@
-"""Make a quiz in every format with the installed symbayes, and mark a class that answers from its key."""
+"""Use the installed symbayes: make a quiz in every format for class.xlsx, mark it, and split some words."""
 
 import csv
 import json
@@ -6,10 +6,9 @@ from pathlib import Path
 
 import symbayes
 
-Path("class.csv").write_text("id,name\n0071,José Ñuñez\n0072,Ann O'Brien\n", "utf-8")
 made = symbayes.quiz(
     *("diagnostic-test", "beta-map", "three-word-messages"),
-    roster="class.csv",
+    roster="class.xlsx",
     seed=1,
     formats="pdf,tex,md,html,moodle,qti",
     out="class",
@@ -33,3 +32,7 @@ with Path("answers.csv").open("w", encoding="utf-8", newline="") as file:
 marks = symbayes.grade("class/key.json", "answers.csv", out="marks")
 statuses = [[part.status for part in student.parts if part.response] for student in marks.students]
 assert statuses == [["right"] * (len(row) - 1) for row in rows], statuses
+
+mail = {"message": ["free prize", "team meeting"], "class": ["spam", "ham"]}
+spam, ham = symbayes.classify(mail, "a prize", text="message")
+assert spam.value > ham.value
