@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cache
 
 from symbayes.families.domains import Domain
@@ -9,6 +10,22 @@ from symbayes.notation.parser import parse_expression
 from symbayes.notation.tree import Node, substitute
 
 _parsed = cache(parse_expression)
+
+
+@dataclass(frozen=True)
+class OtherReading:
+    """What an unnamed argument seems to be, going by its name: the sigma of Normal(mu, sigma) is an sd.
+
+    It applies where `parameter` is given a name made of one of `words`, raised to `power`. With no words,
+    anything at that power counts. `formula` is the parameter's value if the argument, x, is `meaning`.
+    With no formula the arguments seem to be in another order, and only a name on its own counts.
+    """
+
+    parameter: str
+    meaning: str
+    words: str
+    formula: str | None = None
+    power: Fraction = Fraction(1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +36,8 @@ class Family:
     converts it, and its own domain. `requires` is a further condition on the parameters. `total` is the
     family and arguments of the sum of x independent draws. Adding a constant to a draw adds it to the
     parameters in `locations`. `by_reciprocal` is the density for a last argument of 1/r, with r in its place.
+    `synonyms` gives, for a parameter or an alternative, other words that name it. `other_readings` are the
+    names that suggest another parameterization than this one.
     """
 
     name: str
@@ -34,6 +53,15 @@ class Family:
     locations: tuple[str, ...] = ()
     by_reciprocal: str | None = None
     alternatives: Mapping[str, tuple[str, str, Domain]] = field(default_factory=dict)
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    other_readings: tuple[OtherReading, ...] = ()
+
+    def role_called(self, word: str) -> str | None:
+        """The parameter or alternative that a named argument sets."""
+        for role in (*self.parameters, *self.alternatives):
+            if word.lower() in (role, *self.synonyms.get(role, "").split()):
+                return role
+        return None
 
     def bound(self, args: Sequence[Node]) -> dict[str, Node]:
         return dict(zip(self.parameters, args, strict=True))

@@ -120,7 +120,7 @@ def _lists_in(*nodes: Node) -> Iterator[str]:
 def _symbols_of(text: str) -> tuple[Sequence[str], dict[str, str], dict[str, Value]]:
     """A model's names, the count of each of its sequences, and its constants."""
     with suppress(*_FAILURES):
-        model = read_model(text)
+        model = read_model(text, stored=True)
         counts = {name: count for name in model.variables if (count := model.count_of(name))}
         return (*model.variables, *model.symbols), counts, known_values(model.constants)
     return (), {}, {}

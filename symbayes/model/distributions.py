@@ -1,15 +1,17 @@
 """A distribution as typed, checked and put into its family's own terms."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symbayes.errors import InputError, did_you_mean
+from symbayes.errors import InputError, Span, did_you_mean
 from symbayes.families.catalogue import FAMILIES, FORMS
 from symbayes.families.densities import support_of
 from symbayes.families.domains import MINUS_INFINITY
 from symbayes.families.family import Family
 from symbayes.notation import tree
-from symbayes.notation.build import INFINITY, ONE, ZERO, add, rational, relation
+from symbayes.notation.build import INFINITY, ONE, TWO, ZERO, add, rational, relation
+from symbayes.notation.plain import source
 from symbayes.notation.tree import Dist, IfElse, Keyword, Name, Node, Vector, Weighted
 
 SHORT_NAMES = {
@@ -25,26 +27,50 @@ SHORT_NAMES = {
     "InverseGamma": "invgamma",
     "Dirichlet": "dir",
 }
-_OTHER_KEYWORDS = {"var": "variance", "std": "sd", "sigma": "sd", "mu": "mean", "loc": "location"} | {
-    "lambda": "rate",
-    "alpha": "a",
-    "beta": "b",
+_FORM_USAGE = {
+    "Choice": "Choice(1..6)",
+    "Evidence": "Evidence(hypothesis, ratio)",
+    "Density": "Density(expression, low, high)",
 }
+_UNINFORMATIVE = re.compile(
+    r"(?i)(flat|jeffreys?|vague|diffuse|improper|(un|non_?)informative)(_?prior|_prime)?"
+)
 
 
 def family_names() -> list[str]:
     return [*FAMILIES, *FORMS]
 
 
-def _family_name(dist: Dist) -> str:
-    typed = dist.family.lower().replace("_", "")
+def family_called(word: str) -> str | None:
+    typed = word.lower().replace("_", "")
     for name in family_names():
         if typed == name.lower() or typed in SHORT_NAMES.get(name, "").split():
             return name
-    known = f"The distributions are {', '.join(sorted(family_names()))}."
-    raise InputError(
-        f"unknown distribution {dist.family}", did_you_mean(typed, family_names(), known), dist.at
-    )
+    return None
+
+
+def looks_like_distribution(word: str) -> bool:
+    return bool(_UNINFORMATIVE.fullmatch(word)) or (len(word) > 3 and family_called(word) is not None)
+
+
+def no_such_distribution(word: str, at: Span | None) -> InputError:
+    """The error for a word that stands where a distribution with its arguments should."""
+    if name := family_called(word):
+        usage = _FORM_USAGE.get(name) or f"{name}({', '.join(FAMILIES[name].parameters)})"
+        return InputError(f"the distribution {name} needs its arguments", f"Write {usage}.", at)
+    remedy = did_you_mean(word, family_names(), f"The distributions are {', '.join(sorted(family_names()))}.")
+    if _UNINFORMATIVE.fullmatch(word):
+        remedy = (
+            "Write the prior's density, which may be improper: Density(1, 0, inf) is flat above 0, "
+            "and Density(1/theta, 0, inf) is in proportion to 1/theta. On 0 to 1, use Beta(a, b)."
+        )
+    return InputError(f"unknown distribution {word}", remedy, at)
+
+
+def _family_name(dist: Dist) -> str:
+    if name := family_called(dist.family):
+        return name
+    raise no_such_distribution(dist.family, dist.at)
 
 
 def standardized(node: Node, variable: Node) -> Node:
@@ -53,8 +79,6 @@ def standardized(node: Node, variable: Node) -> Node:
         return replace(
             node, then=standardized(node.then, variable), otherwise=standardized(node.otherwise, variable)
         )
-    if isinstance(node, Name) and node.text in family_names():
-        raise InputError(f"{node.text} needs its arguments", "Put them in brackets after it.", node.at)
     for part in tree.walk(node):
         if isinstance(part, Dist) and part is not node:
             remedy = "Give it a variable of its own, or write: A if condition else B"
@@ -66,16 +90,7 @@ def standardized(node: Node, variable: Node) -> Node:
         case "Choice":
             return _choice(dist)
         case "Evidence":
-            # `cab = blue` is here an event, not a named argument.
-            args = tuple(
-                relation(Name(arg.name), "=", arg.value)
-                if isinstance(arg, Keyword) and arg.name != "ratio"
-                else arg
-                for arg in dist.args
-            )
-            return replace(
-                dist, args=_in_order(replace(dist, args=args), ("hypothesis", "ratio")), written=args
-            )
+            return replace(dist, args=_in_order(dist, ("hypothesis", "ratio")), written=dist.args)
         case "Density":
             ends = (MINUS_INFINITY, INFINITY) if len(dist.args) == 1 else ()
             args = _in_order(replace(dist, args=dist.args + ends), ("expression", "low", "high"))
@@ -94,16 +109,38 @@ def _in_order(dist: Dist, parameters: tuple[str, ...], others: tuple[str, ...] =
     for arg in dist.args:
         if isinstance(arg, Keyword):
             if arg.name not in parameters:
-                remedy = did_you_mean(arg.name, (*parameters, *others), usage)
+                names = f" Its arguments may be named {', '.join(others)}." if others else ""
+                remedy = did_you_mean(arg.name, (*parameters, *others), usage + names)
                 raise InputError(f"{dist.family} has no argument called {arg.name}", remedy, arg.at)
             named[arg.name] = arg.value
         elif isinstance(arg, Weighted | tree.Range):
-            raise InputError(f"{dist.family} takes no list of outcomes", "Use Choice(...) for that.", arg.at)
+            remedy = "Use Choice(...) for that. An argument is named with =, and odds of 1:4 are odds = 1/4."
+            raise InputError(f"{dist.family} takes no list of outcomes", remedy, arg.at)
     unnamed = [arg for arg in dist.args if not isinstance(arg, Keyword)]
     if len(dist.args) != len(parameters) or len(named) + len(unnamed) != len(parameters):
         plural = "s" * (len(parameters) > 1)
+        if len(dist.args) > len(parameters) and dist.at and re.search("[0-9],[0-9]", dist.at.text):
+            usage += " A number has no comma inside it: write 0.5 or 1200."
         raise InputError(f"{dist.family} takes {len(parameters)} argument{plural}, each once", usage, dist.at)
     return tuple(named[name] if name in named else unnamed.pop(0) for name in parameters)
+
+
+def as_keyword(arg: Node) -> Keyword | None:
+    """A named argument. The name of `sigma^2 = 4` is sigma^2."""
+    match arg:
+        case Keyword():
+            return arg
+        case tree.Relation((tree.Pow(Name(name), exponent), value), ("=",)) if exponent == TWO:
+            return Keyword(f"{name}^2", value, at=arg.at)
+    return None
+
+
+def _by_its_role(arg: Node, family: Family) -> Node:
+    """A named argument under the family's own name for it. A prior's mu_0 is a mu."""
+    if not (keyword := as_keyword(arg)):
+        return arg
+    role = family.role_called(keyword.name) or family.role_called(re.sub(r"_?0\b", "", keyword.name))
+    return replace(keyword, name=role or keyword.name)
 
 
 def _declared(dist: Dist, family: Family) -> Dist:
@@ -111,12 +148,7 @@ def _declared(dist: Dist, family: Family) -> Dist:
     if len(args) > 1 and [domain.axes for domain in family.parameters.values()] == [1]:
         args = (Vector(args, at=dist.at),)
     known = (*family.parameters, *family.alternatives)
-    written = tuple(
-        replace(arg, name=_OTHER_KEYWORDS[arg.name])
-        if isinstance(arg, Keyword) and arg.name not in known and _OTHER_KEYWORDS.get(arg.name) in known
-        else arg
-        for arg in args
-    )
+    written = tuple(_by_its_role(arg, family) for arg in args)
 
     def converted(arg: Node) -> Node:
         if not isinstance(arg, Keyword) or arg.name not in family.alternatives:
@@ -132,7 +164,7 @@ def _declared(dist: Dist, family: Family) -> Dist:
 
 def _choice(dist: Dist) -> Dist:
     match dist.args:
-        case ():
+        case () | (Vector(()),):
             raise InputError("Choice needs some outcomes", "Write, say, Choice(1, 2, 3).", dist.at)
         case (Vector(items),):
             return replace(dist, args=items)
@@ -143,7 +175,17 @@ def _choice(dist: Dist) -> Dist:
             raise InputError(
                 "only some outcomes have weights", "Give every outcome a weight, or none.", arg.at
             )
+    _check_weighted_once(dist)
     return dist
+
+
+def _check_weighted_once(dist: Dist) -> None:
+    seen = set()
+    for item in (item for item in dist.args if isinstance(item, Weighted)):
+        if item.outcome in seen:
+            remedy = "Correct the outcome, or give it one weight for both."
+            raise InputError(f"{source(item.outcome)} is given a weight twice", remedy, item.at)
+        seen.add(item.outcome)
 
 
 def outcomes_listed(distribution: Node) -> Iterator[Node]:
@@ -173,6 +215,7 @@ def split_table(names: tuple[Node, ...], table: Node) -> Iterator[tuple[Node, No
     example = "Write (A, B) ~ Choice((yes, yes): 12, (yes, no): 3, ...)."
     if not isinstance(table, Dist) or table.family.lower() != "choice":
         raise InputError("several variables at once need a table", example, table.at)
+    _check_weighted_once(table)
     cells: list[tuple[tuple[Node, ...], Node]] = []
     for item in table.args:
         key, weight = (item.outcome, item.weight) if isinstance(item, Weighted) else (item, ONE)

@@ -3,22 +3,20 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from symbayes.errors import InputError, did_you_mean
-from symbayes.model.distributions import outcomes_listed
 from symbayes.model.structure import Model
 from symbayes.notation import tree
 from symbayes.notation.build import ONE, ZERO
 from symbayes.notation.tree import Call, Index, Label, Name, Node, Relation
 
-_TRUTHS = {"yes": ONE, "true": ONE, "no": ZERO, "false": ZERO}
+TRUTHS = {"yes": ONE, "true": ONE, "no": ZERO, "false": ZERO}
 
 
 def resolved(node: Node, labels: Collection[str], declared: Collection[str]) -> Node:
     """With labels told from names. Yes and no are 1 and 0, and keep their spelling."""
     if not isinstance(node, Name):
         return tree.rebuilt(node, lambda child: resolved(child, labels, declared))
-    if node.text.lower() in _TRUTHS and node.text not in declared:
-        return replace(_TRUTHS[node.text.lower()], text=node.text, at=node.at)
+    if node.text.lower() in TRUTHS and node.text not in declared:
+        return replace(TRUTHS[node.text.lower()], text=node.text, at=node.at)
     return Label(node.text, at=node.at) if node.text in labels else node
 
 
@@ -39,17 +37,3 @@ def expanded(model: Model, node: Node) -> Node:
         return tree.rebuilt(part, expand)
 
     return expand(node)
-
-
-def check_labels(model: Model, node: Node) -> None:
-    """A misspelt label would otherwise pass for a symbol, or for an outcome that never happens."""
-    for part in tree.walk(node):
-        match part:
-            case Relation((Name(name) | Index(Name(name)), other), ("=" | "!=",)) if name in model.variables:
-                outcomes = list(outcomes_listed(model.variables[name].distribution))
-                labels = list({outcome.text: None for outcome in outcomes if isinstance(outcome, Label)})
-                for word in other.items if isinstance(other, tree.Vector) else (other,):
-                    known = {*model.variables, *model.constants, *model.symbols}
-                    if labels and isinstance(word, Name) and word.text not in known:
-                        remedy = did_you_mean(word.text, labels, f"Its outcomes are {', '.join(labels)}.")
-                        raise InputError(f"{word.text} is not an outcome of {name}", remedy, word.at)

@@ -4,9 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from symbayes.errors import InputError, Source, did_you_mean
-from symbayes.model.expanding import check_labels, expanded
+from symbayes.model.dependence import check_data_reach
+from symbayes.model.expanding import expanded
+from symbayes.model.names import check_query_names
 from symbayes.model.ranges import domain_of
+from symbayes.model.structure import ABOUT_EVENTS as ABOUT_EVENTS
 from symbayes.model.structure import Model, Query
+from symbayes.model.typechecking import checked_query
 from symbayes.notation import tree
 from symbayes.notation.build import ONE, ZERO, rational
 from symbayes.notation.parser import parse_model
@@ -14,7 +18,6 @@ from symbayes.notation.plain import source as as_source
 from symbayes.notation.tree import Ask, Call, Index, Name, Node, Relation, Statement, Vector, names_in
 
 METHODS = ("formula", "odds", "tree", "table")
-ABOUT_EVENTS = ("P", "odds", "log_odds", "bayes_factor", "decide")
 _FUNCTIONS = ("likelihood", "log_likelihood", "loss")
 _OPTIONS = {"interval": ("level",), "decide": ("false_positive", "false_negative")}
 _SUMMARIES = ("sum", "mean", "max", "min", "prod", "median")
@@ -25,10 +28,14 @@ def read_query(model: Model, source: Source | str) -> Query:
     """A query on its own, with or without the word `find`."""
     source = Source("query", source) if isinstance(source, str) else source
     bare = not source.text.lstrip().startswith("find ")
-    statements = parse_model(replace(source, text="find " + source.text) if bare else source)
+    declared = {*model.scope.types, *model.scope.symbols, *model.declared, *model.labels}
+    statements = parse_model(replace(source, text="find " + source.text) if bare else source, (), declared)
     if len(statements) != 1:
         raise InputError("one query is needed here", "Write, say, P(sick | positive).", source.name)
-    return query_from(model, statements[0])
+    query = query_from(model, replace(statements[0], node=checked_query(model.scope, statements[0].node)))
+    check_query_names(model, query)
+    check_data_reach(model, query)
+    return query
 
 
 def query_from(model: Model, statement: Statement) -> Query:
@@ -117,7 +124,6 @@ def _targets_and_conditions(model: Model, ask: Ask) -> tuple[tuple[Node, ...], l
     for condition in (expanded(model, node) for node in ask.given):
         conditions += condition.operands if isinstance(condition, tree.And) else [condition]
     for node in (*targets, *conditions):
-        check_labels(model, node)
         if inner := next((part for part in tree.walk(node) if isinstance(part, Ask)), None):
             remedy = "Write its formula instead, or give it a name first: estimate = mle(...)."
             raise InputError(f"a query cannot stand inside {ask.head}(...)", remedy, inner.at)
@@ -153,11 +159,9 @@ def _with_conditions(model: Model, query: Query, conditions: list[Node]) -> Quer
     for condition in conditions:
         subject, value = _subject_and_value(model, condition)
         if isinstance(subject, Name) and subject.text in allowed and value is not None:
-            options[subject.text] = value
+            _check_one_value(condition, subject, options.setdefault(subject.text, value), value)
         elif isinstance(subject, Name) and value is not None and subject.text in values:
-            if values[subject.text] != value:
-                cause = f"the evidence is impossible: {subject.text} is given two values"
-                raise InputError(cause, "Keep one of them.", condition.at)
+            _check_one_value(condition, subject, values[subject.text], value)
         elif isinstance(subject, Name) and _is_followed(model, query, subject, value):
             events.append(condition)
         elif isinstance(subject, Name):
@@ -165,7 +169,7 @@ def _with_conditions(model: Model, query: Query, conditions: list[Node]) -> Quer
             observed |= {subject.text: None} if subject.text in model.variables else {}
             values |= {} if value is None else {subject.text: _shaped(model, subject, value)}
         elif isinstance(subject, Call) and value is not None:
-            summaries[subject] = value
+            _check_one_value(condition, subject, summaries.setdefault(subject, value), value)
             observed |= dict.fromkeys(name for name in names_in(subject) if name in model.variables)
         else:
             _check_known(model, condition.operands[0] if isinstance(condition, Relation) else condition)
@@ -181,6 +185,12 @@ def _with_conditions(model: Model, query: Query, conditions: list[Node]) -> Quer
         events=tuple(events),
         options=options,
     )
+
+
+def _check_one_value(condition: Node, subject: Node, earlier: Node, value: Node) -> None:
+    if earlier != value:
+        cause = f"the evidence is impossible: {as_source(subject)} is given two values"
+        raise InputError(cause, "Keep one of them.", condition.at)
 
 
 def _is_followed(model: Model, query: Query, sample: Name, data: Node | None) -> bool:
@@ -233,9 +243,6 @@ def _shaped(model: Model, name: Name, value: Node) -> Node:
         return value
     if variable.index and not isinstance(value, Vector | Name):
         return Vector((value,), at=value.at)
-    if not variable.index and isinstance(value, Vector) and not domain_of(model, name.text).axes:
-        remedy = f"For repeated draws, declare it as {name.text}[i] ~ ..."
-        raise InputError(f"{name.text} is one value, but is given a list", remedy, value.at)
     return value
 
 

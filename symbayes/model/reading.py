@@ -1,17 +1,24 @@
 """A model from its text."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
-from itertools import islice
+from itertools import cycle, islice
 
 from symbayes.errors import InputError, Refusal, Source
 from symbayes.model import counting, distributions
-from symbayes.model.expanding import check_labels, expanded, resolved
+from symbayes.model.declarations import checked_declarations
+from symbayes.model.dependence import check_data_reach
+from symbayes.model.expanding import TRUTHS, expanded, resolved
+from symbayes.model.names import check_names, constants_used_as_names
 from symbayes.model.noise import with_observed_formulas
+from symbayes.model.parameterization import check_parameterization
 from symbayes.model.queries import query_from, usual_queries
-from symbayes.model.structure import Model, Variable
+from symbayes.model.structure import Model, Scope, Variable
+from symbayes.model.typechecking import checked_assumption, checked_query, solved_for_root
 from symbayes.notation import tree
+from symbayes.notation.build import TWO
 from symbayes.notation.parser import parse_model
 from symbayes.notation.plain import source as as_source
 from symbayes.notation.tree import Ask, Dist, Index, Name, Node, Relation, Statement, Vector, names_in
@@ -21,29 +28,93 @@ _DEEPEST = 150
 _LARGEST_FORMULA = 50_000
 
 
-def read_model(source: Source | str, declared: Collection[str] = ()) -> Model:
+def read_model(source: Source | str, declared: Collection[str] = (), *, stored: bool = False) -> Model:
     """`declared` are names that will be given numbers from outside, and so are not labels.
 
-    A model with no `find` has the usual queries about its parameters.
+    A model with no `find` has the usual queries about its parameters. A model that may not say what its
+    author meant is refused, unless it is `stored` in a key, whose answers have already been derived from it.
     """
     source = Source("model", source) if isinstance(source, str) else source
-    statements = parse_model(source, distributions.family_names())
-    for statement in statements:
-        _check_depth(statement.node)
-    statements = _with_numbered_names(statements)
+    statements, scope = _typechecked(_statements(source, declared), declared)
+    model = _assembled(source, statements, scope, declared)
+    if not stored:
+        for line in model.statements:
+            check_parameterization(line)
+        check_names(model)
+        for query in (*model.estimates.values(), *model.queries):
+            check_data_reach(model, query)
+    return model
+
+
+def _statements(source: Source, declared: Collection[str]) -> tuple[Statement, ...]:
+    statements = parse_model(source, distributions.family_names(), declared)
     if len(statements) > MOST_STATEMENTS:
         raise Refusal(f"the model is larger than the limit of {MOST_STATEMENTS:,} statements", at=source.name)
-    plain = [_declaration(statement.node) for statement in statements if not statement.keyword]
+    for statement in statements:
+        _check_depth(statement.node)
+    if renamed := constants_used_as_names(statements):
+        statements = parse_model(source, distributions.family_names(), {*declared, *renamed})
+    return _with_numbered_names(statements)
+
+
+def _typechecked(
+    statements: tuple[Statement, ...], declared: Collection[str]
+) -> tuple[list[Statement], Scope]:
+    """The statements with their conditions written out in full, and what their words stand for."""
+    others = [statement for statement in statements if statement.keyword]
+    nodes = [statement.node for statement in statements if not statement.keyword]
+    squared = _only_squared(nodes)
+    lines = [_declaration(solved_for_root(node, squared)) for node in nodes]
+    heads = _heads(lines)
+    supplied = {*declared, *_given_values(other for other in others if other.keyword == "find")}
+    owners: dict[str, tuple[str, ...]] = {}
+    for name, outcome in (pair for line in lines for pair in _outcomes_by_variable(line)):
+        if isinstance(outcome, Name) and outcome.text not in heads and outcome.text not in supplied:
+            owners[outcome.text] = tuple(dict.fromkeys((*owners.get(outcome.text, ()), name)))
+    used = names_in(*(_sides(line)[2] for line in lines if not isinstance(_sides(line)[2], Ask)))
+    symbols = frozenset(name for name in used if name.lower() not in TRUTHS) - {*heads, *owners}
+    scope = Scope(owners=owners, symbols=symbols, supplied=frozenset(supplied), squared=squared)
+    place = {name: k for k, line in enumerate(lines) for name in _heads([line])}
+    needs = {name: _needs(lines[k]) for name, k in place.items()}
+    order = dict.fromkeys(place[name] for name in _parents_first(needs, heads))
+    checked, scope = checked_declarations(scope, [lines[k] for k in order])
+    by_place = dict(zip(order, checked, strict=True))
+    result = [Statement("", by_place[k]) for k in range(len(lines))]
+    for other in others:
+        check = checked_query if other.keyword == "find" else checked_assumption
+        result.append(replace(other, node=check(scope, other.node)))
+    return result, scope
+
+
+def _only_squared(lines: Iterable[Node]) -> frozenset[str]:
+    parts = [part for line in lines for part in tree.walk(line)]
+    uses = Counter(part.text for part in parts if isinstance(part, Name))
+    squares = Counter(part.base for part in parts if isinstance(part, tree.Pow) and part.exponent == TWO)
+    return frozenset(name for name, count in uses.items() if squares[Name(name)] == count)
+
+
+def _outcomes_by_variable(line: Node) -> Iterator[tuple[str, Node]]:
+    left, _, right = _sides(line)
+    names = names_in(left) if isinstance(left, Vector) else names_in(left)[:1]
+    return zip(cycle(names), distributions.outcomes_listed(right))
+
+
+def _needs(line: Node) -> list[str]:
+    """The names whose types decide that of the line's own. A `Density` is written in its own name."""
+    left, _, right = _sides(line)
+    return [] if isinstance(right, Ask) else [name for name in names_in(right) if name not in names_in(left)]
+
+
+def _assembled(source: Source, statements: list[Statement], scope: Scope, declared: Collection[str]) -> Model:
+    plain = [statement.node for statement in statements if not statement.keyword]
     finds = [statement for statement in statements if statement.keyword == "find"]
-    heads = _heads(plain)
-    outcomes = [o for line in plain for o in distributions.outcomes_listed(line) if isinstance(o, Name)]
-    labels = frozenset(names_in(*outcomes)) - {*heads, *declared, *_given_values(finds)}
+    heads, labels = _heads(plain), frozenset(scope.owners)
     written = [resolved(line, labels, {*heads, *declared}) for line in plain]
     model = Model(
         source, {}, {}, {}, {}, (), {}, (), labels, tuple(written), (), declared=frozenset(declared)
     )
     written, shifted = with_observed_formulas(written, [s.node for s in statements if s.keyword])
-    model = replace(model, shifted=tuple(shifted))
+    model = replace(model, shifted=tuple(shifted), scope=scope)
     definitions = {name: line for line in written for name in _heads([line]) if _sides(line)[1] == "="}
     model, asked = _with_definitions(model, definitions)
     model = _with_variables(model, [line for line in written if _sides(line)[1] == "~"], {*heads})
@@ -82,10 +153,8 @@ def _with_numbered_names(statements: tuple[Statement, ...]) -> tuple[Statement, 
     )
 
 
-def _declaration(node: Node) -> Node:
+def _declaration(node: Node) -> Relation:
     match node:
-        case Relation((Name(), Dist()), ("=",)):
-            raise InputError("a distribution follows ~, not =", "Write name ~ Family(...).", node.at)
         case Relation((Name() | Index(Name(), (Name(),)), _), ("~" | "=",)):
             return node
         case Relation((Vector(names), _), ("~",)) if all(isinstance(name, Name) for name in names):
@@ -133,10 +202,10 @@ def _parents_first(needs: Mapping[str, Collection[str]], places: Mapping[str, No
     try:
         sorter.prepare()
     except CycleError as error:
-        cycle = error.args[1]
+        loop = error.args[1]
         remedy = "Each name must be defined from others that do not depend on it."
-        cause = f"{' and '.join(cycle[1:])} " + ("depend on each other" if cycle[2:] else "depends on itself")
-        raise InputError(cause, remedy, places[cycle[0]].at) from None
+        cause = f"{' and '.join(loop[1:])} " + ("depend on each other" if loop[2:] else "depends on itself")
+        raise InputError(cause, remedy, places[loop[0]].at) from None
     position, order, ready = {name: k for k, name in enumerate(needs)}, [], set[str]()
     while sorter.is_active():
         ready.update(sorter.get_ready())
@@ -217,7 +286,6 @@ def _with_variables(model: Model, lines: list[Node], heads: set[str]) -> Model:
     counts = counting.count_names(variables, used | {*variables, *model.formulas})
     model = replace(model, variables=variables, counts=counts, tables=tables)
     for name, variable in variables.items():
-        check_labels(model, variable.distribution)
         variables[name] = replace(variable, distribution=expanded(model, variable.distribution))
     return model
 

@@ -2,11 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal
 
 from symbayes.errors import Source
 from symbayes.notation.tree import Ask, Call, Node
+
+ABOUT_EVENTS = ("P", "odds", "log_odds", "bayes_factor", "decide")
+ABOUT_LIKELIHOOD = ("mle", "likelihood", "log_likelihood", "loss", "penalty")
+
+
+@dataclass(frozen=True)
+class Type:
+    """What a name or a formula stands for. A truth value is also the number 1 or 0.
+
+    `axes` is 0 for one value, 1 for a list and 2 for a matrix. `outcomes` are all that an entry can be.
+    Either is None where the model does not show it. A free symbol is of the kind "unknown".
+    """
+
+    kind: Literal["number", "truth", "label", "unknown"]
+    axes: int | None = 0
+    outcomes: tuple[str | Fraction, ...] | None = None
+    discrete: bool = True
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What the words of a model stand for.
+
+    `types` has each declared name, `definitions` the right side of each `name = ...`, and `random` the
+    names that depend on chance. `owners` gives each label the variables whose `Choice` lists it. `symbols`
+    are the other names in the declarations. `supplied` are the names that a draw or a query gives a value,
+    and `squared` those that the declarations use only squared.
+    """
+
+    types: Mapping[str, Type] = field(default_factory=dict)
+    definitions: Mapping[str, Node] = field(default_factory=dict)
+    random: Set[str] = frozenset()
+    owners: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    symbols: frozenset[str] = frozenset()
+    supplied: frozenset[str] = frozenset()
+    squared: frozenset[str] = frozenset()
+
+    def knows(self, name: str) -> bool:
+        return any(name in names for names in (self.types, self.owners, self.symbols, self.supplied))
 
 
 @dataclass(frozen=True)
@@ -78,6 +119,7 @@ class Model:
     """Names that get their numbers from outside, which a query may use though the model does not."""
     shifted: tuple[Node, ...] = ()
     """The declarations that stand for an observed `y = ... + noise` together with that of its noise."""
+    scope: Scope = field(default_factory=Scope)
 
     def count_of(self, variable: str) -> str | None:
         """The name for the number of draws of a variable, if it is a sequence."""

@@ -1,18 +1,19 @@
 """Whether a problem's numbers are in range, and its data possible, as far as shows without solving it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from random import Random
 
-from symbayes.errors import InputError, Refusal
+from symbayes.errors import InputError, Refusal, listed
 from symbayes.families.densities import choice_outcomes, density_of, requirement_of, support_of
 from symbayes.families.domains import Domain
 from symbayes.model.ranges import demands, distributions_in, domain_of, prior_range
 from symbayes.model.structure import Model, Problem, Variable
 from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, Value, is_array, less, real
+from symbayes.notation.arithmetic import Undefined, Value, close, is_array, less, real
 from symbayes.notation.build import ONE, ZERO
 from symbayes.notation.evaluate import Evaluator, Unknown, known_values
 from symbayes.notation.numbers import decimal
@@ -34,6 +35,7 @@ def validate(problem: Problem) -> None:
         evaluate = Evaluator(known_values(problem.values))
     except Undefined as error:
         raise InputError(f"a value here is undefined: {error}", "Check the numbers.", query.ask.at) from None
+    _check_points_for_thousands(problem)
     for dist, name, argument, domain, needs in _arguments(model):
         if needs <= evaluate.values.keys():
             _check(f"{name} in {dist.family}", argument, domain, evaluate, dist)
@@ -55,12 +57,31 @@ def validate(problem: Problem) -> None:
             _check_area(model, name, {k: v for k, v in problem.values.items() if k not in model.variables})
     _check_signs(model)
     _check_summaries(problem, evaluate)
+    _check_summaries_agree(problem, evaluate)
     if query.kind not in _NEED_NO_WHOLE_PRIOR:
         for name, role, domain, place in _overreaching_priors(model):
             if name not in query.observed:
                 cause = f"{role} is out of range for part of the prior of {name}"
                 remedy = f"It must be {domain}. Choose another prior, or truncate this one with `assume`."
                 raise InputError(cause, remedy, place.at)
+
+
+def _check_points_for_thousands(problem: Problem) -> None:
+    """Nobody gives a count three decimals, so n = 1.000 may be a thousand."""
+    model = problem.model
+    typed = [
+        value for name, value in problem.values.items() if _pointed(value) and domain_of(model, name).whole
+    ]
+    typed += (argument for _, _, argument, domain, _ in _arguments(model) if domain.whole)
+    if found := next(filter(None, map(_pointed, typed)), None):
+        remedy = f"Write {found.text.replace('.', '')} for thousands, or {int(found.value)}."
+        raise InputError(f"the point in {found.text} may mark thousands or decimals", remedy, found.at)
+
+
+def _pointed(value: Node) -> tree.Num | None:
+    """The first number in it that was typed into the model like 1.000."""
+    numbers = (part for part in (tree.walk(value) if value.at else ()) if isinstance(part, tree.Num))
+    return next((number for number in numbers if re.fullmatch(r"[1-9][0-9]{0,2}\.000", number.text)), None)
 
 
 @lru_cache(maxsize=256)
@@ -210,12 +231,37 @@ def _check_data(variable: Variable, problem: Problem, evaluate: Evaluator) -> No
         remedy = f"Write {variable.name} = [..., ...]."
         raise InputError(f"{variable.name} needs a list of values", remedy, problem.query.ask.at)
     values = [data] if not variable.index else data if data.ndim > 1 else dict.fromkeys(data)
+    outcomes = problem.model.scope.types[variable.name].outcomes
     for value in values:
         ruled_out = list(_possible(variable, value, evaluate, problem.model))
         if all(ruled_out):
-            cause = f"the evidence is impossible: {variable.name} cannot be {_shown(value)}"
-            place = problem.values[variable.name].at or problem.query.ask.at
-            raise Refusal(cause, f"In this model it is {ruled_out[0]}.", place)
+            possible = str(ruled_out[0])
+        elif outcomes and isinstance(value, Fraction | str) and value not in outcomes:
+            possible = listed(map(_shown, outcomes), "or")
+        else:
+            continue
+        cause = f"the evidence is impossible: {variable.name} cannot be {_shown(value)}"
+        place = problem.values[variable.name].at or problem.query.ask.at
+        raise Refusal(cause, f"In this model it is {possible}.", place)
+
+
+def _check_summaries_agree(problem: Problem, evaluate: Evaluator) -> None:
+    """With the data, if they are given too, and a mean with its sum."""
+    for summary, stated in problem.summaries.items():
+        others: list[Node] = [summary]
+        samples = [name for name in names_in(summary) if name in problem.model.variables]
+        total = problem.summaries.get(tree.Call("sum", summary.args))
+        if summary.name == "mean" and total and (count := problem.model.count_of(samples[0])):
+            others.append(tree.Div(total, tree.Name(count)))
+        for other in others:
+            with suppress(Unknown, Undefined):
+                if not close(value := evaluate(other), evaluate(stated)):
+                    cause = (
+                        f"the evidence is impossible: the rest of it makes {source(summary)} {_shown(value)}"
+                    )
+                    raise Refusal(
+                        cause, "Correct this summary, or leave it out.", stated.at or problem.query.ask.at
+                    )
 
 
 def _check_summaries(problem: Problem, evaluate: Evaluator) -> None:

@@ -1,10 +1,15 @@
 """The model language as trees."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
+from fractions import Fraction
 
 from symbayes.errors import InputError, Source, did_you_mean
 from symbayes.notation.grammar import Grammar, room_to_nest
-from symbayes.notation.spelling import BRACKETLESS, BRACKETS, FUNCTION_SPELLINGS, RELATIONS
+from symbayes.notation.names import lettered
+from symbayes.notation.numerals import with_whole_numerals
+from symbayes.notation.reach import check_reach
+from symbayes.notation.spelling import BRACKETLESS, BRACKETS, FUNCTION_SPELLINGS, RELATIONS, words
 from symbayes.notation.tokens import NOTHING, Token, model_tokens
 from symbayes.notation.tree import (
     FUNCTIONS,
@@ -13,11 +18,13 @@ from symbayes.notation.tree import (
     Call,
     Constant,
     Dist,
+    Div,
     Index,
     Keyword,
     Label,
     Name,
     Node,
+    Not,
     Num,
     Pow,
     Range,
@@ -25,23 +32,40 @@ from symbayes.notation.tree import (
     Statement,
     Vector,
     Weighted,
+    names_in,
     walk,
 )
 
-_CONSTANTS = {"pi": "pi", "e": "e", "inf": "inf", "infinity": "inf", "oo": "inf"}
+_CONSTANTS = {"pi": "pi", "PI": "pi", "e": "e"} | dict.fromkeys(
+    words("inf Inf INF infinity Infinity oo"), "inf"
+)
 _QUERY_SPELLINGS = {"Pr": "P", "Prob": "P", "MLE": "mle", "MAP": "map", "var": "Var"}
 _REMEDIES = {
     "for": "Leave it out: x[i] ~ ... alone means n independent draws. To fix n, write n = 10.",
     "except": "It follows a range: Choice(1..3 except car).",
+    "...": "Write a range by its ends: 1..6.",
+    "%": "A percent sign follows a number, once.",
 }
+_PROSE = words("is of xor choose mod than between plus minus times over squared cubed divided")
+_COMPARISONS = ("=", "==", "!=", "<", "<=", ">", ">=")
+_WITH_BASE = re.compile(r"log_?([0-9]+)|log_(\w)")
+_RUN_TOGETHER = re.compile(r"(ln|log|exp|sqrt)[0-9]+")
 _ONLY_IN_QUERIES = RELATIONS | {"|", ",", "==", "and", "or", "not"}
 
 
-def parse_model(source: Source, families: Collection[str] = ()) -> tuple[Statement, ...]:
-    """Every statement. A word in `families` makes a distribution anywhere, not only after `~`."""
+def parse_model(
+    source: Source, families: Collection[str] = (), declared: Collection[str] = ()
+) -> tuple[Statement, ...]:
+    """Every statement. A word in `families` makes a distribution anywhere, not only after `~`.
+
+    `declared` are names that the text uses but does not itself declare.
+    """
     tokens = model_tokens(source)
+    grammar = _ModelGrammar(source, tokens, {*declared, *_declared_by(tokens)}, families)
     with room_to_nest():
-        return tuple(_ModelGrammar(source, tokens, set(_declared_by(tokens)), families).statements())
+        statements = tuple(grammar.statements())
+    grammar.check_reaches()
+    return statements
 
 
 def parse_expression(
@@ -56,6 +80,7 @@ def parse_expression(
     grammar.accept(";")
     if grammar.token.kind != "end":
         raise grammar.unexpected()
+    grammar.check_reaches()
     return node
 
 
@@ -83,7 +108,7 @@ def _used_as_names(tokens: Sequence[Token]) -> set[str]:
         if token.kind == "word"
         and before.text not in ("^", "by", "{")
         and after.kind not in ("word", "number")
-        and after.text not in ("(", "[", "=")
+        and after.text not in ("(", "[", "{", "=")
     }
 
 
@@ -91,13 +116,29 @@ class _ModelGrammar(Grammar):
     def __init__(
         self, source: Source, tokens: Sequence[Token], declared: Collection[str], families: Collection[str]
     ) -> None:
-        super().__init__(source, tokens)
+        super().__init__(source, with_whole_numerals(source, tokens, declared))
         self.declared = declared
         self.names = {*declared, *_used_as_names(self.tokens)}
         self.families = {family.lower() for family in families}
+        self.subject: Node | None = None
+        """The left side of the last comparison, which `x < 2 or > 5` leaves out the second time."""
+        self.factors: dict[int, Node] = {}
+        """Each factor, by the place of its first token."""
+        self.unbracketed: list[tuple[Pow | Call, int]] = []
+        """Each power or call whose operand has no brackets, with the place of the token after it."""
 
     def unexpected(self, remedy: str = "") -> InputError:
+        if self.token.kind == "number" and self.peek(-1).kind == "number":
+            remedy = "Write a number with no gaps and one point at most, and put commas between values."
+        elif (self.token.kind == "number" and self.peek(-1).kind == "word") or self.token.text in _PROSE:
+            remedy = "Use signs and functions, not words: x = 5, 2 <= x <= 5, a * b, binomial(n, k)."
         return super().unexpected(_REMEDIES.get(self.token.text, remedy))
+
+    def check_reaches(self) -> None:
+        for node, place in self.unbracketed:
+            after = self.tokens[place]
+            if following := self.factors.get(place + after.is_sign("*", "/", "+", "-")):
+                check_reach(node, after, following)
 
     def statements(self) -> Iterator[Statement]:
         while self.token.kind != "end":
@@ -165,6 +206,34 @@ class _ModelGrammar(Grammar):
         node = self.expression()
         return Weighted(node, self.expression(), at=self.since(first)) if self.accept(":") else node
 
+    def relation(self) -> Node:
+        """`x in S` is the relation ∈, and `x not in S` its negation."""
+        first = self.position
+        if self.subject and self.at(*_COMPARISONS) and self.peek(-1).is_sign("and", "or"):
+            subject, sign = self.subject, self.take().text.replace("==", "=")
+            return Relation((subject, self.operand()), (sign,), at=self.since(first))
+        node = super().relation()
+        if isinstance(node, Relation) and len(node.operators) == 1 and names_in(node.operands[0]):
+            self.subject = node.operands[0]
+        elif names_in(node):
+            self.subject = None
+        is_negated = self.at("∉") or (self.at("not") and self._is_word(self.peek(), "in"))
+        if not (is_negated or self._is_word(self.token, "in")):
+            return node
+        self.accept("not")
+        self.take()
+        member = Relation((node, self.operand()), ("∈",), at=self.since(first))
+        return Not(member, at=member.at) if is_negated else member
+
+    def _is_word(self, token: Token, *spellings: str) -> bool:
+        """Whether the token is one of these English words, and not a name that the model declares."""
+        return token.kind == "word" and token.text in spellings and token.text not in self.declared
+
+    def number(self) -> Num:
+        if "/" in self.token.text:
+            return Num(Fraction(self.take().text), at=self.since(self.position - 1))
+        return super().number()
+
     def operand(self) -> Node:
         first, low = self.position, self.sum()
         if not self.accept("..", "..."):
@@ -176,7 +245,8 @@ class _ModelGrammar(Grammar):
     def starts_factor(self) -> bool:
         token = self.token
         if token.kind == "word":
-            return token.text != "by"
+            is_call = token.text in FUNCTION_SPELLINGS and self.peek().text == "("
+            return is_call or not (token.text == "by" or self._is_word(token, "in", "given", *_PROSE))
         if token.kind == "number":
             return self.peek().text == "^" or self.peek(-1).text in (")", "]", "}", "!")
         return self.at("(", "[", "{", "√", "∞") or (self.at("|") and not self.bar_ends)
@@ -184,6 +254,11 @@ class _ModelGrammar(Grammar):
     def divisor(self) -> Node:
         slash = self.position - 1
         node = self.signed(self.factor)
+        typed = self.since(slash - 1).text
+        if (share := re.fullmatch(r"([0-9]+)/([0-9]+) ?%", typed)) and int(share[1]) < int(share[2]):
+            above, below = share.groups()
+            remedy = f"Write {above}%/{below} for a fraction of one percent, or {above}/({below}%)."
+            raise self.error(f"{typed} is ambiguous", remedy, slash - 1)
         if not self.starts_factor():
             return node
         below, second = self.since(slash + 1).text, self.position
@@ -197,6 +272,9 @@ class _ModelGrammar(Grammar):
         while self.at("!", "bar", "^") or (self.at("[") and isinstance(node, Name | Index)):
             self.deeper()
             sign = self.take().text
+            if sign == "!" and self.at("=") and isinstance(node, Name):
+                remedy = "Write != with no space in it for `is not`, or factorial(...)."
+                raise self.error(f"{self.since(first).text} = is ambiguous", remedy, first)
             if sign == "[":
                 with self.nested(bar_ends=False):
                     indices = self.listed(self.expression)
@@ -206,17 +284,24 @@ class _ModelGrammar(Grammar):
                 node = self._power(node, first)
             else:
                 node = Call("mean" if sign == "bar" else "factorial", (node,), at=self.since(first))
+        if self.at("[") and self.token.start == self.token.end:
+            raise self.error("a subscript here belongs to no name", "Put it straight after one: σ₀².", first)
         self.depth = depth
+        self.factors[first] = node
         return node
 
     def _power(self, base: Node, first: int) -> Node:
+        is_bracketed = self.token.opens
         if self.at("{") and self.token.start == self.token.end:
             exponent = self._bracketed()
         else:
             exponent = self.signed(self.factor)
         if exponent == Name("T") and "T" not in self.names and _may_be_matrix(base):
             return Call("transpose", (base,), at=self.since(first))
-        return Pow(base, exponent, at=self.since(first))
+        power = Pow(base, exponent, at=self.since(first))
+        if not is_bracketed:
+            self.unbracketed.append((power, self.position))
+        return power
 
     def _primary(self) -> Node:
         first, token = self.position, self.token
@@ -249,16 +334,41 @@ class _ModelGrammar(Grammar):
     def _word(self) -> Node:
         first, word = self.position, self.token.text
         function = FUNCTION_SPELLINGS.get(word, word)
+        if function not in FUNCTIONS and word not in self.names and (base := _WITH_BASE.fullmatch(word)):
+            return self._logarithm(base[1] or base[2])
         if self.peek().text == "(" and (applied := self._applied(word, function)):
             return applied
         if self.peek().text == "[" and word in ("E", "Var") and word not in self.names:
             return self._query(word)
         self.take()
-        if function in BRACKETLESS and word not in self.names and self.starts_factor():
+        if function in BRACKETLESS and word not in self.names and self._starts_argument():
             return self._bracketless(function, first)
-        if word in _CONSTANTS and word not in self.declared:
+        if word in self.declared:
+            return Name(word, at=self.since(first))
+        if word in _CONSTANTS:
             return Constant(_CONSTANTS[word], at=self.since(first))
+        if _RUN_TOGETHER.fullmatch(word) or (function in BRACKETLESS and self.at("-", "^", "|", "√")):
+            raise self._without_brackets(first)
         return Name(word, at=self.since(first))
+
+    def _starts_argument(self) -> bool:
+        return self.starts_factor() or self.token.kind == "number"
+
+    def _without_brackets(self, first: int) -> InputError:
+        remedy = "Put its argument in brackets straight after it, as in exp(-x), log(2) or log(x)^2."
+        return self.error(f"{self.tokens[first].text} looks like a function with no argument", remedy, first)
+
+    def _logarithm(self, base: str) -> Node:
+        """log_3(x) is log(x)/log(3)."""
+        first = self.position
+        self.take()
+        if not self._starts_argument():
+            raise self._without_brackets(first)
+        above = self._bracketless("log", first)
+        if base == "e":
+            return above
+        below = Num(Fraction(base)) if base.isdecimal() else Name(base, at=above.at)
+        return Div(above, Call("log", (below,)), at=above.at)
 
     def _applied(self, word: str, function: str) -> Node | None:
         """What a word before a bracket makes, or None for a product."""
@@ -284,7 +394,17 @@ class _ModelGrammar(Grammar):
             known = [*FUNCTIONS, *QUERIES, *(family.title() for family in self.families)]
             hint = f"The functions are {', '.join(sorted(FUNCTIONS))}."
             raise self.error(f"unknown function {word}", did_you_mean(word, known, hint))
+        if free and word not in _CONSTANTS and not self._may_multiply(word, inside):
+            guess = did_you_mean(word, [*FUNCTIONS, *(family.title() for family in self.families)])
+            raise self.error(
+                f"unknown function {word}", f"{guess} For a product, write {word} * (...).".strip()
+            )
         return None
+
+    def _may_multiply(self, word: str, inside: list[str]) -> bool:
+        """Whether a word that is a value nowhere else may be one before this bracket: n(1 - p), not f(2)."""
+        signs = bool(lettered(word)), self.peek().spaced, len(inside) > 1
+        return sum(signs) > 1
 
     def _call(self, function: str) -> Call:
         first = self.position
@@ -295,8 +415,15 @@ class _ModelGrammar(Grammar):
         return Call(function, args, at=self.since(first))
 
     def _bracketless(self, function: str, first: int) -> Call:
+        is_bracketed = self.token.opens
         with self.nested():
-            node = Call(function, (self.factor(),), at=self.since(first))
+            argument = self._bracketed() if is_bracketed else self.factor()
+        if isinstance(argument, Vector) and len(argument.items) == 1:
+            (argument,) = argument.items  # exp[-x]
+        node = Call(function, (argument,), at=self.since(first))
+        if is_bracketed:
+            return node
+        self.unbracketed.append((node, self.position))
         if (
             self.starts_factor()
             and FUNCTION_SPELLINGS.get(self.token.text, self.token.text) not in BRACKETLESS
@@ -311,7 +438,10 @@ class _ModelGrammar(Grammar):
         closing = BRACKETS[self.take().text]
         with self.nested(bar_ends=True):
             targets = () if self.at(closing) or (self.at("|") and bars == 1) else self.listed(self.expression)
-            given = self.listed(self.expression) if self.accept("|", ";") else ()
+            given: tuple[Node, ...] = ()
+            if self.at("|", ";") or self._is_word(self.token, "given"):
+                self.take()
+                given = self.listed(self.expression)
         if self.at("|"):
             raise self.unexpected("A query has one bar. Separate its conditions by commas.")
         self.expect(closing)

@@ -41,10 +41,10 @@ class _Source(Printer):
         return f"{self.text(node.base, Level.ATOM)}[{self.listed(node.indices)}]", Level.ATOM
 
     def _div(self, node: tree.Div) -> Piece:
-        return (
-            f"{self.text(node.numerator, Level.PRODUCT)}/{self.text(node.denominator, Level.POWER)}",
-            Level.OPEN,
-        )
+        above, below = self.text(node.numerator, Level.PRODUCT), self.text(node.denominator, Level.POWER)
+        if above.isdigit() and below.endswith("%"):
+            below = self.bracket(below)  # 1/2% may be half a percent
+        return f"{above}/{below}", Level.OPEN
 
     def _call(self, node: tree.Call) -> Piece:
         return self.applied(node.name, self.listed(node.args))

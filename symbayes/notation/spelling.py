@@ -18,7 +18,10 @@ GREEK = {letter: name for name, letter in names.LETTERS.items() if name != "ell"
     "\u2126": "Omega",
 }
 LETTERS = {**GREEK, "ℓ": "ell"}
-SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵀᵃᵇᶜᵏᵐʳˣʸᵅᵝᶿ", "0123456789+-()niTabckmrxyαβθ", strict=True))
+SUPERSCRIPTS = {
+    **dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵀᴺᵅᵝᶿ", "0123456789+-()TNαβθ", strict=True)),
+    **dict(zip("ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ", "abcdefghijklmnoprstuvwxyz", strict=True)),
+}
 SUBSCRIPTS = dict(zip("₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ᵢⱼₖₘₙₓₐₜₚ", "0123456789+-=()ijkmnxatp", strict=True))
 ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0305": "bar", "\u0303": "tilde"}
 

@@ -48,7 +48,7 @@ class Token(NamedTuple):
 NOTHING = Token("end", "", 0, 0)
 
 
-_FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+_FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅐⅛⅜⅝⅞⅑⅒"
 _RAISED, _LOWERED, _MARKS = (re.escape("".join(table)) for table in (SUPERSCRIPTS, SUBSCRIPTS, ACCENTS))
 _ALONE = f"[{''.join(LETTERS)}\U0001d6a8-\U0001d7c9]"
 _LETTER = rf"(?:(?!{_ALONE})[^\W\d_{_RAISED}{_LOWERED}{_FRACTIONS}])"

@@ -43,7 +43,18 @@ def value_of(text):
         ("xᵢ", "x[i]"),
         ("a**b**c", "a^(b^c)"),
         ("-x^2", "-(x^2)"),
-        ("e^-x y", "(e^(-x))*y"),
+        ("x^-2 y", "(x^(-2))*y"),
+        ("e^-r r^k/k!", "(e^(-r))*(r^k)/factorial(k)"),
+        ("e⁻²ᵗ", "e^(-2*t)"),
+        ("p^2(1 - p)", "(p^2)*(1 - p)"),
+        ("exp{-x} exp[x]", "exp(-x)*exp(x)"),
+        ("log 8/log 2", "log(8)/log(2)"),
+        ("log_3(9)", "log(9)/log(3)"),
+        ("2 x 10^3", "2*10^3"),
+        ("2½ + 2 1/2 + 2¹⁄₂", "2.5 + 2.5 + 2.5"),
+        ("½%", "0.005"),
+        ("1..10,000", "1..10000"),
+        ("[95,100,105]", "[95, 100, 105]"),
         ("a − b × c", "a - b*c"),
         ("k ≤ 3 ∧ k ≠ 1", "k <= 3 and k != 1"),
         ("k == 3", "k = 3"),
@@ -112,11 +123,27 @@ def test_a_power_that_counts_tails_is_no_transpose():
         ("x = 1 if y", 1, "1 if y", "no `else`"),
         ("x = 2 3", 1, "3", "did not expect"),
         ("x = log(8, 2)", 1, "log", "takes 1 argument"),
+        ("x = e^-2t", 1, "e^-2t", r"e\^\(-2t\), or e\^\(-2\) t"),
+        ("x = e^-t/2", 1, "e^-t/2", r"e\^\(-t/2\), or e\^\(-t\)/2"),
+        ("x = p^n-k", 1, "p^n-k", r"p\^\(n-k\)"),
+        ("x = t^1/2", 1, "t^1/2", r"t\^\(1/2\)"),
+        ("x = log t/2", 1, "log t/2", r"log\(t/2\), or log\(t\)/2"),
+        ("x = exp -t", 1, "exp", "no argument"),
+        ("x = cosh(t)", 1, "cosh", "unknown function"),
+        ("x = [1,200, 900]", 1, "1,200", "1200 or 1.200.*1, 200"),
+        ("x = [1,200,1,500]", 1, "1,200,1,500", "thousands"),
+        ("x = 0,5", 1, "0,5", r"write 0\.5"),
+        ("x = 0·5", 1, "0·5", r"0\.5 for a decimal"),
+        ("x = 1/2%", 1, "1/2%", "fraction of one percent"),
+        ("x = 5%%", 1, "%", "once"),
+        ("x = 2e-2t", 1, "2e-2t", "power of ten"),
+        ("x = 10 minutes", 1, "10 minutes", "no unit"),
+        ("y = n x p", 1, "x", "times sign"),
         ("x = \\theta", 1, "\\", "not LaTeX"),
     ],
 )
 def test_a_mistake_gets_its_place_and_a_remedy(text, line, marked, said):
-    with pytest.raises(InputError, match=said) as raised:
+    with pytest.raises(InputError, match=f"(?s){said}") as raised:
         statements(text)
     assert (raised.value.at.line, raised.value.at.text) == (line, marked)
     assert raised.value.remedy
@@ -149,11 +176,17 @@ PIECES = [
     "if",
     "else",
     "except",
+    *("in", "or", "not", "e^-", "2", "000", "¹⁄₂", "log_3", "given"),
 ]
 
 
 @settings(max_examples=600, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join) | st.text(max_size=12))
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=12).flatmap(
+        lambda pieces: st.sampled_from([" ".join(pieces), "".join(pieces)])
+    )
+    | st.text(max_size=12)
+)
 def test_any_text_gives_trees_or_a_placed_error(text):
     try:
         assert all(statement.node.at for statement in statements(text))

@@ -80,7 +80,7 @@ def _one_of(stream: Stream, value: Value, named: bool) -> Value:
 
 def _from_family(source: Source, known: tuple[str, ...], decimals: int | None) -> Rule:
     at = Span(source, 0, len(source.text))
-    model = read_model(Source(source.name, f"sampled ~ {source.text}", source.first_line))
+    model = read_model(Source(source.name, f"sampled ~ {source.text}", source.first_line), known)
     law = model.variables["sampled"].distribution
     if not isinstance(law, Dist) or law.family not in SAMPLERS:
         raise InputError("this cannot be simulated", f"Use a list, or one of {', '.join(SAMPLERS)}.", at)
