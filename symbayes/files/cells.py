@@ -12,6 +12,8 @@ _NO = re.compile(r"no|n|false|f|0([.,]0)?|absent|nein|falsch|nee|non|faux|não|f
 _MISSING = frozenset(["", "?", "na", "n/a", "n.a.", "nan", "<na>", "null", "#n/a", "."])
 _PLAINER = str.maketrans("０１２３４５６７８９．％\xa0", "0123456789.% ", "\0\u200b\u200e\u200f\ufeff")
 _NUMBER = re.compile(r"([-+]?)(\d{1,300}(?:\.\d{0,300})?|\.\d{1,300})([eE][-+]?\d{1,3})?(%?)", re.ASCII)
+_PLAIN = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,15})?")
+_BEFORE_THREE_DIGITS = re.compile(r"[.,][0-9]{3}(?![0-9])")
 _CURRENCY = re.compile(r"(?:[A-Z]{1,2})?\$|[¢-¥\u20a0-\u20bf]|USD|EUR|GBP|CHF|INR|JPY|CAD|AUD|\bkr\b\.?|zł")
 _SPACES = r" \u2009\u202f'’"
 # In threes or, as in India, in twos before the last three.
@@ -52,6 +54,8 @@ def clean(cell: str) -> str:
 
 def fold(value: str) -> str:
     """The value without what varies in typing a word: letter case, width, spaces and a full stop."""
+    if value.isascii() and value.isalnum():
+        return value.lower()
     return " ".join(unicodedata.normalize("NFKC", value).casefold().split()).removesuffix(".")
 
 
@@ -64,6 +68,8 @@ def is_date(cell: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
+    if _PLAIN.fullmatch(cell):
+        return True
     return bool(parse_number(cell, ".") or parse_number(cell, ","))
 
 
@@ -77,7 +83,7 @@ def truth_of(cell: str) -> bool | None:
 
 def is_ambiguous(cell: str) -> bool:
     """Whether the cell is one number with a decimal point and another with a decimal comma, as 1.200 is."""
-    if isinstance(cell, Stored) or cell.isdigit():
+    if isinstance(cell, Stored) or not _BEFORE_THREE_DIGITS.search(cell):
         return False
     point, comma = parse_number(cell, "."), parse_number(cell, ",")
     return point is not None and comma is not None and point.value != comma.value
@@ -88,6 +94,9 @@ def parse_number(cell: str, mark: str) -> Number | None:
     """The cell's number where `mark` is the decimal mark, or None if it then holds none."""
     if isinstance(cell, Stored):
         mark = "."
+    if _PLAIN.fullmatch(cell) and (mark == "." or cell.isdigit()):
+        whole, _, decimals = cell.partition(".")
+        return Number(Fraction(int(whole + decimals), 10 ** len(decimals)), cell)
     text, unit = re.sub("[−–‐‑－]", "-", cell), ""
     if currency := _CURRENCY.search(text):
         before, after = text[: currency.start()].strip(), text[currency.end() :].strip()

@@ -31,13 +31,16 @@ def split_rows(source: Source, separator: str, quotes: bool | None, *, forgiving
     one is plain text if `forgiving`, and otherwise an error.
     """
     lines, rows, position = source.text.split("\n"), [], 0
+    is_spaced = f"{separator} " in next((line for line in lines if separator in line), "")
     while position < len(lines):
         line, length = source.first_line + position, 1
         cells: Sequence[str] | None = lines[position].split(separator)
         if quotes is not False and '"' in lines[position]:
             cells, length = _quoted_record(lines, position, separator)
             spanned = lines[position : position + length]
-            if cells is None or (quotes is None and _swallows_rows(spanned, separator, len(cells))):
+            if cells is None or (
+                quotes is None and _swallows_rows(spanned, separator, len(cells), is_spaced)
+            ):
                 if not forgiving:
                     raise _stray_quote(f"{source.name}, line {line}", closed=cells is not None)
                 cells, length = [cell.strip(' "') for cell in lines[position].split(separator)], 1
@@ -70,19 +73,17 @@ def _quoted_record(lines: Sequence[str], start: int, separator: str) -> tuple[li
     return cells, reader.line_num
 
 
-def _swallows_rows(lines: Sequence[str], separator: str, width: int) -> bool:
-    """Whether the lines of one record are each a row of the table, and not the lines of one long cell."""
-    first, *others = filter(str.strip, lines)
-    if first.count(separator) + 1 != width or not others:
-        return False
-    # In prose a space follows each comma.
-    is_prose = separator != "\t" and f"{separator} " not in first
-    alike = [
-        line
-        for line in others
-        if line.count(separator) + 1 == width and not (is_prose and f"{separator} " in line)
+def _swallows_rows(lines: Sequence[str], separator: str, width: int, is_spaced: bool) -> bool:
+    """Whether the lines of one record are each a row of the table, and not the lines of one long cell.
+
+    A comma with a space after it is prose, unless the table `is_spaced` so throughout.
+    """
+    are_rows = [
+        line.count(separator) + 1 == width and (is_spaced or separator == "\t" or f"{separator} " not in line)
+        for line in lines
+        if line.strip()
     ]
-    return 2 * len(alike) >= len(others)
+    return len(are_rows) > 1 and are_rows[0] and 2 * sum(are_rows[1:]) >= len(are_rows) - 1
 
 
 def _stray_quote(place: str, closed: bool) -> InputError:

@@ -30,6 +30,8 @@ def read_bytes(path: Path, most_bytes: int) -> bytes:
 
 def decode(content: bytes, name: str) -> Source:
     """The text of a file in Unicode or, with a warning, in Windows-1252. Its lines end in a line feed."""
+    if not content:
+        return Source(name, "")
     from bs4.dammit import UnicodeDammit
 
     decoded = UnicodeDammit(content, user_encodings=["utf-8", _WINDOWS])

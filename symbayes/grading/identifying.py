@@ -15,6 +15,8 @@ from symbayes.quizzes.paper import plain_id
 VERSION_TITLES = headings(
     "version,version id,version number,version no,paper,variant,variante,versione,versie"
 )
+_ASKS_FOR_ID = re.compile(r"(?i)\b(version|student (id|number))\b")
+_RETITLE = "Give the title version to the column that has each paper's id."
 _NOBODY = headings("anonymous,anonym,anonyme,anónimo")
 
 
@@ -107,8 +109,8 @@ class _Students:
 def identify(sheet: Sheet, key: Key, answer_columns: Sequence[int]) -> list[Identity]:
     """Who each row of the sheet is from."""
     students = _Students(key)
-    names, emails = columns.name_columns(sheet), columns.email_columns(sheet)
-    ids = _id_columns(sheet, students, answer_columns)
+    ids, emails = _id_columns(sheet, students, answer_columns), columns.email_columns(sheet)
+    names = [column for column in columns.name_columns(sheet) if column not in ids]
     agreeing = [column for column in ids if _agreement(sheet, column, students) > 0]
     is_named = any(
         students.with_name(columns.name_in(row, names))
@@ -145,25 +147,31 @@ def _id_columns(sheet: Sheet, students: _Students, answer_columns: Sequence[int]
     found = columns.columns_titled(sheet, (*VERSION_TITLES, *columns.STUDENT_NUMBERS))
     if found:
         sheet.find(sheet.header[found[0]])  # refuses two columns with this title
-    others = [
-        column
-        for column, title in enumerate(sheet.header)
-        if column not in (*found, *answer_columns)
-        and re.search(r"(?i)\b(version|id|student|matri\w+)\b", title)
-    ]
     bare = columns.columns_titled(sheet, columns.BARE_IDS)
-    for column in (c for c in others if c not in bare and c not in columns.name_columns(sheet)):
-        asks_for_id = re.search(r"(?i)\b(version|student (id|number))\b", sheet.header[column])
-        if (asks_for_id or not columns.counts_rows(sheet, column)) and _agreement(sheet, column, students):
+    settled = {*found, *bare, *answer_columns, *columns.email_columns(sheet)}
+    rivals = []
+    for column in (column for column in range(len(sheet.header)) if column not in settled):
+        agreement, cells = _agreement(sheet, column, students), sheet.cells(column)
+        if agreement and _ASKS_FOR_ID.search(sheet.header[column]):
             found.append(column)
+        elif 2 * agreement > len(cells) == len(set(cells)) and re.search(r"\d", "".join(cells)):
+            # Small numbers agree with the ids 1, 2, 3, ... whatever they count.
+            is_evidence = students.has_roster and not columns.counts_rows(sheet, column)
+            (found if is_evidence else rivals).append(column)
     has_better = any(any(sheet.cells(column)) for column in found)
     for column in bare:
-        if not columns.is_form_counter(sheet, column) and not (
-            has_better and columns.counts_rows(sheet, column)
-        ):
-            found.append(column)
+        may_count = columns.counts_rows(sheet, column)
+        if columns.is_form_counter(sheet, column) or (may_count and has_better):
+            continue
+        for rival in rivals if may_count else ():
+            if sheet.cells(rival) != sheet.cells(column):
+                cause = (
+                    f"cannot tell which column has the ids: {sheet.header[column]} or {sheet.header[rival]}"
+                )
+                raise InputError(cause, _RETITLE, sheet.name)
+        found.append(column)
     usernames = columns.columns_titled(sheet, columns.USERNAMES)
-    return found + [column for column in usernames if column not in columns.email_columns(sheet)]
+    return found + [column for column in usernames if column not in (*found, *columns.email_columns(sheet))]
 
 
 def _nobody_named(sheet: Sheet, students: _Students) -> InputError:
@@ -172,7 +180,7 @@ def _nobody_named(sheet: Sheet, students: _Students) -> InputError:
         cause += ", and no name or e-mail address that is in the key"
     if counters := columns.columns_titled(sheet, columns.BARE_IDS):
         cause += f" (its column {sheet.header[counters[0]]} only counts the form's responses)"
-    return InputError(cause, "Give the title version to the column that has each paper's id.", sheet.name)
+    return InputError(cause, _RETITLE, sheet.name)
 
 
 def _who(version: Version) -> str:

@@ -61,7 +61,9 @@ def _is_student(row: Row, name_columns: list[int], id_columns: list[int]) -> boo
     if not any(cells) or any("".join(words_of(cell)).endswith("previewuser") for cell in cells):
         return False
     name = columns.name_in(row, name_columns)
-    return heading(name or next(filter(None, cells))) not in _NOT_STUDENTS
+    if not name and words_of(next(filter(None, cells)))[:1] == ["total"]:
+        return False
+    return heading(name) not in _NOT_STUDENTS
 
 
 def _id_in(sheet: Sheet, row: Row, column: int) -> str:

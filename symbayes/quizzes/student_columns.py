@@ -7,6 +7,7 @@ from symbayes.files.titles import heading, headings, words_of
 
 STUDENT_NUMBERS = headings(
     "student id,id number,student number,student no,student id number,sis user id,sis id,org defined id,sid,"
+    "student code,student nr,stud no,stud nr,id no,your id,matric,"
     "matriculation number,matric number,matric no,registration number,reg no,enrolment number,"
     "enrollment number,candidate number,roll number,roll no,university id,campus id,banner id,emplid,uin,"
     "matrikelnummer,matrikelnr,matrikel,matr nr,id-nummer,sis-benutzer-id,numéro d'identification,"
@@ -60,7 +61,7 @@ def columns_titled(sheet: Sheet, titles: tuple[str, ...]) -> list[int]:
     places: dict[int, int] = {}
     for column, title in enumerate(sheet.header):
         without_hint = re.sub(r"^\d+[.)] | \(.{3,}\)\W*$", "", title)
-        for spelling in (heading(title), heading(without_hint)):
+        for spelling in (heading(title.replace("#", "no")), heading(title), heading(without_hint)):
             asked = _QUESTION.match(spelling)
             bare = spelling if spelling in titles or not asked else spelling[asked.end() :]
             if bare in titles:
@@ -87,8 +88,8 @@ def name_in(row: Row, columns: list[int]) -> str:
 
 
 def id_in(row: Row, column: int) -> str:
-    """Without the # that Brightspace puts before each id."""
-    return " ".join(row.cells[column].split()).removeprefix("#")
+    """Without the # that Brightspace puts before an id, or the ' that keeps one as text."""
+    return " ".join(row.cells[column].split()).lstrip("#'")
 
 
 def email_columns(sheet: Sheet) -> list[int]:

@@ -88,11 +88,13 @@ def test_a_fault_is_named_with_its_line(text, says):
         ('x\ty\na\t"See you\nb\tfree\na\tsaid "fine" to it\n', ["See you", "free", 'said "fine" to it']),
         ('x\ty\na\t"See you\nb\tfree\na\tsize 5"\n', ["See you", "free", 'size 5"']),
         ('x\ty\na\t"See\nyou"\nb\t"free\n', ["See\nyou", "free"]),
+        ('y,x\n"Hi, Bo\nsee you",a\n', ["Hi, Bo\nsee you"]),
         ('x,y\na,"Hi Bo\nsee you, Ann"\nb,5" nail\n', ["Hi Bo\nsee you, Ann", '5" nail']),
     ],
 )
 def test_a_stray_quotation_mark_swallows_no_rows(text, messages):
-    assert table(text, "y").cells(1) == messages
+    sheet = table(text, "y")
+    assert sheet.cells(sheet.column("y")) == messages
 
 
 def test_written_cells_are_no_formulas_and_read_back(tmp_path):

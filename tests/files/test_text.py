@@ -26,6 +26,10 @@ def test_a_guess_is_shown_to_the_user(tmp_path, encoding, seen):
         read(tmp_path, f"id,name\n1,{seen.encode('cp1252').decode(encoding)}\n", encoding)
 
 
+def test_an_empty_file_is_read_without_a_word(tmp_path, caplog):
+    assert (read(tmp_path, "", "utf-8"), caplog.text) == ("", "")
+
+
 @pytest.mark.parametrize("encoding", ["cp866", "utf-16-le"])
 def test_what_cannot_be_told_is_refused(tmp_path, encoding):
     with pytest.raises(InputError, match="CSV UTF-8"):

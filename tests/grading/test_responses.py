@@ -47,6 +47,8 @@ def scores(marks):
         "ID,What is your student ID?,Q1\n1,003,3\n2,1.0,1\n",
         "Timestamp,Username,Student ID (7 digits),1. What is it?\n2026/03/02 9:00:00 AM GMT,,3,3\n2026/03/02 9:00:00 AM GMT,ann@uni.example,,1\n",
         "Last name,First name,ID number,Grade/10.00,Question 1,Response 1,Right answer 1\nCole,Cy,,,Why?,3,0\nAble,Ann,,,Why?,1,0\n",
+        "ID,Opiskelijanumero,1\n1,003,3\n2,001,1\n",
+        "Student,1\n003,3\n001,1\n",
         "Student ID,Name,1\n9003,Cy Cole,3\n9001,Ann Able,1\n",
         "id,name,1\n3,C. Cole,3\n1,Anne Able,1\n",
         "id,name,1\n3,Cy,3\n1,Ann Marie Able,1\n",
@@ -89,6 +91,8 @@ def test_a_forms_counter_is_never_the_version(files):
         *files(f"ID,Start time,Completion time,Which version is yours?,1\n1,{TIMES},3,3\n", students=numbered)
     )
     assert scores(marks) == [("3", 1)]
+    with pytest.raises(InputError, match="ID or Blatt"):
+        grade(*files("ID,Blatt,1\n1,3,3\n2,1,1\n", students=numbered))
     assert scores(grade(*files("ID,1\n1,1\n2,2\n", students=numbered))) == [("1", 1), ("2", 1)]
 
 

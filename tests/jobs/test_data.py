@@ -168,6 +168,7 @@ def test_predictors(read, text, options, design):
         ("u,weight,y\n4,0.5,2\n6,2,5\n", "frequencies"),
         ("badge,u,y\n5001,4,2\n5002,6,5\n5003,7,7\n", "badge may only name"),
         ("student,u,y\n17,4,2\n4,6,5\n17,7,7\n", "student may only name"),
+        ("date,u,y\n46024,4,2\n46035,6,5\n", "date may only name"),
         ("u,u,y\n4,1,2\n6,1,5\n", "two columns called u"),
     ],
 )

@@ -28,6 +28,7 @@ def roster(tmp_path, text, encoding="utf-8"):
         "O'Brien\tAnn\tao\t012\nLee_PreviewUser\tKim\tkl_previewuser\t\n",
         "OrgDefinedId,Last Name,First Name\n#007,Ñuñez,José\n#012,O'Brien,Ann\n#Demo.Student,ZZStudent,ZZDemo\n",
         "LastName,FirstName,ID,SIS User ID\n Points Possible,,,\nÑuñez,José,41,007\nO'Brien,Ann,42,012\nStudent,Test,49,\n",
+        "Student #,Name\n'007,José Ñuñez\n'012,Ann O'Brien\nTotal students: 2,\n",
         "Vorname,Nachname,ID-Nummer\nJosé,Ñuñez,007\nAnn,O'Brien,012\n",
         "Prénom;Nom;Numéro d’identification\nJosé;Ñuñez;007\nAnn;O'Brien;012\n",
         "Nombre,Apellido(s),Número de ID\nJosé,Ñuñez,007\nAnn,O'Brien,012\n",

@@ -15,7 +15,7 @@ _SUBJECTS = headings(
     "example,instance,record,item,entry,customer,user,employee,email,mail,message,msg,review,tweet,serial,"
     "s,sl,sr,sno,line,run,trial,specimen,animal,plant,unit,roll,account,order,passenger,matrikel,lfd,i,rid,tid"
 )
-_CODES = headings("zip,zip code,postcode,postal code,plz,phone,ssn,isbn")
+_CODES = headings("zip,zip code,postcode,postal code,plz,phone,ssn,isbn,date,datum,fecha,timestamp")
 _NAMES = headings("name,names,full name,first name,last name,surname,nom,nombre,file,filename,url")
 _NOTES = headings("note,notes,comment,comments,remark,remarks,description,bemerkung,kommentar")
 _TIMES = headings("day,week,month,year,date,time,t,tag,jour,día")
@@ -35,6 +35,9 @@ def whole_numbers(cells: Sequence[str]) -> list[int] | None:
     """The cells as counts, or None unless each is one."""
     counts = []
     for cell in cells:
+        if cell.isascii() and cell.isdigit() and len(cell) < 20:
+            counts.append(int(cell))
+            continue
         readings = (parse_number(cell, mark) for mark in ".,")
         whole = [n.value for n in readings if n and n.value >= 0 and n.value.denominator == 1]
         if not whole:
@@ -74,8 +77,10 @@ def why_no_feature(sheet: Sheet, column: int) -> str | None:
         # The counts of a word such as "order" may be 0, 1 and 2.
         is_long_run = is_run(cells) and len(cells) > (4 if "0" in cells else 2)
         return "row numbers" if title in (*_SUBJECTS, *_NUMBER_WORDS) and is_long_run else None
-    if title in _NAMES or all(map(is_date, cells)):
-        return "names" if title in _NAMES else "dates"
+    if title in _NAMES:
+        return "names"
+    if title in headings("date,datum,fecha,timestamp") or all(map(is_date, cells)):
+        return "dates"
     stems = {re.sub(r"\d+$", "", cell) for cell in cells}
     if cells[2:] and (len(stems) == 1 or (cells[3:] and title in _SUBJECTS)):
         return "names"

@@ -131,9 +131,15 @@ def _candidates(sheet: Sheet, text_column: int | None) -> Iterator[_Candidate]:
                 yield _Candidate(row, column, finds, is_plain)
 
 
+def _value(cell: str, mark: str) -> float | None:
+    if mark == "." and len(cell) < 20 and cell.replace(".", "", 1).isdecimal():
+        return float(cell)  # much quicker, and every cell of the table comes here
+    number = parse_number(cell, mark)
+    return float(number.value) if number and abs(number.value) < 10**100 else None
+
+
 def _values(rows: Sequence[Row], column: int, mark: str) -> list[float]:
-    numbers = (parse_number(row.cells[column], mark) for row in rows)
-    return [float(number.value) for number in numbers if number and abs(number.value) < 1e100]
+    return [value for row in rows if (value := _value(row.cells[column], mark)) is not None]
 
 
 def _rounds_to(value: float, cell: str, mark: str, exactly: bool = False) -> bool:
@@ -195,11 +201,11 @@ def _holds_labels(rows: Sequence[Row], column: int) -> bool:
 
 def _without_unnamed_total(sheet: Sheet) -> Sheet:
     """A total with no word, or with one that is not known here, still holds its columns' largest numbers."""
-    numeric = [c for c in range(len(sheet.header)) if sum(map(is_number, sheet.cells(c))) == len(sheet.rows)]
+    numeric = [column for column in range(len(sheet.header)) if all(map(is_number, sheet.cells(column)))]
     if not numeric or len(sheet.rows) < 3:
         return sheet
     unlabelled = [row for row in sheet.rows if not all(row.cells)]
-    largest = max(sheet.rows, key=lambda row: sum(abs(v) for c in numeric for v in _values([row], c, ".")))
+    largest = max(sheet.rows, key=lambda row: sum(abs(_value(row.cells[c], ".") or 0) for c in numeric))
     for row in dict.fromkeys([*(unlabelled if len(unlabelled) < 4 else ()), largest]):
         others = [other for other in sheet.rows if other is not row]
         lacks_label = any(not cell and _holds_labels(others, column) for column, cell in enumerate(row.cells))
