@@ -61,7 +61,8 @@ def _is_value(cell: str, values: Collection[str]) -> bool:
 def _is_caption(row: Row, values: Collection[str]) -> bool:
     if row.cells[0].endswith(":") or row.cells[0].startswith("#"):
         return True
-    return _filled(row) == 1 and not any(_is_value(cell, values) for cell in row.cells)
+    cells = [cell for cell in row.cells if cell]
+    return len(cells) == 1 and not _is_value(cells[0], values) and not is_missing(cells[0])
 
 
 def _is_like_data(row: Row, header: Row) -> bool:
@@ -69,12 +70,15 @@ def _is_like_data(row: Row, header: Row) -> bool:
 
 
 def _first_full_row(rows: Sequence[Row], values: Collection[str] = ()) -> int:
-    """In a single column, it is the row above the first value."""
+    """The first row about as wide as the table or, in a single column, the one above the first value."""
     filled = list(map(_filled, rows))
     usual = sorted(filled)[len(filled) // 2]
     if max(filled) == 1:
         with_value = (i for i, row in enumerate(rows[:TITLE_ROWS]) if not _is_caption(row, values))
-        return max(0, next(with_value, 1) - 1)
+        start = max(0, next(with_value, 1) - 1)
+        # A word that comes again is a value too, as H is in a column of H and T.
+        below = {row.cells for row in rows[start:]}
+        return next((i for i in range(start) if rows[i].cells in below), start)
     for i, row in enumerate(rows[:TITLE_ROWS]):
         # A column of row numbers often has no title.
         width = filled[i] + (not row.cells[0] and (filled[i] > 1 or bool(rows[-1].cells[0])))
@@ -129,7 +133,7 @@ def _holds_titles(
 ) -> bool | None:
     """None where the columns disagree, or say nothing."""
     if _titles_numbers(first, body):
-        return True
+        return None if not count_known(first, known) and _may_be_mistyped_data(first, body) else True
     if not body:
         return not any(map(is_number, first.cells))
     numbers = [cell for cell in first.cells if cell]
@@ -155,6 +159,14 @@ def _holds_titles(
     if is_repeated and len(first.cells) == 1:
         return True in votes and all(_is_value(row.cells[0], values) for row in others)
     return True if True in votes and not is_repeated else None
+
+
+def _may_be_mistyped_data(first: Row, body: Sequence[Row]) -> bool:
+    """Whether the row has a number, and a decimal or a word that comes again below it."""
+    return any(map(is_number, first.cells)) and any(
+        not cell.isdigit() if is_number(cell) else cell in _column(body, column)
+        for column, cell in enumerate(first.cells)
+    )
 
 
 def _may_be_years(first: Row, votes: Sequence[bool | None]) -> bool:

@@ -149,7 +149,7 @@ def _id_columns(sheet: Sheet, students: _Students, answer_columns: Sequence[int]
         sheet.find(sheet.header[found[0]])  # refuses two columns with this title
     bare = columns.columns_titled(sheet, columns.BARE_IDS)
     settled = {*found, *bare, *answer_columns, *columns.email_columns(sheet)}
-    rivals = []
+    rivals: list[int] = []
     for column in (column for column in range(len(sheet.header)) if column not in settled):
         agreement, cells = _agreement(sheet, column, students), sheet.cells(column)
         if agreement and _ASKS_FOR_ID.search(sheet.header[column]):

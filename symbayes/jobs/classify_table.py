@@ -70,8 +70,7 @@ def examples_in(table: Selection, kind: str, label: str | None, given: Given, ma
         raise InputError("the class cannot be a feature too", "Take it out of --features.")
     features = stated or _features(table, class_column, kind, given)
     table.refuse_repeated_titles(features)
-    if kind != "categorical":
-        _refuse_words(table.sheet, features, kind)
+    _refuse_words(table.sheet, features, kind)
     table.require_values([class_column] if kind == "categorical" else [class_column, *features])
     if kind == "categorical" and features:
         bare = [row for row in table.sheet.rows if all(is_missing(row.cells[c]) for c in features)]
@@ -145,45 +144,57 @@ def _may_be_class(sheet: Sheet, column: int, is_all_used: bool) -> bool:
 
 
 def _class_candidates(sheet: Sheet, columns: list[int], titled: list[int], kind: str | None) -> list[int]:
+    """The columns that a reader might take for the class. `titled` are those with a title such as "class"."""
     last = columns[-1]
     possible = [column for column in columns if _could_be_class(sheet, column)]
     outcomes = [column for column in possible if _sounds_like_outcome(sheet, column)]
-    words: list[int] = []
-    if kind not in ("categorical", None):
-        # These cannot be features.
-        words = [
-            column
-            for column in possible
-            if _holds_words(sheet, column) and (kind == "gaussian" or not _is_yes_no(sheet, column))
-        ]
-    if len(titled) > 1 and kind is None and len({len(_values(sheet, column)) for column in titled}) == 1:
-        pairs = {tuple(fold(row.cells[column]) for column in titled) for row in sheet.rows}
-        if len(pairs) == len(_values(sheet, titled[0])):
-            return [max(titled, key=lambda column: _holds_words(sheet, column))]  # one class, coded twice
+    words = [column for column in possible if _holds_words(sheet, column)]
+    no_features = [
+        column for column in words if kind is not None and not _may_be_feature(sheet, column, kind)
+    ]
+    if titled and kind is None:
+        return _one_coding(sheet, titled)
     if titled:
-        # Among the passengers of a ship, "class" is a feature.
-        is_rival = last in words or (last in outcomes and heading(sheet.header[last]) != "y")
-        return list(dict.fromkeys([*titled, last] if is_rival and kind is not None else titled))
-    if len(words) == 1:
-        return words
-    if last in outcomes and len(words) < 2:
+        # Beside "survived", the class of a passenger is a feature.
+        is_rival = last in no_features or (last in outcomes and heading(sheet.header[last]) != "y")
+        return list(dict.fromkeys([*titled, last])) if is_rival else titled
+    if no_features:
+        return no_features
+    if last in outcomes:
         return [last]
+    if kind is None:
+        return outcomes or possible or [last]
+    rivals = outcomes or _rivals_of_last(sheet, last, possible, words, kind)
+    if last not in possible and len(rivals or possible) == 1:
+        return rivals or possible
+    return list(dict.fromkeys([*(rivals if rivals or last in possible else possible), last]))
+
+
+def _rivals_of_last(sheet: Sheet, last: int, possible: list[int], words: list[int], kind: str) -> list[int]:
+    """The columns that look more like a class than the last one does."""
     groupings = [column for column in possible if heading(sheet.header[column]) in _GROUPINGS]
-    rivals = outcomes or words or ([] if last in groupings or _is_yes_no(sheet, last) else groupings)
-    if not rivals and kind != "categorical" and not _holds_words(sheet, last):
-        rivals = [column for column in possible if _holds_words(sheet, column)]
-    is_coded = (
-        _holds_words(sheet, last) or _is_yes_no(sheet, last) or roles.is_run(list(_values(sheet, last)))
-    )
-    if not rivals and not is_coded:
-        rivals = [column for column in possible if _holds_words(sheet, column)][-1:]
-    if not rivals and last not in possible:
-        rivals = possible
-    if not rivals and kind is None:
-        rivals = possible
-    if len(rivals) == 1 and (last not in possible or (kind is None and outcomes)):
-        return rivals
-    return list(dict.fromkeys([*rivals, last]))
+    is_yes_no = _is_yes_no(sheet, last)
+    if groupings and last not in groupings and not is_yes_no:
+        return groupings
+    if _holds_words(sheet, last):
+        return []
+    if kind != "categorical":
+        return words
+    return [] if is_yes_no or roles.is_run(list(_values(sheet, last))) else words[-1:]
+
+
+def _one_coding(sheet: Sheet, columns: list[int]) -> list[int]:
+    """Just one of the columns, in words if any is, where they all split the rows alike."""
+    groups = {tuple(fold(row.cells[column]) for column in columns) for row in sheet.rows}
+    if all(len(_values(sheet, column)) == len(groups) for column in columns):
+        return [max(columns, key=lambda column: _holds_words(sheet, column))]
+    return columns
+
+
+def _may_be_feature(sheet: Sheet, column: int, kind: str) -> bool:
+    if kind == "categorical" or not _holds_words(sheet, column):
+        return True
+    return kind != "gaussian" and _is_yes_no(sheet, column)
 
 
 def _sounds_like_outcome(sheet: Sheet, column: int) -> bool:
@@ -311,7 +322,7 @@ def _labels(table: Selection, column: int, match_case: bool) -> list[str]:
 
 def _refuse_words(sheet: Sheet, features: Sequence[int], kind: str) -> None:
     for column in features:
-        if _holds_words(sheet, column) and (kind == "gaussian" or not _is_yes_no(sheet, column)):
+        if not _may_be_feature(sheet, column, kind):
             remedy = (
                 "Use --kind categorical for named values, --text for messages, "
                 "--label if it is the class, or --ignore."

@@ -126,6 +126,14 @@ def test_a_table_is_read_as_a_person_reads_it(run, clean, kind, predict, other):
             {"frequency": "days"},
             ("sky",),
         ),
+        (
+            "1.0,z.0,a\n" + SIZES.partition("\n")[2],
+            "gaussian",
+            "3,3",
+            "header or data",
+            {"skip_lines": "1"},
+            ("V1", "V2"),
+        ),
         (MAIL + "1,1,?\n", "multinomial", "1,1", "missing value", {"skip_missing": True}, ("free", "prize")),
         (WEATHER + WEATHER, "categorical", "sun,low", "header or data", {"header": True}, ("sky", "wind")),
         (

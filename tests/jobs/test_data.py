@@ -112,6 +112,8 @@ def test_a_column_is_read_as_a_person_reads_it(read, model, text, x):
         (TIMES, "1,5\n2,5\n", "no header", {"decimal": "comma"}, "[1.5, 2.5]"),
         (TIMES, "x\n5%\n7\n", "not in %", {"skip_lines": "3"}, "[5%]"),
         (TIMES, "x\n$5\n€7\n", "not in \\$", {"skip_lines": "3"}, "[5]"),
+        (COIN, "H\nH\nT\nH\n", "which value", {"positive": "H"}, "[1, 1, 0, 1]"),
+        (COIN, "toss\nH\nH\nH\nT\n", "which value", {"positive": "H"}, "[1, 1, 1, 0]"),
         (COIN, "x\nH\nT\nH\n", "which value", {"positive": "h"}, "[1, 0, 1]"),
         (COIN, "heads\ntails\nheads\n", "which value", {"positive": "heads"}, "[1, 0, 1]"),
         (

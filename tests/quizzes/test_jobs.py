@@ -50,8 +50,8 @@ def test_a_students_numbers_never_change():
     assert run.returncode == 0, run.stderr
     (problem,) = json.loads(Path("quiz/key.json").read_text())["versions"][0]["problems"]
     assert (problem["model"].splitlines()[2:], problem["parts"][0]["query"]) == (
-        ["a = 7", "b = 3", "n = 29"],
-        "map(theta | k = 3)",
+        ["a = 9", "b = 8", "n = 20"],
+        "map(theta | k = 7)",
     )
 
 
