@@ -159,7 +159,8 @@ def _class_candidates(sheet: Sheet, columns: list[int], titled: list[int], kind:
         is_rival = last in no_features or (last in outcomes and heading(sheet.header[last]) != "y")
         return list(dict.fromkeys([*titled, last])) if is_rival else titled
     if no_features:
-        return no_features
+        # With several, the kind is wrong, and that is the more useful thing to say.
+        return [last] if no_features[1:] and last in words else no_features
     if last in outcomes:
         return [last]
     if kind is None:
