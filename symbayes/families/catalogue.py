@@ -13,7 +13,7 @@ _SPREAD = {"sd": ("variance", "x^2", POSITIVE), "precision": ("variance", "1 / x
 _SCALE = {"scale": ("rate", "1 / x", POSITIVE)}
 _SOME_CHANCE = replace(PROBABILITY, includes_low=False)
 
-_SD = "sd std stdev stddev stderr deviation"
+_SD = "sd std sdev stdev stddev stderr deviation"
 _VARIANCE = "v var variance sigma2 s2 tau2 sq sqr squared"
 _MEAN = "mean mu average avg"
 _CHANCE_WORDS = {"p": "prob probability chance theta", "n": "size trials", "logit": "logits log_odds"}
@@ -178,7 +178,10 @@ _CONTINUOUS = (
         mean="1 / rate", variance="1 / rate^2", cdf="1 - exp(-(rate x))",
         total=("Gamma", "x", "rate"), alternatives=_SCALE | {"mean": _SCALE["scale"]},
         synonyms=_RATE_WORDS,
-        other_readings=(OtherReading("rate", "the mean", f"{_MEAN} lifetime mtbf", "1 / x"), *_NOT_A_RATE),
+        other_readings=(
+            OtherReading("rate", "the mean", f"{_MEAN} lifetime mtbf", "1 / x"), *_NOT_A_RATE,
+            OtherReading("rate", "the median", "median half halflife", "log(2) / x"),
+        ),
     ),
     Family(
         "Normal", {"mean": REAL, "variance": POSITIVE}, REAL,

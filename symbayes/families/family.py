@@ -17,8 +17,8 @@ class OtherReading:
     """What an unnamed argument seems to be, going by its name: the sigma of Normal(mu, sigma) is an sd.
 
     It applies where `parameter` is given a name made of one of `words`, raised to `power`. With no words,
-    anything at that power counts. `formula` is the parameter's value if the argument, x, is `meaning`.
-    With no formula the arguments seem to be in another order, and only a name on its own counts.
+    anything at that power or its negative counts. `formula` is the parameter's value if the argument, x, is
+    `meaning`. With no formula the arguments seem to be in another order, and only a name on its own counts.
     """
 
     parameter: str

@@ -1,6 +1,7 @@
 """Whether the two sides of a comparison can be compared, and a value can be an outcome."""
 
 import re
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import pairwise
 from typing import Literal
@@ -11,7 +12,7 @@ from symbayes.model.value_types import is_random, type_of
 from symbayes.notation.build import number, rational
 from symbayes.notation.names import lettered
 from symbayes.notation.plain import source
-from symbayes.notation.tree import Index, Name, Node, Relation, Vector
+from symbayes.notation.tree import Add, Index, Mul, Name, Node, Num, Relation, Vector
 
 Place = Literal["declaration", "target", "given"]
 """Where a comparison stands: in the model, or before or after the bar of a query."""
@@ -36,6 +37,7 @@ def check_comparison(scope: Scope, node: Relation, place: Place) -> None:
                     raise InputError(f"labels have no order, so {sign} cannot compare them", remedy, node.at)
             if is_random(scope, left):
                 _check_shapes(scope, left, right)
+                _check_no_percentage(scope, left, right)
         elif sign != "∈":
             raise InputError(f"{sign} makes no condition", "Compare with =, !=, <, <=, > or >=.", node.at)
 
@@ -79,22 +81,49 @@ def _check_value(scope: Scope, subject: Node, value: Node, place: Place) -> None
             _check_value(scope, subject, entry, place)
         elif not _can_be(scope, own, entry, place) or _is_slip(own, rational(entry), place):
             raise _no_outcome(subject, own, entry)
-        elif (dashed := _DASHED.fullmatch(entry.at.text if entry.at else "")) and int(dashed[1]) <= int(
-            dashed[2]
-        ):
-            low, high = dashed.groups()
-            remedy = (
-                f"For a range write {source(subject)} in {low}..{high}. To subtract, write {low} - {high}."
-            )
-            raise InputError(f"{dashed[0]} is ambiguous", remedy, entry.at)
+        check_no_dash(entry)
+    if isinstance(value, Vector) and value.items[1:] and (unit := _shared_unit(scope, value)):
+        remedy = f"Write the numbers with no unit. For a symbol, put * before each {unit}."
+        raise InputError(f"{unit} is not defined in the model", remedy, value.at)
+
+
+def check_no_dash(outcome: Node) -> None:
+    """As an outcome, 1-3 is more likely a range than -2."""
+    dashed = _DASHED.fullmatch(outcome.at.text) if isinstance(outcome, Add) and outcome.at else None
+    if dashed and int(dashed[1]) <= int(dashed[2]):
+        low, high = dashed.groups()
+        remedy = f"For a range write {low}..{high}. To subtract, write {low} - {high}."
+        raise InputError(f"{dashed[0]} is ambiguous", remedy, outcome.at)
+
+
+def _shared_unit(scope: Scope, data: Vector) -> str | None:
+    """The g of [5 g, 6 g]."""
+    units = set()
+    for item in data.items:
+        match item:
+            case Mul((Num(), Name(unit)), False) if unit not in scope.types and unit not in scope.supplied:
+                units.add(unit)
+            case _:
+                return None
+    return units.pop() if len(units) == 1 else None
+
+
+def _check_no_percentage(scope: Scope, count: Node, bound: Node) -> None:
+    outcomes = type_of(scope, count).outcomes
+    if isinstance(bound, Num) and bound.text.endswith("%") and outcomes and _are_whole(outcomes):
+        remedy = f"Compare it with a count, or divide it by its total: {source(count)}/n."
+        raise InputError(f"{source(count)} is a whole number, not a percentage", remedy, bound.at)
+
+
+def _are_whole(values: Iterable[str | Fraction]) -> bool:
+    return all(isinstance(value, Fraction) and value.denominator == 1 for value in values)
 
 
 def _is_slip(own: Type, value: Fraction | None, place: Place) -> bool:
     """That a die shows 7 is a fair question, with the answer 0. Observed values are validated later."""
     if value is None or own.outcomes is None or value in own.outcomes or place == "given":
         return False
-    are_whole = all(isinstance(x, Fraction) and x.denominator == 1 for x in (value, *own.outcomes))
-    return place == "declaration" or not are_whole
+    return place == "declaration" or not _are_whole((value, *own.outcomes))
 
 
 def _can_be(scope: Scope, own: Type, value: Node, place: Place) -> bool:

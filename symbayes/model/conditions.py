@@ -139,7 +139,8 @@ def _with_another_value(
             return [Relation((subject, first), (_OR_BEYOND[value.text],), at=last.at)]
     elif sign == "!=":
         # "Not 1 or 2" means neither: read the other way, it would always hold.
-        return [And((before, Relation((subject, value), ("!=",), at=value.at)), at=whole.at)]
+        earlier = before.operands if isinstance(before, And) else (before,)
+        return [And((*earlier, Relation((subject, value), ("!=",), at=value.at)), at=whole.at)]
     elif sign == "=" and isinstance(whole, Or):
         return [before, Relation((subject, value), ("=",), at=value.at)]
     elif sign == "=":

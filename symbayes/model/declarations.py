@@ -7,6 +7,7 @@ from dataclasses import replace
 from symbayes.errors import InputError
 from symbayes.families.domains import REAL, Domain
 from symbayes.model import distributions
+from symbayes.model.comparisons import check_no_dash
 from symbayes.model.ranges import demands
 from symbayes.model.structure import Scope, Type
 from symbayes.model.typechecking import TypeChecker, check_number, checked_query
@@ -137,6 +138,16 @@ def _check_choice(scope: Scope, left: Node, dist: Dist, is_whole_law: bool) -> N
         if all(_is_free(scope, name) and not lettered(name) for name in map(source, outcome.factors)):
             remedy = f"Write it as one word: {'_'.join(names_in(outcome))}"
             raise InputError("a label has no spaces in it", remedy, outcome.at)
+    for listed in outcomes:
+        check_no_dash(listed)
+    weights = [item.weight for item in dist.args if isinstance(item, Weighted)]
+    are_words = weights and all(isinstance(w, Name) and _is_free(scope, w.text) for w in weights)
+    shares = [rational(outcome) or 0 for outcome in outcomes]
+    if are_words and min(shares) > 0 and sum(shares) == 1:
+        remedy = (
+            "Write Choice(red: 30%, blue: 70%). If the weights are symbols, make the last 1 less the others."
+        )
+        raise InputError("an outcome comes before its colon, and its weight after", remedy, dist.at)
     first, *others = outcomes
     is_number = type_of(scope, first).kind == "number" and not isinstance(first, tree.Range)
     if is_whole_law and is_number and not others and not isinstance(dist.args[0], Vector):

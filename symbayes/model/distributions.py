@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from symbayes.errors import InputError, Span, did_you_mean
 from symbayes.families.catalogue import FAMILIES, FORMS
@@ -41,6 +42,7 @@ def family_names() -> list[str]:
     return [*FAMILIES, *FORMS]
 
 
+@lru_cache(maxsize=1024)
 def family_called(word: str) -> str | None:
     typed = word.lower().replace("_", "")
     for name in family_names():

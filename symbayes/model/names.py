@@ -18,7 +18,9 @@ from symbayes.notation.names import LETTERS, lettered
 from symbayes.notation.plain import source
 from symbayes.notation.tree import Ask, Constant, Dist, Index, Name, Node, Relation, Statement, names_in
 
+_STATISTICS = ("mean", "average", "median", "mode", "sd", "variance")
 _SHORTEST_WORD = 4
+_LONGEST_WORD = 40
 
 
 def constants_used_as_names(statements: Iterable[Statement]) -> set[str]:
@@ -43,9 +45,8 @@ def _probabilities(dist: Dist) -> Iterator[Node]:
         role, arg = (arg.name, arg.value) if isinstance(arg, tree.Keyword) else (role, arg)
         if role in domains and domains[role].high == PROBABILITY.high:
             yield from arg.items if isinstance(arg, tree.Vector) else tree.leaves(arg)
-    for arg in dist.args:
-        if isinstance(arg, tree.Weighted) and tree.Add((ONE, tree.Neg(arg.weight))) in tree.walk(dist):
-            yield arg.weight
+    weights = {arg.weight for arg in dist.args if isinstance(arg, tree.Weighted)}
+    yield from (weight for weight in weights if tree.Add((ONE, tree.Neg(weight))) in weights)
 
 
 def check_names(model: Model) -> None:
@@ -91,6 +92,13 @@ def check_query_names(model: Model, query: Query) -> None:
         if word := next((child for child in tree.children(part) if child in words), None):
             remedy = "Write numbers with no words or units. For a symbol here, use a letter."
             raise InputError(f"{source(word)} is not defined in the model", remedy, word.at)
+    asked_about = names_in(*(query.inner or query).targets)
+    for relation in relations:
+        subject, value = relation.operands[0], relation.operands[-1]
+        is_outcome = relation.operators in (("=",), ("!=",)) and source(subject) in asked_about
+        if value in words and (is_outcome or source(value) in _STATISTICS):
+            remedy = "Give its value, or list the outcomes that you mean. For a symbol, use a letter."
+            raise InputError(f"{source(value)} is not defined in the model", remedy, value.at)
     for name, other in product(new, known):
         # By custom x is a value of X.
         is_compared = any({name, other} <= {*names_in(relation)} for relation in relations)
@@ -131,19 +139,31 @@ def _without_subscripts(node: Node) -> Node:
 
 def _check_spellings(model: Model, free: list[str], unused: list[str], formulas: Collection[Node]) -> None:
     idle = {*unused, *(name for name in model.variables if len(name) > 1)}.difference(names_in(*formulas))
-    by_initial: dict[str, list[str]] = {}
+    by_variant: dict[str, list[str]] = {}
     for other in (*model.scope.types, *free):
-        by_initial.setdefault(other[0].lower(), []).append(other)
+        for variant in _variants(other):
+            by_variant.setdefault(variant, []).append(other)
+    idle_letters = [other for other in LETTERS if other in idle]
     for name in reversed(free):
-        for other in (other for other in by_initial[name[0].lower()] if other != name):
+        near = [other for variant in _variants(name) for other in by_variant[variant]]
+        for other in (other for other in (*near, *idle_letters) if other != name):
             if name.lower() == other.lower():
                 # N and n, or Sigma and sigma, are often two things.
                 is_slip = other in idle or not (lettered(name) and lettered(other))
             else:
-                is_short = other in idle and other in LETTERS and len(name) > 2 and other.startswith(name)
+                is_short = other in idle_letters and len(name) > 2 and other.startswith(name)
                 is_slip = is_short or _is_misspelling(name, other)
             if is_slip and name not in symbols_behind(model, {other} & model.variables.keys()):
                 raise _misspelt(name, other, formulas)
+
+
+def _variants(name: str) -> list[str]:
+    """In lower case, whole and with each letter left out. Two names that are nearly alike share one."""
+    lower = name.lower()
+    return [
+        lower,
+        *(lower[:k] + lower[k + 1 :] for k, c in enumerate(lower[:_LONGEST_WORD]) if k and c.isalpha()),
+    ]
 
 
 def _check_run_together(model: Model, free: list[str], formulas: Collection[Node]) -> None:

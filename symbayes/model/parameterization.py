@@ -42,7 +42,8 @@ def _suggests(family: Family, reading: OtherReading, argument: Node) -> bool:
         if reading.power == 1 and any(power > 0 and _words(base) & own for base, power in factors):
             continue
         if not reading.words:
-            if len(factors) == 1 and factors[0][1] == reading.power:
+            powers = {abs(power) for base, power in factors if rational(base) is None or abs(power) != 1}
+            if powers == {reading.power}:
                 return True
             continue
         # Each use counts: sigma * sigma is a variance, and odds/(1 + odds) a probability.

@@ -9,7 +9,7 @@ from symbayes.model.expanding import expanded
 from symbayes.model.names import check_query_names
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import ABOUT_EVENTS as ABOUT_EVENTS
-from symbayes.model.structure import Model, Query
+from symbayes.model.structure import SUMMARIES, Model, Query
 from symbayes.model.typechecking import checked_query
 from symbayes.notation import tree
 from symbayes.notation.build import ONE, ZERO, rational
@@ -20,7 +20,6 @@ from symbayes.notation.tree import Ask, Call, Index, Name, Node, Relation, State
 METHODS = ("formula", "odds", "tree", "table")
 _FUNCTIONS = ("likelihood", "log_likelihood", "loss")
 _OPTIONS = {"interval": ("level",), "decide": ("false_positive", "false_negative")}
-_SUMMARIES = ("sum", "mean", "max", "min", "prod", "median")
 _SYNONYMS = {"probability": "P", "expectation": "E", "mean": "E", "variance": "Var", "mode": "map"}
 
 
@@ -68,6 +67,8 @@ def query_from(model: Model, statement: Statement) -> Query:
 def _without_width(model: Model, event: Node) -> Node:
     """For a continuous θ, the event θ = c is c ≤ θ ≤ c: it has a probability, where p(θ = c) is a density."""
     match event:
+        case tree.Or():
+            return tree.rebuilt(event, lambda part: _without_width(model, part))
         case Relation((Name(name) as subject, value), ("=",)) if name in model.variables:
             if not (model.variables[name].discrete or isinstance(value, Vector)):
                 return Relation((value, subject, value), ("<=", "<="), at=event.at)
@@ -224,7 +225,7 @@ def _subject_and_value(model: Model, condition: Node) -> tuple[Node | None, Node
             sequences = [
                 name for name in names_in(left) if name in model.variables and model.variables[name].index
             ]
-            if isinstance(left, Call) and left.name in _SUMMARIES and sequences:
+            if isinstance(left, Call) and left.name in SUMMARIES and sequences:
                 return _without_indices(model, left), right
     return None, None
 

@@ -11,6 +11,7 @@ from symbayes.errors import Source
 from symbayes.notation.tree import Ask, Call, Node
 
 ABOUT_EVENTS = ("P", "odds", "log_odds", "bayes_factor", "decide")
+SUMMARIES = ("sum", "mean", "max", "min", "prod", "median")
 ABOUT_LIKELIHOOD = ("mle", "likelihood", "log_likelihood", "loss", "penalty")
 
 

@@ -11,15 +11,16 @@ from symbayes.families.catalogue import FAMILIES
 from symbayes.model import distributions
 from symbayes.model.comparisons import Place, check_comparison
 from symbayes.model.conditions import check_no_stray_value, keyword_as_condition, written_out
-from symbayes.model.structure import ABOUT_EVENTS, Scope
+from symbayes.model.structure import ABOUT_EVENTS, SUMMARIES, Scope
 from symbayes.model.value_types import is_zero_or_one, type_of
 from symbayes.notation import tree
 from symbayes.notation.build import TWO, call, number, rational
 from symbayes.notation.plain import source
 from symbayes.notation.tree import Ask, Dist, Index, Keyword, Name, Node, Relation, Vector, names_in
 
-_NO_COMMAS = re.compile(r"[-+−]?[0-9.]+(\s+[-+−][0-9.]+)+")
-_REPEATED = re.compile(r"[0-9.]+ ?[xX×] ?[0-9]+")
+_NO_COMMAS = re.compile(r"[-+−]?[0-9.]+(\s+[-+−][0-9.]+)+|[¼-¾⅐-⅞](\s+[¼-¾⅐-⅞])+")
+_REPEATED = re.compile(r"[0-9.]+ ?([xX×] ?[0-9]+|\([0-9]+\))")
+_MISSING = ("NA", "nan", "NaN")
 
 
 def checked_query(scope: Scope, ask: Node) -> Node:
@@ -103,13 +104,15 @@ class TypeChecker:
                 node = tree.rebuilt(node, _ungrouped)
                 self._check_numbers(*tree.children(node))
             case Vector():
-                _check_list(node)
+                _check_list(self.scope, node)
             case Index():
                 self._check_index(node)
-            case tree.Weighted(_, weight):
+            case tree.Weighted(outcome, weight):
+                _check_no_range(outcome)
                 self._check_numbers(weight)
             case tree.Call(name, args) if name != "count":
                 self._check_numbers(*args)
+                self._check_sample(node)
         return tree.rebuilt(node, self.value)
 
     def condition(self, node: Node) -> Node:
@@ -168,6 +171,17 @@ class TypeChecker:
         for node in nodes:
             check_number(self.scope, node)
 
+    def _check_sample(self, call: tree.Call) -> None:
+        match call:
+            case tree.Call(summary, (Name(name) as sample,)) if (
+                summary in SUMMARIES and name in self.scope.random
+            ):
+                if type_of(self.scope, sample).axes == 0:
+                    remedy = (
+                        f"For a sample, declare {name}[i] ~ ... For its expected value, ask for E({name})."
+                    )
+                    raise InputError(f"{name} is one draw, not a sample with a {summary}", remedy, call.at)
+
     def _check_index(self, node: Index) -> None:
         self._check_numbers(*node.indices)
         name, axes = source(node.base), type_of(self.scope, node.base).axes
@@ -221,9 +235,11 @@ def _check_no_range(node: Node) -> None:
         raise InputError("a range is not one value", remedy, node.at)
 
 
-def _check_list(node: Vector) -> None:
+def _check_list(scope: Scope, node: Vector) -> None:
     for item in node.items:
         _check_no_range(item)
+        if isinstance(item, Name) and item.text in _MISSING and item.text not in scope.types:
+            raise InputError(f"{item.text} is not defined in the model", "Leave missing values out.", item.at)
         typed = item.at.text if item.at and isinstance(item, tree.Add | tree.Mul) else ""
         if _NO_COMMAS.fullmatch(typed):
             remedy = "Put commas between values. In a sum, put a space on each side of the sign."

@@ -18,7 +18,7 @@ _MIXED = re.compile(rf"([0-9]{{1,9}})(?:{_SPACE}?({_VULGAR})|{_SPACE}({_SLASHED}
 _ROUND_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,000)+(?![0-9]|,[0-9])")
 _PERCENT = re.compile(rf"{_SPACE}?(?:%|per ?cent\b)")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{2,3})*,[0-9]{3}(?:\.[0-9]+)?%?")
-_DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?%?")
+_DECIMAL_COMMA = re.compile(r"[0-9]+(?:\.[0-9]{3})*,[0-9]+(?:[eE][-+]?[0-9]+)?%?")
 _SEVERAL_THOUSANDS = re.compile(r"[1-9][0-9]?,[0-9]{3}(?:,[1-9][0-9]?,[0-9]{3})+")
 _RAISED_POINT = re.compile(r"·([0-9]+)(?![0-9.^⁻⁰¹²³⁴-⁹])")
 _SHORTENED = re.compile(r"(?![2-9].$)[0-9.]+[kKM]")
@@ -113,12 +113,13 @@ def _check_commas(source: Source, tokens: Sequence[Token], commas: list[int]) ->
     gaps = {source.text[tokens[place].start : tokens[place].end + 1] for place in commas}
     has_wider = any(gap[0] == ";" or gap[1:].isspace() for gap in gaps - {",\n", ",\r"})
     has_wider |= not gaps.isdisjoint([",\n", ",\r"]) and all(len(chain) == 1 for chain in chains)
+    has_wider |= any(tokens[place].spaced for place in commas)
     all_numbers = all(_as_one_number(run.text) for run in runs.values())
     for first, run in runs.items():
         before = [token for token in tokens[max(0, first - 2) : first] if not token.is_sign("-")][-1:]
         sign = before[0].text if before and before[0].kind == "sign" else ""
         if (
-            (has_wider and all_numbers)
+            (has_wider and (all_numbers or _THOUSANDS.fullmatch(run.text)))
             or re.search(r",0[0-9]", run.text)
             or (sign in RELATIONS and _as_one_number(run.text))
             or (
@@ -143,7 +144,7 @@ def _as_one_number(typed: str) -> list[str]:
     if _THOUSANDS.fullmatch(typed):
         readings.append(typed.replace(",", ""))
     if _DECIMAL_COMMA.fullmatch(typed):
-        readings.append(typed.replace(",", "."))
+        readings.append(typed.replace(".", "").replace(",", "."))
     return readings
 
 

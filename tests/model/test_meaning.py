@@ -9,6 +9,7 @@ from symbayes import InputError, SymbayesError, derive
 from symbayes.model.problems import pose, problem_text
 from symbayes.model.queries import read_query
 from symbayes.model.reading import read_model
+from symbayes.notation.plain import source
 
 DIE = "die ~ Choice(1..6); "
 CAB = "cab ~ Choice(blue: 1, green: 1, red: 2); size ~ Choice(big, small); "
@@ -104,6 +105,11 @@ def test_it_means_what_a_statistician_means(text, answer):
         (COUNTS + "find mle(r | n = 1.000, sum(x) = 5)", "1000 for thousands"),
         ("x[i] ~ Choice(1: p, 2: 1 - p); find mle(p | x = [1, 3])", "x cannot be 3"),
         ("x = [1, 2]; y[i] ~ Normal(w x, 1)", r"cannot be a list.*x\[i\]"),
+        (DIE + "find P(die = 6 | die = high)", "high is not defined"),
+        ("x ~ Normal(5, 1); find P(x > mean)", "mean is not defined"),
+        ("x ~ Poisson(r); find mle(r | sum(x) = 3)", r"one draw.*x\[i\]"),
+        ("k ~ Binomial(100, 0.5); find P(k > 60%)", "not a percentage"),
+        (COUNTS + "find mle(r | x = [5 g, 6 g])", "no unit"),
         ("a = b = 2; t ~ Beta(a, b)", "one equals sign"),
     ],
 )
@@ -125,6 +131,9 @@ def test_a_wrong_type_is_refused(text, said):
         ("Choice(1:6)", r"Choice\(1\.\.6\)"),
         ("Choice(a: 1, a: 2)", "weight twice"),
         ("Choice(light blue, dark blue)", "light_blue"),
+        ("Choice(18-25: 1, 26-40: 3)", r"18\.\.25"),
+        ("Choice(0..1: 1, 2: 3)", "a range is not one value"),
+        ("Choice(30%: red, 70%: blue)", "before its colon"),
         ("Density(2 x, 0, 1)", "Did you mean theta where it has x"),
     ],
 )
@@ -137,7 +146,17 @@ def test_what_follows_the_tilde_is_a_distribution(law, said):
     [
         *(
             (f"Normal(0, {name})", f"sd = {name}", f"variance = {name}")
-            for name in ("sigma", "s", "sd", "sigma_0", "noiseSD", "sigma[i]", "sigma/sqrt(m)", "sqrt(v)")
+            for name in (
+                "sigma",
+                "s",
+                "sd",
+                "sigma_0",
+                "noiseSD",
+                "sigma[i]",
+                "sigma/sqrt(m)",
+                "sqrt(v)",
+                "2/sqrt(m)",
+            )
         ),
         ("Normal(0, tau)", "precision = tau", "variance = tau"),
         ("LogNormal(0, sigma)", "sd = sigma", "variance = sigma"),
@@ -222,6 +241,11 @@ def test_a_name_that_cuts_the_model_apart_is_refused(text, said):
 )
 def test_a_question_about_independent_things_is_answered(text, answer):
     assert str(derive(text)[0].exact) == answer
+
+
+def test_single_values_of_a_continuous_variable_are_events_and_not_densities():
+    (event,) = posed("x ~ Uniform(0, 4); find P(x in {1, 2})").query.targets
+    assert source(event) == "1 <= x <= 1 or 2 <= x <= 2"
 
 
 def test_a_query_read_apart_from_its_model_is_checked_alike():
