@@ -1,119 +1,81 @@
 """The verdict on one typed answer, and on a student's answers to one problem."""
 
-import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from symbayes import limits
-from symbayes.errors import SymbayesError
+from symbayes.errors import Refusal
 from symbayes.grading import typed
-from symbayes.grading.formulas import judge_distribution, judge_formula
-from symbayes.grading.numbers import follows, judge_number, judge_numbers
-from symbayes.grading.verdict import NOTES, RIGHT, Status, Verdict, review, wrong
-from symbayes.notation.arithmetic import Value, mp
-from symbayes.quizzes.key_schema import Choice, MessageGoal, Part, Problem
+from symbayes.grading.distributions import judge_distribution
+from symbayes.grading.following import Answered, with_follow_through
+from symbayes.grading.formulas import judge_formula
+from symbayes.grading.numbers import judge_number, judge_numbers
+from symbayes.grading.options import judge_choice, judge_message
+from symbayes.grading.verdict import Status, Unsure, Verdict, review
+from symbayes.quizzes.key_schema import Kind, Part, Problem
 
 _SECONDS_PER_ANSWER = 2.0
-_SYNONYMS = {"true": ("t", "yes", "y"), "false": ("f", "no", "n"), "yes": ("y", "true"), "no": ("n", "false")}
+_EITHER_COMMA = re.compile(r"(?<![\d.,])([1-9]\d{0,2}),(\d{3})(?![\d.]|,\d)")
 
 
+@lru_cache(maxsize=4096)
 def judge(part: Part, answer: str, model: str = "") -> Verdict:
     """What cannot be read with confidence goes to a person, and is never called wrong."""
-    if part.kind == "written":
+    if part.kind == Kind.WRITTEN:
         return review("written")
     if not answer.strip(" \t\n-–—"):
         return Verdict(Status.BLANK)
     if len(answer) > typed.LONGEST:
         return review("too long")
-    if part.choices:
-        return _judge_choice(part.choices, answer)
-    if part.message:
-        return _judge_message(part.message, answer)
-    text = typed.tidied(answer)
     try:
-        if part.kind == "number" and typed.FINDERS["decimal"].match(text):
-            return _judge_mathematics(part, text, model)
         with limits.time_limit(_SECONDS_PER_ANSWER):
-            return _judge_mathematics(part, text, model)
-    except (TimeoutError, RecursionError, OverflowError, SymbayesError):
+            return _judge_by_kind(part, answer, model)
+    except Unsure as doubt:
+        return review(*doubt.args)
+    except (TimeoutError, RecursionError, OverflowError, Refusal):
         return review("unreadable")
 
 
-def _judge_mathematics(part: Part, text: str, model: str) -> Verdict:
-    if part.kind == "distribution":
+def _judge_by_kind(part: Part, answer: str, model: str) -> Verdict:
+    if part.choices:
+        return judge_choice(part.choices, answer)
+    if part.message:
+        return judge_message(part.message, answer)
+    text = typed.tidied(answer)
+    if part.kind == Kind.DISTRIBUTION:
         return judge_distribution(part, text, model)
     if not part.blanks:
         return judge_formula(part, text, model)
-    return (
-        judge_numbers(part, text) if part.blanks[1:] or part.kind == "numbers" else judge_number(part, text)
-    )
-
-
-def _bare(text: str) -> str:
-    return re.sub(r"\\(?:operatorname|mathrm|text|left|right)|[\s$\\{}*]|\.$", "", text).casefold()
-
-
-def _by_text(choices: Sequence[Choice], text: str) -> list[Choice]:
-    words = _bare(text)
-    return [c for c in choices if words in (_bare(c.text), *_SYNONYMS.get(_bare(c.text), ()))]
-
-
-def _by_letter(choices: Sequence[Choice], answer: str) -> list[Choice]:
-    """Words after the letter must not name another option, and after a bare letter must name its own."""
-    if not (found := typed.FINDERS["letter"].match(typed.tidied(answer))):
-        return []
-    letter, mark, rest = found.groups("")
-    lettered = [choice for choice in choices if choice.letter.lower() == letter.lower()]
-    if rest and (named := _by_text(choices, rest) or _by_text(choices, rest.strip("()"))):
-        return [choice for choice in lettered if choice in named]
-    return lettered if not rest or mark in tuple(")].:") else []
-
-
-def _judge_choice(choices: Sequence[Choice], answer: str) -> Verdict:
-    match _by_letter(choices, answer) or _by_text(choices, answer):
-        case [Choice(correct=True)]:
-            return RIGHT
-        case [chosen]:
-            return Verdict(Status.WRONG, chosen.feedback, chosen.mistake)
-    return review("no option")
-
-
-def _judge_message(goal: MessageGoal, answer: str) -> Verdict:
-    ratios = {word.casefold(): ratio for word, ratio in goal.ratios.items()}
-    words = [word.strip("\"'“”‘’.!?()[]{}") for word in re.split(r"(?:\s-\s|[\s,;+&/])+", answer.casefold())]
-    words = [word for word in words if word and (word in ratios or word != "and")]
-    if not words or not ratios.keys() >= set(words):
-        return review("words")
-    if not len(words) == len(set(words)) == goal.length:
-        return wrong("length")
-    product = math.prod(ratios[word] for word in words)
-    too_low = goal.at_least is not None and product < goal.at_least
-    return wrong("weak") if too_low or (goal.at_most is not None and product > goal.at_most) else RIGHT
+    return judge_numbers(part, text) if part.blanks[1:] else judge_number(part, text)
 
 
 def judge_problem(
     problem: Problem, answers: Mapping[str, str], follow_through: float = 1
 ) -> dict[str, Verdict]:
-    """By label. A part that follows from the student's own earlier numbers earns that share of its points."""
-    verdicts: dict[str, Verdict] = {}
-    parts = {part.label: part for part in problem.parts}
-    for label, part in parts.items():
-        verdict = judge(part, answers.get(label, ""), problem.model or "")
-        if verdict.status is Status.WRONG and verdict.numbers and follow_through > verdict.share:
-            links = [link for link in part.follow_through if link.earlier in verdicts]
-            carried = ((k.formula, n) for k in links for n in _carried(parts[k.earlier], verdicts[k.earlier]))
-            if any(follows(part, formula, numbers, verdict.numbers) for formula, numbers in carried):
-                verdict = replace(
-                    verdict, status=Status.FOLLOWS, note=NOTES["follows"], mistake=None, share=follow_through
-                )
-        verdicts[label] = verdict
-    return verdicts
+    """By label. A part that follows from the student's own earlier numbers earns that share of its points.
+
+    `answers` are all of one student's, which show what that student means by a comma.
+    """
+    answered: dict[str, Answered] = {}
+    for part in problem.parts:
+        text = answers.get(part.label, "")
+        verdict = judge(part, text, problem.model or "")
+        if verdict.status is Status.RIGHT and _goes_against_habit(text, verdict, answers.values()):
+            verdict = review("comma")
+        verdict = with_follow_through(Answered(part, text, verdict), answered, follow_through)
+        answered[part.label] = Answered(part, text, verdict)
+    return {label: one.verdict for label, one in answered.items()}
 
 
-def _carried(part: Part, verdict: Verdict) -> Iterator[Sequence[Value]]:
-    """The numbers that a student may have gone on with: as typed, or as they were before rounding."""
-    # From 0, every product is 0, which shows no method.
-    if any(verdict.numbers):
-        yield verdict.numbers
-    yield from ([mp.mpf(v) for v in m.values] for m in part.mistakes if m.mistake == verdict.mistake)
+def _goes_against_habit(text: str, verdict: Verdict, answers: Iterable[str]) -> bool:
+    """Whether `1,234` was read with a decimal comma for a student who writes only points, or the reverse."""
+    if not (match := _EITHER_COMMA.search(text)):
+        return False
+    others = " ".join(answer for answer in answers if answer != text)
+    points, commas = re.search(r"\b0\.\d", others), re.search(r"(?<![\d.,(])\b0,\d", others)
+    sizes = {round(abs(float(number)) * 1000) for number in verdict.numbers}
+    digits = int(match[1] + match[2])
+    return bool(
+        (points and not commas and digits in sizes) or (commas and not points and digits * 1000 in sizes)
+    )

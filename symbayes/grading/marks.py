@@ -1,5 +1,6 @@
 """A class's marks."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,13 +10,15 @@ from symbayes.files.tables import heading
 from symbayes.grading.identifying import Versions
 from symbayes.grading.marking import judge, judge_problem
 from symbayes.grading.responses import Decision, Response
+from symbayes.grading.typed import split_outside_brackets
 from symbayes.grading.verdict import Status, Verdict
 from symbayes.notation.numbers import decimal_text
-from symbayes.quizzes.key_schema import Key, Part, Problem, Version
+from symbayes.quizzes.key_schema import Key, Kind, Part, Problem, Version
 
 _SHIFTED = (
     "A comma outside quotation marks seems to have split an answer in this row, and moved the later ones."
 )
+_LONGEST_FORMULA = 40
 _NO_COLUMN = "The responses have no column for this part."
 
 
@@ -169,11 +172,19 @@ def _expected(part: Part) -> str:
         return ", ".join(choice.letter for choice in part.choices if choice.correct)
     if part.message:
         return "for example: " + " ".join(part.message.example)
-    if part.kind not in ("number", "numbers"):
+    if part.kind not in (Kind.NUMBER, Kind.NUMBERS):
         return part.model_answer or part.answer or ""
-    decimals = ", ".join(decimal_text(blank.value, part.decimals or 0) for blank in part.blanks)
-    is_short = part.answer and len(part.answer) <= 40 and not part.answer.replace(".", "").isdigit()
-    return f"{decimals} (exactly {part.answer})" if is_short else decimals
+    # A table's `answer` may be only its last column, so it is used only if it has every blank's number.
+    entries = split_outside_brackets(re.sub(r"[][]", "", part.answer or ""), ",")
+    exact = entries if len(entries) == len(part.blanks) else [""] * len(part.blanks)
+    shown = []
+    for blank, formula in zip(part.blanks, exact, strict=True):
+        number = decimal_text(blank.value, part.decimals or 0)
+        if formula and len(formula) <= _LONGEST_FORMULA and not re.fullmatch(r"-?[\d.]+", formula):
+            number += f" (exactly {formula})"
+        name = re.sub(r"[$\\{}]", "", blank.name)
+        shown.append(f"{name}: {number}" if name and part.blanks[1:] else number)
+    return "; ".join(shown)
 
 
 def _decided(

@@ -1,151 +1,254 @@
 """Marking one number, or several."""
 
+import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from symbayes.errors import SymbayesError
-from symbayes.files.tables import heading
-from symbayes.grading import typed
-from symbayes.grading.verdict import NOTES, RIGHT, Status, Verdict, review
-from symbayes.notation.arithmetic import Undefined, Value, array, divide, is_array, less, minus, plus
-from symbayes.notation.evaluate import Unknown, evaluate
-from symbayes.notation.parser import parse_expression
-from symbayes.notation.spelling import plain_letters
-from symbayes.quizzes.key_schema import Part
+from symbayes.grading import labels, typed
+from symbayes.grading.reading import exact, letter_values, numbers_in
+from symbayes.grading.verdict import NOTES, RIGHT, Status, Unsure, Verdict
+from symbayes.notation.arithmetic import Value, close, divide, less, minus, plus, times
+from symbayes.quizzes.key_schema import Kind, Part
+from symbayes.quizzes.units import MEASURES, unit_named
 
-Readings = Sequence[Sequence[Value]]
-"""For each blank, the numbers that the student may have meant."""
-
-_FLOAT_PRECISION = 10**14
+FLOAT_PRECISION = 10**12
+ROUGHLY = 0.05
+"""How far a line of working, with its rounded numbers, may lie from the answer that it is set equal to."""
+JOINING_WORDS = ("per", "a", "an", "each", "square", "sq")
+SCALING_WORDS = r"^(?:k|.*illion|thousand.*|hundred.*|dozen|half|fold|more|less|fewer|against|minus|plus)$"
 _MINUTES_IN_A_DAY = 1440
 
 
 def is_near(number: Value, target: Value, tolerance: Value) -> bool:
     """Inclusive: the key's floats are not allowed to push a number on the boundary outside it."""
-    exact, allowed = (Fraction(str(x)) if isinstance(x, float) else x for x in (target, tolerance))
-    return not less(plus(allowed, divide(abs(exact), _FLOAT_PRECISION)), abs(minus(number, exact)))
+    centre, allowed = (exact(x) if isinstance(x, float) else x for x in (target, tolerance))
+    return not less(plus(allowed, divide(abs(centre), FLOAT_PRECISION)), abs(minus(number, centre)))
 
 
-def _hits(part: Part, readings: Readings, targets: Sequence[Value]) -> list[bool]:
-    pairs = zip(readings, targets, strict=True)
-    return [any(is_near(n, target, part.tolerance or 0) for n in numbers) for numbers, target in pairs]
+def hits(part: Part, numbers: Sequence[Value], targets: Sequence[Value]) -> list[bool]:
+    return [is_near(n, target, part.tolerance or 0) for n, target in zip(numbers, targets, strict=True)]
 
 
-def is_right(part: Part, readings: Readings) -> bool:
-    return all(_hits(part, readings, [blank.value for blank in part.blanks]))
+def is_right(part: Part, place: int, number: Value) -> bool:
+    return is_near(number, part.blanks[place].value, part.tolerance or 0)
 
 
-def judge_readings(part: Part, readings: Readings) -> Verdict:
-    """Where a comma leaves two readings, one that is right was surely the one meant."""
-    hits, numbers = _hits(part, readings, [b.value for b in part.blanks]), tuple(n[0] for n in readings)
-    if all(hits):
-        return replace(RIGHT, numbers=numbers)
-    share = sum(hits) / len(hits) if part.kind == "numbers" else 0
-    known = [m for m in part.mistakes if len(m.values) == len(hits) and all(_hits(part, readings, m.values))]
-    if known:
-        nearest = min(known, key=lambda mistake: abs(mistake.values[0] - float(numbers[0])))
-        return Verdict(Status.WRONG, nearest.feedback, nearest.mistake, share, numbers)
-    return Verdict(Status.WRONG, NOTES["some"] if any(hits) else "", None, share, numbers)
+def judge_values(part: Part, numbers: Sequence[Value]) -> Verdict:
+    """The verdict on the student's number for each blank."""
+    right = hits(part, numbers, [blank.value for blank in part.blanks])
+    blanks = tuple(Status.RIGHT if hit else Status.WRONG for hit in right)
+    if all(right):
+        return replace(RIGHT, numbers=tuple(numbers), blanks=blanks)
+    share = sum(right) / len(right) if part.kind == Kind.NUMBERS else 0
+    verdict = Verdict(Status.WRONG, NOTES["some"] if any(right) else "", None, share, tuple(numbers), blanks)
+    known = [m for m in part.mistakes if len(m.values) == len(right) and all(hits(part, numbers, m.values))]
+    if not known:
+        return verdict
+    nearest = min(known, key=lambda mistake: abs(mistake.values[0] - float(numbers[0])))
+    return replace(verdict, note=nearest.feedback, mistake=nearest.mistake)
 
 
 def judge_number(part: Part, text: str) -> Verdict:
-    *earlier, last = typed.sides(text)
-    verdict = _one_number(part, last)
-    if verdict.status is Status.RIGHT or all(
-        _one_number(part, s).status is not Status.RIGHT for s in earlier
-    ):
-        return verdict
-    return RIGHT if _is_rounded(last, part.blanks[0].value, units=Fraction(1, 2)) else review("chain")
-
-
-def _one_number(part: Part, text: str) -> Verdict:
-    if odds := typed.odds(text):
-        return _given_as_odds(part, odds)
-    numbers, value = typed.values(text), part.blanks[0].value
-    if typed.FINDERS["date"].match(text):
-        return review("date")
-    if not numbers:
-        return _with_unit(part, text)
-    verdict = judge_readings(part, [numbers])
-    if verdict.status is Status.RIGHT or verdict.mistake:
-        return verdict
-    if typed.FINDERS["day number"].match(text) or (part.quantity == "odds" and _is_time(text, part)):
-        return review("date")
-    if 0 < value <= 1 and "%" not in text and is_right(part, [[divide(n, 100) for n in numbers]]):
-        return review("no percent sign")
-    if typed.FINDERS["pointed thousands"].match(text) and is_right(part, [[numbers[0] * 1000]]):
-        return review("thousands")
-    return replace(verdict, note=NOTES["precision"]) if _is_rounded(text, value, units=1) else verdict
-
-
-def _with_unit(part: Part, text: str) -> Verdict:
-    """The key knows no units, so 210 seconds for 3.5 minutes must not be called wrong."""
-    if not ((match := typed.FINDERS["unit"].match(text)) and (numbers := typed.values(match[1]))):
-        return review("unreadable")
-    verdict = judge_readings(part, [numbers])
-    return verdict if verdict.status is Status.RIGHT or verdict.mistake else review("unit")
-
-
-def _given_as_odds(part: Part, odds: Sequence[Value]) -> Verdict:
-    if part.quantity in ("odds", "bayes_factor"):
-        return judge_readings(part, [odds])
-    chances = [divide(value, plus(1, value)) for value in odds]
-    if part.quantity == "P" and is_right(part, [chances]):
-        return replace(RIGHT, note=NOTES["odds"], numbers=(chances[0],))
-    if is_right(part, [odds]):
-        return review("colon")
-    return judge_readings(part, [chances]) if part.quantity == "P" else review("unreadable")
-
-
-def _is_rounded(text: str, value: float, units: Fraction | int) -> bool:
-    """Whether a decimal is the value to within so many units of its own last place."""
-    if not (match := typed.FINDERS["decimal"].match(text)):
-        return False
-    unit = Fraction(1, 10 ** (len(match[1] or "") + 2 * len(match[2])))
-    return any(unit * 5 <= abs(n) and is_near(n, value, units * unit) for n in typed.values(text))
-
-
-def _is_time(text: str, part: Part) -> bool:
-    """A spreadsheet saves 10:99 as that many hours and minutes, in days."""
-    days = next(iter(typed.values(text)))
-    if not isinstance(days, Fraction) or len(text) < 8:
-        return False
-    odds = Fraction(part.blanks[0].value).limit_denominator(10_000)
-    return is_near(days, Fraction(60 * odds.numerator + odds.denominator, _MINUTES_IN_A_DAY), 1e-6)
+    label, rest = typed.labelled(text)
+    if "=" not in text and typed.FINDERS["plain label"].match(label):
+        text = f"{label} = {rest}"
+    verdict, last = judge_values(part, [number_for(part, 0, text)]), typed.sides(text)[-1]
+    if verdict.status is Status.RIGHT and part.quantity == "P" and _odds(last, part):
+        return replace(verdict, note=NOTES["odds"])
+    if verdict.status is Status.WRONG and not verdict.mistake and _is_rounded(last, part.blanks[0].value, 1):
+        return replace(verdict, note=NOTES["precision"])
+    return verdict
 
 
 def judge_numbers(part: Part, text: str) -> Verdict:
     if typed.FINDERS["date"].match(text):
-        return review("date")
-    fitting = [entries for entries in typed.lists(text) if len(entries) == len(part.blanks)]
-    for entries in fitting:
-        readings = [typed.values(typed.sides(entry)[-1]) for entry in _in_order(part, entries)]
-        if all(readings):
-            verdict = judge_readings(part, readings)
-            by_size = sorted(readings, key=lambda numbers: float(numbers[0]))
-            shuffled = all(_hits(part, by_size, sorted(blank.value for blank in part.blanks)))
-            return (
-                review("order")
-                if shuffled and verdict.status is Status.WRONG and not verdict.mistake
-                else verdict
-            )
-    return review("unreadable" if fitting else "count")
+        raise Unsure("date")
+    doubts = []
+    for entries in typed.lists(text):
+        if len(entries) == len(part.blanks):
+            try:
+                return _judge_entries(part, entries)
+            except Unsure as doubt:
+                doubts.append(doubt)
+    raise doubts[0] if doubts else Unsure("count")
 
 
-def _in_order(part: Part, entries: list[str]) -> list[str]:
-    """Entries that all carry the blanks' names may come in any order."""
-    named = {heading(plain_letters(typed.sides(entry)[0])): entry for entry in entries}
-    names = [heading(blank.name) for blank in part.blanks]
-    return [named[name] for name in names] if sorted(named) == sorted(names) else entries
+def _judge_entries(part: Part, entries: Sequence[str]) -> Verdict:
+    texts = labels.in_order(part.blanks, entries)
+    numbers = [number_for(part, place, typed.tidied(text)) for place, text in enumerate(texts)]
+    verdict = judge_values(part, numbers)
+    shuffled = all(hits(part, sorted(numbers, key=float), sorted(blank.value for blank in part.blanks)))
+    is_labelled = len({typed.labelled(entry)[0] for entry in entries} - {""}) > 1
+    if shuffled and not is_labelled and verdict.status is Status.WRONG and not verdict.mistake:
+        raise Unsure("order")
+    return verdict
 
 
-def follows(part: Part, formula: str, earlier: Sequence[Value], numbers: Sequence[Value]) -> bool:
-    """Whether the numbers are what the formula gives from the student's earlier ones."""
-    with suppress(SymbayesError, Unknown, Undefined, OverflowError):
-        names = {f"earlier_{place}": number for place, number in enumerate(earlier, 1)}
-        result = evaluate(parse_expression(formula), names)
-        targets = list((result if is_array(result) else array([result])).flat)
-        return len(targets) == len(numbers) and all(_hits(part, [[number] for number in numbers], targets))
-    return False
+def number_for(part: Part, place: int, text: str) -> Value:
+    """The number given for one blank, perhaps after working. Raises Unsure if there is doubt."""
+    first, *others = text.split(" or ")
+    if others and first.count("(") == first.count(")"):
+        # The same answer may be given in two forms.
+        numbers = [number_for(part, place, form.strip(", ")) for form in (first, *others)]
+        if not all(is_right(part, place, number) for number in numbers):
+            raise Unsure("hedge")
+        return numbers[-1]
+    *earlier, last = typed.sides(text)
+    if earlier and labels.contradicts(earlier[0], part.blanks[place]):
+        raise Unsure("labels")
+    if any(_is_another_measure(part, word) for side in earlier for word in re.findall("[a-z]{4,}", side)):
+        raise Unsure("unit")
+    number = _one_number(part, place, last)
+    for side in earlier:
+        working = _working_value(part, place, side)
+        if working is None or is_right(part, place, working) == is_right(part, place, number):
+            continue
+        if is_right(part, place, working) and _is_rounded(last, working, Fraction(1, 2)):
+            return working
+        if is_right(part, place, working) or not _leads_to(side, working, last, number):
+            raise Unsure("chain")
+    return number
+
+
+def _is_another_measure(part: Part, word: str) -> bool:
+    """In the plural, since a `second` test is no unit."""
+    unit = unit_named(word)
+    return word.endswith("s") and unit in MEASURES and unit not in (part.units or ())
+
+
+def _working_value(part: Part, place: int, side: str) -> Value | None:
+    """None for a label, and for working in letters."""
+    is_number = numbers_in(side, {})[0] or _odds(side, part) or typed.FINDERS["worded"].match(side)
+    if not is_number or not re.search(r"\d", side):
+        return None
+    return _one_number(part, place, side, is_working=True)
+
+
+def _leads_to(side: str, working: Value, last: str, number: Value) -> bool:
+    """Whether an earlier side differs from the last only by rounding, or by being made a percentage."""
+    if typed.FINDERS["decimal"].match(side):
+        return _is_rounded(last, working, Fraction(1, 2))
+    return close(working, number, ROUGHLY) or ("%" in last and close(working, times(number, 100), ROUGHLY))
+
+
+def _one_number(part: Part, place: int, text: str, is_working: bool = False) -> Value:
+    if typed.FINDERS["date"].match(text) and not is_working:
+        raise Unsure("date")
+    if odds := _odds(text, part):
+        return _given_as_odds(part, place, odds)
+    if cut := typed.FINDERS["cut short"].match(text):
+        return _continued(part, place, *cut.groups())
+    usual, others = numbers_in(text, letter_values(part))
+    if not usual:
+        return _one_number(part, place, _without_unit(part, text))
+    number = _nearest(part, place, usual)
+    if is_right(part, place, number) or is_working:
+        return number
+    if any(is_right(part, place, other) for other in others):
+        raise Unsure("reading")
+    if not any(
+        is_near(number, m.values[place], part.tolerance or 0) for m in part.mistakes if m.values[place:]
+    ):
+        _refuse_if_mistyped(part, place, text, number)
+    return number
+
+
+def _nearest(part: Part, place: int, numbers: Sequence[Value]) -> Value:
+    """The readings of a comma differ a thousandfold, so the one of the answer's own size is meant."""
+    value = abs(exact(part.blanks[place].value))
+
+    def distance(number: Value) -> Value:
+        size = abs(number)
+        return float(divide(abs(minus(size, value)), plus(size, value))) if size or value else 0
+
+    return min(numbers, key=distance) if numbers[1:] else numbers[0]
+
+
+def _refuse_if_mistyped(part: Part, place: int, text: str, number: Value) -> None:
+    if typed.FINDERS["day number"].match(text) or (part.quantity == "odds" and _is_time(text, number, part)):
+        raise Unsure("date")
+    if not numbers_in(text, {})[0]:
+        # A word may have been read as a product of the question's letters.
+        raise Unsure("unreadable")
+    dashed = typed.FINDERS["dashed odds"].match(text)
+    if dashed and int(dashed[2]) and is_right(part, place, Fraction(int(dashed[1]), int(dashed[2]))):
+        raise Unsure("reading")
+    if 0 < part.blanks[place].value <= 1 and "%" not in text and is_right(part, place, divide(number, 100)):
+        raise Unsure("no percent sign")
+    if typed.FINDERS["pointed thousands"].match(text) and is_right(part, place, times(number, 1000)):
+        raise Unsure("thousands")
+
+
+def _without_unit(part: Part, text: str) -> str:
+    """The number before a unit that is the question's own. A key that has none allows only things counted."""
+    match = typed.FINDERS["unit"].match(text)
+    if not match or not (match[1] or match[3]):
+        raise Unsure("unreadable")
+    for word in re.findall(r"[°£€]|[^\W\d_²³¹]+", f"{match[1]} {match[3]}"):
+        unit = unit_named(word)
+        if re.match(SCALING_WORDS, unit) or typed.FINDERS["hedge"].search(word):
+            raise Unsure("unit")
+        is_own = unit not in MEASURES and unit[2:] if part.units is None else unit in part.units
+        if not is_own and (word.lower() not in JOINING_WORDS or word == match[3]):
+            raise Unsure("unit")
+    return match[2]
+
+
+def _continued(part: Part, place: int, whole: str, digits: str, recurs: str | None, percent: str) -> Value:
+    """What `0.666...` stands for: the key's value if that begins so, else the digits recurring or alone."""
+    scale, value = 100 if percent else 1, exact(part.blanks[place].value)
+    sign, unit = -1 if whole.startswith("-") else 1, Fraction(1, 10 ** len(digits) * scale)
+    number = sign * int(whole.lstrip("-") + digits) * unit
+    begins_so = 0 <= sign * (value - number) < unit
+    if begins_so and unit <= 2 * exact(part.tolerance or 0):
+        return value
+    for length in range(1, len(digits) + 1):
+        period = digits[-length:]
+        endless = number + sign * unit * Fraction(int(period), 10**length - 1)
+        if (recurs or digits.endswith(period * 2)) and is_right(part, place, endless):
+            return endless
+    if begins_so and not is_right(part, place, number):
+        raise Unsure("cut short")
+    return number
+
+
+def _odds(text: str, part: Part) -> list[Value]:
+    """The odds in favour, in `1:4` or `5 to 1 against`."""
+    if not (match := typed.FINDERS["odds"].match(text)):
+        return []
+    first, second = (match[2], match[1]) if (match[3] or "").lower() == "against" else (match[1], match[2])
+    above, below = (numbers_in(side, letter_values(part))[0] for side in (first, second))
+    odds = [divide(a, b) for a in above for b in below if a >= 0 and b > 0]
+    if (match[3] or "").lower() == "on" and any(0 < value < 1 for value in odds):
+        return [divide(1, value) for value in odds]
+    return odds
+
+
+def _given_as_odds(part: Part, place: int, odds: Sequence[Value]) -> Value:
+    if part.quantity in ("odds", "bayes_factor"):
+        return _nearest(part, place, odds)
+    chance = _nearest(part, place, [divide(value, plus(1, value)) for value in odds])
+    if part.quantity == "P" and is_right(part, place, chance):
+        return chance
+    if any(is_right(part, place, value) for value in odds):
+        raise Unsure("colon")
+    if part.quantity != "P":
+        raise Unsure("unreadable")
+    return chance
+
+
+def _is_rounded(text: str, value: Value, units: Fraction | int) -> bool:
+    """Whether a decimal is the value to within so many units of its own last place."""
+    if not (match := typed.FINDERS["decimal"].match(text)):
+        return False
+    unit = Fraction(1, 10 ** (len(match[1] or "") + 2 * len(match[2])))
+    return any(unit * 5 <= abs(n) and is_near(n, value, units * unit) for n in numbers_in(text, {})[0])
+
+
+def _is_time(text: str, days: Value, part: Part) -> bool:
+    """A spreadsheet saves 10:99 as that many hours and minutes, in days."""
+    if not isinstance(days, Fraction) or len(text) < 8:
+        return False
+    odds = Fraction(part.blanks[0].value).limit_denominator(10_000)
+    return is_near(days, Fraction(60 * odds.numerator + odds.denominator, _MINUTES_IN_A_DAY), 1e-6)

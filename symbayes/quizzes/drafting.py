@@ -9,6 +9,7 @@ from typing import Any
 
 from symbayes.derivation import Item
 from symbayes.errors import InputError, Span, SymbayesError
+from symbayes.quizzes.annotating import annotations
 from symbayes.quizzes.authoring import layout
 from symbayes.quizzes.authoring.calls import arguments_for
 from symbayes.quizzes.authoring.exercise import Exercise
@@ -127,11 +128,13 @@ def _finished(
     shared, queries = scene.stated(asked)
     model = "\n".join(filter(None, [shared, *(brief.own_model for brief, _ in built)]))
     whole, parts = [part for _, part in built], []
-    for place, (part, query) in enumerate(zip(whole, queries, strict=True)):
+    for place, (part, query, marking) in enumerate(
+        zip(whole, queries, annotations(story, built), strict=True)
+    ):
         before = [(f"in part ({earlier.letter})", earlier.solution) for earlier in whole[:place]]
         meaning = "" if any(part.meaning == earlier.meaning for earlier in whole[:place]) else part.meaning
         solution = without_repeats(part.solution, before)
-        parts.append(replace(part, query=query or part.query, solution=solution, meaning=meaning))
+        parts.append(replace(part, query=query or part.query, solution=solution, meaning=meaning, **marking))
     return Question(number, scene.exercise.name, scene.exercise.title, story, tuple(parts), model)
 
 

@@ -2,10 +2,12 @@
 
 import json
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import fields, is_dataclass
+from functools import cache
 from pathlib import Path
 from string import ascii_lowercase
+from typing import cast
 
 from symbayes.derivation import for_json
 from symbayes.files.tables import csv_bytes
@@ -44,7 +46,7 @@ def _part_key(part: Part) -> schema.Part:
         value=for_json(part.answer.value if part.answer else None),
         answer=source(exact) if exact else None,
         conditions=tuple(map(source, part.answer.conditions)) if part.answer else (),
-        blanks=tuple(schema.Blank(blank.name, blank.value) for blank in part.blanks),
+        blanks=tuple(schema.Blank(b.name, b.value, b.role, b.low, b.high) for b in part.blanks),
         decimals=part.decimals,
         tolerance=None if tolerance is None else float(tolerance),
         choices=tuple(choices) or None,
@@ -55,6 +57,8 @@ def _part_key(part: Part) -> schema.Part:
         follow_through=part.follow_through,
         message=part.message,
         model_answer=part.model_answer or None,
+        values=part.values,
+        units=part.units,
     )
 
 
@@ -62,11 +66,20 @@ def _exact_entries(node: Node) -> object:
     return [_exact_entries(item) for item in node.items] if isinstance(node, Vector) else exact_text(node)
 
 
+@cache
+def _aliases(entry: Hashable) -> dict[str, str]:
+    """For a class of the schema, the fields that have another name in key.json."""
+    found = fields(entry) if is_dataclass(entry) else ()
+    return {field.name: field.metadata["alias"] for field in found if "alias" in field.metadata}
+
+
 def _json_value(value: object) -> object:
     """An entry as an object, and a fraction as text."""
-    if is_dataclass(value):
-        return {f.metadata.get("alias", f.name): getattr(value, f.name) for f in fields(value)}
-    return str(value)
+    if not isinstance(value, schema.Entry):
+        return str(value)
+    if aliases := _aliases(cast(Hashable, type(value))):
+        return {aliases.get(name, name): item for name, item in vars(value).items()}
+    return vars(value)
 
 
 def as_json(value: object) -> str:

@@ -11,6 +11,7 @@ from fractions import Fraction
 from typing import ClassVar, Literal
 
 FORMAT: Literal[1] = 1
+Values = dict[str, float | tuple[float, ...]]
 
 
 class Kind(StrEnum):
@@ -38,17 +39,21 @@ class Entry:
     __pydantic_config__: ClassVar[dict[str, bool]] = {"allow_inf_nan": False, "coerce_numbers_to_str": True}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Blank(Entry):
-    """A number to give. No such quantity lies below `low` or above `high`."""
+    """A number to give. No such quantity lies below `low` or above `high`.
+
+    `role` is what it is to a distribution, such as "variance".
+    """
 
     name: str
     value: float
+    role: str | None = None
     low: float | None = None
     high: float | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Choice(Entry):
     letter: str
     text: str
@@ -57,7 +62,7 @@ class Choice(Entry):
     feedback: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass
 class KnownMistake(Entry):
     """`values` match the part's blanks, and a formula has none."""
 
@@ -74,12 +79,15 @@ class FollowThrough(Entry):
     `earlier_1`, `earlier_2`... are the blanks of the part labelled `earlier`, and then of those in `also`.
     A table may name itself. An earlier formula counts as one number: its value at this part's `values`.
     With `maximize`, the answer is instead the value of that name at which the earlier formula peaks.
+    Without a `formula`, the part uses those answers in a way that only a person can follow.
+    Nothing follows from answers that make one of `nonzero` 0.
     """
 
     earlier: str = field(metadata={"alias": "from"})
-    formula: str
+    formula: str | None
     blank: int | None = None
     also: tuple[str, ...] = ()
+    nonzero: tuple[str, ...] = ()
     maximize: str | None = None
 
 
@@ -94,7 +102,7 @@ class MessageGoal(Entry):
     example: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Part(Entry):
     """`exact` and `value` are the query's answer as `derive --json` gives it; marking does not use them.
 
@@ -119,14 +127,14 @@ class Part(Entry):
     follow_through: tuple[FollowThrough, ...] = ()
     message: MessageGoal | None = None
     model_answer: str | None = None
-    values: dict[str, float | tuple[float, ...]] | None = None
+    values: Values | None = None
     units: tuple[str, ...] | None = None
 
     def __hash__(self) -> int:
         return hash((self.label, self.answer))
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Problem(Entry):
     exercise: str
     title: str = ""
@@ -134,7 +142,7 @@ class Problem(Entry):
     parts: tuple[Part, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Version(Entry):
     id: str
     student: str | None = None
@@ -147,7 +155,7 @@ class Version(Entry):
         return [(problem, part) for problem in self.problems for part in problem.parts]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Key(Entry):
     format: Literal[1]
     title: str = ""

@@ -4,14 +4,14 @@ Titles and students' names are plain text. Every other string shown to a student
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 
 from symbayes.derivation import Answer, Cell, Item, Table
 from symbayes.figures import Figure
 from symbayes.notation.tree import Node
-from symbayes.quizzes.key_schema import FollowThrough, Kind, MessageGoal
+from symbayes.quizzes.key_schema import FollowThrough, Kind, MessageGoal, Values
 
 # Said whatever the answer's family, so as not to give that away.
 _CONVENTIONS = "For a Normal give the variance, and for a Gamma the rate."
@@ -33,12 +33,18 @@ def plain_id(text: str) -> str:
 
 @dataclass(frozen=True)
 class Blank:
-    """A number to give. `name` tells it from the part's others; `rounded` is to the stated precision."""
+    """A number to give. `name` tells it from the part's others; `rounded` is to the stated precision.
+
+    The rest is for the key, whose schema describes it.
+    """
 
     name: str
     exact: Node | None
     value: float
     rounded: str
+    role: str | None = None
+    low: float | None = None
+    high: float | None = None
 
 
 @dataclass(frozen=True)
@@ -96,6 +102,8 @@ class Part:
     follow_through: tuple[FollowThrough, ...] = ()
     message: MessageGoal | None = None
     model_answer: str = ""
+    values: Values | None = field(default=None, compare=False)
+    units: tuple[str, ...] | None = None
 
     @property
     def tolerance(self) -> Fraction | None:

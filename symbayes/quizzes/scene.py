@@ -40,7 +40,7 @@ class Scene:
     def __init__(self, exercise: Exercise, values: Mapping[str, Value], provisional: bool = False) -> None:
         self.exercise, self.values, self._provisional = exercise, values, provisional
         self._confirmations: list[Callable[[], None]] = []
-        self._numbers = {name: node_of(value) for name, value in values.items() if is_numeric(value)}
+        self.numbers = {name: node_of(value) for name, value in values.items() if is_numeric(value)}
         self._worked: dict[tuple[Query, frozenset[str]], Worked] = {}
 
     @cached_property
@@ -49,12 +49,12 @@ class Scene:
         if exercise.model is None:
             raise InputError("this needs a model", "State one under `model:`.")
         text = Source(str(exercise.path), exercise.model.render(self.values), exercise.model_line)
-        model = _model(text, tuple(self._numbers))
+        model = _model(text, tuple(self.numbers))
         for name in self.values.keys() & {*model.symbols, *model.formulas}:
             if name in model.constants or name in model.formulas or name in model.estimates:
                 cause = f"{name} is both drawn and defined in the model"
                 raise InputError(cause, "Keep one, so that the number printed is the one used.", text.name)
-            if name not in self._numbers:
+            if name not in self.numbers:
                 cause = f"{name} is drawn as the words {self.values[name]!r}, but the model needs a number"
                 remedy = f"A range is written 1..9. To put words into the model, write {{{{ {name} }}}}."
                 raise InputError(cause, remedy, text.name)
@@ -79,15 +79,13 @@ class Scene:
     def worked(self, text: str, at: Span | None, symbols: bool | Collection[str] = False) -> Worked:
         """`symbols` are the draws to leave as symbols: all, none, or those named."""
         query = _query(self.model, self._source(self.filled(text, at, model=True), at))
-        named = self._numbers if symbols is True else symbols or ()
+        named = self.numbers if symbols is True else symbols or ()
         for name in named:
-            if name not in self._numbers:
-                raise InputError(f"{name} is not drawn", did_you_mean(name, self._numbers))
+            if name not in self.numbers:
+                raise InputError(f"{name} is not drawn", did_you_mean(name, self.numbers))
         kept, used = frozenset(named), _used(self.model, query)
         if (query, kept) not in self._worked:
-            numbers = {
-                name: node for name, node in self._numbers.items() if name in used and name not in kept
-            }
+            numbers = {name: node for name, node in self.numbers.items() if name in used and name not in kept}
             self._worked[query, kept] = self._work(query, numbers)
         return self._worked[query, kept]
 
@@ -106,21 +104,25 @@ class Scene:
         for confirmation in self._confirmations:
             confirmation()
 
-    def related(self, worked: Worked, ask: Ask) -> Derivation:
+    def posed(self, worked: Worked, ask: Ask) -> Problem:
         """A quantity that turns up in a working, with the same values for the symbols."""
         known = worked.problem.values
         numbers = {name: known[name] for name in known if name not in self.model.counts.values()}
-        return solve(pose(self.model, _query(self.model, Source("query", source(ask))), numbers))
+        return pose(self.model, _query(self.model, Source("query", source(ask))), numbers)
+
+    def related(self, worked: Worked, ask: Ask) -> Worked:
+        problem = self.posed(worked, ask)
+        return Worked(problem, solve(problem), worked.numbers)
 
     def refuse_misspelt(self, answer: Answer) -> None:
         """A misspelt draw would leave a symbol in the answer, and turn the question into another."""
-        idle = [name for name in self._numbers if name not in {*self.model.symbols, *self.model.variables}]
+        idle = [name for name in self.numbers if name not in {*self.model.symbols, *self.model.variables}]
         estimated_from = {name for query in self.model.estimates.values() for name in query.observed}
         for name in names_in(answer.exact) if answer.exact and answer.value is None else ():
-            if name in estimated_from and name in self._numbers:
+            if name in estimated_from and name in self.numbers:
                 remedy = f"Write {name} = {{{{ {name} }}}} in the query that defines the estimate."
                 raise InputError(f"the drawn {name} does not reach the model's estimate", remedy)
-            if len(name) > 3 and name not in self._numbers and (remedy := did_you_mean(name, idle)):
+            if len(name) > 3 and name not in self.numbers and (remedy := did_you_mean(name, idle)):
                 raise InputError(f"the model's {name} is not drawn", remedy)
 
     def stated(self, asked: Sequence[Sequence[Worked]]) -> tuple[str, list[str | None]]:

@@ -1,29 +1,28 @@
 """One offline page on which a student practises. It holds the answers, so it is never an exam."""
 
-import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from markupsafe import Markup
 
 from symbayes.families.catalogue import FAMILIES
-from symbayes.grading import formulas, typed
+from symbayes.grading import distributions, following, formulas, labels, numbers, typed
 from symbayes.grading.verdict import NOTES
-from symbayes.model.distributions import SHORT_NAMES
 from symbayes.notation.arithmetic import as_floats
 from symbayes.notation.spelling import FUNCTION_SPELLINGS, GREEK
-from symbayes.quizzes.key import as_json, version_key
-from symbayes.quizzes.key_schema import Part
+from symbayes.notation.written.lexicon import FAMILY_BY_SPELLING
+from symbayes.quizzes import units
+from symbayes.quizzes.key import as_json, problem_key
+from symbayes.quizzes.key_schema import Kind, Part
 from symbayes.quizzes.paper import Quiz, Version
 from symbayes.render.formats.html import Html
 from symbayes.render.templates import cached_until_reload
 
 FILE = "practice.html"
 _FOR_MARKING = (
-    *("label", "kind", "quantity", "answer", "blanks", "tolerance"),
-    *("choices", "mistakes", "follow_through", "message"),
+    *("label", "kind", "quantity", "answer", "blanks", "decimals", "tolerance"),
+    *("choices", "mistakes", "follow_through", "message", "values", "units"),
 )
 
 
@@ -38,7 +37,7 @@ def _writer(templates: tuple[Path, ...]) -> _Practice:
 
 def typeset(quiz: Quiz, version: Version) -> list[Markup]:
     """Each problem, with its share of the key in an attribute."""
-    pages, problems = _writer(quiz.templates), version_key(version).problems
+    pages, problems = _writer(quiz.templates), map(problem_key, version.questions)
     marking = ([as_json(_marking(part, one.model or "")) for part in one.parts] for one in problems)
     return [
         pages.macro("problem", question, parts, template="problem.html")
@@ -46,41 +45,61 @@ def typeset(quiz: Quiz, version: Version) -> list[Markup]:
     ]
 
 
-def _marking(part: Part, model: str) -> dict[str, Any]:
+def _marking(part: Part, model: str) -> dict[str, object]:
     entry = {name: getattr(part, name) for name in _FOR_MARKING}
-    if part.kind in ("formula", "distribution") and not part.blanks:
+    if part.kind in (Kind.FORMULA, Kind.DISTRIBUTION) and not part.blanks:
         trial = formulas.trial_for(part, model)
         for name, points in (("points", trial.points), ("moved", trial.moved)):
             entry[name] = [{symbol: as_floats(value) for symbol, value in p.items()} for p in points]
+        entry["idle"] = trial.idle
     return entry
 
 
-def _rules() -> dict[str, Any]:
+def _for_javascript(spellings: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    """JavaScript writes a group as $1, and needs no escape for a backslash."""
+    return [(pattern, re.sub(r"\\(\d)", r"$\1", new).replace("\\\\", "\\")) for pattern, new in spellings]
+
+
+def _rules() -> dict[str, object]:
     """What the page's script shares with `grade`."""
     return {
         "notes": NOTES,
         "longest": typed.LONGEST,
-        "spellings": [(pattern, re.sub(r"\\(\d)", r"$\1", new)) for pattern, new in typed.SPELLINGS],
-        "patterns": typed.PATTERNS,
+        "spellings": _for_javascript(typed.SPELLINGS),
+        "numeralReadings": _for_javascript(typed.NUMERAL_READINGS),
+        "familySpellings": _for_javascript(typed.FAMILY_SPELLINGS),
+        "labelSpellings": _for_javascript(labels.LABEL_SPELLINGS),
+        "patterns": typed.PATTERNS | {"scaling": numbers.SCALING_WORDS, "plural": units.PLURAL_ENDING},
+        "meanings": labels.MEANINGS,
+        "summaries": labels.SUMMARIES,
+        "measures": units.MEASURES,
+        "joining": numbers.JOINING_WORDS,
+        "precision": 1 / numbers.FLOAT_PRECISION,
+        "roughly": numbers.ROUGHLY,
         "greek": GREEK,
         "functions": FUNCTION_SPELLINGS,
         "same": formulas.SAME,
         "nearly": formulas.NEARLY,
         "fewest": formulas.FEWEST_POINTS,
-        "families": [
-            {
-                "names": [name.lower(), *SHORT_NAMES.get(name, "").split()],
+        "combinations": following.MOST_COMBINATIONS,
+        "smallestShare": distributions.SMALLEST_SHARE,
+        "specialCases": distributions.SPECIAL_CASES,
+        "familyNames": FAMILY_BY_SPELLING,
+        "families": {
+            name: {
                 "parameters": list(family.parameters),
+                "synonyms": dict(family.synonyms),
+                "takesVector": any(domain.axes for domain in family.parameters.values()),
                 "alternatives": {other: ways[:2] for other, ways in family.alternatives.items()},
             }
             for name, family in FAMILIES.items()
-        ],
+        },
     }
 
 
 def assemble(quiz: Quiz, versions: Sequence[Sequence[Markup]], folder: Path) -> list[str]:
     pages = _writer(quiz.templates)
     pools = [list(dict.fromkeys(pool)) for pool in zip(*versions, strict=True)]
-    body = pages.page("practice", quiz=quiz, pools=pools, rules=json.dumps(_rules()))
+    body = pages.page("practice", quiz=quiz, pools=pools, rules=as_json(_rules()))
     (folder / FILE).write_bytes(pages.document(quiz.title, body).encode())
     return [f"{FILE} has one version. Add, say, -n 20 to let students try others."] * (len(versions) == 1)

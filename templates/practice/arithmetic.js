@@ -1,8 +1,13 @@
-// Typed arithmetic and formulas, read as the model language reads them. Nothing typed is run as code.
+// Typed arithmetic and formulas. Whatever could be read in two ways is refused, and nothing is run as code.
 const RULES = JSON.parse(document.getElementById("rules").dataset.rules);
 
-class Unreadable extends Error {}
-class UnknownName extends Unreadable {}
+// The page cannot tell. `note` names the reason, where there is one to give.
+class Unsure extends Error {
+  constructor(note = "") {
+    super(note);
+    this.note = note;
+  }
+}
 
 const own = (table, name) => (Object.hasOwn(table, name) ? table[name] : undefined);
 const total = (list) => list.reduce((a, b) => a + b, 0);
@@ -63,19 +68,61 @@ const OPERATORS = {
 };
 const CLOSING = { "(": ")", "[": "]", "{": "}" };
 
-function tokensOf(text) {
-  const plain = text
+
+function recurring(_, whole, fixed, period) {
+  const above = BigInt(whole + fixed + period) - BigInt(whole + fixed);
+  return `(${above}/${"9".repeat(period.length)}${"0".repeat(fixed.length)})`;
+}
+
+const LATEX = [
+  [/(\d+)\.(\d*)\\overline\{(\d+)\}/g, recurring],
+  [/\^\{([^{}]*)\}/g, "^($1)"],
+  [/_\{(\w+)\}/g, "_$1"],
+  [/\\sqrt\{([^{}]*)\}/g, " sqrt($1)"],
+  [/\\[dt]?binom\{([^{}]*)\}\{([^{}]*)\}/g, " binomial($1, $2)"],
+  [/(?<!\d ?(?=\\[dt]?frac\{\d+\}\{\d+\}))\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}/g, "(($1)/($2))"],
+  [/\\(?:bar|overline)(?:\{([a-z])\}| ([a-z]))/g, "$1$2bar"],
+];
+
+function withoutLatex(text) {
+  const plainer = LATEX.reduce((t, [pattern, by]) => t.replace(pattern, by), text);
+  if (plainer !== text) return withoutLatex(plainer);
+  return text.replace(/\\cdot|\\times/g, "*").replace(/\\(?=[a-z]{2})/g, " ");
+}
+
+// 2½, e^-2θ, a point after something that is no digit, a digit after a power, and a letter before 6C2.
+const MISREAD = [/\d ?[½⅓⅔¼¾]/, /\^-?[\w.]+(?:[α-ω]|\\(?!cdot|times))/, /[\p{L}\p{No})]\.\d/u, /\p{No}\d/u, /\p{L}\d+C|\d \d+C|\^ ?(ln|log)/u];
+
+// Each token's text, and whether a space comes before it.
+function tokensOf(text, point) {
+  if (MISREAD.some((pattern) => pattern.test(text))) throw new Unsure();
+  const plain = withoutLatex(text)
     .replace(/(\w)[\u0304\u0305]/g, "$1bar")
-    .replace(/[⁰¹²³⁴-⁹]+/g, (raised) => `^${raised.normalize("NFKC")}`)
+    .replace(/⁻?[⁰¹²³⁴-⁹]+/g, (raised) => `^(${raised.normalize("NFKC").replace("−", "-")})`)
     .replace(/[₀-₉]+/g, (lowered) => `_${lowered.normalize("NFKC")}`)
-    .replace(/[½⅓⅔¼¾]/g, (fraction) => `(${fraction.normalize("NFKC")})`)
+    .replace(/[½⅓⅔¼¾⅕⅖⅗⅘]/g, (fraction) => `(${fraction.normalize("NFKC")})`)
+    .replace(/\[i\]|ᵢ/g, "")
+    .replace(/[Σ∑] ?([a-z])(?:_i)?(?= ?[-+/)]|$)/g, " sum($1)")
     .replace(/[α-ωΑ-Ωµϑϵϕ](_\w+)?/g, (word, rest = "") => ` ${RULES.greek[word[0]] ?? word[0]}${rest} `)
+    .replace(/\((\w+) choose (\w+)\)/g, " binomial($1, $2)")
+    .replace(/(?<![\w.^)])(\d+)C(\d+)(?![\w.])/g, " binomial($1, $2)")
+    .replace(/\bC\(/g, "binomial(")
+    .replace(/\b(ln|sqrt)(?=\d)/g, "$1 ")
     .replace(/\*\*/g, "^")
     .replace(/[×·⋅]/g, "*")
     .replace(/[÷⁄]/g, "/")
-    .replace(/√/g, " sqrt ")
-    .replace(/\[i\]|ᵢ/g, "");
-  return plain.match(/(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?%?|[A-Za-z]\w*|\S/g) ?? [];
+    .replace(/√/g, " sqrt ");
+  const found = plain.matchAll(/(\s*)((?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+(?![\w.]))?%?|[A-Za-z]\w*|\S)/g);
+  const isKnown = (name) => Object.hasOwn(point, name);
+  return [...found].flatMap(([, space, word]) => {
+    const isProduct = !isKnown(word) && !functionNamed(word) && /^(?!pi|or|no)\w\w$/.test(word) && [...word].every(isKnown);
+    return (isProduct ? [...word] : [word]).map((part, i) => ({ text: part, spaced: Boolean(space) && !i }));
+  });
+}
+
+function functionNamed(word) {
+  const name = own(RULES.functions, word) ?? word;
+  return own(SCALAR_FUNCTIONS, name) ?? own(LIST_FUNCTIONS, name);
 }
 
 function lookUp(name, point) {
@@ -83,21 +130,20 @@ function lookUp(name, point) {
   if (name === "pi" || name === "e") return name === "e" ? Math.E : Math.PI;
   const [, stem, suffix] = name.match(/^(\w+?)_?(bar|i)$/) ?? [];
   if (Array.isArray(own(point, stem))) return suffix === "i" ? point[stem] : LIST_FUNCTIONS.mean(point[stem]);
-  if ([...name].every((letter) => Object.hasOwn(point, letter))) {
-    return [...name].map((letter) => point[letter]).reduce((a, b) => entrywise(OPERATORS["*"])(a, b));
-  }
-  throw new UnknownName();
+  throw new Unsure();
 }
 
 // The value of the text, a number or a list, where `point` gives the names theirs.
 function evaluate(text, point = {}) {
-  const tokens = tokensOf(text);
+  const found = tokensOf(text, point);
+  const tokens = found.map((token) => token.text);
   let at = 0;
   const accept = (sign) => tokens[at] === sign && ++at;
+  const isAt = (...signs) => signs.includes(tokens[at]);
   const combine = (sign, ...values) => entrywise(OPERATORS[sign])(...values);
   const isNumber = (token = "") => /^\.?\d/.test(token);
-  const startsFactor = () =>
-    isNumber(tokens[at]) ? tokens[at + 1] === "^" || /[)\]}!]/.test(tokens[at - 1]) : /^[A-Za-z([{]/.test(tokens[at] ?? "");
+  const isWord = (token = "") => /^[A-Za-z]/.test(token);
+  const startsFactor = () => (isNumber(tokens[at]) ? /[)\]}!]/.test(tokens[at - 1]) : isWord(tokens[at]) || isAt("(", "[", "{"));
 
   function signed(read) {
     if (accept("-")) return combine("*", -1, signed(read));
@@ -105,7 +151,7 @@ function evaluate(text, point = {}) {
   }
   function sum() {
     let value = signed(product);
-    while (tokens[at] === "+" || tokens[at] === "-") value = combine("+", value, signed(product));
+    while (isAt("+", "-")) value = combine("+", value, signed(product));
     return value;
   }
   function product() {
@@ -113,7 +159,7 @@ function evaluate(text, point = {}) {
     for (;;) {
       if (accept("/")) {
         value = combine("/", value, signed(factor));
-        if (startsFactor()) throw new Unreadable(); // 1/2 x could be either
+        if (startsFactor()) throw new Unsure(); // 1/2 x
       } else if (accept("*") || startsFactor()) value = combine("*", value, signed(factor));
       else return value;
     }
@@ -121,62 +167,54 @@ function evaluate(text, point = {}) {
   function factor() {
     let value = primary();
     while (accept("!")) value = entrywise(SCALAR_FUNCTIONS.factorial)(value);
-    return accept("^") ? combine("^", value, signed(factor)) : value;
+    return accept("^") ? combine("^", value, exponent()) : value;
+  }
+  function exponent() {
+    const isBracketed = isAt("(", "{");
+    const value = signed(primary);
+    const isStuck = !isBracketed && isWord(tokens[at]) && !found[at].spaced;
+    if (isStuck || isAt("^", "!")) throw new Unsure(); // e^-2t, 2^3^2
+    return value;
   }
   function listed(opening) {
     const values = [sum()];
     while (accept(",")) values.push(sum());
-    if (!accept(CLOSING[opening])) throw new Unreadable();
+    if (!accept(CLOSING[opening])) throw new Unsure();
     return values;
+  }
+  function applied(name, apply) {
+    const isBracketed = accept("(");
+    const values = isBracketed ? listed("(") : [primary()];
+    const isRaised = isAt("^", "!") && (!isBracketed || /^(ln|log|sum|prod)/.test(name));
+    if (isRaised || (!isBracketed && (startsFactor() || isAt("*", "/")))) throw new Unsure(); // log(x)^2, ln 2/3
+    const takesList = Object.values(LIST_FUNCTIONS).includes(apply);
+    if (takesList && (Array.isArray(values[0]) || /^m(ax|in)$/.test(name))) return apply(entries(values));
+    if (takesList || apply.length !== values.length) throw new Unsure();
+    return entrywise(apply)(...values);
   }
   function primary() {
     const token = tokens[at++] ?? "";
     if (isNumber(token)) return parseFloat(token) / (token.endsWith("%") ? 100 : 1);
     if (own(CLOSING, token)) {
       const values = listed(token);
-      return values.length === 1 && token !== "[" ? values[0] : values;
+      return values.length === 1 ? values[0] : values;
     }
-    if (!/^[A-Za-z]/.test(token)) throw new Unreadable();
-    const name = Object.hasOwn(point, token) ? "" : (own(RULES.functions, token) ?? token);
-    const [scalar, ofList] = [own(SCALAR_FUNCTIONS, name), own(LIST_FUNCTIONS, name)];
-    if (!scalar && !ofList) return lookUp(token, point);
-    const values = accept("(") ? listed("(") : [factor()];
-    if (scalar && scalar.length !== values.length) throw new Unreadable();
-    return scalar ? entrywise(scalar)(...values) : ofList(entries(values));
+    if (!isWord(token)) throw new Unsure();
+    const apply = !Object.hasOwn(point, token) && functionNamed(token);
+    return apply ? applied(token, apply) : lookUp(token, point);
   }
 
   const value = sum();
-  if (at !== tokens.length) throw new Unreadable();
+  if (at !== tokens.length) throw new Unsure();
   return value;
 }
 
-function splitOutsideBrackets(text, separators) {
-  const pieces = [""];
-  let depth = 0;
-  for (const character of text) {
-    depth += "([{".includes(character) - ")]}".includes(character);
-    if (separators.includes(character) && depth === 0) pieces.push("");
-    else pieces[pieces.length - 1] += character;
+// The result of the work, or null where the page cannot tell.
+function attempt(work) {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Unsure || error instanceof RangeError) return null;
+    throw error;
   }
-  return pieces.map((piece) => piece.trim()).filter(Boolean);
-}
-
-// A formula's numbers or, with its family, a distribution's arguments in order.
-function read(text, point = {}) {
-  const [, word = "", inside] = text.match(/^(\w+) ?[([](.*)[)\]]$/) ?? [];
-  const family = RULES.families.find((one) => one.names.includes(word.toLowerCase().replaceAll("_", "")));
-  if (!family || /^(exp|binomial)\(/.test(text) || /^[^(]*\)/.test(inside)) {
-    return { family: null, numbers: entries(evaluate(text, point)) };
-  }
-  const [named, unnamed] = [new Map(), []];
-  for (const argument of splitOutsideBrackets(inside, ",;")) {
-    const [, name, formula] = argument.match(/^(?:(\w+) ?= ?)?(.*)$/);
-    const [parameter, conversion] = own(family.alternatives, name) ?? [name, "x"];
-    const value = evaluate(conversion, { x: evaluate(formula, point) });
-    if (name) named.set(parameter, value);
-    else unnamed.push(value);
-  }
-  const numbers = family.parameters.map((name) => named.get(name) ?? unnamed.shift());
-  if (numbers.includes(undefined)) return { family: null, numbers: entries(evaluate(text, point)) };
-  return { family: family.names[0], numbers: entries(numbers, unnamed) };
 }

@@ -2,20 +2,20 @@
 const OPENINGS = {
   right: "Right.",
   wrong: "Not right.",
-  follows: "Not the key's answer.",
-  review: "Not marked.",
+  follows: "Right method.",
+  review: "This page cannot tell.",
   blank: "Give an answer first.",
 };
+const ADVICE = "Type it more plainly, with brackets, or compare it with the solution.";
 
 function judged(form) {
-  const part = JSON.parse(form.dataset.marking);
   const forms = [...form.parentElement.querySelectorAll("form")];
-  const earlier = (label) => judged(forms.find((one) => JSON.parse(one.dataset.marking).label === label));
-  const answers = new FormData(form).getAll("answer").map((text) => text.trim());
-  return { part, verdict: withFollowThrough(part, judge(part, answers), earlier) };
+  const answersIn = (one) => new FormData(one).getAll("answer").map((text) => text.trim());
+  const upToThis = forms.slice(0, forms.indexOf(form) + 1);
+  return judgeInTurn(upToThis.map((one) => [JSON.parse(one.dataset.marking), answersIn(one)]));
 }
 
-function showVerdict(form, { status = "", mistake, note = "" } = {}) {
+function showVerdict(form, { status = "", mistake, note = status === "review" ? ADVICE : "" } = {}) {
   const line = form.querySelector(".verdict");
   Object.assign(line.dataset, { status, mistake: mistake ?? "" });
   line.replaceChildren();
@@ -41,7 +41,7 @@ function setUp(form) {
   }
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    showVerdict(form, judged(form).verdict);
+    showVerdict(form, judged(form));
   });
   form.addEventListener("input", () => showVerdict(form));
   on(".more-hints", (event) => reveal(hidden(".hint"), 1, event.currentTarget));

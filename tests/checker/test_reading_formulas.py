@@ -1,15 +1,18 @@
 """Each way of writing a formula, against the same thing in the model language."""
 
 import random
+from fractions import Fraction
 
 import pytest
 
 from symbayes.checker.reading.read import read_document
 from symbayes.errors import Source
+from symbayes.notation.arithmetic import array
 from symbayes.notation.evaluate import evaluate
 from symbayes.notation.latex import latex
 from symbayes.notation.parser import parse_expression
 from symbayes.notation.plain import _Source
+from symbayes.notation.written.readings import formula_readings
 
 
 class WithLimits(_Source):
@@ -194,3 +197,20 @@ def test_printed_latex_reads_back_to_the_same_value():
         assert float(evaluate(side.readings[0].node, values)) == pytest.approx(expected), latex(tree)
         compared += 1
     assert compared > 250
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("2½", 2.5),
+        ("1 - 1 ¼", -0.25),
+        ("6 choose 2 * 3", 45),
+        ("3 + 1 choose 3 - 1", 6),
+        ("(3 + 1)C(2)", 6),
+        ("sum(x)^2", 9),
+        ("sum(x - 3)^2", 5),
+    ],
+)
+def test_a_formula_that_stands_alone(text, value):
+    likeliest, *_ = formula_readings(text, ["x"], ["x"])
+    assert evaluate(likeliest, {"x": array([Fraction(1), Fraction(2)])}) == value

@@ -8,6 +8,7 @@ from grading.typed_answers import KEY
 from symbayes.errors import InputError
 from symbayes.files.tables import read_table
 from symbayes.jobs.grade import grade
+from symbayes.jobs.quiz import quiz
 
 HEADER = "version,1a,1b,1c,1d,1e,1f,1g,2a,2b,2c,2d,2e,3a,3b,3c"
 
@@ -142,3 +143,17 @@ def test_the_summary_counts_written_parts_so_that_doubtful_cells_are_seen(marked
     result = marked(f"{HEADER}\n007,3-Oct\n007\n")
     assert repr(result).count("part 1e") == 1 and "part 1e, in 2 rows" in repr(result)
     assert '"3-Oct"' in repr(result)
+
+
+def test_a_tables_feedback_gives_each_cell_its_own_value(tmp_path):
+    made = quiz("three-suppliers", seed=1, formats="md", out=tmp_path / "quiz")
+    (tmp_path / "answers.csv").write_text("version,1a,1b\n1,1 2 3 4 5 6,A\n")
+    expected = grade(made.folder, tmp_path / "answers.csv").students[0].parts[0].expected
+    cells = dict(cell.split(": ") for cell in expected.split("; "))
+    joints = [
+        float(cells[f"Prior × likelihood (the order went to {name})"]) for name in ("Ash", "Birch", "Cedar")
+    ]
+    assert len(cells) == 6
+    assert float(cells["Posterior (the order went to Ash)"]) == pytest.approx(
+        joints[0] / sum(joints), abs=1e-3
+    )

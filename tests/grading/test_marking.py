@@ -3,8 +3,6 @@ from grading.typed_answers import CASES, KEY
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from symbayes.grading import typed
-from symbayes.grading.formulas import read_formula
 from symbayes.grading.key import read_key
 from symbayes.grading.marking import judge, judge_problem
 from symbayes.quizzes.key_schema import Blank, FollowThrough, Part, Problem
@@ -61,6 +59,9 @@ def test_option_letters(form):
         ("True", "wrong"),
         ("A, B", "review"),
         ("Z", "review"),
+        ("False, the test is too weak", "right"),
+        ("False, actually it is true", "review"),
+        ("b, on second thoughts a", "review"),
     ],
 )
 def test_true_or_false(text, status):
@@ -82,7 +83,7 @@ def distribution(answer, *values):
     [
         (distribution("Normal(3, 4)", 3, 4), "N(3, sd = 2)", "right"),
         (distribution("Normal(3, 4)", 3, 4), "N(3, 2^2)", "right"),
-        (distribution("Normal(3, 4)", 3, 4), "N(3, 2)", "wrong"),
+        (distribution("Normal(3, 4)", 3, 4), "N(3, 2)", "review"),
         (distribution("Gamma(1, 4)", 1, 4), "Exponential(4)", "right"),
         (distribution("Gamma(1, 4)", 1, 4), "Gamma(1, scale = 0.25)", "right"),
         (distribution("Beta(1, 1)", 1, 1), "Uniform(0, 1)", "right"),
@@ -143,17 +144,6 @@ def test_a_letter_may_come_with_its_own_option_but_not_with_another(form):
 @pytest.mark.parametrize("text", ["low: 0.22; high: 0.56", "{0.22, 0.56}", "0.22 | 0.56", "0.22 & 0.56"])
 def test_several_numbers_may_have_labels_and_other_separators(text):
     assert verdict_on("2d", text).status == "right"
-
-
-def test_a_tables_rows_may_be_set_apart():
-    for text in ("(1, 2), (3, 4)", "1, 2\n3, 4", "Fruit: 1, 2; No fruit: 3, 4"):
-        readings = [[typed.sides(entry)[-1] for entry in found] for found in typed.lists(typed.tidied(text))]
-        assert next(found for found in readings if len(found) == 4) == ["1", "2", "3", "4"]
-
-
-@pytest.mark.parametrize("text", ["Ga(3, 2)", "Gamma(α=3, β=2)", "gamma with rate 2 and shape 3"])
-def test_a_gamma_as_books_write_it(text):
-    assert read_formula(typed.tidied(text)) == read_formula("Gamma(3, 2)")
 
 
 @pytest.mark.parametrize(("first", "second", "status"), [("3", "6", "follows"), ("0", "0", "wrong")])

@@ -10,7 +10,6 @@ from symbayes.derivation import Answer, Derivation, Note
 from symbayes.errors import Disagreement, InputError
 from symbayes.notation.build import number
 from symbayes.notation.evaluate import evaluate
-from symbayes.notation.parser import parse_expression
 from symbayes.quizzes import dealing
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.scene import rederived
@@ -187,30 +186,6 @@ def test_the_key_states_a_model_that_gives_each_answer(deal):
     for part in question.parts:
         (again,) = rederived(question.model, part.query)
         assert (again.exact, again.value) == (part.answer.exact, part.answer.value)
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "earlier", "expected"),
-    [
-        ("P(positive)", "P(sick | positive)", "0.09", "0.1"),
-        ("odds(sick | positive)", "P(sick | positive)", "3", "0.75"),
-        ("bayes_factor(sick | positive)", "odds(sick | positive)", "33", "1/3"),
-    ],
-)
-def test_follow_through_is_what_a_student_would_do(deal, first, second, earlier, expected):
-    body = f'1. {{{{ ask("{first}") }}}}\n2. {{{{ ask("{second}", follows="a") }}}}'
-    link = deal(screening(body))[0].parts[1].follow_through[0]
-    assert (link.earlier, evaluate(parse_expression(link.formula), {"earlier_1": Fraction(earlier)})) == (
-        "1a",
-        Fraction(expected),
-    )
-
-
-def test_follow_through_from_a_distribution(deal):
-    link = deal("help-desk-calls")[0].parts[1].follow_through[0]
-    assert evaluate(
-        parse_expression(link.formula), {"earlier_1": Fraction(9), "earlier_2": Fraction(4)}
-    ) == Fraction(9, 4)
 
 
 def test_tables_hide_their_answers(deal):

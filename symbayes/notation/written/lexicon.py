@@ -31,7 +31,7 @@ _FAMILIES = {
     "Cauchy": "",
     "Choice": "",
 }
-_FAMILY_BY_SPELLING = {
+FAMILY_BY_SPELLING = {
     spelling: family for family, others in _FAMILIES.items() for spelling in (family.lower(), *others.split())
 }
 
@@ -64,7 +64,7 @@ def family_named(word: str) -> str | None:
     """A single letter names a family only as a capital: N(0, 1), but never n(0, 1)."""
     if len(word) <= 2 and word.islower():
         return None
-    return _FAMILY_BY_SPELLING.get(re.sub("[-_ .]", "", word).lower())
+    return FAMILY_BY_SPELLING.get(re.sub("[-_ .]", "", word).lower())
 
 
 def is_known(word: str) -> bool:

@@ -1,4 +1,4 @@
-"""Numbers typed in several pieces, joined: 1{,}000, 0,05, 9\\%, 2.5 \\times 10^{-3}, 0.\\overline{3}."""
+"""Numbers typed in several pieces, joined: 1{,}000, 0,05, 9\\%, 2.5 \\times 10^{-3}, 0.\\overline{3}, 2½."""
 
 import re
 
@@ -35,6 +35,13 @@ def with_whole_numerals(tokens: list[Token]) -> list[Token]:
     return kept
 
 
+def _is_mixed_number(tokens: list[Token]) -> bool:
+    """2½, whose fraction is one character and so several tokens in one place."""
+    whole, fraction = tokens[0].text, tokens[1:6]
+    is_one_character = len(fraction) == 5 and len({(token.start, token.end) for token in fraction}) == 1
+    return is_one_character and fraction[2].is_sign("/") and whole.isdigit() and len(whole) < _LONGEST
+
+
 def _joined(tokens: list[Token], before: Token, in_list: bool) -> tuple[int, list[Token]]:
     """How many tokens make the number that the first one starts, and what replaces them."""
     first, text = tokens[0], "".join(f"{token.text};" for token in tokens)
@@ -43,6 +50,10 @@ def _joined(tokens: list[Token], before: Token, in_list: bool) -> tuple[int, lis
         used = match[0].count(";") + 1
         return used, [first._replace(text=spelling, end=tokens[used - 1].end)]
 
+    if _is_mixed_number(tokens):
+        numerator, slash, denominator, closing = tokens[2:6]
+        improper = str(int(first.text) * int(denominator.text) + int(numerator.text))
+        return 6, [first.as_("sign", "("), numerator.as_("number", improper), slash, denominator, closing]
     after_comma = tokens[2] if tokens[2:] and tokens[1].is_sign(",") else NOTHING
     is_list = after_comma.spaced or (after_comma is not NOTHING and in_list and after_comma.text[0] != "0")
     if not is_list and (match := _GROUPED.match(text)):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from symbayes.notation.tokens import Token
+from symbayes.notation.tokens import NOTHING, Token
 from symbayes.notation.tree import (
     Add,
     Ask,
@@ -60,17 +60,62 @@ class PrimaryGrammar(OperatorGrammar):
         return operated
 
     def _combinations(self) -> Node | None:
-        """ⁿCₖ, and 10C7."""
-        first, letter, chosen = self.position, self.peek(), self.peek(2)
-        stuck = self.plain and letter.text == "C" and not letter.spaced and not chosen.spaced
-        if not (stuck and {self.token.kind, chosen.kind} <= {"number", "word"}) and not self.accept("^", "_"):
+        """ⁿCₖ, 10C7, (n − 1)C(k − 1), C^n_k and 10 choose 7."""
+        first = self.position
+        if self._at_scripted_c():
+            self.take()
+            scripts = tuple(filter(None, self.scripts()))
+            # Books differ on which of the two stands above.
+            return Call("binomial", (Call("max", scripts), Call("min", scripts)), at=self.since(first))
+        if not self._at_infix_combinations() and not self.accept("^", "_"):
             return None
         total = self.script()
-        if self.token.text != "C":
+        if self.token.text not in ("C", "choose", "nCr"):
             raise self.error("this subscript or power belongs to nothing", "", first)
         self.take()
         self.accept("_")
         return Call("binomial", (total, self.script()), at=self.since(first))
+
+    def _at_scripted_c(self) -> bool:
+        if self.token.text != "C" or not self.peek().is_sign("^", "_") or self.vocabulary.spelling("C"):
+            return False
+        end = self._after_atom(self.position + 2)
+        if not self.tokens[end].is_sign("^", "_") or self.tokens[end].text == self.peek().text:
+            return False
+        scripts = [
+            t.text for t in self.tokens[self.position + 2 : self._after_atom(end + 1)] if t.kind != "sign"
+        ]
+        are_counts = all(map(str.isdigit, scripts)) or sorted(scripts) == ["k", "n"]
+        said = ("C is a binomial coefficient", "C is a name")
+        return are_counts and self.choose((self.position, "C"), "n" in scripts, *said)
+
+    def _at_infix_combinations(self) -> bool:
+        if not self.plain or not (self.token.kind in ("number", "word") or self.at("(")):
+            return False
+        place = self._after_atom(self.position)
+        if self.tokens[place].kind != "word":
+            return False
+        word, before = self.tokens[place], self.peek(-1) if self.position else NOTHING
+        start = place + 1 + self.tokens[place + 1].is_sign("_")
+        chosen = self.tokens[start]
+        if not (chosen.kind in ("number", "word") or chosen.is_sign("(", "{")):
+            return False
+        if chosen.opens and any(token.is_sign(",") for token in self.top_level(start)):
+            return False
+        if word.text in ("choose", "nCr") and word.kind == "word":
+            # In n + 1 choose k - 1, the sums are what it joins.
+            return not before.is_sign("+", "-") and not self.tokens[self._after_atom(start)].is_sign("+", "-")
+        if word.text != "C" or self.vocabulary.spelling("C"):
+            return False
+        if self.token.kind == chosen.kind == "number":
+            return self.token.text.isdigit() and chosen.text.isdigit()
+        return not word.spaced and not chosen.spaced and start == place + 1
+
+    def _after_atom(self, place: int) -> int:
+        """The place after the token here, or after the bracket that opens here."""
+        place = min(place, len(self.tokens) - 1)
+        end = self.closing_of(place) if self.tokens[place].opens else place
+        return min(end + 1, len(self.tokens) - 1)
 
     def _numeral(self) -> Node:
         """A number, which may begin odds (1:99 × 10) or a mixed number."""

@@ -1,15 +1,14 @@
 """One side of a written formula as trees, one for each way to read it."""
 
 from collections import deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 
 from symbayes.errors import InputError, Source
 from symbayes.notation.grammar import room_to_nest
-from symbayes.notation.tokens import Token
-from symbayes.notation.tree import (
-    Node,
-)
+from symbayes.notation.tokens import Token, written_tokens
+from symbayes.notation.tree import Node
 from symbayes.notation.written.formula import WrittenGrammar
+from symbayes.notation.written.markup import without_markup
 from symbayes.notation.written.vocabulary import Vocabulary
 
 _READINGS = 16
@@ -35,6 +34,20 @@ def readings(source: Source, tokens: Sequence[Token], vocabulary: Vocabulary, pl
             waiting.extend(other for other in others if other not in seen)
             seen.update(others)
     return found if len(found) > 1 else dict.fromkeys(found, "")
+
+
+def formula_readings(text: str, names: Collection[str] = (), lists: Collection[str] = ()) -> list[Node]:
+    """The readings of one formula that stands alone, in plain text or LaTeX, likeliest first.
+
+    `names` are the symbols that it may use, and `lists` those of them that have elements.
+    """
+    source, vocabulary = Source("formula", text), Vocabulary()
+    vocabulary.declare(names, lists)
+    vocabulary.letters |= {name for name in names if len(name) == 1}
+    tokens = without_markup(source, list(written_tokens(text, 0, len(text))), {}, plain=True)
+    tokens = vocabulary.symbols(tokens, plain=True)
+    vocabulary.learn(tokens, "")
+    return list(readings(source, tokens, vocabulary, plain=True))
 
 
 def _decisive(choices: dict[Hashable, str], reversals: frozenset[Hashable]) -> list[str]:

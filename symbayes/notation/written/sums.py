@@ -59,18 +59,24 @@ class SumGrammar(CallGrammar):
         indices = [index.text if index else letter for index, _, _ in ranges]
         self.bound += indices
         whole_call = self.tokens[first].kind == "word" and below is None and self.at("(")
-        if whole_call and not self.tokens[self.closing_of(start) + 1].is_sign("^"):
-            body = self.group()
-        else:
-            body = self._body(kind, indices)
+        is_bracket_alone = whole_call and not self._is_raised_inside(start)
+        body = self.group() if is_bracket_alone else self._body(kind, indices)
         del self.bound[-len(indices) :]
         if pairs:
             body = IfElse(body, pairs[1], Num(Fraction(kind == "prod")))
         if below is None and high is None and not letter:
-            return Call(kind, (body,), at=self.since(first))
+            body, ranges, indices = Call(kind, (body,), at=self.since(first)), [], []
         for (index, low, high), name in zip(reversed(ranges), reversed(indices), strict=True):
             body = Big(kind, body, index or (Name(name) if name else None), low, high, at=self.since(first))
-        return body
+        return self.raised(body, first) if is_bracket_alone and self.accept("^") else body
+
+    def _is_raised_inside(self, opening: int) -> bool:
+        """sum(x - m)^2 usually adds up squares, but sum(x)^2 squares the total."""
+        closing = self.closing_of(opening)
+        if not self.tokens[closing + 1].is_sign("^"):
+            return False
+        is_compound = any(token.is_sign("+", "-") for token in self.tokens[opening:closing])
+        return self.choose((opening, "power"), is_compound, "each term is raised", "the total is raised")
 
     def _pairs(self, below: Node | None) -> tuple[_Ranges, Node] | None:
         """For i ≠ j and 1 ≤ i < j ≤ n: the indices that run, and the test that their terms pass."""

@@ -10,7 +10,6 @@ from symbayes.mistakes.answers import Wrong, wrong_answers
 from symbayes.model.structure import Query
 from symbayes.notation.latex import math
 from symbayes.notation.tree import Dist, Name
-from symbayes.quizzes.following import follow_through
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.options import yes_or_no
@@ -52,6 +51,7 @@ def ask(
     if worked.problem.query.kind in YES_OR_NO:
         return yes_or_no(brief, worked)
     settled = settle(brief, worked, decimals, redraw)
+    brief.follows += (_followed(brief, letter) for letter in follows.replace(",", " ").split())
     if isinstance(answer.exact, Dist):
         kind = Kind.DISTRIBUTION
     else:
@@ -63,9 +63,17 @@ def ask(
         blanks=brief.numbers,
         decimals=settled.decimals,
         wrong_answers=wrong_values(settled),
-        follow_through=follow_through(brief, worked, follows),
         lines=6,
     )
+
+
+def _followed(brief: Brief, letter: str) -> Part:
+    for before, part in brief.earlier:
+        if part.letter == letter:
+            if not (before.asked and part.blanks and brief.numbers):
+                raise InputError("only a number follows through, and only from a part made by ask or fill_in")
+            return part
+    raise InputError(f"there is no earlier part {letter}", 'Name one by its letter, as in follows="a".')
 
 
 def settle(brief: Brief, worked: Worked, decimals: int | None, redraw: bool = True) -> Settled:

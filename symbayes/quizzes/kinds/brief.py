@@ -34,6 +34,7 @@ class Brief(Cue):
     """For one part: its `outline` with the author's wording, the `rows` of its blanks, and `earlier` parts.
 
     A kind adds the queries that it `asked`, the `numbers` of its answer, and any `flaws` of this draw.
+    A table adds the query in each of its `cells`, and `ask` the parts that the author says it `follows`.
     One that does without the exercise's model states its `own_model` for the key.
     """
 
@@ -45,6 +46,14 @@ class Brief(Cue):
     numbers: tuple[Blank, ...] = ()
     flaws: set[str] = field(default_factory=set)
     own_model: str = ""
+    cells: list[Worked] = field(default_factory=list)
+    follows: list[Part] = field(default_factory=list)
+
+    def sources(self) -> list[tuple[Worked, int]]:
+        """For each of `numbers`, its query and its place in that answer. Empty where there is no query."""
+        if self.cells:
+            return [(cell, 0) for cell in self.cells]
+        return [(worked, place) for worked in self.asked for place in range(len(self.numbers))]
 
     def ask(self, query: str, symbols: Symbols = False) -> Worked:
         worked = self.worked(query, symbols)

@@ -68,10 +68,12 @@ def _cell(brief: Brief, worked: Worked, cell: str | Cell, is_blank: bool) -> str
         return cell
     if not isinstance(cell.stands_for, Ask):
         raise InputError("this table cannot be filled in", _OWN_TABLE)
-    answer = brief.scene.related(worked, cell.stands_for).answer
+    related = brief.scene.related(worked, cell.stands_for)
+    answer = related.derivation.answer
     if len(numbers := numbers_of(answer)) != 1 or not (is_blank or answer.exact):
         raise InputError("this table does not hold exact numbers", _OWN_TABLE)
     if is_blank:
+        brief.cells.append(related)
         return numbers[0]
     return math(cell.shown if rational(cell.shown) == numbers[0].value else answer.exact or cell.shown)
 
@@ -94,6 +96,7 @@ def _own_table(brief: Brief, decimals: int | None) -> Part:
                 if len(settled.numbers) != 1:
                     raise InputError(f"{cell.problem.query.text} is not one number, so it cannot be a blank")
                 brief.asked.append(cell)
+                brief.cells.append(cell)
                 places = max(places, settled.decimals or 0)
                 items = cell.derivation.items
                 working += [Note(f"**{_name(header, row, title)}.**"), *without_repeats(items, above)]

@@ -1,30 +1,22 @@
-"""Follow-through: a later part's answer as a formula in an earlier part's.
+"""The links that an author asks for with `follows`, where no rule gives one.
 
-Both are derived in symbols. Solving the earlier for some of its symbols, and putting those into the later,
-gives such a formula; the simplest are the ones that a student would use.
+Both answers are derived in symbols. Solving the earlier for some of its symbols, and putting those into the
+later, gives a formula; the simplest are the ones that a student would use.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, islice
 from typing import Any
 
 from symbayes import limits
-from symbayes.derivation import flat
 from symbayes.errors import InputError, Refusal
 from symbayes.model.problems import pose
 from symbayes.model.structure import Model, Query
 from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, as_floats
-from symbayes.notation.build import number
-from symbayes.notation.evaluate import Unknown, evaluate, known_values
-from symbayes.notation.numbers import as_fraction
-from symbayes.notation.plain import source
 from symbayes.notation.tree import Name, Node, Vector
-from symbayes.quizzes.key_schema import FollowThrough
-from symbayes.quizzes.kinds.brief import Brief
-from symbayes.quizzes.scene import Worked
+from symbayes.quizzes.following.filling import filled_link
+from symbayes.quizzes.following.slots import Link, Slot
 from symbayes.solving import answer_to
 
 _KEPT = 2
@@ -32,41 +24,17 @@ _MOST_TRIES = 20
 _STATISTICS = ("sum", "mean", "count", "prod", "median")
 
 
-def follow_through(brief: Brief, later: Worked, letters: str) -> tuple[FollowThrough, ...]:
-    found: list[FollowThrough] = []
-    for letter in letters.replace(",", " ").split():
-        before, part = next((pair for pair in brief.earlier if pair[1].letter == letter), (None, None))
-        if before is None or part is None:
-            raise InputError(
-                f"there is no earlier part {letter}", 'Name one by its letter, as in follows="a".'
-            )
-        if len(before.asked) != 1 or not part.blanks or not brief.numbers:
-            raise InputError("only a number follows through, and only from a part made by ask")
-        (earlier,) = before.asked
-        formulas = _formulas(later.problem.model, earlier.problem.query, later.problem.query)
-        if not formulas:
-            cause = f"this answer cannot be written as a formula in the answer to part {letter}"
-            raise InputError(cause, "Leave out follows=.")
-        values = known_values({**earlier.problem.values, **later.problem.values})
-        right = {f"earlier_{n}": as_fraction(blank.value) for n, blank in enumerate(part.blanks, 1)}
-        for formula, atoms in formulas:
-            try:
-                filled = tree.substitute(
-                    formula, {n: number(as_fraction(evaluate(a, values))) for n, a in atoms}
-                )
-                again = flat(as_floats(evaluate(filled, right)))
-            except (Unknown, Undefined):
-                continue
-            # The formula is for the usual case, which a maximum on the boundary is not.
-            if _same(again, [blank.value for blank in brief.numbers]):
-                found.append(FollowThrough(part.label, source(filled)))
-    return tuple(found)
-
-
-def _same(first: Sequence[float], second: Sequence[float]) -> bool:
-    return len(first) == len(second) and all(
-        math.isclose(a, b, abs_tol=1e-12) for a, b in zip(first, second, strict=True)
-    )
+def links_to(later: Slot, earlier: Sequence[Slot], letter: str) -> Iterator[Link]:
+    """`earlier` are the blanks of the part with this letter. Raises InputError if there is no formula."""
+    formulas = _formulas(later.problem.model, earlier[0].problem.query, later.problem.query)
+    if not formulas:
+        cause = f"this answer cannot be written as a formula in the answer to part {letter}"
+        raise InputError(cause, "Leave out follows=.")
+    symbols = {f"earlier_{place}": Name(slot.symbol) for place, slot in enumerate(earlier, 1)}
+    for formula, atoms in formulas:
+        yield from filled_link(
+            later, earlier, tree.substitute(formula, {**dict(atoms), **symbols}), later.place
+        )
 
 
 @lru_cache(maxsize=256)
