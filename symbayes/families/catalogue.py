@@ -20,7 +20,7 @@ _CHANCE_WORDS = {"p": "prob probability chance theta", "n": "size trials", "logi
 _NORMAL_WORDS = {
     "mean": "mu m loc location",
     "variance": "var v sigma2 s2 sigma^2 s^2 tau^2 sd^2",
-    "sd": "sigma std stdev stddev std_dev",
+    "sd": "sigma s std stdev stddev std_dev",
     "precision": "prec",
 }
 _RATE_WORDS = {"rate": "lambda lam", "shape": "alpha a k"}

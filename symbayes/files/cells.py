@@ -9,7 +9,7 @@ from functools import lru_cache
 FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 _YES = re.compile(r"yes|y|true|t|1([.,]0)?|present|ja|wahr|oui|vrai|s[iíì]|sim|verdadero|да|是|[✓✔]")
 _NO = re.compile(r"no|n|false|f|0([.,]0)?|absent|nein|falsch|nee|non|faux|não|falso|нет|否|[✗✘]")
-_MISSING = frozenset(["", "?", "na", "n/a", "n.a.", "nan", "<na>", "null", "#n/a", "."])
+_MISSING = frozenset(["", "na", "n/a", "n.a.", "nan", "<na>", "null", "#n/a", "."])
 _PLAINER = str.maketrans("０１２３４５６７８９．％\xa0", "0123456789.% ", "\0\u200b\u200e\u200f\ufeff")
 _NUMBER = re.compile(r"([-+]?)(\d{1,300}(?:\.\d{0,300})?|\.\d{1,300})([eE][-+]?\d{1,3})?(%?)", re.ASCII)
 _PLAIN = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,15})?")
@@ -49,7 +49,8 @@ def clean(cell: str) -> str:
     cell = cell.strip()
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
-    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(FORMULA_START) else cell
+    is_escaped = cell[:1] == "'" and (cell[1:].startswith(FORMULA_START) or _PLAIN.fullmatch(cell[1:]))
+    return cell[1:] if is_escaped else cell
 
 
 def fold(value: str) -> str:
@@ -60,7 +61,7 @@ def fold(value: str) -> str:
 
 
 def is_missing(cell: str) -> bool:
-    return cell.casefold() in _MISSING
+    return cell.casefold().strip("?") in _MISSING
 
 
 def is_date(cell: str) -> bool:

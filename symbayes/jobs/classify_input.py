@@ -4,11 +4,12 @@ import csv
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from itertools import permutations
 
 from symbayes import limits
 from symbayes.engine.naive_bayes.examples import Entry, Point
 from symbayes.errors import InputError, did_you_mean, listed
-from symbayes.files.cells import fold, is_ambiguous, is_missing, parse_number, truth_of
+from symbayes.files.cells import fold, is_ambiguous, is_missing, is_number, parse_number, truth_of
 from symbayes.files.titles import heading
 from symbayes.jobs.classify_table import Given, Training, same_value
 from symbayes.jobs.tabular.selection import option_text
@@ -132,7 +133,9 @@ def example_from(typed: Pairs | Iterable[object]) -> dict[str, object] | list[ob
 
 
 def given_by(example: dict[str, object] | list[object]) -> Given:
-    return Given(frozenset(map(fold, example))) if isinstance(example, dict) else Given(length=len(example))
+    if isinstance(example, dict):
+        return Given(frozenset(map(fold, example)))
+    return Given(length=len(example), values=tuple(fold(str(value)) for value in example))
 
 
 def point_from(
@@ -144,6 +147,8 @@ def point_from(
         values = _by_name(example.items(), features, "feature")
     elif len(example) == len(features):
         values = dict(zip(features, example, strict=True))
+        if kind == "categorical":
+            _refuse_other_order(values, training)
     else:
         cause = f"the example needs {len(features)} values, one for each feature, but has {len(example)}"
         remedy = f"Give one for each of: {', '.join(features[:20])}."
@@ -159,6 +164,19 @@ def point_from(
         for name in features
         if name in values and not (may_skip and (values[name] is None or is_missing(str(values[name]))))
     }
+
+
+def _refuse_other_order(values: dict[str, object], training: Training) -> None:
+    """A word that its own column never holds, but another does, is more likely misplaced than new."""
+    rows = training.examples.rows
+    seen = {name: {fold(str(row[name])) for row in rows if name in row} for name in values}
+    typed = {name: fold(str(value)) for name, value in values.items()}
+    new = [name for name, word in typed.items() if word not in seen[name] and truth_of(word) is None]
+    for name, other in permutations(new, 2):
+        if typed[name] in seen[other] and not is_number(typed[name]):
+            cause = f"the example has {values[name]} for {name}, but that is a value of {other}"
+            remedy = f"The order is {', '.join(values)}. Or name each value, as in {other}={values[name]}."
+            raise InputError(cause, remedy)
 
 
 def _value(feature: str, value: object, training: Training, kind: str, match_case: bool) -> Entry:

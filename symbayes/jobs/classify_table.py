@@ -28,10 +28,11 @@ _MOST_CLASSES = 100
 
 @dataclass(frozen=True)
 class Given:
-    """What the new example shows of the features: the `names` that it uses, or its `length`."""
+    """What the new example shows of the features: the `names` that it uses, or its `length` and `values`."""
 
     names: frozenset[str] = frozenset()
     length: int | None = None
+    values: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ def _holds_words(sheet: Sheet, column: int) -> bool:
 def _could_be_class(sheet: Sheet, column: int) -> bool:
     values = _values(sheet, column)
     if _holds_words(sheet, column) or len(values) <= 2:
-        return len(values) < len(sheet.rows) or len(values) <= 3
+        return len(values) < len(sheet.rows) or len(values) <= 3 or _is_yes_no(sheet, column)
     is_whole = roles.whole_numbers([value.removeprefix("-") for value in values]) is not None
     return is_whole and len(values) < len(sheet.rows)
 
@@ -129,11 +130,28 @@ def _class_column(table: Selection, taken: Sequence[int], kind: str | None, give
     if not columns:
         raise InputError("has no column left for the class", "Name it with --label.", sheet.name)
     candidates = _class_candidates(sheet, columns, titled, kind)
+    if kind == "categorical" and not titled and given.length == len(columns) - 1:
+        fitting = [column for column in columns if _example_fits(sheet, given, columns, column)]
+        if len(fitting) == 1:
+            # Against a title, the example only raises a doubt.
+            is_settled = not sheet.has_header or fitting[0] in candidates
+            candidates = fitting if is_settled else [*fitting, *candidates]
     if len(candidates) > 1:
         titles = [roles.name_of(sheet, column) for column in candidates[:6]]
         cause = f"cannot tell which column is the class: {listed(titles, 'or')}"
         raise InputError(cause, f"Name it, as in --label {option_text(titles[0])}.", sheet.name)
     return candidates[0]
+
+
+def _example_fits(sheet: Sheet, given: Given, columns: Sequence[int], class_column: int) -> bool:
+    """Whether, with this class, each of the example's values occurs in the column that it would be for."""
+    features = [column for column in columns if column != class_column]
+    return all(
+        is_missing(value)
+        or value in _values(sheet, column)
+        or (truth_of(value) is not None and _is_yes_no(sheet, column))
+        for value, column in zip(given.values, features, strict=True)
+    )
 
 
 def _may_be_class(sheet: Sheet, column: int, is_all_used: bool) -> bool:

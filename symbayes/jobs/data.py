@@ -1,12 +1,13 @@
 """The columns of a table of data as values for a model's names."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symbayes.classifying import positive_class
 from symbayes.errors import InputError, listed
 from symbayes.files.cells import Number, fold, is_date, is_missing, is_number, truth_of
-from symbayes.files.tables import Sheet
+from symbayes.files.tables import Row, Sheet
 from symbayes.files.titles import heading
 from symbayes.jobs.tabular import roles
 from symbayes.jobs.tabular.loading import Data, TableOptions, load
@@ -17,6 +18,7 @@ from symbayes.notation.build import ONE, ZERO
 from symbayes.notation.names import LETTERS
 from symbayes.notation.tree import Index, Label, Name, Neg, Node, Num, Vector
 
+_UNIT = re.compile(r" [(\[].*[)\]]$")
 _VECTOR_FAMILIES = ("Multinomial", "Dirichlet", "MultivariateNormal")
 
 
@@ -45,6 +47,8 @@ def columns_for(model: Model, data: Data, options: TableOptions) -> Columns:
     names = [name for name in names if name not in model.counts.values()]
     labels = {fold(spelling) for label in model.labels for spelling in (label, label.replace("_", " "))}
     table = Selection(load(data, names, labels, options), options)
+    if design is None and not options.get("titles"):
+        table.sheet = _upright(table.sheet)
     found = _columns_of_names(model, table, names)
     if design is None and options.get("features"):
         raise InputError("the model has no design matrix for --features", "Write dot(X[i], w) in it.")
@@ -60,6 +64,16 @@ def columns_for(model: Model, data: Data, options: TableOptions) -> Columns:
         values[design] = Vector(tuple(table.repeated(map(Vector, rows))))
         used[design] = [predictor.column for predictor in predictors]
     return Columns(values, table.use(used))
+
+
+def _upright(sheet: Sheet) -> Sheet:
+    """A sample that was typed along one line, as a column. Any other table is returned as it is."""
+    (line, cells), *others = ((row.line, row.cells) for row in sheet.rows)
+    if sheet.has_header or others or len(cells) < 3 or not all(map(is_number, cells)):
+        return sheet
+    if sheet.separator == "," and re.search(",[0-9]{3}", ",".join(cells)):
+        return sheet  # the commas may set off thousands
+    return replace(sheet, header=sheet.header[:1], rows=tuple(Row(line, (cell,)) for cell in cells))
 
 
 def _design_matrix(model: Model) -> str | None:
@@ -83,6 +97,7 @@ def _matched(table: Selection, names: list[str]) -> Iterator[tuple[str, int]]:
     for name in names:
         spellings = {heading(name), heading(LETTERS.get(name, name))}
         alike = [column for column in spare if heading(sheet.header[column]) in spellings]
+        alike = alike or [c for c in spare if heading(_UNIT.sub("", sheet.header[c])) in spellings]
         # With both n and N in the model, a column N is not n's as well.
         found = [c for c in alike if sheet.header[c] == name] or [
             c for c in alike if sheet.header[c] not in names
@@ -150,6 +165,11 @@ def _find_frequencies(model: Model, table: Selection, found: Mapping[str, int], 
         return
     if titled:
         raise table.frequency_doubt(titled[0], may_be_feature=has_design)
+    for column in spare if is_tabulated and not has_design else ():
+        if roles.may_distribute_rows(sheet, column):
+            title = roles.name_of(sheet, column)
+            remedy = f"Write counts there, or give --ignore {option_text(title)} to count each row once."
+            raise InputError(f"column {title} may hold frequencies, but not as counts", remedy, sheet.name)
     if has_design or not is_tabulated or len(drawn) > 1 or len(sheet.rows) < 2 or has_other_words:
         return
     # Each outcome listed once, with numbers beside it, is a frequency table under any titles.

@@ -29,6 +29,20 @@ def valueless(model: Model, queries: Iterable[Query]) -> list[str]:
     return [name for name in model.symbols if name not in valued]
 
 
+def check_assumption(model: Model, assumption: tree.Node) -> None:
+    """Raises InputError for a query after `assume`, unless it only restates that variables are unrelated."""
+    for ask in (part for part in tree.walk(assumption) if isinstance(part, Ask)):
+        if ask.head != "independent":
+            remedy = "Write it into the distributions instead, as in sick ~ Bernoulli(1%)."
+            raise InputError("the result of a query cannot be assumed", remedy, ask.at)
+        behind = [name for target in ask.targets for name in ancestors(model, {*names_in(target)})]
+        if ask is not assumption or ask.given or len(set(behind)) < len(behind):
+            remedy = f"Leave this out. To see whether it holds, write: find {source(ask)}"
+            raise InputError(
+                "independence follows from the distributions, and cannot be assumed", remedy, ask.at
+            )
+
+
 def check_data_reach(model: Model, query: Query) -> None:
     """Raises InputError where the data say nothing about the target, and that does not look intended."""
     if query.inner:

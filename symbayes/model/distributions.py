@@ -20,14 +20,21 @@ SHORT_NAMES = {
     "MultivariateNormal": "mvn mvnormal",
     "Bernoulli": "bern ber",
     "Binomial": "bin binom",
-    "Poisson": "pois poiss",
+    "Poisson": "po poi pois poiss",
     "Exponential": "exp expo",
     "Uniform": "u unif",
-    "Geometric": "geom",
+    "Geometric": "geo geom",
     "NegativeBinomial": "negbin",
     "InverseGamma": "invgamma",
     "Dirichlet": "dir",
 }
+ARITIES = {
+    spelling: len(family.parameters)
+    for name, family in FAMILIES.items()
+    for spelling in (name.lower(), *SHORT_NAMES.get(name, "").split())
+    if not any(domain.axes for domain in family.parameters.values())
+}
+"""The number of arguments of each family that takes only single numbers."""
 _FORM_USAGE = {
     "Choice": "Choice(1..6)",
     "Evidence": "Evidence(hypothesis, ratio)",

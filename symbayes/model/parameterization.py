@@ -14,7 +14,7 @@ from symbayes.notation.plain import source
 from symbayes.notation.tree import Dist, Name, Node
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_SQUARED = re.compile(r"(?i)(sigma|sig|s|sd|tau)(?:_?0)?2(?![0-9])|sigma_?0_2|sq(r|uared?)?(?![a-z])")
+_SQUARED = re.compile(r"(?i)(sigma|sig|s|sd|tau)(?:_?[0xy])?2(?![0-9])|sigma_?0_2|sq(r|uared?)?(?![a-z])")
 
 
 def check_parameterization(declaration: Node) -> None:
@@ -71,7 +71,7 @@ def _words(node: Node) -> set[str]:
         return {"sigma2"}
     parts = [part.lower() for part in _WORD.findall(re.sub("(?i)log_odds", "logit", node.text))]
     words = (part for place, part in enumerate(parts) if place == 0 or len(part) > 1)
-    return {re.sub("^sigma[a-z]$", "sigma", word) for word in words}
+    return {re.sub("^(sigma|sig(?=[xy])|sd(?=[xy])|s(?=[xy]))[a-z]$", r"\1", word) for word in words}
 
 
 def _factors(node: Node, power: Fraction) -> Iterator[tuple[Node, Fraction]]:

@@ -9,18 +9,20 @@ from itertools import cycle, islice
 from symbayes.errors import InputError, Refusal, Source
 from symbayes.model import counting, distributions
 from symbayes.model.declarations import checked_declarations
-from symbayes.model.dependence import check_data_reach
+from symbayes.model.dependence import check_assumption, check_data_reach
 from symbayes.model.expanding import TRUTHS, expanded, resolved
 from symbayes.model.names import check_names, constants_used_as_names
 from symbayes.model.noise import with_observed_formulas
 from symbayes.model.parameterization import check_parameterization
 from symbayes.model.queries import query_from, usual_queries
 from symbayes.model.structure import Model, Scope, Variable
+from symbayes.model.sums import check_sums
 from symbayes.model.typechecking import checked_assumption, checked_query, solved_for_root
 from symbayes.notation import tree
 from symbayes.notation.build import TWO
 from symbayes.notation.parser import parse_model
 from symbayes.notation.plain import source as as_source
+from symbayes.notation.reach import check_fractional_powers
 from symbayes.notation.tree import Ask, Dist, Index, Name, Node, Relation, Statement, Vector, names_in
 
 MOST_STATEMENTS = 2_000
@@ -35,11 +37,17 @@ def read_model(source: Source | str, declared: Collection[str] = (), *, stored: 
     author meant is refused, unless it is `stored` in a key, whose answers have already been derived from it.
     """
     source = Source("model", source) if isinstance(source, str) else source
-    statements, scope = _typechecked(_statements(source, declared), declared)
+    typed = _statements(source, declared)
+    statements, scope = _typechecked(typed, declared)
     model = _assembled(source, statements, scope, declared)
     if not stored:
+        for statement in typed:
+            check_fractional_powers(statement.node)
+            check_sums(model, statement.node)
         for line in model.statements:
             check_parameterization(line)
+        for assumption in model.assumptions:
+            check_assumption(model, assumption)
         check_names(model)
         for query in (*model.estimates.values(), *model.queries):
             check_data_reach(model, query)
@@ -47,13 +55,15 @@ def read_model(source: Source | str, declared: Collection[str] = (), *, stored: 
 
 
 def _statements(source: Source, declared: Collection[str]) -> tuple[Statement, ...]:
-    statements = parse_model(source, distributions.family_names(), declared)
+    statements = parse_model(source, distributions.family_names(), declared, distributions.ARITIES)
     if len(statements) > MOST_STATEMENTS:
         raise Refusal(f"the model is larger than the limit of {MOST_STATEMENTS:,} statements", at=source.name)
     for statement in statements:
         _check_depth(statement.node)
     if renamed := constants_used_as_names(statements):
-        statements = parse_model(source, distributions.family_names(), {*declared, *renamed})
+        statements = parse_model(
+            source, distributions.family_names(), {*declared, *renamed}, distributions.ARITIES
+        )
     return _with_numbered_names(statements)
 
 

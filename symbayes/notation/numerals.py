@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby, pairwise
 from unicodedata import normalize
@@ -15,14 +15,17 @@ _SPACE = r"[^\S\n]"
 _SLASHED = r"[0-9]{1,9}[/⁄][0-9]{1,9}(?![0-9.eE^]|\*\*)"
 _VULGAR = r"[¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]{1,9}[/⁄][₀-₉]{1,9}"
 _MIXED = re.compile(rf"([0-9]{{1,9}})(?:{_SPACE}?({_VULGAR})|{_SPACE}({_SLASHED}))")
-_ROUND_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,000)+(?![0-9]|,[0-9])")
+_ROUND_THOUSANDS = re.compile(rf"[1-9][0-9]{{0,2}}(?:(?:[,_'’]|{_SPACE})000)+(?![0-9]|,[0-9])")
+_DOT_AS_TIMES = re.compile(r"(?:[2-9]|[1-9][0-9]+)\.10(?:\^[-−({0-9]|[⁻⁰¹²³⁴-⁹])|1\.10(?:\^[({]?[-−][0-9]|⁻)")
+"""2.10^-3, but not the growth factor 1.10^5."""
 _PERCENT = re.compile(rf"{_SPACE}?(?:%|per ?cent\b)")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{2,3})*,[0-9]{3}(?:\.[0-9]+)?%?")
 _DECIMAL_COMMA = re.compile(r"[0-9]+(?:\.[0-9]{3})*,[0-9]+(?:[eE][-+]?[0-9]+)?%?")
-_SEVERAL_THOUSANDS = re.compile(r"[1-9][0-9]?,[0-9]{3}(?:,[1-9][0-9]?,[0-9]{3})+")
+_SEVERAL_THOUSANDS = re.compile(r"[1-9][0-9]?,[0-9]{3}(?:,[1-9][0-9]?,[0-9]{3})*")
 _RAISED_POINT = re.compile(r"·([0-9]+)(?![0-9.^⁻⁰¹²³⁴-⁹])")
 _SHORTENED = re.compile(r"(?![2-9].$)[0-9.]+[kKM]")
 """10k and 1.5M. With one digit, as in 2k, the letter is more likely a symbol."""
+_TIME_UNITS = words("second sec minute min hour hr day week month year")
 _UNITS = words(
     "per thousand million billion second seconds sec secs minute minutes min mins hour hours hr hrs day days "
     "week weeks month months year years mm cm km kg mg ml lb lbs inch inches feet metres meters miles grams "
@@ -30,11 +33,17 @@ _UNITS = words(
 )
 
 
-def with_whole_numerals(source: Source, tokens: Sequence[Token], declared: Collection[str]) -> list[Token]:
-    """The tokens, with each number as one. Raises InputError for a number that has two readings."""
+def with_whole_numerals(
+    source: Source, tokens: Sequence[Token], declared: Collection[str], arities: Mapping[str, int]
+) -> list[Token]:
+    """The tokens, with each number as one. Raises InputError for a number that has two readings.
+
+    `arities` gives the number of arguments of each family that has a fixed one, by its name in lower case.
+    """
     joined = list(_joined(source, tokens))
-    for stretch in _bracket_contents(joined):
-        _check_commas(source, joined, stretch)
+    for owner, commas in _bracket_contents(joined):
+        # Where a family needs every comma to separate its arguments, none is a decimal comma.
+        _check_commas(source, joined, commas, are_needed=arities.get(owner.lower()) == len(commas) + 1)
     _check_what_follows_numbers(source, joined, declared)
     return _with_times_signs(source, joined, declared)
 
@@ -69,7 +78,7 @@ def _numeral_at(text: str, token: Token, before: Token) -> tuple[str, int] | Non
     if thousands := _ROUND_THOUSANDS.match(text, token.start):
         follows_digits = before.is_sign(",") and not token.spaced and text[before.start - 1].isdigit()
         if not (follows_digits or re.match(r"\.[0-9]", text[thousands.end() : thousands.end() + 2])):
-            spelling, end = thousands[0].replace(",", ""), thousands.end()
+            spelling, end = re.sub(r"\D", "", thousands[0]), thousands.end()
     if percent := _PERCENT.match(text, end):
         spelling, end = spelling + "%", percent.end()
     return (spelling, end) if end > token.end else None
@@ -80,20 +89,20 @@ def _fraction(typed: str) -> Fraction:
     return Fraction(above, below) if below else Fraction(0)
 
 
-def _bracket_contents(tokens: Sequence[Token]) -> Iterator[list[int]]:
-    """For each pair of brackets, and for what is outside them all, the places of its own commas."""
-    stack: list[list[int]] = [[]]
+def _bracket_contents(tokens: Sequence[Token]) -> Iterator[tuple[str, list[int]]]:
+    """For each pair of brackets, and for what is outside them all, the word before it and its commas."""
+    stack: list[tuple[str, list[int]]] = [("", [])]
     for place, token in enumerate(tokens):
         if token.opens:
-            stack.append([])
+            stack.append((tokens[place - 1].text if place else "", []))
         elif token.closes:
             yield stack.pop()
         elif token.is_sign(",") or (token.is_sign(";") and stack[1:]):
-            stack[-1].append(place)
+            stack[-1][1].append(place)
     yield stack[0]
 
 
-def _check_commas(source: Source, tokens: Sequence[Token], commas: list[int]) -> None:
+def _check_commas(source: Source, tokens: Sequence[Token], commas: list[int], are_needed: bool) -> None:
     """A comma between digits separates two items, unless something suggests that it is part of a number."""
 
     def is_between_digits(place: int) -> bool:
@@ -114,12 +123,12 @@ def _check_commas(source: Source, tokens: Sequence[Token], commas: list[int]) ->
     has_wider = any(gap[0] == ";" or gap[1:].isspace() for gap in gaps - {",\n", ",\r"})
     has_wider |= not gaps.isdisjoint([",\n", ",\r"]) and all(len(chain) == 1 for chain in chains)
     has_wider |= any(tokens[place].spaced for place in commas)
-    all_numbers = all(_as_one_number(run.text) for run in runs.values())
+    may_be_decimals = not are_needed and all(_as_one_number(run.text) for run in runs.values())
     for first, run in runs.items():
         before = [token for token in tokens[max(0, first - 2) : first] if not token.is_sign("-")][-1:]
         sign = before[0].text if before and before[0].kind == "sign" else ""
         if (
-            (has_wider and (all_numbers or _THOUSANDS.fullmatch(run.text)))
+            (has_wider and (may_be_decimals or _THOUSANDS.fullmatch(run.text)))
             or re.search(r",0[0-9]", run.text)
             or (sign in RELATIONS and _as_one_number(run.text))
             or (
@@ -127,7 +136,7 @@ def _check_commas(source: Source, tokens: Sequence[Token], commas: list[int]) ->
                 and _THOUSANDS.fullmatch(run.text)
                 and _ends_item(tokens, run, first)
             )
-            or _alternates(run.text)
+            or (_alternates(run.text) and (run.text.count(",") > 1 or _is_whole_list(tokens, first)))
         ):
             raise _two_readings(run)
 
@@ -136,6 +145,12 @@ def _ends_item(tokens: Sequence[Token], run: Span, first: int) -> bool:
     """Not so in Choice(100:1,200:2), where the digits after the comma begin the next outcome."""
     after = first + 2 * run.text.count(",") + 1
     return after == len(tokens) or not tokens[after].is_sign(":", "..", "...")
+
+
+def _is_whole_list(tokens: Sequence[Token], first: int) -> bool:
+    """Whether the two numbers from `first` on are all that a name is given, as in x = [1,200]."""
+    around = [*tokens[max(0, first - 2) : first], *tokens[first + 3 : first + 4]]
+    return [token.text for token in around] == ["=", "[", "]"]
 
 
 def _as_one_number(typed: str) -> list[str]:
@@ -172,12 +187,21 @@ def _check_what_follows_numbers(source: Source, tokens: Sequence[Token], declare
     suffixes = {
         word for word, count in Counter(after.text for _, after in pairs).items() if count == uses[word]
     }
+    for number, slash, unit in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        is_rate = number.kind == "number" and slash.is_sign("/") and unit.text in _TIME_UNITS
+        if is_rate and uses[unit.text] == 1 and unit.text not in declared:
+            at = Span(source, number.start, unit.end)
+            remedy = f"Write the number with no unit. For a symbol, write {number.text}/({unit.text})."
+            raise InputError(f"{at.text} is ambiguous", remedy, at)
     for number, after in pairs:
         at, word = Span(source, number.start, after.end), after.text
         rest, is_tight = source.text[number.end : after.end + 12], not after.spaced
         if (point := _RAISED_POINT.match(rest)) and number.text.isdigit():
             at = Span(source, number.start, number.end + point.end())
             remedy = f"Write {number.text}.{point[1]} for a decimal, or {number.text} * {point[1]}."
+        elif _DOT_AS_TIMES.match(source.text, number.start):
+            at = Span(source, number.start, number.end)
+            remedy = f"Write {number.text[:-3]} * 10 for a power of ten, or ({number.text}) in brackets."
         elif after.kind != "word":
             continue
         elif "e" in number.text.lower() and is_tight:

@@ -1,8 +1,9 @@
 """The model language as trees."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import groupby
 
 from symbayes.errors import InputError, Source, did_you_mean
 from symbayes.notation.grammar import Grammar, room_to_nest
@@ -46,6 +47,7 @@ _REMEDIES = {
     "...": "Write a range by its ends: 1..6.",
     "%": "A percent sign follows a number, once.",
 }
+_ELLIPSIS = Label("...")
 _PROSE = words("is of xor choose mod than between plus minus times over squared cubed divided")
 _COMPARISONS = ("=", "==", "!=", "<", "<=", ">", ">=")
 _WITH_BASE = re.compile(r"log_?([0-9]+)|log_(\w)")
@@ -54,14 +56,18 @@ _ONLY_IN_QUERIES = RELATIONS | {"|", ",", "==", "and", "or", "not"}
 
 
 def parse_model(
-    source: Source, families: Collection[str] = (), declared: Collection[str] = ()
+    source: Source,
+    families: Collection[str] = (),
+    declared: Collection[str] = (),
+    arities: Mapping[str, int] | None = None,
 ) -> tuple[Statement, ...]:
     """Every statement. A word in `families` makes a distribution anywhere, not only after `~`.
 
-    `declared` are names that the text uses but does not itself declare.
+    `declared` are names that the text uses but does not itself declare. `arities` are the families'
+    numbers of arguments, by their names in lower case.
     """
-    tokens = model_tokens(source)
-    grammar = _ModelGrammar(source, tokens, {*declared, *_declared_by(tokens)}, families)
+    tokens = list(_without_prose(model_tokens(source)))
+    grammar = _ModelGrammar(source, tokens, {*declared, *_declared_by(tokens)}, families, arities or {})
     with room_to_nest():
         statements = tuple(grammar.statements())
     grammar.check_reaches()
@@ -74,7 +80,7 @@ def parse_expression(
     """One expression. A word in `declared` is a name, even if a function or constant shares it."""
     source = Source("formula", source) if isinstance(source, str) else source
     tokens = [token for token in model_tokens(source) if source.text[token.start : token.end] != "\n"]
-    grammar = _ModelGrammar(source, tokens, declared, families)
+    grammar = _ModelGrammar(source, tokens, declared, families, {})
     with room_to_nest():
         node = grammar.expression()
     grammar.accept(";")
@@ -82,6 +88,19 @@ def parse_expression(
         raise grammar.unexpected()
     grammar.check_reaches()
     return node
+
+
+def _without_prose(tokens: Sequence[Token]) -> Iterator[Token]:
+    """The tokens without a statement's opening `Let`, or its closing `.`, `?` or `= ?`."""
+    for _, run in groupby(tokens, lambda token: token.is_sign(";")):
+        statement = list(run)
+        if statement[0].text in ("let", "Let") and statement[1:] and statement[1].kind == "word":
+            del statement[0]
+        if statement[2:] and statement[-2].is_sign("=") and statement[-1].is_sign("?"):
+            del statement[-2:]
+        elif statement[1:] and statement[-1].is_sign(".", "?"):
+            del statement[-1]
+        yield from statement
 
 
 def _declared_by(tokens: Sequence[Token]) -> Iterator[str]:
@@ -114,9 +133,14 @@ def _used_as_names(tokens: Sequence[Token]) -> set[str]:
 
 class _ModelGrammar(Grammar):
     def __init__(
-        self, source: Source, tokens: Sequence[Token], declared: Collection[str], families: Collection[str]
+        self,
+        source: Source,
+        tokens: Sequence[Token],
+        declared: Collection[str],
+        families: Collection[str],
+        arities: Mapping[str, int],
     ) -> None:
-        super().__init__(source, with_whole_numerals(source, tokens, declared))
+        super().__init__(source, with_whole_numerals(source, tokens, declared, arities))
         self.declared = declared
         self.names = {*declared, *_used_as_names(self.tokens)}
         self.families = {family.lower() for family in families}
@@ -202,7 +226,10 @@ class _ModelGrammar(Grammar):
         if self.token.kind == "word" and self.peek().text == "=":
             name = self.take().text
             self.take()
-            return Keyword(name, self.expression(), at=self.since(first))
+            value = self.expression()
+            if name == "odds" and self.accept(":"):
+                value = Div(value, self.expression(), at=self.since(first + 2))
+            return Keyword(name, value, at=self.since(first))
         node = self.expression()
         return Weighted(node, self.expression(), at=self.since(first)) if self.accept(":") else node
 
@@ -229,6 +256,19 @@ class _ModelGrammar(Grammar):
         """Whether the token is one of these English words, and not a name that the model declares."""
         return token.kind == "word" and token.text in spellings and token.text not in self.declared
 
+    def listed(self, item: Callable[[], Node]) -> tuple[Node, ...]:
+        """`1, 2, ..., 6` is the range 1..6."""
+        first = self.position
+        items = super().listed(lambda: _ELLIPSIS if self.accept("...") else item())
+        if not any(part is _ELLIPSIS for part in items):
+            return items
+        starts = [part.value for part in items[:-2] if isinstance(part, Num) and part.value.denominator == 1]
+        counts_up = starts and starts == [starts[0] + step for step in range(len(items) - 2)]
+        if not counts_up or items[-1] is _ELLIPSIS:
+            remedy = "Write every value, or a range of whole numbers by its ends: 1..6."
+            raise self.error("it is unclear which values ... stands for", remedy, first)
+        return (Range(items[0], items[-1], (), at=self.since(first)),)
+
     def number(self) -> Num:
         if "/" in self.token.text:
             return Num(Fraction(self.take().text), at=self.since(self.position - 1))
@@ -248,6 +288,10 @@ class _ModelGrammar(Grammar):
             is_call = token.text in FUNCTION_SPELLINGS and self.peek().text == "("
             return is_call or not (token.text == "by" or self._is_word(token, "in", "given", *_PROSE))
         if token.kind == "number":
+            # In 1 200^2 and 2.5.10^3, the second number is no factor of its own.
+            is_rest = not token.spaced or (len(token.text) == 3 and token.text.isdigit())
+            if is_rest and self.peek(-1).kind == "number":
+                return False
             return self.peek().text == "^" or self.peek(-1).text in (")", "]", "}", "!")
         return self.at("(", "[", "{", "√", "∞") or (self.at("|") and not self.bar_ends)
 
@@ -338,8 +382,11 @@ class _ModelGrammar(Grammar):
             return self._logarithm(base[1] or base[2])
         if self.peek().text == "(" and (applied := self._applied(word, function)):
             return applied
-        if self.peek().text == "[" and word in ("E", "Var") and word not in self.names:
-            return self._query(word)
+        if self.peek().is_sign("[", "{") and word not in self.names:
+            is_asked = self.peek(-1).text.lower() == "find"
+            head = _QUERY_SPELLINGS.get(word, word)
+            if word in ("E", "Var") or (is_asked and head in QUERIES):
+                return self._query(head)
         self.take()
         if function in BRACKETLESS and word not in self.names and self._starts_argument():
             return self._bracketless(function, first)
@@ -381,6 +428,11 @@ class _ModelGrammar(Grammar):
         head = _QUERY_SPELLINGS.get(word, word)
         if head in QUERIES and (free or no_product or lone or self.peek(-1).text == "find"):
             return self._query(head)
+        if word == "C" and count == 2 and word not in self.declared:
+            return self._call("binomial")
+        if word == "c" and count > 1 and word not in self.declared:
+            self.take()
+            return self._bracketed()  # a list, as R writes it
         if word == "p" and ("|" in inside or RELATIONS.intersection(inside)):
             return self._query("p")
         if function in FUNCTIONS and FUNCTIONS[function] in (count, None) and (free or no_product or lone):

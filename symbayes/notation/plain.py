@@ -1,5 +1,6 @@
 """Trees as one line of text: in the model language, in sympy's syntax, or in Unicode for a terminal."""
 
+import re
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import ClassVar
@@ -8,6 +9,7 @@ from symbayes.notation import tree
 from symbayes.notation.build import ONE, TWO, ZERO, call, number, sub
 from symbayes.notation.names import ACCENTS, LETTERS, lettered
 from symbayes.notation.printer import Level, Piece, Printer
+from symbayes.notation.reach import power_before_slash
 from symbayes.notation.tree import Node
 
 
@@ -44,6 +46,8 @@ class _Source(Printer):
         above, below = self.text(node.numerator, Level.PRODUCT), self.text(node.denominator, Level.POWER)
         if above.isdigit() and below.endswith("%"):
             below = self.bracket(below)  # 1/2% may be half a percent
+        if power_before_slash(node) and re.search(r"\^\w+$", above):
+            above = self.bracket(above)
         return f"{above}/{below}", Level.OPEN
 
     def _call(self, node: tree.Call) -> Piece:

@@ -1,9 +1,11 @@
 """Where a model leaves it open how far an exponent, a root or a function without brackets reaches."""
 
+import re
+
 from symbayes.errors import InputError, Span
-from symbayes.notation.build import ONE
+from symbayes.notation.build import ONE, TWO
 from symbayes.notation.tokens import Token
-from symbayes.notation.tree import Call, Constant, Neg, Node, Num, Pow, walk
+from symbayes.notation.tree import Call, Constant, Div, Mul, Name, Neg, Node, Num, Pow, walk
 
 _E = Constant("e")
 
@@ -29,6 +31,30 @@ def check_reach(node: Pow | Call, after: Token, following: Node) -> None:
     at = Span(node.at.source, node.at.start, end)
     remedy = f"Use brackets: {head}({own}{rest}), or {head}({own}){rest if sign else ' ' + rest.strip()}."
     raise InputError(f"{at.text} is ambiguous", remedy, at)
+
+
+def power_before_slash(node: Node) -> Pow | None:
+    """The power in x^3/2, x^n/2 or e^t/3, where the fraction may be its exponent. None for x^2/2."""
+    if not (isinstance(node, Div) and isinstance(node.denominator, Num)):
+        return None
+    power = node.numerator.factors[-1] if isinstance(node.numerator, Mul) else node.numerator
+    match power:
+        case Pow(_, Num(value)) if node.denominator == TWO and value % 2 == 1:
+            return power
+        case Pow(base, Name()) if node.denominator == TWO or base == _E:
+            return power
+    return None
+
+
+def check_fractional_powers(formula: Node) -> None:
+    """Raises InputError, with both readings, where such a power was typed with no brackets."""
+    for part in walk(formula):
+        if (power := power_before_slash(part)) and power.at and part.at:
+            at = Span(power.at.source, power.at.start, part.at.end)
+            if typed := re.fullmatch(r"(?s)(.*)\^(\w+)/(\w+)", at.text):
+                base, above, below = typed.groups()
+                remedy = f"Use brackets: {base}^({above}/{below}), or {base}^({above})/{below}."
+                raise InputError(f"{at.text} is ambiguous", remedy, at)
 
 
 def _exponent_may_go_on(power: Pow, after: Token, sign: str, following: Node) -> bool:

@@ -61,7 +61,7 @@ def _is_student(row: Row, name_columns: list[int], id_columns: list[int]) -> boo
     if not any(cells) or any("".join(words_of(cell)).endswith("previewuser") for cell in cells):
         return False
     name = columns.name_in(row, name_columns)
-    if not name and words_of(next(filter(None, cells)))[:1] == ["total"]:
+    if not any(map(str.isalpha, name)) and any(words_of(cell)[:1] == ["total"] for cell in cells):
         return False
     return heading(name) not in _NOT_STUDENTS
 

@@ -32,6 +32,7 @@ EMAILS = headings(
 )
 _NAMES = headings(
     "name,student name,full name,student,display name,sortable name,user full name,your name,"
+    "name of student,student's name,pupil,pupil name,learner,candidate name,"
     "vollständiger name,nom complet,nom et prénom,étudiant,nombre completo,nombre y apellidos,"
     "apellidos y nombre,estudiante,alumno,nome completo,aluno,studente,naam,volledige naam,namn,navn,"
     "imię i nazwisko,ad soyad,фио,姓名,氏名,名前,이름,성명,nom,nombre,nome"

@@ -77,7 +77,7 @@ def test_a_table_is_read_as_a_person_reads_it(run, clean, kind, predict, other):
 @pytest.mark.parametrize(
     ("table", "kind", "predict", "says", "options", "features"),
     [
-        (class_first(WEATHER), "categorical", "sun,low", "play or wind", {"label": "play"}, ("sky", "wind")),
+        (class_first(WEATHER), "categorical", "sun,calm", "play or wind", {"label": "play"}, ("sky", "wind")),
         (
             WEATHER.replace("sky", "class").replace("play", "survived"),
             "categorical",
@@ -230,3 +230,20 @@ def test_the_command_says_what_was_used_and_left_out(tmp_path):
     assert "Left out: line 7 (a missing value); the column id (ids)." in text
     table = json.loads(CliRunner().invoke(application(), [*command, "--json"]).stdout)["table"]
     assert (table["rows"], table["columns"]) == (5, {"class": ["class"], "features": ["free", "prize"]})
+
+
+@pytest.mark.parametrize(
+    "table", ["yes,sun\nyes,sun\nno,rain\nno,sun\n", "sky,play\nsun,Yes\nsun,Y\nrain,no\nsun,N\n"]
+)
+def test_the_example_shows_which_column_is_the_class(run, table):
+    assert run(table, "sun", kind="categorical")[0].value == pytest.approx(3 / 5)
+
+
+def test_question_marks_are_no_class(run):
+    with pytest.raises(InputError, match="missing value"):
+        run(WEATHER + "sun,low,???\n", "sun,low", kind="categorical")
+
+
+def test_an_example_in_another_order_is_refused(run):
+    with pytest.raises(InputError, match="a value of wind"):
+        run(WEATHER, "low,sun", kind="categorical")

@@ -201,3 +201,27 @@ def test_the_output_says_what_was_used_and_left_out(saved):
     table = results.as_json()["table"]
     assert (table["rows"], table["observations"], table["frequency"]) == (5, 200, "count")
     assert [row["line"] for row in table["rows_left_out"]] == [1, 8]
+
+
+@pytest.mark.parametrize("text", ["2,3,7\n", "x\n'2\n'3\n'7\n", "day,x (cm),y (kg)\na,2,1\nb,3,1\nc,7,2\n"])
+def test_a_sample_along_a_line_or_kept_as_text_or_with_a_unit(read, text):
+    assert read(COUNTS, text) == {"x": "[2, 3, 7]"}
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("day,x\nMon,2\nTue,3\nWed,7\nWeek,12\n", "may be a total"),
+        ("x\n2\n3\n7\n\n12\n", "may be a total"),
+        ("x,P(x)\n1,0.25\n5,0.75\n", "not as counts"),
+        ("x,%\n1,25\n5,75\n", "not as counts"),
+        ("x,tally\n1,///\n5,/\n", "not as counts"),
+        ("x,cumulative frequency\n0,3\n2,8\n7,10\n", "not as counts"),
+        ("shop,x\nCompany,18\nNorth,4\nSouth,5\nEast,9\n", "may be a total"),
+        ("x\n4\n9999\n5\n", "missing value"),
+        ("x\n2\n-999\n7\n", "missing value"),
+    ],
+)
+def test_totals_shares_and_codes_are_not_taken_for_data(read, text, says):
+    with pytest.raises(InputError, match=says):
+        read(COUNTS, text)

@@ -81,3 +81,7 @@ def test_an_empty_column_of_ids_gives_way_to_the_next(tmp_path):
 def test_a_fault_is_named(tmp_path, text, says):
     with pytest.raises(InputError, match=says):
         roster(tmp_path, text)
+
+
+def test_a_count_of_the_students_is_no_student(tmp_path):
+    assert roster(tmp_path, "Roll No,Name of Student\n21,Ann Lee\nTotal,1\n") == (Student("21", "Ann Lee"),)

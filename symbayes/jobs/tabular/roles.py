@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 
 from symbayes.files.cells import fold, is_date, is_missing, is_number, parse_number
 from symbayes.files.tables import Sheet
@@ -23,6 +24,7 @@ _FREQUENCIES = headings(
     "frequency,frequencies,freq,count,counts,occurrences,tally,multiplicity,häufigkeit,anzahl,effectif,"
     "effectifs,fréquence,frecuencia,frequência,frequenza,frequentie,aantal,частота,频数,度数"
 )
+_SHARES = headings("p,pr,prob,probability,proportion,share,percent,percentage,pct,relative,rel")
 _WEIGHTS = headings("weight,weights,wt,w,gewicht,poids,peso,n,f,fi,ni,times,cases,observed,repeats,number")
 
 
@@ -67,7 +69,7 @@ def why_no_feature(sheet: Sheet, column: int) -> str | None:
         return None
     if (column == 0 and not sheet.header[column]) or (words[:1] == ["unnamed"] and is_whole):
         return "row numbers" if is_whole else "names"
-    if title in _ROW_NUMBERS and is_distinct:
+    if title in _ROW_NUMBERS and is_distinct and "%" not in sheet.header[column]:
         return "row numbers"
     if _has_id_title(title, words) and (is_distinct or len(set(cells)) > 2):
         return "ids"
@@ -136,6 +138,22 @@ def has_weight_title(title: str) -> bool:
     if words[1:] and words[0] in headings("sample,case,row,survey,sampling,instance,freq,frequency"):
         return words[-1] in ("weight", "weights", "wt", "count")
     return heading(title) in _WEIGHTS
+
+
+def may_distribute_rows(sheet: Sheet, column: int) -> bool:
+    """Whether the column may hold frequencies that are no counts: tallies, running sums or shares."""
+    words = set(words_of(sheet.header[column]))
+    if not words.isdisjoint((*_FREQUENCIES, "pmf")):
+        return True
+    numbers = [parse_number(cell, ".") or parse_number(cell, ",") for cell in sheet.cells(column)]
+    shares = [number.value for number in numbers if number and number.value >= 0]
+    if len(shares) < max(2, len(numbers)):
+        return False
+    is_titled = "%" in sheet.header[column] or not words.isdisjoint(_SHARES)
+    margin = Fraction(2 if is_titled else 0, 100)  # for rounding
+    return any(
+        abs(sum(shares, Fraction(0)) - whole) <= margin * whole for whole in ((1, 100) if is_titled else (1,))
+    )
 
 
 def may_weigh_rows(sheet: Sheet, column: int) -> bool:

@@ -16,6 +16,7 @@ from symbayes.jobs.tabular.summaries import without_summaries
 T = TypeVar("T")
 
 _MOST_LISTED = 12
+_MISSING_CODES = ("-999", "-9999", "-99999", "999", "9999", "99999")
 
 
 @dataclass(frozen=True)
@@ -140,6 +141,7 @@ class Selection:
         """The column's numbers, with a note where they could have been read otherwise."""
         sheet = sheet or self.sheet
         numbers = sheet.numbers(column)
+        _refuse_missing_code(sheet, column, numbers)
         cells = zip(sheet.cells(column), numbers, strict=True)
         doubtful = min(((cell, number.text) for cell, number in cells if is_ambiguous(cell)), default=None)
         if doubtful and all(map(is_ambiguous, (c for c in sheet.cells(column) if not c.isdigit()))):
@@ -203,6 +205,17 @@ class Selection:
             ),
             notes=tuple(dict.fromkeys(self.notes)),
         )
+
+
+def _refuse_missing_code(sheet: Sheet, column: int, numbers: Sequence[Number]) -> None:
+    """Surveys write -999 or 9999 for a missing value, far from every real one."""
+    cells = sheet.cells(column)
+    for code in (code for code in _MISSING_CODES if code in cells):
+        others = [number.value for number in numbers if number.value != int(code)]
+        if others and (10 * max(map(abs, others)) < abs(int(code)) or int(code) < 0 <= min(others)):
+            cause = f"{code} in column {name_of(sheet, column)} may stand for a missing value"
+            remedy = f"If so, write NA there and give --skip-missing. If it is a value, write {code}e0."
+            raise InputError(cause, remedy, sheet.place(sheet.rows[cells.index(code)]))
 
 
 def option_text(value: str) -> str:

@@ -199,6 +199,18 @@ def _holds_labels(rows: Sequence[Row], column: int) -> bool:
     return all(cells) and (not any(map(is_number, cells)) or (column == 0 and is_run(cells)))
 
 
+def _least_terms_of_total(sheet: Sheet, row: Row, others: Sequence[Row]) -> int:
+    """How many terms make a sum no accident. Fewer do in a row that its place or its label sets apart."""
+    used = {line for line, _ in sheet.left_out}
+    is_below_gap = row.line > others[-1].line + 1 and row.line - 1 not in used
+    if is_below_gap and others[-1].line - others[0].line == len(others) - 1:
+        return 2
+    # The next of D1, D2 and D3, or of Mon, Tue and Wed, is no word for a total.
+    label = row.cells[0]
+    is_unlike = not is_number(label) and all(len(other.cells[0]) != len(label) for other in others)
+    return 3 if is_unlike else 5
+
+
 def _without_unnamed_total(sheet: Sheet) -> Sheet:
     """A total with no word, or with one that is not known here, still holds its columns' largest numbers."""
     numeric = [column for column in range(len(sheet.header)) if all(map(is_number, sheet.cells(column)))]
@@ -212,7 +224,7 @@ def _without_unnamed_total(sheet: Sheet) -> Sheet:
         if lacks_label and _is_sum_of(row, others, least=2):
             return sheet.without([row], "a summary")
         # Among a few small numbers, one is often the sum of the others by chance.
-        if _is_sum_of(row, others, least=5):
+        if _is_sum_of(row, others, least=_least_terms_of_total(sheet, row, others)):
             raise _doubt(sheet, row, "this row is the sum of the others, so it")
         if lacks_label and _agreeing_lines([_Candidate(row, 0, (statistics.fmean,), False)], others):
             raise _doubt(sheet, row, "this row has no label and is the mean of the others, so it")
