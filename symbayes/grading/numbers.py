@@ -189,7 +189,8 @@ def _without_unit(part: Part, text: str) -> str:
         unit = unit_named(word)
         if re.match(SCALING_WORDS, unit) or typed.FINDERS["hedge"].search(word):
             raise Unsure("unit")
-        is_own = unit not in MEASURES and unit[2:] if part.units is None else unit in part.units
+        is_counted = unit not in MEASURES and len(unit) > 2
+        is_own = is_counted if part.units is None else unit in part.units
         if not is_own and (word.lower() not in JOINING_WORDS or word == match[3]):
             raise Unsure("unit")
     return match[2]

@@ -142,6 +142,12 @@ def test_a_rounded_answer_carried_on_is_right_whatever_follow_through_earns(mark
     assert [verdict.status for verdict in verdicts] == ["right"] * 3 + ["wrong"] * 3
 
 
+def test_earlier_answers_that_overlap_are_not_counted_twice(marked):
+    rows = [("1/3 1/3 1/3", "2/3", 0.194), ("0.2 0.3 0.5", "2/3", 0.05 + 0.0625)]
+    verdicts = marked(DICE, ["posterior(sides)", "P(sides > 4)", "P(first = 5)"], *rows)
+    assert [verdict.status for verdict in verdicts] == ["wrong", "follows"]
+
+
 def test_what_cannot_be_worked_out_goes_to_review(marked):
     queries = ["posterior(theta | k = 7)", "P(theta > 0.5 | k = 7)"]
     verdicts = marked(BETA, queries, ("Beta(9, 14)", 0.143), ("Beta(9, 6)", 0.143), ("9 and 14", 0.143))

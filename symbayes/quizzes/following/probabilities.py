@@ -19,6 +19,8 @@ from symbayes.quizzes.following.slots import CHANCES, Fact, Facts, Link, Slot, c
 from symbayes.quizzes.scene import Scene
 from symbayes.solving import answer_to
 
+_LARGEST_LOG_ODDS = 200
+
 
 class _Factor(NamedTuple):
     """A formula in one earlier answer, and its right value. It multiplies, or with `power` -1 divides."""
@@ -27,6 +29,14 @@ class _Factor(NamedTuple):
     formula: str
     value: float
     power: int
+
+
+class _Cells(NamedTuple):
+    """Earlier answers for different values of the variable `name`, which share their `others` facts."""
+
+    name: str
+    others: Facts
+    cells: dict[Fact, Slot]
 
 
 def links_to(later: Slot, earlier: Sequence[Slot], scene: Scene) -> Iterator[Link]:
@@ -44,7 +54,10 @@ def links_to(later: Slot, earlier: Sequence[Slot], scene: Scene) -> Iterator[Lin
 
 
 def _is_uncertain(slot: Slot) -> bool:
-    return slot.kind == "log_odds" or (slot.value > 0 and (slot.kind != "P" or slot.value < slot.size))
+    """Whether its odds are above 0 and finite, even as a float."""
+    if slot.kind == "log_odds":
+        return abs(slot.value) < _LARGEST_LOG_ODDS
+    return slot.value > 0 and (slot.kind != "P" or slot.value < slot.size)
 
 
 def _sign(event: Facts, hypothesis: Facts) -> int:
@@ -61,7 +74,7 @@ def _as_odds(slot: Slot, power: int) -> _Factor:
             slot, f"({symbol}/({constant(slot.size)} - {symbol}))", value / (slot.size - value), power
         )
     if slot.kind == "log_odds":
-        return _Factor(slot, f"exp({symbol})", math.exp(min(max(value, -700), 700)), power)
+        return _Factor(slot, f"exp({symbol})", math.exp(value), power)
     return _Factor(slot, symbol, value, power)
 
 
@@ -165,15 +178,18 @@ def _by_subtracting(later: Slot, earlier: Sequence[Slot]) -> Iterator[Link]:
             yield Link((slot,), f"{constant(later.value + slot.value)} - {slot.symbol}")
 
 
-def _by_variable(
-    slots: Sequence[Slot], facts: Callable[[Slot], Facts]
-) -> dict[tuple[str, Facts], dict[Fact, Slot]]:
-    """The slots whose `facts` are one value of a variable, grouped by it and by all their other facts."""
-    groups: dict[tuple[str, Facts], dict[Fact, Slot]] = {}
+def _by_variable(slots: Sequence[Slot], facts: Callable[[Slot], Facts]) -> list[_Cells]:
+    """The slots whose `facts` are about one variable, grouped so that they exclude each other."""
+    groups: list[_Cells] = []
     for slot in slots:
         match tuple(facts(slot)):
             case (Fact(str(name)) as fact,):
-                groups.setdefault((name, (slot.event | slot.given) - {fact}), {})[fact] = slot
+                others = (slot.event | slot.given) - {fact}
+                alike = (group for group in groups if (group.name, group.others) == (name, others))
+                if group := next((one for one in alike if all(map(fact.excludes, one.cells))), None):
+                    group.cells[fact] = slot
+                else:
+                    groups.append(_Cells(name, others, {fact: slot}))
     return groups
 
 
@@ -216,7 +232,7 @@ def _chance_of(fact: Fact, posterior: Mapping[Fact, float]) -> float:
 def _by_averaging_likelihoods(later: Slot, earlier: Sequence[Slot], scene: Scene) -> Iterator[Link]:
     """The law of total probability, from the earlier P(E | H) for each H."""
     likelihoods = [slot for slot in earlier if slot.event == later.event and later.given < slot.given]
-    for (name, _), cells in _by_variable(likelihoods, lambda slot: slot.given - later.given).items():
+    for name, _, cells in _by_variable(likelihoods, lambda slot: slot.given - later.given):
         if name in _causes(later) and (prior := _posterior(scene, later, name)):
             weights = [
                 (_chance_of(fact, prior) * later.size / slot.size, slot) for fact, slot in cells.items()
@@ -229,7 +245,7 @@ def _by_averaging_likelihoods(later: Slot, earlier: Sequence[Slot], scene: Scene
 def _by_reweighting(later: Slot, earlier: Sequence[Slot], scene: Scene) -> Iterator[Link]:
     """A prediction, a mean or a further update, with the earlier probabilities of a variable as its prior."""
     priors = [slot for slot in earlier if slot.given <= later.given and _is_uncertain(slot)]
-    for (name, given), cells in _by_variable(priors, lambda slot: slot.event).items():
+    for name, given, cells in _by_variable(priors, lambda slot: slot.event):
         weights = {fact: _as_probability(slot) for fact, slot in cells.items()}
         if later.kind == "E":
             if later.target == Name(name) and given == later.given:
@@ -254,6 +270,8 @@ def _by_reweighting(later: Slot, earlier: Sequence[Slot], scene: Scene) -> Itera
             if given != later.given:
                 formula += f"/({_reweighted(before, weights)})"
             yield Link(tuple(cells.values()), formula)
+        elif later.value:
+            yield Link(tuple(cells.values()), None)
 
 
 def _as_probability(slot: Slot) -> _Factor:

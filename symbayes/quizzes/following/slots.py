@@ -46,6 +46,9 @@ class Fact(NamedTuple):
             return tree.names_in(self.subject)
         return (self.subject if isinstance(self.subject, str) else self.subject[0],)
 
+    def excludes(self, other: "Fact") -> bool:
+        return self.implies(other.opposite) or other.implies(self.opposite)
+
     def implies(self, other: "Fact") -> bool:
         if self == other or self.subject != other.subject or not self.holds or isinstance(self.value, Bound):
             return self == other
@@ -84,7 +87,7 @@ class Slot:
         """The unknown that this is a summary or an estimate of, if it has one to itself."""
         targets, exact = self.problem.query.targets, self.worked.derivation.answer.value
         count = len(exact) if isinstance(exact, tuple) else 1
-        return targets[self.place] if len(targets) == count else None
+        return targets[self.place] if self.place < len(targets) == count else None
 
 
 class Link(NamedTuple):
