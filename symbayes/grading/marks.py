@@ -1,20 +1,24 @@
 """A class's marks."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from symbayes.errors import InputError
 from symbayes.files.tables import heading
-from symbayes.grading.key import Key, Part, Problem, Version
+from symbayes.grading.identifying import Versions
 from symbayes.grading.marking import judge, judge_problem
-from symbayes.grading.responses import Decision, Response, Versions
+from symbayes.grading.responses import Decision, Response
+from symbayes.grading.typed import split_outside_brackets
 from symbayes.grading.verdict import Status, Verdict
 from symbayes.notation.numbers import decimal_text
+from symbayes.quizzes.key_schema import Key, Kind, Part, Problem, Version
 
 _SHIFTED = (
     "A comma outside quotation marks seems to have split an answer in this row, and moved the later ones."
 )
+_LONGEST_FORMULA = 40
 _NO_COLUMN = "The responses have no column for this part."
 
 
@@ -89,7 +93,15 @@ def mark_class(
 ) -> tuple[list[StudentMarks], list[Doubt]]:
     versions, students, lines, doubts = Versions(key), [], [], []
     seen: dict[tuple[str, str], int] = {}
+    for title in dict.fromkeys(title for response in responses for title in response.unread):
+        doubts.append(
+            Doubt("", "", None, f"The column {title[:60]!r} fits no part of the key, and is not marked.")
+        )
     for response in responses:
+        if response.doubt:
+            doubts.append(Doubt(response.version, response.name, response.line, response.doubt))
+        if response.is_contradicted:
+            continue
         if (version := versions.find(response.version)) is None:
             reason = (
                 f"The key has no version {response.version}"
@@ -112,6 +124,7 @@ def mark_class(
         waiting = (part for part in student.parts if part.correct is None)
         doubts += (Doubt(student.version, student.name, line, part.feedback, part) for part in waiting)
     present = {student.version for student in students}
+    present.update(response.version for response in responses if response.is_contradicted)
     absent = (version for version in key.versions if version.student and version.id not in present)
     return students, doubts + [Doubt(v.id, v.name or "", None, "This student has no row.") for v in absent]
 
@@ -159,11 +172,19 @@ def _expected(part: Part) -> str:
         return ", ".join(choice.letter for choice in part.choices if choice.correct)
     if part.message:
         return "for example: " + " ".join(part.message.example)
-    if part.kind not in ("number", "numbers"):
+    if part.kind not in (Kind.NUMBER, Kind.NUMBERS):
         return part.model_answer or part.answer or ""
-    decimals = ", ".join(decimal_text(blank.value, part.decimals or 0) for blank in part.blanks)
-    is_short = part.answer and len(part.answer) <= 40 and not part.answer.replace(".", "").isdigit()
-    return f"{decimals} (exactly {part.answer})" if is_short else decimals
+    # A table's `answer` may be only its last column, so it is used only if it has every blank's number.
+    entries = split_outside_brackets(re.sub(r"[][]", "", part.answer or ""), ",")
+    exact = entries if len(entries) == len(part.blanks) else [""] * len(part.blanks)
+    shown = []
+    for blank, formula in zip(part.blanks, exact, strict=True):
+        number = decimal_text(blank.value, part.decimals or 0)
+        if formula and len(formula) <= _LONGEST_FORMULA and not re.fullmatch(r"-?[\d.]+", formula):
+            number += f" (exactly {formula})"
+        name = re.sub(r"[$\\{}]", "", blank.name)
+        shown.append(f"{name}: {number}" if name and part.blanks[1:] else number)
+    return "; ".join(shown)
 
 
 def _decided(
@@ -181,11 +202,11 @@ def _decided(
             cause = f"{'several students have' if places else 'no student has'} version {decision.version}"
             remedy = "Where students share a version, both files need a name column that tells them apart."
             raise InputError(cause, remedy if places else "Check it against the responses.", decision.place)
-        decided[named[0]] = _with_decision(decided[named[0]], decision)
+        decided[named[0]] = with_decision(decided[named[0]], decision)
     return decided
 
 
-def _with_decision(student: StudentMarks, decision: Decision) -> StudentMarks:
+def with_decision(student: StudentMarks, decision: Decision) -> StudentMarks:
     part = next((part for part in student.parts if heading(part.label) == decision.label), None)
     if part is None:
         labels = ", ".join(part.label for part in student.parts)

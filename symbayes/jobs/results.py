@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, overload
 from symbayes.answer import Numeric, for_json
 from symbayes.derivation import Derivation
 from symbayes.figures import Figure
-from symbayes.files.output import write_file
+from symbayes.files.output import noted_inputs, protecting_inputs, write_file
+from symbayes.jobs.tabular.selection import TableUse
 from symbayes.notation.plain import exact_text, source
 from symbayes.notation.tree import Node, Vector
 from symbayes.render import rows
@@ -39,7 +40,10 @@ class Picture:
         return self.svg
 
 
+@dataclass(frozen=True, repr=False)
 class _Shown:
+    _inputs: frozenset[Path] = field(default_factory=noted_inputs, kw_only=True)
+
     def _report(self) -> Report:
         raise NotImplementedError
 
@@ -50,7 +54,8 @@ class _Shown:
     def save(self, path: str | Path, format: str | None = None, *, force: bool = False) -> None:
         """Write the working to a file, in the format that its suffix names. It may be "pdf" too."""
         content = self._report().content(format or of_file(Path(path), FORMATS), _terminal_width())
-        write_file(Path(path), content, force)
+        with protecting_inputs(self._inputs):
+            write_file(Path(path), content, force)
 
     def __str__(self) -> str:
         return self.render().rstrip("\n")
@@ -139,6 +144,8 @@ class Results(_Shown, Sequence[Result]):
     _results: tuple[Result, ...]
     _opening: tuple[Section, ...] = ()
     _closing: tuple[Section, ...] = ()
+    table: TableUse | None = None
+    """The rows and columns that were used and left out, if there was a table."""
 
     @overload
     def __getitem__(self, index: int) -> Result: ...
@@ -155,7 +162,8 @@ class Results(_Shown, Sequence[Result]):
 
     def as_json(self) -> dict[str, Any]:
         """What `--json` prints."""
-        return {"results": [result.as_json() for result in self]}
+        results = {"results": [result.as_json() for result in self]}
+        return results if self.table is None else {**results, "table": self.table.as_json()}
 
     def _report(self) -> Report:
         return Report(self._title, (*self._opening, *(result._section for result in self), *self._closing))

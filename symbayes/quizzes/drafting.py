@@ -9,14 +9,16 @@ from typing import Any
 
 from symbayes.derivation import Item
 from symbayes.errors import InputError, Span, SymbayesError
+from symbayes.quizzes.annotating import annotations
 from symbayes.quizzes.authoring import layout
 from symbayes.quizzes.authoring.calls import arguments_for
 from symbayes.quizzes.authoring.exercise import Exercise
 from symbayes.quizzes.authoring.template import Rendering
+from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds import displays, tables
 from symbayes.quizzes.kinds.brief import Brief, Cue
 from symbayes.quizzes.kinds.catalogue import DISPLAYS, PARTS, WITH_OWN_ANSWER
-from symbayes.quizzes.paper import Kind, Part, Question
+from symbayes.quizzes.paper import Part, Question
 from symbayes.quizzes.repeats import without_repeats
 from symbayes.quizzes.scene import Scene, Worked
 from symbayes.quizzes.stream import Stream
@@ -126,11 +128,13 @@ def _finished(
     shared, queries = scene.stated(asked)
     model = "\n".join(filter(None, [shared, *(brief.own_model for brief, _ in built)]))
     whole, parts = [part for _, part in built], []
-    for place, (part, query) in enumerate(zip(whole, queries, strict=True)):
+    for place, (part, query, marking) in enumerate(
+        zip(whole, queries, annotations(story, built), strict=True)
+    ):
         before = [(f"in part ({earlier.letter})", earlier.solution) for earlier in whole[:place]]
         meaning = "" if any(part.meaning == earlier.meaning for earlier in whole[:place]) else part.meaning
         solution = without_repeats(part.solution, before)
-        parts.append(replace(part, query=query or part.query, solution=solution, meaning=meaning))
+        parts.append(replace(part, query=query or part.query, solution=solution, meaning=meaning, **marking))
     return Question(number, scene.exercise.name, scene.exercise.title, story, tuple(parts), model)
 
 

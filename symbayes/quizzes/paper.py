@@ -3,8 +3,8 @@
 Titles and students' names are plain text. Every other string shown to a student is Markdown with $math$.
 """
 
-from dataclasses import dataclass, replace
-from enum import StrEnum, auto
+import re
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -12,41 +12,40 @@ from symbayes.answer import Answer
 from symbayes.derivation import Cell, Item, Table
 from symbayes.figures import Figure
 from symbayes.notation.tree import Node
+from symbayes.quizzes.key_schema import FollowThrough, Kind, MessageGoal, Values
 
-
-class Kind(StrEnum):
-    """What a student hands in for a part, and so how it is marked."""
-
-    NUMBER = auto()
-    """One number, in `blanks`."""
-    NUMBERS = auto()
-    """Several, in the order of `blanks`: an interval, a vector, or a `table` to fill in."""
-    CHOICE = auto()
-    """One of `choices`. True or false, the wrong step and the right plot are of this kind."""
-    FORMULA = auto()
-    """An expression equivalent to `answer.exact`."""
-    DISTRIBUTION = auto()
-    """A named distribution. Where its arguments are numbers, they are the `blanks`."""
-    MESSAGE = auto()
-    """Words that meet the goal in `message`."""
-    WRITTEN = auto()
-    """A derivation or an explanation, which a person marks."""
+# Said whatever the answer's family, so as not to give that away.
+_CONVENTIONS = "For a Normal give the variance, and for a Gamma the rate."
 
 
 @dataclass(frozen=True)
 class Student:
     id: str
     name: str = ""
+    email: str = ""
+
+
+def plain_id(text: str) -> str:
+    """An id as it is whatever a spreadsheet does to it: 71, for 0071 and for 71.0."""
+    if re.fullmatch(r"[0-9]{1,3}(?:[, ][0-9]{3})+", text):
+        text = re.sub("[, ]", "", text)
+    return re.sub(r"^0*([0-9]+?)(?:[.,]00?)?$", r"\1", text)
 
 
 @dataclass(frozen=True)
 class Blank:
-    """A number to give. `name` tells it from the part's others; `rounded` is to the stated precision."""
+    """A number to give. `name` tells it from the part's others; `rounded` is to the stated precision.
+
+    The rest is for the key, whose schema describes it.
+    """
 
     name: str
     exact: Node | None
     value: float
     rounded: str
+    role: str | None = None
+    low: float | None = None
+    high: float | None = None
 
 
 @dataclass(frozen=True)
@@ -69,28 +68,6 @@ class WrongAnswer:
     feedback: str
     exact: Node | None
     values: tuple[float, ...] = ()
-
-
-@dataclass(frozen=True)
-class FollowThrough:
-    """A part's answer as a formula in the blanks of an earlier part, `earlier_1`, `earlier_2`...
-
-    The formula is a `Vector` where the part has several blanks of its own.
-    """
-
-    label: str
-    formula: Node
-
-
-@dataclass(frozen=True)
-class MessageGoal:
-    """`length` different words, whose likelihood ratios must multiply to within the bounds, inclusive."""
-
-    ratios: tuple[tuple[str, Fraction], ...]
-    length: int
-    at_least: Fraction | None
-    at_most: Fraction | None
-    example: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -126,6 +103,8 @@ class Part:
     follow_through: tuple[FollowThrough, ...] = ()
     message: MessageGoal | None = None
     model_answer: str = ""
+    values: Values | None = field(default=None, compare=False)
+    units: tuple[str, ...] | None = None
 
     @property
     def tolerance(self) -> Fraction | None:
@@ -152,7 +131,7 @@ class Part:
         if self.kind is Kind.DISTRIBUTION:
             exact = all(blank.value.is_integer() for blank in self.blanks)
             how = "" if exact else f" exactly or {self.precision}"
-            return f"Name the distribution, with its parameters{how}."
+            return f"Name the distribution, with its parameters{how}. {_CONVENTIONS}"
         return f"Give each number exactly or {self.precision}." if self.kind is Kind.NUMBERS else ""
 
     @property
@@ -209,6 +188,6 @@ class Quiz:
     date: str = ""
     instructions: str = ""
     paper: str = "a4"
-    seed: str = "1"
+    seed: str = ""
     print_hints: bool = False
     templates: tuple[Path, ...] = ()

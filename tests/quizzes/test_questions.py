@@ -7,12 +7,13 @@ import pytest
 
 from symbayes import solving
 from symbayes.answer import Answer
-from symbayes.derivation import Derivation, Note
+from symbayes.derivation import Note
 from symbayes.errors import Disagreement, InputError
 from symbayes.notation.build import number
 from symbayes.notation.evaluate import evaluate
+from symbayes.plan.rule import Solution
 from symbayes.quizzes import dealing
-from symbayes.quizzes.paper import Kind
+from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.scene import rederived
 
 TEST = """---
@@ -156,16 +157,18 @@ def test_conditions_that_no_draw_meets_get_a_message(deal, monkeypatch, conditio
 
 
 def test_a_disagreement_names_the_exercise_and_seed(deal, monkeypatch):
-    wrong = Derivation((), Answer(number(Fraction(1, 7)), 1 / 7))
-    monkeypatch.setattr(solving.dispatch, "derive", lambda problem: wrong)
+    wrong = Solution((), Answer(number(Fraction(1, 7)), 1 / 7))
+    monkeypatch.setattr(solving.Engine, "solve", lambda engine, problem: wrong)
     with pytest.raises(Disagreement, match="exercise diagnostic-test, seed 1, version 1"):
         deal("diagnostic-test")
 
 
 def test_a_value_in_the_story_is_confirmed_too(deal, monkeypatch):
-    derive, wrong = solving.dispatch.derive, Derivation((), Answer(number(Fraction(1, 7)), 1 / 7))
+    solve, wrong = solving.Engine.solve, Solution((), Answer(number(Fraction(1, 7)), 1 / 7))
     monkeypatch.setattr(
-        solving.dispatch, "derive", lambda problem: derive(problem) if problem.query.ask.given else wrong
+        solving.Engine,
+        "solve",
+        lambda engine, problem: solve(engine, problem) if problem.query.ask.given else wrong,
     )
     with pytest.raises(Disagreement):
         deal(screening("{{ value('P(positive)') }} test positive. {{ ask('P(sick | positive)') }}", RANGES))
@@ -187,28 +190,6 @@ def test_the_key_states_a_model_that_gives_each_answer(deal):
     for part in question.parts:
         (again,) = rederived(question.model, part.query)
         assert (again.exact, again.value) == (part.answer.exact, part.answer.value)
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "earlier", "expected"),
-    [
-        ("P(positive)", "P(sick | positive)", "0.09", "0.1"),
-        ("odds(sick | positive)", "P(sick | positive)", "3", "0.75"),
-        ("bayes_factor(sick | positive)", "odds(sick | positive)", "33", "1/3"),
-    ],
-)
-def test_follow_through_is_what_a_student_would_do(deal, first, second, earlier, expected):
-    body = f'1. {{{{ ask("{first}") }}}}\n2. {{{{ ask("{second}", follows="a") }}}}'
-    link = deal(screening(body))[0].parts[1].follow_through[0]
-    assert (link.label, evaluate(link.formula, {"earlier_1": Fraction(earlier)})) == (
-        "1a",
-        Fraction(expected),
-    )
-
-
-def test_follow_through_from_a_distribution(deal):
-    link = deal("help-desk-calls")[0].parts[1].follow_through[0]
-    assert evaluate(link.formula, {"earlier_1": Fraction(9), "earlier_2": Fraction(4)}) == Fraction(9, 4)
 
 
 def test_tables_hide_their_answers(deal):

@@ -16,8 +16,7 @@ from symbayes.engine.discrete.workings import impossible
 from symbayes.errors import Refusal
 from symbayes.families.densities import support_of
 from symbayes.model.problems import relevant
-from symbayes.model.queries import ABOUT_EVENTS
-from symbayes.model.structure import Model, Problem, Query
+from symbayes.model.structure import ABOUT_EVENTS, Model, Problem, Query
 from symbayes.notation import tree
 from symbayes.notation.build import ONE
 from symbayes.notation.tree import Dist, Name, Node, names_in
