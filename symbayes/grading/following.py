@@ -52,11 +52,9 @@ def with_follow_through(later: Answered, earlier: Mapping[str, Answered], share:
         if not share:
             found &= {Status.RIGHT}
         statuses[place] = min(found | {Status.WRONG}, key=_BEST_FIRST.index)
-    return (
-        _combined(part, replace(verdict, blanks=tuple(statuses)), share)
-        if statuses != list(verdict.blanks)
-        else verdict
-    )
+    if statuses == list(verdict.blanks):
+        return verdict
+    return _combined(part, replace(verdict, blanks=tuple(statuses)), share)
 
 
 def _combined(part: Part, verdict: Verdict, share: float) -> Verdict:
@@ -83,7 +81,10 @@ def _outcomes(
         return
     sources = [answers[label] for label in (link.earlier, *link.also)]
     given, mistake = later.verdict.numbers[place], later.verdict.mistake
-    is_carried = mistake is None or any(source.verdict.mistake == mistake for source in sources)
+    # A slip that lands on a known mistake may be a coincidence, unless it began as a known mistake too.
+    is_carried = mistake is None or any(
+        s.verdict.mistake or s.verdict.status is Status.FOLLOWS for s in sources
+    )
     if mistake is None and any(_is_unknown(source, link) for source in sources):
         yield Status.REVIEW
     if link.maximize:
@@ -94,7 +95,6 @@ def _outcomes(
     for choice in islice(product(*choices), MOST_COMBINATIONS):
         carried = {f"earlier_{n}": one for n, one in enumerate((one for row in choice for one in row), 1)}
         if status := _outcome(link, later.part, place, given, carried):
-            # A known mistake that merely lands on the same number is for a person to tell apart.
             yield status if is_carried or sources[0].part is later.part else Status.REVIEW
 
 

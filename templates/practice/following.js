@@ -23,7 +23,7 @@ function withFollowThrough(part, verdict, earlier) {
 function outcomes(link, part, verdict, place, answers) {
   const sources = [link.from, ...link.also].map((label) => answers.get(label));
   const given = verdict.numbers[place];
-  const isCarried = !verdict.mistake || sources.some((source) => source.verdict.mistake === verdict.mistake);
+  const isCarried = !verdict.mistake || sources.some(({ verdict: { mistake, status } }) => mistake || status === "follows");
   const isUnknown = ({ verdict: { status } }) => status === "review" || (!link.formula && /wrong|follows/.test(status));
   const found = sources.some(isUnknown) ? ["review"] : [];
   if (link.maximize) {

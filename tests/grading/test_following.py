@@ -58,6 +58,7 @@ def phi(z):
         (SCREENING, ["P(sick, pos)", "P(pos)", "P(sick | pos)"], [0.03, 0.2, 0.15]),
         (SCREENING, ["P(sick | pos)", "P(not sick | pos)"], [0.3, 0.7]),
         (SCREENING, ["P(sick | pos)", "odds(sick | pos)"], [0.3, "3:7"]),
+        (SCREENING, ["odds(sick | pos)", "P(sick | pos)"], ["784:180", 784 / 964]),
         (SCREENING, ["odds(sick | pos)", "log_odds(sick | pos)"], ["1:3", -math.log(3)]),
         (SCREENING, ["odds(sick)", "bayes_factor(sick | pos)", "odds(sick | pos)"], [0.05, 7, 0.35]),
         (SCREENING, ["P(sick | pos)", "P(sick | pos, again)"], [0.3, 0.27 / (0.27 + 0.7 * 0.08)]),
