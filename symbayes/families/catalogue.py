@@ -17,25 +17,28 @@ _DISCRETE = (
         "Bernoulli", {"p": PROBABILITY}, replace(COUNT, high=ONE, includes_high=True),
         density="p^x (1 - p)^(1 - x)",
         convention="Bernoulli(p) is 1 (yes) with probability p", link="sigmoid",
-        mean="p", variance="p * (1 - p)", total=("Binomial", "x", "p"), alternatives=_CHANCE,
+        mean="p", variance="p * (1 - p)", total=("Binomial", "x", "p"), alternatives=_CHANCE, is_tabular=True,
     ),
     Family(
         "Binomial", {"n": COUNT, "p": PROBABILITY}, between("0", "n", whole=True),
         density="binomial(n, x) p^x (1 - p)^(n - x)",
         convention="Binomial(n, p) counts the successes in n trials",
         mean="n p", variance="n p * (1 - p)", total=("Binomial", "x n", "p"), alternatives=_CHANCE,
+        vanishes_above=True,
     ),
     Family(
         "Geometric", {"p": _SOME_CHANCE}, between("1", whole=True),
         density="(1 - p)^(x - 1) p",
         convention="Geometric(p) counts the trials up to and including the first success",
         mean="1 / p", variance="(1 - p) / p^2", cdf="1 - (1 - p)^x", alternatives=_CHANCE,
+        excess=("NegativeBinomial", "x", "p"),
     ),
     Family(
         "NegativeBinomial", {"r": POSITIVE, "p": _SOME_CHANCE}, COUNT,
         density="binomial(x + r - 1, x) p^r (1 - p)^x",
         convention="NegativeBinomial(r, p) counts the failures before the r-th success",
         mean="(r (1 - p)) / p", variance="(r (1 - p)) / p^2", alternatives=_CHANCE,
+        total=("NegativeBinomial", "x r", "p"),
     ),
     Family(
         "Hypergeometric", {"population": COUNT, "marked": COUNT, "drawn": COUNT},
@@ -58,7 +61,7 @@ _DISCRETE = (
         "Categorical", {"p": SIMPLEX}, between("1", "count(p)", whole=True),
         density="p[x]",
         convention="Categorical(p) numbers its outcomes from 1", link="softmax",
-        alternatives={"logit": ("p", "softmax(x)", replace(REAL, axes=1))},
+        alternatives={"logit": ("p", "softmax(x)", replace(REAL, axes=1))}, is_tabular=True,
     ),
     Family(
         "Multinomial", {"n": COUNT, "p": SIMPLEX}, replace(COUNT, axes=1, total=Name("n")),
@@ -99,6 +102,7 @@ _CONTINUOUS = (
         density="(rate^shape / gamma(shape)) x^(shape - 1) exp(-(rate x))",
         convention="Gamma(shape, rate) takes a rate, not a scale",
         mean="shape / rate", variance="shape / rate^2", alternatives=_SCALE,
+        total=("Gamma", "x shape", "rate"), average=("Gamma", "x shape", "x rate"),
     ),
     Family(
         "InverseGamma", {"shape": POSITIVE, "scale": POSITIVE}, POSITIVE,
@@ -112,7 +116,7 @@ _CONTINUOUS = (
         density="rate exp(-(rate x))",
         convention="Exponential(rate) has mean 1/rate",
         mean="1 / rate", variance="1 / rate^2", cdf="1 - exp(-(rate x))",
-        total=("Gamma", "x", "rate"), alternatives=_SCALE,
+        total=("Gamma", "x", "rate"), average=("Gamma", "x", "x rate"), alternatives=_SCALE,
     ),
     Family(
         "Normal", {"mean": REAL, "variance": POSITIVE}, REAL,
@@ -120,7 +124,8 @@ _CONTINUOUS = (
         convention="Normal(mean, variance) takes the variance, not the standard deviation", distance_power=2,
         mean="mean", variance="variance", cdf="Phi((x - mean) / sqrt(variance))", locations=("mean",),
         by_reciprocal="(sqrt(variance) / sqrt(2 pi)) exp(-((variance (x - mean)^2) / 2))",
-        total=("Normal", "x mean", "x variance"), alternatives=_SPREAD | {"scale": _SPREAD["sd"]},
+        total=("Normal", "x mean", "x variance"), average=("Normal", "mean", "variance / x"),
+        alternatives=_SPREAD | {"scale": _SPREAD["sd"]},
         standardized_by=("mean", "sqrt(variance)"),
     ),
     Family(

@@ -7,9 +7,10 @@ from symbayes import limits
 from symbayes.errors import InputError, Refusal
 from symbayes.families.catalogue import FAMILIES, FORMS
 from symbayes.families.domains import Domain
+from symbayes.families.family import Family
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Undefined, Value, close, divide, is_whole, less, plus, total
-from symbayes.notation.build import ONE, ZERO, add, div, sub
+from symbayes.notation.build import INFINITY, ONE, ZERO, add, div, factors_of, mul, sub
 from symbayes.notation.evaluate import Evaluator, Unknown
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import Dist, Name, Node
@@ -17,6 +18,42 @@ from symbayes.notation.tree import Dist, Name, Node
 
 def convention(dist: Dist) -> str:
     return FORMS.get(dist.family) or FAMILIES[dist.family].convention
+
+
+def family_of(node: Node) -> Family | None:
+    """None for a distribution that the user spells out, and for anything that is no distribution."""
+    return FAMILIES.get(node.family) if isinstance(node, Dist) else None
+
+
+def choice_items(node: Node) -> tuple[Node, ...]:
+    """The outcomes, weighted outcomes and ranges that a `Choice` lists. Anything else has none."""
+    return node.args if isinstance(node, Dist) and node.family == "Choice" else ()
+
+
+def stated_ratio(node: Node) -> tuple[Node, Node] | None:
+    """The hypothesis and the likelihood ratio of an `Evidence`."""
+    return (node.args[0], node.args[1]) if isinstance(node, Dist) and node.family == "Evidence" else None
+
+
+def success_probability(node: Node) -> Node | None:
+    """The probability of 1, in a family whose only outcomes are 0 and 1."""
+    family = family_of(node)
+    if isinstance(node, Dist) and family and family.is_tabular and family.support.high == ONE:
+        return node.args[0]
+    return None
+
+
+def has_last_outcome(dist: Dist) -> bool:
+    """Whether its outcomes are single values that can all be listed."""
+    support = support_of(dist)
+    return support is None or (support.whole and not support.axes and support.high != INFINITY)
+
+
+def of_draws(declared: tuple[str, ...], dist: Dist, count: Node) -> Dist:
+    """The distribution that the family's `total`, `average` or `excess` declares for so many draws."""
+    name, *formulas = declared
+    args = (FAMILIES[dist.family].formula(text, dist.args, count) for text in formulas)
+    return Dist(name, tuple(mul(*factors_of(arg)) for arg in args))
 
 
 def plain_range(dist: Dist) -> tree.Range | None:

@@ -23,6 +23,10 @@ class Family:
     p, and the second is the spread. `link` is the function that gives the last argument from logits.
     `standardized_by` is the centre and scale of a symmetric family that is looked up in one standard table.
     `entry_family` is that of one entry of a list, and takes the entry's parameter and the sum of the others.
+
+    Like `total`, `average` is for the mean of x draws, and `excess` for their sum less x. A family
+    `is_tabular` if its argument is itself the probabilities. It `vanishes_above` if the formula for its
+    density comes to 0 past the end of its support.
     """
 
     name: str
@@ -35,6 +39,10 @@ class Family:
     cdf: str | None = None
     requires: str | None = None
     total: tuple[str, ...] = ()
+    average: tuple[str, ...] = ()
+    excess: tuple[str, ...] = ()
+    is_tabular: bool = False
+    vanishes_above: bool = False
     locations: tuple[str, ...] = ()
     by_reciprocal: str | None = None
     distance_power: int | None = None
