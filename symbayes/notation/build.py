@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from symbayes.notation.tree import Add, Call, Constant, Div, Mul, Neg, Node, Num, Pow, Relation
+from symbayes.notation.tree import Add, And, Call, Constant, Div, Mul, Neg, Node, Num, Pow, Relation
 
 ZERO, ONE, TWO = Num(Fraction(0)), Num(Fraction(1)), Num(Fraction(2))
 INFINITY = Constant("inf")
@@ -61,6 +61,10 @@ def call(name: str, *args: Node) -> Node:
 
 def relation(left: Node, operator: str, right: Node) -> Relation:
     return Relation((left, right), (operator,))
+
+
+def conjunction(parts: tuple[Node, ...]) -> Node:
+    return parts[0] if len(parts) == 1 else And(parts)
 
 
 def terms_of(node: Node) -> tuple[Node, ...]:

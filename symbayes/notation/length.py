@@ -17,3 +17,13 @@ def is_printable(node: Node, largest: int = 10**60) -> bool:
     """Whether no numerator or denominator in it is above `largest`."""
     numbers = (part.value for part in tree.walk(node) if isinstance(part, tree.Num))
     return all(max(value.numerator, value.denominator) <= largest for value in numbers)
+
+
+def count_parts(node: Node) -> int:
+    """How many nodes it has, where a long number counts as several. This needs no printing."""
+    count = 0
+    for part in tree.walk(node):
+        count += 1
+        if type(part) is tree.Num:
+            count += (part.value.numerator.bit_length() + part.value.denominator.bit_length()) // 16
+    return count

@@ -39,13 +39,17 @@ def rounded(value: Any, places: int) -> Fraction:
 
 def decimal_text(value: Any, places: int) -> str:
     """Exactly this many places: 0.090."""
-    return f"{Decimal(f'{_units(value, places)}e-{places}'):f}"
+    return _units_text(_units(value, places), places)
+
+
+def _units_text(units: int, places: int) -> str:
+    return f"{Decimal(f'{units}e-{places}'):f}"
 
 
 def fixed(value: Any, places: int) -> Node:
-    exact = rounded(value, places)
-    size = Num(abs(exact), decimal_text(abs(exact), places))
-    return Neg(size) if exact < 0 else size
+    units = _units(value, places)
+    size = Num(Fraction(abs(units), 10**places), _units_text(abs(units), places))
+    return Neg(size) if units < 0 else size
 
 
 def places_needed(value: Fraction, most: int = 8) -> int | None:
