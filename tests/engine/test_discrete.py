@@ -1,8 +1,8 @@
 """How discrete problems are worked and worded, and what is refused."""
 
 import math
-import random
-from fractions import Fraction
+import subprocess
+import sys
 
 import pytest
 
@@ -11,10 +11,10 @@ from symbayes.errors import Source, SymbayesError
 from symbayes.figures import LogOddsLine, TreeFigure
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
-from symbayes.notation.build import number
 from symbayes.notation.latex import latex
-from symbayes.notation.parser import parse_expression
 from symbayes.notation.plain import source
+from symbayes.plan.discrete.conclusions import Side
+from symbayes.plan.rule import Milestone
 from symbayes.solving import solve
 
 TEST = "sick ~ Bernoulli(1%); positive[i] ~ Bernoulli(90% if sick else 9%)"
@@ -149,35 +149,6 @@ def test_a_numeric_sum_says_so():
 
 
 @pytest.mark.parametrize(
-    "query", ["P(sick | positive = [1, 0])", "P(sick | positive = [1]) by tree", "odds(sick)"]
-)
-def test_a_later_version_is_worked_just_as_if_it_were_the_first(query):
-    text, rng = f"{DRAWN}; find {query}", random.Random(query)
-    model = read_model(Source("model", text))
-    versions = []
-    for _ in range(6):
-        numbers = {name: parse_expression(rng.choice(["2%", "0.25", "1/3", "0.9"])) for name in "asf"}
-        versions.append(later := solve(pose(model, model.queries[0], numbers)))
-        fresh = worked(text, numbers)
-        assert (lines(later), later.meaning, later.answer) == (lines(fresh), fresh.meaning, fresh.answer)
-        assert only(TreeFigure, later) == only(TreeFigure, fresh)
-    general = [[step for step in version.steps if not step.with_numbers] for version in versions]
-    assert all(steps == general[0] for steps in general)
-
-
-def test_a_version_with_a_chance_of_zero_is_worked_afresh():
-    model = read_model(Source("model", f"{DRAWN}; find P(sick | positive = [1])"))
-
-    def version(*chances):
-        return solve(pose(model, model.queries[0], dict(zip("asf", map(number, chances), strict=True))))
-
-    half = Fraction(1, 2)
-    assert [version(*chances).answer.value for chances in [(half, half, half), (half, half, 0)]] == [0.5, 1]
-    with pytest.raises(SymbayesError, match="impossible"):
-        version(half, 0, 0)
-
-
-@pytest.mark.parametrize(
     ("text", "says"),
     [
         ("a ~ Choice(1, 2); b ~ Choice(1..a); find P(a = 1 | b = 2, a < 2)", "impossible"),
@@ -209,3 +180,30 @@ def test_a_categorical_given_by_scores_too_small_for_floats():
 def test_total_probability_in_symbols_is_not_multiplied_out():
     model = read_model("a ~ Bernoulli(p); b ~ Bernoulli(h if a else f); find P(a | not b)")
     assert len(solve(pose(model, model.queries[0])).answer.exact.denominator.terms) == 2
+
+
+def test_a_solution_reaches_its_milestones_in_order():
+    stages = [stage for stage, _ in worked(f"{RATIOS}; find odds(spam | prize)").milestones]
+    assert stages == [Milestone.PRIOR, Milestone.LIKELIHOOD, Milestone.POSTERIOR, Milestone.VALUE]
+
+
+def test_a_way_that_fails_leaves_no_line():
+    derivation = worked("h ~ Bernoulli(1/2); y ~ Bernoulli(1/2 if h else 0); find P(h | y) by odds")
+    assert lines(derivation) == ["= 1"]
+
+
+@pytest.mark.parametrize(("miss", "side"), [(2, Side.BELOW), (3, Side.EQUAL), (4, Side.ABOVE)])
+def test_a_decision_knows_which_side_of_the_threshold_it_is_on(miss, side):
+    derivation = worked(f"h ~ Bernoulli(1/4); find decide(h, false_positive = 1, false_negative = {miss})")
+    assert (derivation.plan[-1].side, derivation.answer.value) == (side, side is Side.ABOVE)
+
+
+def test_fractions_need_no_sympy():
+    queries = [
+        "P(sick | positive = [1]) by tree",
+        "odds(sick | positive = [1, 0])",
+        "E(sick | positive = [1])",
+    ]
+    text = "; find ".join([TEST, *queries])
+    program = f"import sys, symbayes; symbayes.derive({text!r}); sys.exit('sympy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

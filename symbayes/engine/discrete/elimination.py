@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from symbayes.engine.discrete.facts import Fact, Facts, fixed_by, scope_of
 from symbayes.engine.discrete.network import Network, Weights
-from symbayes.engine.discrete.weights import Scene, Weight
-from symbayes.errors import Refusal
+from symbayes.engine.discrete.weights import Assignment, Weight
+from symbayes.errors import TooLarge
 from symbayes.notation.tree import Dist
 
 _MOST_STATES = 300_000
@@ -16,11 +16,11 @@ _SITES_BEFORE_EXPANDING = 6
 def joint(network: Network, facts: Facts, keep: tuple[str, ...] = ()) -> Weights:
     """The probability of the facts together with each possible outcome of the kept sites."""
     if (found := network.joints.get((facts, keep))) is None:
-        found = network.joints[facts, keep] = _eliminated(network, facts, keep)
+        found = network.joints[facts, keep] = _eliminate(network, facts, keep)
     return found
 
 
-def _eliminated(network: Network, facts: Facts, keep: tuple[str, ...]) -> Weights:
+def _eliminate(network: Network, facts: Facts, keep: tuple[str, ...]) -> Weights:
     numbers, fixed = network.numbers, fixed_by(facts)
     if any(fact.test is None and fixed[fact.scope[0]] != fact.outcome for fact in facts):
         return {}
@@ -32,30 +32,33 @@ def _eliminated(network: Network, facts: Facts, keep: tuple[str, ...]) -> Weight
         staying = [place for place, name in enumerate(live) if name not in finished]
         grown: Weights = {}
         for state, weight in states.items():
-            causes = tuple([state[place] for place in parents])
-            for outcome, chance in site.row(causes, fixed.get(key), numbers):
-                whole = (*state, outcome)
-                if tests and not _passes(tests, Scene(numbers, dict(zip(live, whole, strict=True)))):
+            inputs = tuple([state[place] for place in parents])
+            for outcome, probability in site.row(inputs, fixed.get(key), numbers):
+                extended = (*state, outcome)
+                if tests and not _passes(tests, Assignment(numbers, dict(zip(live, extended, strict=True)))):
                     continue
-                rest, share = tuple([whole[place] for place in staying]), weight * chance
+                rest, joint_weight = tuple([extended[place] for place in staying]), weight * probability
                 earlier = grown.get(rest)
-                grown[rest] = numbers.kept(share if earlier is None else earlier + share)
+                grown[rest] = numbers.kept(joint_weight if earlier is None else earlier + joint_weight)
             if len(grown) > _MOST_STATES:
                 cause = f"more than the limit of {_MOST_STATES:,} cases would have to be kept apart"
-                raise Refusal(cause, "Use fewer outcomes, or let each variable depend on fewer others.")
+                raise TooLarge(cause, "Use fewer outcomes, or let each variable depend on fewer others.")
         if numbers.symbolic and position >= _SITES_BEFORE_EXPANDING and len(staying) < len(live):
-            grown = {state: w.expand() if getattr(w, "is_Add", False) else w for state, w in grown.items()}
+            from symbayes.engine.discrete import symbols
+
+            grown = {state: symbols.expanded(weight) for state, weight in grown.items()}
         live, states = tuple([live[place] for place in staying]), grown
     places = [live.index(key) for key in keep]
     return {tuple([state[place] for place in places]): weight for state, weight in states.items() if weight}
 
 
 def total(network: Network, facts: Facts) -> Weight:
+    """The probability of the facts."""
     return joint(network, facts).get((), network.numbers.one * 0)
 
 
-def _passes(tests: list[Fact], scene: Scene) -> bool:
-    return all(scene.holds(fact.test) for fact in tests if fact.test)
+def _passes(tests: list[Fact], assignment: Assignment) -> bool:
+    return all(assignment.holds(fact.test) for fact in tests if fact.test)
 
 
 def _schedule(

@@ -3,96 +3,96 @@
 from fractions import Fraction
 
 from symbayes.answer import Answer, Numeric
-from symbayes.derivation import Table
-from symbayes.engine.discrete import tables
-from symbayes.engine.discrete.facts import Fact, Facts, written
-from symbayes.engine.discrete.odds import log_weight
-from symbayes.engine.discrete.probability import Solver
-from symbayes.engine.discrete.quantity import Quantity, Result, Spread, peaks
-from symbayes.errors import Refusal
+from symbayes.engine.discrete.distributions import maxima, modes_of, table_answer
+from symbayes.engine.discrete.facts import Fact, Facts, event_of, without, written
+from symbayes.engine.discrete.quantity import Masses, Quantity
+from symbayes.engine.discrete.tables import excerpt
+from symbayes.engine.discrete.weights import largest
+from symbayes.errors import Refusal, Unsupported
 from symbayes.notation.arithmetic import Value
 from symbayes.notation.build import ONE
-from symbayes.notation.latex import math
 from symbayes.notation.tree import Ask, Node
+from symbayes.plan.discrete import estimates as rules
+from symbayes.plan.discrete.calculations import Row
+from symbayes.plan.discrete.probability import FromModel
+from symbayes.plan.rule import Solution
 
 
-def _value(outcome: Value) -> Numeric | None:
+def _as_floats(outcome: Value) -> Numeric | None:
     if not isinstance(outcome, tuple):
         return None if isinstance(outcome, str | Node) else float(outcome)
-    parts = tuple(value for part in outcome if (value := _value(part)) is not None)
+    parts = tuple(value for part in outcome if (value := _as_floats(part)) is not None)
     return parts if len(parts) == len(outcome) else None
 
 
-def _maximum(solver: Solver, quantity: Quantity, given: Facts, found: Spread) -> Answer:
-    best, head = peaks(found), solver.sheet.query.kind
-    nodes, column = tuple(map(solver.numbers.spelling, best)), "posterior" if head == "map" else "likelihood"
-    if best[1:]:
-        solver.sheet.note(f"The largest {column} is shared by {len(best):,} values.")
-        return Answer(nodes[0], _value(best[0]), kind="tied", ties=nodes)
-    solver.sheet.step(
-        Ask(head, quantity.shown, written(given)), "=", nodes[0], f"it has the largest {column}"
+def _with_answer(rule: rules.Maximum, masses: Masses) -> Solution:
+    best = maxima(masses)[0]
+    if len(rule.best) > 1:
+        return Solution((rule,), Answer(rule.best[0], _as_floats(best), kind="tied", ties=rule.best))
+    possible = [outcome for outcome, weight in masses.items() if weight]
+    is_at_an_end = all(isinstance(x, Fraction) for x in possible) and best in (min(possible), max(possible))
+    return Solution(
+        (rule,), Answer(rule.best[0], _as_floats(best), kind="boundary" if is_at_an_end else "interior")
     )
-    possible = [outcome for outcome, weight in found.items() if weight]
-    at_an_end = all(isinstance(x, Fraction) for x in possible) and best[0] in (min(possible), max(possible))
-    return Answer(nodes[0], _value(best[0]), kind="boundary" if at_an_end else "interior")
 
 
-def mode(solver: Solver, quantity: Quantity, given: Facts) -> Result:
-    found = quantity.tabulated(given)
-    first, *tied = peaks(found)
-    if tied:
-        largest = solver.sheet.named(quantity.chance_of(first, given), found[first])
-        solver.state(largest, "the largest posterior", final=True)
-    return _maximum(solver, quantity, given, found), quantity.most_probable(found)
+def maximum_posterior(quantity: Quantity, given: Facts) -> Solution:
+    masses, plan = quantity.tabulate(given)
+    modes, ask = modes_of(quantity, masses, given), Ask("map", quantity.shown, written(given))
+    if len(modes.outcomes) > 1:
+        plan += (rules.LargestPosterior((), modes.probability, True),)
+    rule = rules.MaximumPosterior(plan, event_of(given), quantity.shown, ask, modes.outcomes, modes)
+    return _with_answer(rule, masses)
 
 
-def _likelihoods(solver: Solver, quantity: Quantity, given: Facts) -> Spread:
-    """For each value that the prior allows."""
-    network, sheet, keys = solver.network, solver.sheet, quantity.keys
+def _tabulate_likelihoods(quantity: Quantity, given: Facts) -> tuple[Masses, rules.LikelihoodTable]:
+    """The likelihood of each value that the prior allows, and their table."""
+    working, keys = quantity.working, quantity.keys
     if not quantity.is_plain:
         raise Refusal(
             "a likelihood is a function of the variables themselves", "Name them without a formula."
         )
-    data = tuple(
-        f for f in network.downstream((Fact(keys, None, ONE, ONE),), given) if not set(f.scope) <= set(keys)
-    )
-    context = tuple(fact for fact in given if fact not in data)
-    if not data or not solver.has_likelihood(data):
+    following = working.network.downstream((Fact(keys, None, ONE, ONE),), given)
+    data = tuple(fact for fact in following if not set(fact.scope) <= set(keys))
+    if not data or not working.network.has_likelihood(data):
         raise Refusal("there is no data with a known likelihood here", "Put what was observed after the bar.")
-    outcomes, cells = quantity.distribution(context), solver.cells(keys, context)
-    solver.partition(keys, given)  # refuses impossible evidence
-    weights = [
-        path / cell.weight
-        for cell, path in zip(cells, tables.paths(solver, data, context, cells), strict=True)
-    ]
-    sheet.note(
-        f"The likelihood is the probability of {solver.wording.notation(data)} under each value. "
-        "The prior's weights play no part."
+    context = without(given, data)
+    outcomes, cases = quantity.masses(context), working.cases(keys, context)
+    working.partition(keys, given)  # refuses impossible evidence
+    joints = working.joint_weights(data, cases, context)
+    weights = [joint / case.weight for case, joint in zip(cases, joints, strict=True)]
+    example = working.probability(data, (*cases[largest(weights)].facts, *context))
+    if not example.plan:
+        example = working.calculate(FromModel, example.term.name, example)
+
+    def row(k: int) -> Row:
+        return Row(event_of(cases[k].facts), (working.entry(data, (*cases[k].facts, *context), weights[k]),))
+
+    table = rules.LikelihoodTable(event_of(data), example.plan, excerpt(working, row, weights))
+    return dict(zip(outcomes, weights, strict=True)), table
+
+
+def maximum_likelihood(quantity: Quantity, given: Facts) -> Solution:
+    likelihoods, table = _tabulate_likelihoods(quantity, given)
+    best, ask = (
+        tuple(map(quantity.numbers.spelling, maxima(likelihoods))),
+        Ask("mle", quantity.shown, written(given)),
     )
-    start, example = len(sheet.items), solver.chance(data, (*cells[tables.largest(weights)].facts, *context))
-    if len(sheet.items) == start:
-        sheet.evaluate(example.rule, example, "from the model")
-
-    def row(k: int) -> tables.Row:
-        ask = network.ask(data, (*cells[k].facts, *context))
-        return solver.wording.label(cells[k].facts), tables.entry(solver, weights[k], ask)
-
-    sheet.items.append(Table(("Hypothesis", "Likelihood"), tables.shortened(solver, row, weights)))
-    return dict(zip(outcomes, weights, strict=True))
+    return _with_answer(
+        rules.MaximumLikelihood((table,), event_of(given), quantity.shown, ask, best), likelihoods
+    )
 
 
-def maximum_likelihood(solver: Solver, quantity: Quantity, given: Facts) -> Result:
-    answer = _maximum(solver, quantity, given, _likelihoods(solver, quantity, given))
-    best = " or ".join(map(math, answer.ties[:3])) or math(answer.exact or ONE)
-    return answer, f"no value of {quantity.name} makes the data more probable than {best}"
-
-
-def likelihood(solver: Solver, quantity: Quantity, given: Facts) -> Result:
-    found = _likelihoods(solver, quantity, given)
-    if solver.numbers.cut_short:
-        raise Refusal("this likelihood has no last value to list", "Ask for mle(...), or remove the prior.")
-    if solver.sheet.query.kind == "log_likelihood":
-        found = {outcome: log_weight(solver, weight) for outcome, weight in found.items() if weight}
-        solver.sheet.note("Take the natural logarithm of each. A value whose likelihood is 0 has none.")
-    claim = f"these say how well each value of {quantity.name} predicts the data; they need not add up to 1"
-    return quantity.as_table(found), claim
+def likelihood(quantity: Quantity, given: Facts, in_logs: bool = False) -> Solution:
+    (likelihoods, table), numbers = _tabulate_likelihoods(quantity, given), quantity.numbers
+    if numbers.is_cut_short:
+        raise Unsupported(
+            "this likelihood has no last value to list", "Ask for mle(...), or remove the prior."
+        )
+    if in_logs:
+        likelihoods = {
+            outcome: numbers.logarithm(weight) for outcome, weight in likelihoods.items() if weight
+        }
+    entries = [numbers.evaluate(quantity.working.query.ask, weight) for weight in likelihoods.values()]
+    answer = table_answer(tuple(map(numbers.spelling, likelihoods)), entries, numbers.conditions)
+    return Solution((rules.Likelihood((table,), event_of(given), quantity.shown, in_logs),), answer)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value
 from symbayes.notation.tree import Node
+from symbayes.plan.discrete.calculations import Event
 
 TRUTHS = tree.Relation | tree.And | tree.Or | tree.Not
 _OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -28,6 +29,7 @@ Facts = tuple[Fact, ...]
 
 
 def fixed_by(facts: Facts) -> dict[str, Value]:
+    """The outcome of each site that the facts fix."""
     return {fact.scope[0]: fact.outcome for fact in facts if fact.test is None}
 
 
@@ -35,16 +37,21 @@ def scope_of(facts: Facts) -> tuple[str, ...]:
     return tuple({key: None for fact in facts for key in fact.scope})
 
 
+def without(facts: Facts, others: Facts) -> Facts:
+    return tuple(fact for fact in facts if fact not in others)
+
+
 def written(facts: Facts) -> tuple[Node, ...]:
+    """The facts as trees, with one for a long list of which they hold every entry."""
     present = [fact.part_of for fact in facts if fact.part_of]
     if not present:
         return tuple(fact.shown for fact in facts)
-    whole = {part for part in set(present) if present.count(part) == part[1]}
-    return tuple({f.part_of[0] if f.part_of and f.part_of in whole else f.shown: None for f in facts})
+    complete = {part for part in set(present) if present.count(part) == part[1]}
+    return tuple({f.part_of[0] if f.part_of and f.part_of in complete else f.shown: None for f in facts})
 
 
-def conjunction(nodes: tuple[Node, ...]) -> Node:
-    return nodes[0] if len(nodes) == 1 else tree.And(nodes)
+def event_of(facts: Facts) -> Event:
+    return Event(tuple([fact.shown for fact in facts]), written(facts))
 
 
 def negated(event: Node) -> Node:

@@ -9,10 +9,10 @@ from symbayes import limits
 from symbayes.engine.discrete.facts import TRUTHS, Fact, Facts
 from symbayes.engine.discrete.mentions import STATISTICS, assumed, is_alike, mentions
 from symbayes.engine.discrete.network import Network
-from symbayes.engine.discrete.samples import Data, Extreme, Sample, Tally, Trials, Truncated, summed
+from symbayes.engine.discrete.samples import Data, Extreme, Sample, Tally, Trials, Truncated, law_of_draws
 from symbayes.engine.discrete.sites import NO, YES, Site
 from symbayes.engine.discrete.weights import Numbers
-from symbayes.errors import InputError, Refusal
+from symbayes.errors import InputError, TooLarge, Unsupported
 from symbayes.model.counting import indexed_by
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Problem, Variable
@@ -42,6 +42,7 @@ class Grounder:
                 self.grounded(tree.Vector(tuple(map(Name, names))))
 
     def conditions(self) -> Facts:
+        """All that is given: the data, its summaries, and the assumptions about several variables."""
         problem, facts = self.problem, list[Fact]()
         summarized = names_in(*problem.summaries)
         for name in problem.query.observed:
@@ -87,19 +88,19 @@ class Grounder:
 
     def _fixing(self, site: Site, value: Node, event: Node | None) -> Fact:
         """With no `event`, the fact is written in the usual way."""
-        scene = self.numbers.plain
-        outcome = scene.outcome(value)
+        assignment = self.numbers.plain
+        outcome = assignment.outcome(value)
         if (
             isinstance(outcome, Fraction)
             and not is_whole(outcome)
             and isinstance(value, tree.Num | tree.Neg | Name)
         ):
-            self.numbers.spellings.setdefault(outcome, scene.filled(value))
+            self.numbers.spellings.setdefault(outcome, assignment.filled(value))
         if event is None and outcome == site.shown:
             return Fact((site.key,), outcome, None, outcome)
         if event is None or (site.yes_no and outcome in (0, 1)):
             return self.network.fact(site.key, outcome)
-        return Fact((site.key,), outcome, None, scene.filled(event))
+        return Fact((site.key,), outcome, None, assignment.filled(event))
 
     def _observed(self, variable: Variable, value: Node, own_data: bool) -> Facts:
         name = Name(variable.name)
@@ -109,17 +110,19 @@ class Grounder:
         if not isinstance(value, tree.Vector):
             # In symbols, each draw may have a parameter of its own, as a feature of naive Bayes does.
             if not self._only_as(variable, set() if own_data else {name}, alike=False):
-                raise Refusal(f"{variable.name} cannot be left in symbols here", "Give its values.", value.at)
+                raise Unsupported(
+                    f"{variable.name} cannot be left in symbols here", "Give its values.", value.at
+                )
             return (Fact((self._sample(variable).key,), name, None, name),)
         length = self.lengths[variable.index] = len(value.items)
-        whole = name if own_data and length > 2 * _LONGEST_SHOWN_LIST else relation(name, "=", value)
+        together = name if own_data and length > 2 * _LONGEST_SHOWN_LIST else relation(name, "=", value)
         if length > _LONGEST_SHOWN_LIST and alone:
             counts: Counter[Value] = Counter()
             for item, times in Counter(value.items).items():
-                counts[self._fixing(self._sample(variable), item, whole).outcome] += times
-            return (Fact((variable.name,), Data(counts), None, whole),)
+                counts[self._fixing(self._sample(variable), item, together).outcome] += times
+            return (Fact((variable.name,), Data(counts), None, together),)
         entries = (self._fixing(self._draw(variable, k), x, None) for k, x in enumerate(value.items, 1))
-        part_of = (whole, length) if length > (_LONGEST_SHOWN_LIST if variable.yes_no else 2) else None
+        part_of = (together, length) if length > (_LONGEST_SHOWN_LIST if variable.yes_no else 2) else None
         return tuple(Fact(fact.scope, fact.outcome, None, fact.shown, part_of) for fact in entries)
 
     def _only_as(self, variable: Variable, allowed: set[Node], alike: bool = True) -> bool:
@@ -139,7 +142,7 @@ class Grounder:
         return True
 
     def grounded(self, node: Node, at: tuple[str, Node] | None = None) -> Node:
-        """`at` gives an index letter its value."""
+        """The tree with sites in place of variables. `at` gives an index letter its value."""
         variables = self.model.variables
         match node:
             case tree.Num():
@@ -224,14 +227,14 @@ class Grounder:
         count = self.numbers.plain.outcome(name := self._count(variable))
         if isinstance(count, Node):
             remedy = f"Add it after the bar: {source(name)} = 10, say."
-            raise Refusal(f"this needs the number of draws of {variable.name}", remedy)
+            raise Unsupported(f"this needs the number of draws of {variable.name}", remedy)
         if count > limits.OBSERVATIONS:
-            raise Refusal(f"{variable.name} has more than the limit of {limits.OBSERVATIONS:,} draws")
+            raise TooLarge(f"{variable.name} has more than the limit of {limits.OBSERVATIONS:,} draws")
         return (self._draw(variable, position) for position in range(1, int(count) + 1))
 
     def _statistic(self, node: Call, variable: Variable) -> Node:
         count = self._count(variable)
-        # The mean of whole numbers is their sum over n; a continuous mean keeps its own density.
+        # The mean of integers is their sum over n; a continuous mean keeps its own density.
         as_sum = node.name == "mean" and variable.discrete
         statistic = Call("sum", node.args) if as_sum else node
         if (key := source(statistic)) not in self.sites:
@@ -250,17 +253,12 @@ class Grounder:
             return self._site(
                 Extreme, variable, key, node, draw=draw, draws=draws, largest=node.name == "max"
             )
-        if (
-            body == name
-            and node.name != "prod"
-            and (law := summed(draw.distribution, draws, node.name == "mean"))
-        ):
-            return Site(key, node, law, draw.parents, discrete=variable.discrete)
-        families = {
-            leaf.family if isinstance(leaf, tree.Dist) else "" for leaf in tree.leaves(draw.distribution)
-        }
-        if body == name and node.name == "sum" and families == {"Geometric"}:
-            return self._site(Trials, variable, key, node, draw=draw, draws=draws)
+        if body == name and node.name in ("sum", "mean"):
+            is_sum = node.name == "sum"
+            if law := law_of_draws(draw.distribution, draws, lambda f: f.total if is_sum else f.average):
+                return Site(key, node, law, draw.parents, discrete=variable.discrete)
+            if is_sum and law_of_draws(draw.distribution, draws, lambda family: family.excess):
+                return self._site(Trials, variable, key, node, draw=draw, draws=draws)
         own = all(other == variable.name or other not in self.model.variables for other in names_in(body))
         if node.name == "sum" and isinstance(body, TRUTHS) and own and variable.discrete:
             return self._site(Tally, variable, key, node, draw=draw, draws=draws, test=body)
@@ -270,7 +268,7 @@ class Grounder:
         """What each draw contributes to a statistic."""
         if not variable.discrete and variable.name not in self.problem.values:
             cause = f"the distribution of {source(node)} has no closed form here"
-            raise Refusal(cause, f"Give the values of {variable.name} instead.", node.at)
+            raise Unsupported(cause, f"Give the values of {variable.name} instead.", node.at)
         letter = variable.index or ""
         sequences = [Name(other.name) for other in self.model.variables.values() if other.index]
         entries: dict[Node, Node] = {name: Index(name, (Name(letter),)) for name in sequences}
@@ -290,5 +288,5 @@ class Grounder:
 def _combined(statistic: Call, terms: list[Node]) -> Node:
     if statistic.name in ("max", "min"):
         return call(statistic.name, *terms)
-    whole = mul(*terms) if statistic.name == "prod" else add(*terms)
-    return tree.Div(whole, number(len(terms))) if statistic.name == "mean" else whole
+    together = mul(*terms) if statistic.name == "prod" else add(*terms)
+    return tree.Div(together, number(len(terms))) if statistic.name == "mean" else together

@@ -1,36 +1,37 @@
 """Means and variances: from a family's formula, by cases, or as a weighted sum of the outcomes."""
 
-from dataclasses import replace
+from functools import partial
 
-from symbayes.derivation import Table
 from symbayes.engine.discrete import tables
-from symbayes.engine.discrete.facts import Facts, fixed_by, written
-from symbayes.engine.discrete.probability import Solver
-from symbayes.engine.discrete.quantity import Quantity, Result
-from symbayes.engine.discrete.sites import Endless
-from symbayes.engine.discrete.terms import Term, combined, difference, product, summed
-from symbayes.engine.discrete.weights import Weight, numeric
-from symbayes.engine.discrete.wording import amount
-from symbayes.engine.discrete.workings import Cell, Working
+from symbayes.engine.discrete.facts import Fact, Facts, event_of, fixed_by, written
+from symbayes.engine.discrete.quantity import Quantity
+from symbayes.engine.discrete.sites import Endless, Site
+from symbayes.engine.discrete.terms import Worked, combine, difference, product, total, written_as
+from symbayes.engine.discrete.weights import Assignment, Weight
+from symbayes.engine.discrete.working import Case, Working
 from symbayes.errors import InputError
-from symbayes.families.catalogue import FAMILIES
-from symbayes.families.densities import plain_range
+from symbayes.families.densities import family_of, plain_range
 from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, mp, real
+from symbayes.notation.arithmetic import Value
 from symbayes.notation.build import ONE, TWO, add, div, factors_of, mul, neg, number, power, sub, terms_of
-from symbayes.notation.latex import math
 from symbayes.notation.plain import source
-from symbayes.notation.tree import Ask, Dist, Node
+from symbayes.notation.tree import Ask, Name, Node
+from symbayes.plan.discrete import moments as rules
+from symbayes.plan.discrete.calculations import Row
+from symbayes.plan.discrete.terms import Operation
 
 _LONGEST_SUM = 6
+_MOST_CASES_IN_A_FORMULA = 3
 
 
-def _formulas(law: Dist) -> tuple[Node, Node] | None:
-    """The mean and variance of a distribution."""
+def _stated_moments(quantity: Quantity, given: Facts) -> tuple[Node, Node] | None:
+    """The formulas for the mean and the variance, if the quantity has a family that declares them."""
+    if (law := quantity.stated_law(given)) is None:
+        return None
     if span := plain_range(law):
         count = span.high if span.low == ONE else add(sub(span.high, span.low), ONE)
         return div(add(span.low, span.high), TWO), div(sub(power(count, TWO), ONE), number(12))
-    family = FAMILIES.get(law.family)
+    family = family_of(law)
     if not (family and family.mean and family.variance) or family.support.axes:
         return None
     return family.formula(family.mean, law.args), family.formula(family.variance, law.args)
@@ -40,188 +41,151 @@ def _ask(quantity: Quantity, order: int, given: Facts) -> Ask:
     return Ask("E", (power(quantity.shown[0], number(order)),), written(given))
 
 
-def stated_moment(solver: Working, quantity: Quantity, order: int, given: Facts) -> Term | None:
-    law = quantity.stated_law(given)
-    if not (formulas := law and _formulas(law)):
+def _weigh(working: Working, name: Node, formula: Node) -> Worked:
+    return written_as(name, formula, working.numbers.plain.weigh(formula))
+
+
+def _stated_moment(quantity: Quantity, order: int, given: Facts) -> Worked | None:
+    if not (formulas := _stated_moments(quantity, given)):
         return None
-    mean, variance = formulas
-    formula = mean if order == 1 else tree.Add((variance, power(mean, TWO)))
-    bearing = solver.network.bearing_on(quantity.keys, given)
-    return Term(_ask(quantity, order, bearing), formula, solver.numbers.plain.weigh(formula))
+    (mean, variance), working = formulas, quantity.working
+    name = _ask(quantity, order, working.network.bearing_on(quantity.keys, given))
+    return _weigh(working, name, mean if order == 1 else tree.Add((variance, power(mean, TWO))))
 
 
-def _by_cases(solver: Solver, quantity: Quantity, order: int, given: Facts, final: bool) -> Term | None:
-    """The law of total expectation, over the parents of a site that has a formula for its mean."""
-    site, fixed = solver.network.sites[quantity.keys[0]], fixed_by(given)
-    keys = tuple(key for key in site.parents if key not in fixed)
-    if (
-        not quantity.is_plain
-        or site.yes_no
-        or not keys
-        or not all(solver.network.sites[key].shown for key in keys)
-    ):
+def _by_total_expectation(quantity: Quantity, order: int, given: Facts, final: bool) -> Worked | None:
+    """The average over a site's parents, if it has a formula for its mean in each case."""
+    working, site = quantity.working, quantity.site
+    if site is None or site.yes_no:
         return None
-    cells = solver.cells(keys, given)
-    means = [stated_moment(solver, quantity, order, (*cell.facts, *given)) for cell in cells]
-    known = [mean for mean in means if mean]
-    if len(known) < len(means):
+    keys = tuple(key for key in site.parents if key not in fixed_by(given))
+    if not keys or not all(working.network.sites[key].shown for key in keys):
         return None
-    ask, why = _ask(quantity, order, given), f"average over {tables.heading(solver, keys)}"
-    if len(cells) > 3:
-        solver.update_first(keys, given)
-        weight = solver.numbers.total(
-            mean.weight * cell.weight for mean, cell in zip(known, cells, strict=True)
-        )
-        _tabulate_means(solver, cells, known, given, solver.sheet.named(ask, weight))
-        return solver.state(solver.sheet.named(ask, weight), f"{why}: the sum of the products", final)
-    terms = [product(mean, solver.chance(cell.facts, given)) for mean, cell in zip(known, cells, strict=True)]
-    return solver.sheet.work(ask, summed(*terms), why, final=final)
-
-
-def _tabulate_means(solver: Solver, cells: list[Cell], means: list[Term], given: Facts, whole: Term) -> None:
-    def row(cell: Cell, mean: Term) -> tables.Row:
-        chance = solver.network.ask(cell.facts, given)
-        quantities = (
-            (cell.weight, chance),
-            (mean.weight, mean.rule),
-            (cell.weight * mean.weight, tree.Mul((chance, mean.rule))),
-        )
-        return solver.wording.label(cell.facts), *(tables.entry(solver, *quantity) for quantity in quantities)
-
-    rows = tables.shortened(solver, lambda k: row(cells[k], means[k]), [cell.weight for cell in cells])
-    subject = next(tree.children(whole.rule))
-    header = ("Case", "Probability of the case", f"Mean of {math(subject)} in it", "Product")
-    solver.sheet.items.append(
-        Table(header, rows, ("Total", "", "", tables.entry(solver, whole.weight, whole.rule)))
+    means: list[tuple[Case, Worked]] = []
+    for case in working.cases(keys, given):
+        if (mean := _stated_moment(quantity, order, (*case.facts, *given))) is None:
+            return None
+        means.append((case, mean))
+    ask, over = _ask(quantity, order, given), working.network.names(keys)
+    if len(means) <= _MOST_CASES_IN_A_FORMULA:
+        terms = (product(mean, working.probability(case.facts, given)) for case, mean in means)
+        return working.apply(partial(rules.TotalExpectation, over=over), ask, total(*terms), final)
+    update = tables.update_cases(working, keys, given)
+    rows = tables.excerpt(
+        working, lambda k: _row(working, *means[k], given), [case.weight for case, _ in means]
     )
+    value = working.value(ask, working.numbers.total(mean.weight * case.weight for case, mean in means))
+    table = partial(rules.TotalExpectationTable, quantity=ask.targets[0], over=over, rows=rows)
+    return working.find(table, value.after(update), final)
 
 
-def _weighted_sum(solver: Solver, quantity: Quantity, order: int, given: Facts, final: bool) -> Term:
-    sheet, numbers, ask = solver.sheet, solver.numbers, _ask(quantity, order, given)
-    found = quantity.tabulated(given) if order == 1 else quantity.distribution(given)
-    if any(isinstance(outcome, str | tuple) for outcome in found):
+def _row(working: Working, case: Case, mean: Worked, given: Facts) -> Row:
+    probability, evaluate = working.entry(case.facts, given, case.weight), working.numbers.evaluate
+    weighted = evaluate(tree.Mul((probability.name, mean.term.name)), case.weight * mean.weight)
+    return Row(event_of(case.facts), (probability, evaluate(mean.term.name, mean.weight), weighted))
+
+
+def _by_weighted_sum(quantity: Quantity, order: int, given: Facts, final: bool) -> Worked:
+    working, numbers, ask = quantity.working, quantity.numbers, _ask(quantity, order, given)
+    masses, table = quantity.tabulate(given) if order == 1 else (quantity.masses(given), ())
+    if any(isinstance(outcome, str | tuple) for outcome in masses):
         cause = f"{source(quantity.shown[0])} has outcomes that are not single numbers, so it has no mean"
         raise InputError(cause, "Ask for its posterior, or for one entry of it.")
 
-    def size_of(outcome: Value) -> Weight:
-        return numbers.plain.weigh(outcome) if isinstance(outcome, Node) else outcome * numbers.one
+    def raised(outcome: Value) -> Weight:
+        return (numbers.plain.weigh(outcome) if isinstance(outcome, Node) else outcome * numbers.one) ** order
 
-    why = f"weight each {'value' if order == 1 else 'square'} by its probability"
-    if len(found) > _LONGEST_SUM:
-        return solver.state(
-            sheet.named(ask, numbers.total(size_of(x) ** order * w for x, w in found.items())),
-            why + ", and add",
-            final,
-        )
+    if len(masses) > _LONGEST_SUM:
+        value = working.value(ask, numbers.total(raised(x) * weight for x, weight in masses.items()))
+        return working.find(partial(rules.LongWeightedSum, order=order), value.after(table), final)
     terms = []
-    for outcome, weight in found.items():
+    for outcome, weight in masses.items():
         node = power(numbers.spelling(outcome), number(order))
-        terms.append(
-            product(
-                Term(node, node, size_of(outcome) ** order),
-                sheet.named(quantity.chance_of(outcome, given), weight),
-            )
-        )
-    return sheet.evaluate(ask, summed(*terms), why, final=final)
+        probability = Worked(quantity.entry(outcome, given, weight), weight)
+        terms.append(product(written_as(node, node, raised(outcome)), probability))
+    return working.calculate(partial(rules.WeightedSum, order=order), ask, total(*terms).after(table), final)
 
 
-def _linear_terms(solver: Solver, quantity: Quantity) -> list[tuple[Node, Quantity | None]] | None:
-    """A sum as coefficients, each with its random quantity. None unless that breaks it into smaller ones."""
-    shown, grounded = terms_of(quantity.shown[0]), terms_of(quantity.grounded[0])
+def _by_series(quantity: Quantity, site: Site, order: int, given: Facts, final: bool) -> Worked:
+    from symbayes.engine.discrete import series
+
+    def moment_at(index: Name) -> Node:
+        if quantity.keys == (site.key,):
+            value = Assignment(quantity.numbers, {site.key: index}).filled(quantity.grounded[0])
+            return power(value, number(order))
+        inner = _stated_moment(quantity, order, (Fact((site.key,), index, None, index), *given))
+        if inner is None or inner.term.formula is None:
+            raise Endless(site)
+        return inner.term.formula
+
+    ask = _ask(quantity, order, given)
+    return series.expectation(quantity.working, site, given, moment_at, ask, order, final)
+
+
+def _linear_terms(quantity: Quantity) -> list[tuple[Node, Quantity | None]]:
+    """A sum as coefficients, each with its random quantity; none unless that breaks it into smaller ones."""
+    working, shown, grounded = quantity.working, terms_of(quantity.shown[0]), terms_of(quantity.grounded[0])
     if len(shown) != len(grounded):
-        return None
+        return []
     found: list[tuple[Node, Quantity | None]] = []
     for ours, theirs in zip(shown, grounded, strict=True):
-        negative = isinstance(ours, tree.Neg)
-        pairs = list(zip(*(factors_of(neg(x) if negative else x) for x in (ours, theirs)), strict=False))
-        random = [pair for pair in pairs if Quantity(solver, pair[:1], pair[1:]).keys]
         if len(factors_of(ours)) != len(factors_of(theirs)):
-            return None
-        size = mul(*(pair[0] for pair in pairs if pair not in random))
-        part = Quantity(solver, *((mul(*side),) for side in zip(*random, strict=True))) if random else None
-        found.append((neg(size) if negative else size, part))
-    return None if len(found) == 1 and found[0][0] == ONE else found
+            return []
+        is_negative = isinstance(ours, tree.Neg)
+        pairs = list(zip(*(factors_of(neg(x) if is_negative else x) for x in (ours, theirs)), strict=False))
+        random = [pair for pair in pairs if Quantity(working, pair[:1], pair[1:]).keys]
+        coefficient = mul(*(pair[0] for pair in pairs if pair not in random))
+        part = Quantity(working, *((mul(*side),) for side in zip(*random, strict=True))) if random else None
+        found.append((neg(coefficient) if is_negative else coefficient, part))
+    return [] if len(found) == 1 and found[0][0] == ONE else found
 
 
-def _scaled(solver: Solver, size: Node, term: Term | None) -> Term:
-    factor = Term(size, size, solver.numbers.plain.weigh(size))
-    if term is None:
-        return factor
-    if isinstance(size, tree.Neg):
-        return combined(tree.Neg, (inner := _scaled(solver, size.operand, term),), -inner.weight)
-    return term if size == ONE else product(factor, term)
+def _scale(working: Working, coefficient: Node, worked: Worked | None) -> Worked:
+    if worked is None:
+        return _weigh(working, coefficient, coefficient)
+    if isinstance(coefficient, tree.Neg):
+        positive = _scale(working, coefficient.operand, worked)
+        return combine(Operation.NEGATION, -positive.weight, positive)
+    return worked if coefficient == ONE else product(_weigh(working, coefficient, coefficient), worked)
 
 
-def moment(solver: Solver, quantity: Quantity, order: int, given: Facts, final: bool = False) -> Term:
-    if term := stated_moment(solver, quantity, order, given):
-        return solver.sheet.evaluate(
-            _ask(quantity, order, given), term, "the mean of its distribution", final=final
-        )
-    if order == 1 and (parts := _linear_terms(solver, quantity)):
+def expectation(quantity: Quantity, given: Facts, final: bool = False, order: int = 1) -> Worked:
+    """The mean of the quantity or, for an `order` of 2, of its square."""
+    working, ask = quantity.working, _ask(quantity, order, given)
+    if worked := _stated_moment(quantity, order, given):
+        return working.calculate(rules.FamilyMean, ask, worked, final)
+    if order == 1 and (parts := _linear_terms(quantity)):
         means = (
-            _scaled(solver, size, moment(solver, part, 1, given) if part else None) for size, part in parts
+            _scale(working, factor, expectation(part, given) if part else None) for factor, part in parts
         )
-        return solver.sheet.work(_ask(quantity, 1, given), summed(*means), "the mean is linear", final=final)
+        return working.apply(rules.Linearity, ask, total(*means), final)
     try:
-        return _by_cases(solver, quantity, order, given, final) or _weighted_sum(
-            solver, quantity, order, given, final
-        )
+        with working.trial():
+            by_cases = _by_total_expectation(quantity, order, given, final)
+            return by_cases or _by_weighted_sum(quantity, order, given, final)
     except Endless as endless:
-        from symbayes.engine.discrete import series
-
-        return series.mean(solver, endless.site, quantity, order, given, final)
+        return _by_series(quantity, endless.site, order, given, final)
 
 
-def _each(solver: Solver, quantity: Quantity, given: Facts, variance: bool) -> Result:
-    """Several targets are answered one by one."""
-    parts = [Quantity(solver, (x,), (y,)) for x, y in zip(quantity.shown, quantity.grounded, strict=True)]
-    answers = [(spread if variance else mean)(solver, part, given)[0] for part in parts]
-    exact, values = [answer.exact for answer in answers], [answer.value for answer in answers]
-    vector = None if None in exact else tree.Vector(tuple(filter(None, exact)))
-    known = tuple(value for value in values if value is not None)
-    return replace(answers[-1], exact=vector, value=known if len(known) == len(values) else None), ""
-
-
-def mean(solver: Solver, quantity: Quantity, given: Facts) -> Result:
-    if quantity.shown[1:]:
-        return _each(solver, quantity, given, variance=False)
-    term = moment(solver, quantity, 1, given, final=True)
-    claim = "" if numeric(term.weight) is None else f"{quantity.name} is {amount(term.weight)} on average"
-    return solver.sheet.answer(term), claim
-
-
-def _are_unrelated(solver: Solver, parts: list[Quantity], given: Facts) -> bool:
-    sources = [key for part in parts for key in solver.network.ancestry(part.keys)]
+def _are_unrelated(working: Working, parts: list[Quantity], given: Facts) -> bool:
+    sources = [key for part in parts for key in working.network.ancestry(part.keys)]
     return not given and len(sources) == len(set(sources))
 
 
-def _variance(solver: Solver, quantity: Quantity, given: Facts, final: bool = False) -> Term:
-    sheet, ask, law = solver.sheet, Ask("Var", quantity.shown, written(given)), quantity.stated_law(given)
-    if formulas := law and _formulas(law):
-        term = Term(ask, formulas[1], solver.numbers.plain.weigh(formulas[1]))
-        return sheet.evaluate(ask, term, "the variance of its distribution", final=final)
-    parts = [(size, part) for size, part in _linear_terms(solver, quantity) or () if part]
-    if len(parts) == 1 or (parts and _are_unrelated(solver, [part for _, part in parts], given)):
-        squares = (power(neg(size) if isinstance(size, tree.Neg) else size, TWO) for size, _ in parts)
-        terms = (
-            _scaled(solver, square, _variance(solver, part, given))
-            for square, (_, part) in zip(squares, parts, strict=True)
-        )
-        why = "independent variances add" if parts[1:] else "a shift changes nothing, and a factor is squared"
-        return sheet.work(ask, summed(*terms), why, final=final)
-    first, second = (moment(solver, quantity, order, given) for order in (1, 2))
-    square = combined(lambda node: tree.Pow(node, TWO), (first,), first.weight**2)
-    return sheet.work(ask, difference(second, square), "the mean square minus the squared mean", final=final)
-
-
-def spread(solver: Solver, quantity: Quantity, given: Facts) -> Result:
-    if quantity.shown[1:]:
-        return _each(solver, quantity, given, variance=True)
-    term = _variance(solver, quantity, given, final=True)
-    value = numeric(term.weight)
-    claim = (
-        ""
-        if value is None
-        else f"{quantity.name} has a standard deviation of {amount(mp.sqrt(abs(real(value))))}"
+def variance(quantity: Quantity, given: Facts, final: bool = False) -> Worked:
+    working, ask = quantity.working, Ask("Var", quantity.shown, written(given))
+    if formulas := _stated_moments(quantity, given):
+        return working.calculate(rules.FamilyVariance, ask, _weigh(working, ask, formulas[1]), final)
+    parts = [(factor, part) for factor, part in _linear_terms(quantity) if part]
+    if len(parts) == 1 or (parts and _are_unrelated(working, [part for _, part in parts], given)):
+        terms = []
+        for factor, part in parts:
+            square = power(factor.operand if isinstance(factor, tree.Neg) else factor, TWO)
+            terms.append(_scale(working, square, variance(part, given)))
+        law = rules.VarianceOfSum if parts[1:] else rules.VarianceOfMultiple
+        return working.apply(law, ask, total(*terms), final)
+    mean, mean_square = expectation(quantity, given), expectation(quantity, given, order=2)
+    excess = difference(mean_square, combine(Operation.SQUARE, mean.weight**2, mean))
+    return working.apply(
+        rules.VarianceFromMoments, ask, excess._replace(plan=mean.plan + mean_square.plan), final
     )
-    return solver.sheet.answer(term), claim

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from symbayes.engine.discrete.facts import Fact, Facts, conjunction, fixed_by, negated, scope_of, written
+from symbayes.engine.discrete.facts import Fact, Facts, fixed_by, negated, scope_of, written
 from symbayes.engine.discrete.sites import Site
 from symbayes.engine.discrete.weights import Numbers, Weight
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value
-from symbayes.notation.build import ONE, ZERO, relation
+from symbayes.notation.build import ONE, ZERO, conjunction, relation
 from symbayes.notation.tree import Ask, Name, Node
 
 Weights = dict[tuple[Value, ...], Weight]
@@ -25,14 +25,17 @@ class Network:
 
     def fact(self, key: str, outcome: Value) -> Fact:
         site = self.sites[key]
-        subject = site.shown or Name(key)
+        subject = site.name
         if site.yes_no and outcome in (0, 1):
             shown = subject if outcome else tree.Not(subject)
-        elif site.stands_for_rest(outcome):
+        elif site.is_tail(outcome):
             shown = relation(subject, ">=", self.numbers.spelling(outcome))
         else:
             shown = relation(subject, "=", self.numbers.spelling(outcome))
         return Fact((key,), outcome, None, shown)
+
+    def names(self, keys: Iterable[str]) -> tuple[Node, ...]:
+        return tuple(self.sites[key].name for key in keys)
 
     def opposite(self, event: Facts) -> Facts:
         (key, *others) = scope = scope_of(event)
@@ -42,6 +45,7 @@ class Network:
         return (Fact(scope, None, tree.Not(conjunction(tuple(tests))), negated(conjunction(written(event)))),)
 
     def ask(self, event: Facts, given: Facts) -> Ask:
+        """P(event | given), or p(event | given) for a density."""
         if all(self.sites[key].discrete or fact.test for fact in event for key in fact.scope):
             return Ask("P", written(event), written(given))
         # Under a density's p, a bare name would stand for any outcome.
@@ -65,6 +69,16 @@ class Network:
                 waiting.append((key, True))
                 waiting.extend((parent, False) for parent in self.sites[key].parents[::-1])
         return list(order)
+
+    def has_likelihood(self, data: Facts) -> bool:
+        """Whether more is known of the data than likelihood ratios."""
+        return not any(self.sites[key].ratio_only for key in scope_of(data))
+
+    def spare_letter(self, query: Node) -> Name:
+        """A letter to sum over, which neither the model nor the query uses."""
+        used = tree.names_in(query, *(site.distribution for site in self.sites.values()))
+        taken = {*self.sites, *self.numbers.stated, *used}
+        return next(Name(letter) for letter in (*"jmrstuv", "j_1") if letter not in taken)
 
     def downstream(self, event: Facts, given: Facts) -> Facts:
         """The conditions that are about the event's own sites, or what follows from them."""

@@ -2,21 +2,20 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from symbayes.answer import Answer
-from symbayes.engine.discrete.facts import Fact, Facts, conjunction, fixed_by, scope_of, written
+from symbayes.engine.discrete.facts import Fact, Facts, event_of, fixed_by, scope_of, without, written
 from symbayes.engine.discrete.sites import Endless
-from symbayes.engine.discrete.terms import UNIT, Term, combined, product, quotient, summed
-from symbayes.engine.discrete.weights import Scene, Weight, numeric, size
-from symbayes.engine.discrete.workings import Working
+from symbayes.engine.discrete.terms import Worked, combine, product, quotient, stated, total
+from symbayes.engine.discrete.weights import Assignment
+from symbayes.engine.discrete.working import Working, result_of
 from symbayes.errors import Refusal
-from symbayes.figures import LogOddsLine
 from symbayes.notation import tree
-from symbayes.notation.arithmetic import mp, real
-from symbayes.notation.build import call, div
-from symbayes.notation.latex import math
+from symbayes.notation.build import ONE, conjunction, div
 from symbayes.notation.plain import source
-from symbayes.notation.tree import Ask, Dist
+from symbayes.notation.tree import Ask, Dist, Node
+from symbayes.plan.discrete import odds as rules
+from symbayes.plan.discrete.terms import Operation
 
 _MOST_RATIOS = 6
 
@@ -33,183 +32,160 @@ def _ask(head: str, event: Facts, given: Facts) -> Ask:
     return Ask(head, (conjunction(written(event)),), written(given))
 
 
-def _prior(working: Working, event: Facts, given: Facts, final: bool = False) -> Term:
+def _plain_odds(working: Working, event: Facts, given: Facts, final: bool = False) -> Worked:
+    """The odds as the model states them, or else from the probabilities for and against."""
     ask, site = _ask("odds", event, given), working.network.sites[event[0].scope[0]]
+    is_own_prior = len(event) == 1 and event[0].outcome == 1 and not (given or site.parents)
     match site.distribution:
-        case Dist(written=(tree.Keyword("odds", stated),)) if (
-            len(event) == 1 and event[0].outcome == 1 and not (given or site.parents)
-        ):
-            term = working.stated(site.key, ask, stated, working.numbers.plain, is_chance=False)
-            return working.sheet.evaluate(ask, term, "the prior odds, as given", final=final)
-    chance = working.chance(event, given)
-    against = working.chance(working.network.opposite(event), given)
+        case Dist(written=(tree.Keyword("odds", formula),)) if is_own_prior:
+            return working.calculate(
+                rules.StatedOdds, ask, stated(ask, formula, working.numbers.plain), final
+            )
+    favouring = working.probability(event, given)
+    against = working.probability(working.network.opposite(event), given)
     if not against.weight:
         raise Certain(event, "certain")
-    why = "the definition of odds" if final else "the prior odds"
-    return working.sheet.work(ask, quotient(chance, against), why, final=final)
+    law = rules.OddsDefinition if final else rules.PriorOdds
+    return working.apply(law, ask, quotient(favouring, against), final)
 
 
-def _stated_ratio(working: Working, event: Facts, fact: Fact) -> Term | None:
+def _stated_ratio(working: Working, event: Facts, fact: Fact) -> Node | None:
     """The ratio of an `Evidence`, if the event is its hypothesis or the opposite of that."""
     site, keys = working.network.sites[fact.scope[0]], scope_of(event)
     if not set(site.parents) <= set(keys):
         return None
-    sides: dict[bool, set[tree.Node]] = {True: set(), False: set()}
-    for cell in working.cells(keys, ()):
-        scene = Scene(working.numbers, fixed_by(cell.facts))
-        sides[working.satisfies(cell, event)].add(
-            tree.substitute(
-                site.chance(fact.outcome, scene),
-                {k: working.numbers.spelling(x) for k, x in scene.state.items()},
-            )
-        )
-    if [len(side) for side in sides.values()] != [1, 1]:
+    sides: dict[bool, set[Node]] = {True: set(), False: set()}
+    for case in working.cases(keys, ()):
+        state = fixed_by(case.facts)
+        formula = site.formula(fact.outcome, Assignment(working.numbers, state))
+        outcomes = {key: working.numbers.spelling(outcome) for key, outcome in state.items()}
+        sides[working.satisfies(case.facts, event)].add(tree.substitute(formula, outcomes))
+    if any(len(side) != 1 for side in sides.values()):
         return None
-    ratio, ask = div(sides[True].pop(), sides[False].pop()), _ask("bayes_factor", event, (fact,))
-    return working.stated(site.key, ask, ratio, working.numbers.plain, is_chance=False)
+    return div(sides[True].pop(), sides[False].pop())
 
 
-def _ratio(working: Working, event: Facts, data: Facts, earlier: Facts, final: bool = False) -> Term:
-    """The likelihood ratio of the data, once the earlier evidence is in."""
-    sheet = working.sheet
-    if not working.has_likelihood(data):
-        if len(data) == 1 and (stated := _stated_ratio(working, event, data[0])):
-            return sheet.evaluate(
-                stated.rule, stated, "the likelihood ratio, or Bayes factor, as given", final=final
-            )
-        after, before = (_plain_odds(working, event, seen) for seen in ((*earlier, *data), earlier))
-        return quotient(after, before)
-    sides = event, working.network.opposite(event)
-    term, against = (working.chance(data, (*side, *earlier)) for side in sides)
-    if not against.weight:
-        raise Certain(event, "certain" if term.weight else "given evidence that is impossible")
-    bearing = (working.network.bearing_on(scope_of(data), (*side, *earlier)) for side in sides)
-    if not all(set(facts).isdisjoint(earlier) for facts in bearing):
-        return quotient(term, against)  # it is not the Bayes factor of this evidence alone
-    ask, why = _ask("bayes_factor", event, data), "the likelihood ratio, or Bayes factor"
-    return sheet.work(ask, quotient(term, against), why, final=final)
-
-
-def _plain_odds(working: Working, event: Facts, given: Facts) -> Term:
-    chance = working.computed(event, given).weight
-    if chance == 1:
+def _reweighted_odds(working: Working, event: Facts, given: Facts) -> Worked:
+    probability = working.marginal(event, given)
+    if probability.weight == 1:
         raise Certain(event, "certain")
-    term = working.sheet.named(_ask("odds", event, given), chance / (1 - chance))
-    return working.state(term, "weight each case by its likelihood ratios", False)
+    ratio = quotient(probability, working.complement(probability))
+    result = working.numbers.evaluate(_ask("odds", event, given), ratio.weight, source=ratio.term)
+    return working.find(rules.ReweightedOdds, Worked(result, ratio.weight))
+
+
+def _likelihood_ratio(
+    working: Working, event: Facts, data: Facts, earlier: Facts, final: bool = False
+) -> Worked:
+    """The likelihood ratio of the data, once the earlier evidence is in."""
+    network, ask = working.network, _ask("bayes_factor", event, data)
+    if not network.has_likelihood(data):
+        if len(data) == 1 and (formula := _stated_ratio(working, event, data[0])):
+            return working.calculate(
+                rules.StatedRatio, ask, stated(ask, formula, working.numbers.plain), final
+            )
+        after = _reweighted_odds(working, event, (*earlier, *data))
+        return quotient(after, _reweighted_odds(working, event, earlier))
+    sides = (*event, *earlier), (*network.opposite(event), *earlier)
+    favouring, against = (working.probability(data, side) for side in sides)
+    if not against.weight:
+        raise Certain(event, "certain" if favouring.weight else "given evidence that is impossible")
+    if any(fact in earlier for side in sides for fact in network.bearing_on(scope_of(data), side)):
+        return quotient(favouring, against)  # it is not the Bayes factor of this evidence alone
+    return working.apply(rules.LikelihoodRatio, ask, quotient(favouring, against), final)
 
 
 def _pieces(data: Facts) -> list[Facts]:
     return [(fact,) for fact in data] if len(data) <= _MOST_RATIOS else [data]
 
 
-def _factors(working: Working, event: Facts, given: Facts) -> list[Term]:
+def _factors(working: Working, event: Facts, given: Facts, data: Facts) -> list[Worked]:
     """The prior odds, and then each likelihood ratio."""
-    data = working.network.downstream(event, given)
-    seen = tuple(fact for fact in given if fact not in data)
-    factors = [_prior(working, event, seen)]
+    seen = without(given, data)
+    factors = [_plain_odds(working, event, seen)]
     if not factors[0].weight:
         raise Certain(event, "impossible from the start")
     for piece in _pieces(data):
         if not factors[-1].weight:
-            working.sheet.general = False
+            working.is_general = False
             break
-        factors.append(_ratio(working, event, piece, seen))
+        factors.append(_likelihood_ratio(working, event, piece, seen))
         seen = (*seen, *piece)
     return factors
 
 
-def odds(working: Working, event: Facts, given: Facts, final: bool = True) -> Term:
+def odds(working: Working, event: Facts, given: Facts, final: bool = True) -> Worked:
+    """By the odds form, where there is evidence to apply it to and no other working is asked for."""
     data = working.network.downstream(event, given)
+    is_asked_otherwise = working.query.method in ("formula", "table", "tree")
     if (
         not data
-        or (working.method in ("formula", "table", "tree") and working.has_likelihood(data))
-        or any(f.test and set(f.scope) & set(scope_of(event)) for f in data)
+        or (is_asked_otherwise and working.network.has_likelihood(data))
+        or any(fact.test and set(fact.scope) & set(scope_of(event)) for fact in data)
     ):
-        return _prior(working, event, given, final)
-    factors = _factors(working, event, given)
-    why = f"posterior odds are prior odds times the likelihood ratio{'s' * (len(factors) > 2)}"
-    return working.sheet.work(_ask("odds", event, given), product(*factors), why, final=final)
+        return _plain_odds(working, event, given, final)
+    factors = _factors(working, event, given, data)
+    law = partial(rules.OddsForm, ratios=len(factors) - 1)
+    return working.apply(law, _ask("odds", event, given), product(*factors), final)
 
 
-def probability(working: Working, event: Facts, given: Facts, final: bool) -> Term:
-    start = len(working.sheet.items)
+def probability(working: Working, event: Facts, given: Facts, final: bool) -> Worked:
+    """P(event | given), by way of its odds."""
     try:
-        ratio = odds(working, event, given, final=False)
+        with working.trial():
+            ratio = odds(working, event, given, final=False)
     except Certain:
-        working.rub_out(start)
-        return working.state(working.computed(event, given), "the other side is ruled out", final)
-    term = quotient(ratio, summed(UNIT, ratio))
-    return working.sheet.work(
-        working.network.ask(event, given), term, "from odds to probability", final=final
-    )
+        working.is_general = False
+        return working.find(rules.OtherSideRuledOut, working.marginal(event, given), final)
+    proportion = quotient(ratio, total(working.constant(ONE), ratio._replace(plan=())))
+    return working.apply(rules.ProbabilityFromOdds, working.network.ask(event, given), proportion, final)
 
 
-def bayes_factor(working: Working, event: Facts, given: Facts) -> Term:
-    ask = _ask("bayes_factor", event, given)
+def bayes_factor(working: Working, event: Facts, given: Facts) -> Worked:
     if not given:
         raise Refusal("a Bayes factor needs some evidence", "Put it after the bar: bayes_factor(H | E).")
     for side, verdict in ((event, "impossible from the start"), (working.network.opposite(event), "certain")):
         with suppress(Endless):
             if not working.total(side):
                 raise Certain(event, verdict)
-    if working.has_likelihood(given):
-        return _ratio(working, event, given, (), final=True)
-    ratios = [_ratio(working, event, (fact,), given[:k], len(given) == 1) for k, fact in enumerate(given)]
-    if len(ratios) == 1 and ratios[0].rule == ask:
+    if working.network.has_likelihood(given):
+        return _likelihood_ratio(working, event, given, (), final=True)
+    ask, is_alone = _ask("bayes_factor", event, given), len(given) == 1
+    ratios = [_likelihood_ratio(working, event, (fact,), given[:k], is_alone) for k, fact in enumerate(given)]
+    if is_alone and ratios[0].term.name == ask:
         return ratios[0]
-    return working.sheet.work(ask, product(*ratios), "likelihood ratios multiply", final=True)
+    return working.apply(rules.ProductOfRatios, ask, product(*ratios), final=True)
 
 
-def draw_by_draw(working: Working, answer: Answer) -> Answer:
-    """The log of a ratio of products over a sample is a sum, which is often linear in each draw."""
-    for part in tree.walk(answer.exact) if answer.exact else ():
+def log_odds(working: Working, event: Facts, given: Facts) -> Worked:
+    data, ask = working.network.downstream(event, given), _ask("log_odds", event, given)
+    factors = _factors(working, event, given, data) if data else [_plain_odds(working, event, given)]
+    if not (weight := product(*factors).weight):
+        raise Certain(event, "impossible")
+    logs = [combine(Operation.LOGARITHM, working.numbers.logarithm(x.weight), x) for x in factors]
+    if not data:
+        return working.calculate(rules.LogOfOdds, ask, logs[0], final=True)
+    added = combine(Operation.SUM, working.numbers.logarithm(weight), *logs)
+    worked = working.apply(rules.LogOddsForm, ask, added, final=True)
+    prior, *ratios = (factor.term for factor in factors)
+    if any(term.value is None for term in (prior, *ratios)):
+        return _by_draw(working, worked)
+    pieces = tuple(zip(map(event_of, _pieces(data)), ratios, strict=True))
+    return worked._replace(plan=(*worked.plan, rules.WeightsOfEvidence(ask.targets[0], prior, pieces)))
+
+
+def _by_draw(working: Working, worked: Worked) -> Worked:
+    """The same, with the log of a ratio of products over a sample as a sum. That is often linear."""
+    result = result_of(worked)
+    if (exact := result.exact) is None:
+        return worked
+    for part in tree.walk(exact):
         match part:
             case tree.Call("log", (tree.Div(tree.Big("prod") as top, tree.Big("prod") as bottom),)):
                 from symbayes.engine.discrete import symbols
 
-                assert answer.exact is not None
-                each = symbols.log_ratio(top.body, bottom.body, working.sheet.query.observed)
-                exact = tree.replace_parts(answer.exact, {part: replace(top, kind="sum", body=each)})
-                working.sheet.step(None, "=", exact, "a product becomes a sum; gather the terms")
-                return replace(answer, exact=exact)
-    return answer
-
-
-def _logarithm(working: Working, term: Term) -> Term:
-    def log(node: tree.Node) -> tree.Node:
-        return node.args[0] if isinstance(node, tree.Call) and node.name == "exp" else call("log", node)
-
-    return combined(log, (term,), log_weight(working, term.weight))
-
-
-def log_weight(working: Working, weight: Weight) -> Weight:
-    if not working.numbers.exact:
-        return mp.log(weight)
-    from symbayes.engine.discrete import symbols
-
-    return symbols.logarithm(weight)
-
-
-def log_odds(working: Working, event: Facts, given: Facts) -> Term:
-    data, ask = working.network.downstream(event, given), _ask("log_odds", event, given)
-    factors = _factors(working, event, given) if data else [_prior(working, event, given)]
-    whole = product(*factors)
-    if not whole.weight:
-        raise Certain(event, "impossible")
-    logs = summed(*(_logarithm(working, term) for term in factors))._replace(
-        weight=log_weight(working, whole.weight)
-    )
-    write = working.sheet.work if data else working.sheet.evaluate
-    result = write(ask, logs, "in logs, evidence adds" if data else "the natural logarithm", final=True)
-    sizes = [numeric(term.weight) for term in factors]
-    if data and None not in sizes:
-        start, *moves = (float(mp.log(real(value))) for value in sizes)
-        labels = [
-            working.wording.label(p) if size(conjunction(written(p))) < 12 else "the data"
-            for p in _pieces(data)
-        ]
-        description = (
-            f"Each piece of evidence moves the log-odds of {math(ask.targets[0])} by the log of its ratio."
-        )
-        working.sheet.items.append(LogOddsLine(description, start, tuple(zip(labels, moves, strict=True))))
-    return result
+                each = symbols.log_ratio(top.body, bottom.body, working.query.observed)
+                formula = tree.replace_parts(exact, {part: replace(top, kind="sum", body=each)})
+                rewritten = replace(result, formula=formula, simplest=formula)
+                return Worked(rewritten, worked.weight, (*worked.plan, rules.LogRatioByDraw(formula)))
+    return worked

@@ -1,156 +1,132 @@
 """Probabilities found by listing outcomes and adding up those that count."""
 
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 
-from symbayes.derivation import Table
-from symbayes.engine.discrete import tables
-from symbayes.engine.discrete.facts import Facts, fixed_by, scope_of
+from symbayes.engine.discrete.facts import Fact, Facts, event_of, fixed_by, scope_of
 from symbayes.engine.discrete.samples import Derived
-from symbayes.engine.discrete.terms import UNIT, Term, difference, quotient, summed
-from symbayes.engine.discrete.weights import Scene, Weight
-from symbayes.engine.discrete.workings import Cell, Working
+from symbayes.engine.discrete.tables import excerpt
+from symbayes.engine.discrete.terms import Worked, combine, quotient, total, written_as
+from symbayes.engine.discrete.weights import Assignment, Weight
+from symbayes.engine.discrete.working import Case, Working
 from symbayes.families.densities import density_of
 from symbayes.notation import tree
 from symbayes.notation.build import number
-from symbayes.notation.latex import math
-from symbayes.notation.tree import Dist, Name, Node
+from symbayes.notation.tree import Dist, Node
+from symbayes.plan.discrete import outcomes as rules
+from symbayes.plan.discrete.terms import Operation
 
 _LONGEST_SUM = 4
 _LONGEST_SERIES = 1000
 _MOST_SITES_LISTED = 5
 
 
-def _times(working: Working, ask: Node, cells: list[Cell], whole: Weight) -> Term:
-    """The total of some cells, as a count times a chance where they are equally likely."""
-    sheet = working.sheet
-    weights = [cell.weight * whole for cell in cells]
-    total = working.numbers.total(weights)
-    if len(cells) > 1 and len(set(weights)) == 1 and not (each := sheet.named(ask, weights[0])).rounded:
-        return Term(ask, tree.Mul((number(len(cells)), each.filled), spaced=True), total)
-    if 1 < len(cells) <= _LONGEST_SUM and isinstance(total, Fraction):
-        return summed(*(sheet.named(ask, weight) for weight in weights))._replace(rule=ask)
-    return sheet.named(ask, total)
-
-
-def one_site(working: Working, event: Facts, given: Facts, final: bool) -> Term:
-    """An event such as k > 2, where the distribution of k is known."""
-    sheet, ask = working.sheet, working.network.ask(event, given)
-    (key,) = scope_of(event)
-    site, cells = working.network.sites[key], working.cells((key,), given)
-    inside = [cell for cell in cells if working.satisfies(cell, event)]
-    outside = [cell for cell in cells if not working.satisfies(cell, event)]
-    if len(inside) > 1 and len({cell.weight for cell in cells}) == 1:
-        share = tree.Div(number(len(inside)), number(len(cells)))
-        term = Term(ask, share, working.numbers.one * len(inside) / len(cells))
-        return sheet.evaluate(
-            ask, term, f"{len(inside)} of {len(cells)} equally likely outcomes", final=final
-        )
-    endless = any(site.stands_for_rest(cell.facts[0].outcome) for cell in inside)
-    by_complement = bool(outside) and (endless or len(outside) < min(len(inside), _LONGEST_SUM + 1))
-    added = outside if by_complement else inside
+def of_one_site(working: Working, event: Facts, given: Facts, final: bool) -> Worked:
+    """The probability of an event such as k > 2, where the distribution of k is known."""
+    (key,), ask, numbers = scope_of(event), working.network.ask(event, given), working.numbers
+    cases = working.cases((key,), given)
+    inside = [case for case in cases if working.satisfies(case.facts, event)]
+    outside = [case for case in cases if not working.satisfies(case.facts, event)]
+    if len(inside) > 1 and working.are_equally_likely(cases, given):
+        proportion = tree.Div(number(len(inside)), number(len(cases)))
+        rule = partial(rules.EquallyLikely, favourable=len(inside), possible=len(cases))
+        return working.calculate(rule, ask, working.constant(proportion), final)
     if not inside or not outside:
-        why = "every outcome has it" if inside else "no outcome has it"
-        return working.state(sheet.named(ask, working.numbers.one * bool(inside)), why, final)
-    why = "one minus the chance of the rest" if by_complement else "add up its outcomes"
+        certainty = numbers.one if inside else numbers.one * 0
+        return working.find(rules.TrivialEvent, working.marginal(event, given, certainty), final)
+    has_tail = any(working.network.sites[key].is_tail(case.facts[0].outcome) for case in inside)
+    by_complement = has_tail or len(outside) < min(len(inside), _LONGEST_SUM + 1)
+    added = outside if by_complement else inside
     if len(added) <= _LONGEST_SUM:
-        parts = summed(*(working.chance(cell.facts, given) for cell in added))
-        return sheet.work(ask, difference(UNIT, parts) if by_complement else parts, why, final=final)
-    weight = working.numbers.total(cell.weight for cell in added)
-    if (formula := _as_sum(working, key, added, given)) is None:
-        return working.state(
-            sheet.named(ask, 1 - weight if by_complement else weight),
-            f"add up the probabilities of its {len(inside):,} outcomes"
-            if not (endless or working.numbers.cut_short)
-            else "add up its outcomes",
-            final,
-        )
-    parts = Term(ask, formula, weight)
-    return sheet.evaluate(ask, difference(UNIT, parts) if by_complement else parts, why, final=final)
+        parts = total(*(working.probability(case.facts, given) for case in added))
+        if by_complement:
+            return working.apply(rules.ComplementRule, ask, working.complement(parts), final)
+        return working.apply(rules.AdditionRule, ask, parts, final)
+    weight = numbers.total(case.weight for case in added)
+    if formula := _sum_over_range(working, key, added, given):
+        parts = written_as(ask, formula, weight)
+        summing = partial(rules.SumOverRange, by_complement=by_complement)
+        return working.calculate(summing, ask, working.complement(parts) if by_complement else parts, final)
+    count = None if has_tail or numbers.is_cut_short else len(inside)
+    value = working.marginal(event, given, 1 - weight if by_complement else weight)
+    return working.find(partial(rules.SumOfManyOutcomes, count=count), value, final)
 
 
-def _as_sum(working: Working, key: str, cells: list[Cell], given: Facts) -> Node | None:
-    """A run of outcomes, as the sum of the family's formula."""
-    site, scene = working.network.sites[key], Scene(working.numbers, fixed_by(given))
-    law, run = site.law(scene), [fixed_by(cell.facts)[key] for cell in cells]
-    if (
-        not isinstance(law, Dist)
-        or isinstance(site, Derived)
-        or not all(isinstance(x, Fraction) for x in run)
-    ):
+def _sum_over_range(working: Working, key: str, cases: list[Case], given: Facts) -> Node | None:
+    """The sum of the family's formula over the cases, if they are consecutive."""
+    site, assignment = working.network.sites[key], Assignment(working.numbers, fixed_by(given))
+    law, run = site.law(assignment), [fixed_by(case.facts)[key] for case in cases]
+    if not isinstance(law, Dist) or isinstance(site, Derived) or len(run) > _LONGEST_SERIES:
         return None
-    index = spare_letter(working)
-    if (
-        len(run) > _LONGEST_SERIES
-        or any(b != a + 1 for a, b in pairwise(run))
-        or (formula := density_of(law, index)) is None
-    ):
+    if not all(isinstance(x, Fraction) for x in run) or any(b != a + 1 for a, b in pairwise(run)):
         return None
-    return tree.Big("sum", scene.filled(formula), index, number(run[0]), number(run[-1]))
+    index = working.network.spare_letter(working.query.ask)
+    formula = density_of(law, index)
+    return formula and tree.Big("sum", assignment.filled(formula), index, number(run[0]), number(run[-1]))
 
 
-def spare_letter(working: Working) -> Name:
-    sites = working.network.sites
-    taken = {
-        *sites,
-        *working.numbers.stated,
-        *tree.names_in(working.sheet.query.ask, *(s.distribution for s in sites.values())),
-    }
-    return next(Name(letter) for letter in (*"jmrstuv", "j_1") if letter not in taken)
-
-
-def listed(working: Working, event: Facts, given: Facts, final: bool) -> Term:
+def by_listing(working: Working, event: Facts, given: Facts, final: bool) -> Worked:
     """The definition of conditional probability, on the outcomes that the conditions leave."""
-    sheet, network = working.sheet, working.network
-    ask, keys = network.ask(event, given), scope_of((*event, *given))
-    plain = all(network.sites[key].discrete for key in keys) and working.has_likelihood(given)
-    if (
-        len(keys) > _MOST_SITES_LISTED
-        or (working.numbers.cut_short and len(keys) > 1)
-        or not plain
-        or any(not isinstance(f.outcome, Fraction | str | None) for f in given)
-    ):
-        return working.state(working.computed(event, given), "add up the ways in which it can happen", final)
+    network, both = working.network, (*event, *given)
+    ask, keys = network.ask(event, given), scope_of(both)
+    if not _can_be_listed(working, keys, given):
+        return working.find(rules.SumOfUnlistedOutcomes, working.marginal(event, given), final)
     if len(keys) == 1 and given and len(event) == 1 and event[0].test is None:
-        both = working.total((*event, *given))
-        top = working.chance(event, ()) if both else sheet.named(network.ask((*event, *given), ()), both)
-        why = "the definition of conditional probability" + ", as the event implies the condition" * bool(
-            both
-        )
-        return sheet.work(ask, quotient(top, working.chance(given, ())), why, final=final)
+        implies = bool(weight := working.total(both))
+        top = working.probability(event, ()) if implies else working.marginal(both, (), weight)
+        law = partial(rules.ConditionalProbability, implies=implies)
+        return working.apply(law, ask, quotient(top, working.probability(given, ())), final)
+    if not given and not (weight := working.total(event)):
+        return working.find(rules.TrivialEvent, working.marginal(event, (), weight), final)
     order = tuple(key for key in network.sites if key in keys)
-    if not given and not working.total(event):
-        return working.state(sheet.named(ask, working.numbers.one * 0), "no outcome has it", final)
-    cells, whole = working.partition(order, given or event)
-    inside = [cell for cell in cells if working.satisfies(cell, event)]
+    cases, evidence = working.partition(order, given or event)
+    joint = _add_cases(
+        working, both, [case for case in cases if working.satisfies(case.facts, event)], evidence
+    )
     if final:
-        _list_outcomes(working, order, cells, whole, event, given)
-    top = _times(working, network.ask((*event, *given), ()), inside, whole)
+        joint = joint.after((_sample_space(working, order, event, given),))
     if not given:
-        return sheet.evaluate(ask, top, "add up the outcomes in which it holds", final=final)
-    bottom = _times(working, network.ask(given, ()), cells, whole)
-    return sheet.work(ask, quotient(top, bottom), "the definition of conditional probability", final=final)
+        return working.calculate(rules.SumOfJointOutcomes, ask, joint, final)
+    conditional = quotient(joint, _add_cases(working, given, cases, evidence))
+    return working.apply(rules.ConditionalProbability, ask, conditional, final)
 
 
-def _list_outcomes(
-    working: Working, keys: tuple[str, ...], cells: list[Cell], whole: Weight, event: Facts, given: Facts
-) -> None:
-    network, wording = working.network, working.wording
+def _can_be_listed(working: Working, keys: tuple[str, ...], given: Facts) -> bool:
+    return (
+        len(keys) <= (1 if working.numbers.is_cut_short else _MOST_SITES_LISTED)
+        and all(working.network.sites[key].discrete for key in keys)
+        and working.network.has_likelihood(given)
+        and all(isinstance(fact.outcome, Fraction | str | None) for fact in given)
+    )
 
-    def outcome(key: str, value: Fraction) -> str:
-        if network.sites[key].yes_no:
-            return "yes" if value else "no"
-        return math(working.numbers.spelling(value)) + " or more" * network.sites[key].stands_for_rest(value)
 
-    def row(cell: Cell) -> tables.Row:
-        chance = tables.entry(working, cell.weight * whole, network.ask(cell.facts, ()))
-        counts = ("yes" if working.satisfies(cell, event) else "no",) if given else ()
-        return (*(outcome(key, value) for key, value in fixed_by(cell.facts).items()), chance, *counts)
+def _add_cases(working: Working, event: Facts, cases: list[Case], evidence: Weight) -> Worked:
+    """P(event), as a count times a probability where its cases are equally likely, or else as their sum."""
+    name, weight = working.network.ask(event, ()), working.numbers.total(c.weight * evidence for c in cases)
+    if len(cases) > 1 and working.are_equally_likely(cases, ()):
+        each = working.marginal(cases[0].facts, (), cases[0].weight * evidence)
+        if not each.term.is_long:
+            return combine(Operation.PRODUCT, weight, working.constant(number(len(cases))), each, name=name)
+    if 1 < len(cases) <= _LONGEST_SUM and isinstance(weight, Fraction):
+        parts = (working.marginal(case.facts, (), case.weight * evidence) for case in cases)
+        return combine(Operation.SUM, weight, *parts, name=name)
+    return working.marginal(event, (), weight)
 
-    rows = tables.shortened(working, lambda k: row(cells[k]), [cell.weight for cell in cells])
-    asked = (f"{wording.notation(event)}?",) if given else ()
-    header = (*(tables.heading(working, (key,)) for key in keys), "Probability", *asked)
-    added = tables.entry(working, whole, network.ask(given or event, ()))
-    total: tables.Row = ("Total", *[""] * (len(keys) - 1), added, *[""] * len(asked))
-    working.sheet.note(f"List the outcomes that agree with {wording.notation(given or event)}.")
-    working.sheet.items.append(Table(header, rows, total))
+
+def _sample_space(working: Working, keys: tuple[str, ...], event: Facts, given: Facts) -> rules.SampleSpace:
+    cases, evidence = working.partition(keys, given or event)
+
+    def outcome(fact: Fact) -> rules.Outcome:
+        site = working.network.sites[fact.scope[0]]
+        value = bool(fact.outcome) if site.yes_no else working.numbers.spelling(fact.outcome)
+        return rules.Outcome(value, site.is_tail(fact.outcome))
+
+    def row(position: int) -> rules.OutcomeRow:
+        facts, weight = cases[position]
+        probability = working.entry(facts, (), weight * evidence)
+        return rules.OutcomeRow(tuple(map(outcome, facts)), probability, working.satisfies(facts, event))
+
+    rows = excerpt(working, row, [case.weight for case in cases])
+    added = working.entry(given or event, (), evidence)
+    return rules.SampleSpace(working.network.names(keys), event_of(event), event_of(given), rows, added)

@@ -1,74 +1,87 @@
-"""What a query such as E(...) or posterior(...) is about, and its distribution."""
+"""What a query such as E(...) or posterior(...) is about, and the table of its distribution."""
 
 from fractions import Fraction
 from functools import partial
 
-from symbayes import derivation
-from symbayes.answer import Answer
-from symbayes.derivation import Table
 from symbayes.engine.discrete import tables
 from symbayes.engine.discrete.facts import TRUTHS, Facts, fixed_by, negated, written
-from symbayes.engine.discrete.probability import Solver
-from symbayes.engine.discrete.sheet import is_short_enough
-from symbayes.engine.discrete.sites import Endless
-from symbayes.engine.discrete.weights import Scene, Weight, numeric
-from symbayes.engine.discrete.wording import percentage
-from symbayes.errors import Refusal
+from symbayes.engine.discrete.sites import Endless, Site
+from symbayes.engine.discrete.weights import Assignment, Weight, largest
+from symbayes.engine.discrete.working import Working
 from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, close, real
-from symbayes.notation.build import ONE, relation
-from symbayes.notation.latex import math
+from symbayes.notation.arithmetic import Value
+from symbayes.notation.build import relation
 from symbayes.notation.tree import Ask, Dist, Name, Node
+from symbayes.plan.discrete.tables import DistributionTable
+from symbayes.plan.discrete.terms import Evaluated
+from symbayes.plan.rule import Plan
 
-Result = tuple[Answer, str]
-"""With the claim that its closing sentence makes."""
-Spread = dict[Value, Weight]
+Masses = dict[Value, Weight]
 """A weight for each outcome. Several quantities have tuples as outcomes."""
-
-_LARGEST_EXACT_TABLE_BITS = 100_000
 
 
 class Quantity:
     """One random quantity or several, as `shown` and in terms of sites. A plain one is just its sites."""
 
-    def __init__(self, solver: Solver, shown: tuple[Node, ...], grounded: tuple[Node, ...]) -> None:
-        self.solver, self.shown, self.grounded = solver, shown, grounded
-        self.sites, self.numbers = solver.network.sites, solver.numbers
+    def __init__(self, working: Working, shown: tuple[Node, ...], grounded: tuple[Node, ...]) -> None:
+        self.working, self.shown, self.grounded = working, shown, grounded
+        self.sites, self.numbers = working.network.sites, working.numbers
         self.keys = tuple(name for name in tree.names_in(*grounded) if name in self.sites)
         self.is_plain = grounded == tuple(map(Name, self.keys))
-        self.name = " and ".join(map(solver.wording.name, shown))
 
-    def distribution(self, given: Facts, whole: bool = True) -> Spread:
-        """Unless it must be `whole`, an event may lump the tail of a site together."""
-        found: Spread = {}
-        for cell in self.solver.cells(self.keys, given):
-            state = fixed_by(cell.facts)
+    @property
+    def site(self) -> Site | None:
+        """The one site that it is, if it is just that."""
+        return self.sites[self.keys[0]] if self.is_plain and len(self.keys) == 1 else None
+
+    def split(self) -> list["Quantity"]:
+        """Each of the quantities alone."""
+        return [Quantity(self.working, (x,), (y,)) for x, y in zip(self.shown, self.grounded, strict=True)]
+
+    def masses(self, given: Facts, allow_tail: bool = False) -> Masses:
+        """The probability of each outcome. With `allow_tail`, an event may treat a site's tail as one."""
+        found: Masses = {}
+        for case in self.working.cases(self.keys, given):
+            state = fixed_by(case.facts)
             for key, value in state.items():
-                if self.sites[key].stands_for_rest(value) and (whole or Name(key) in self.grounded):
+                if self.sites[key].is_tail(value) and (not allow_tail or Name(key) in self.grounded):
                     raise Endless(self.sites[key])
-            parts = tuple(map(Scene(self.numbers, state).outcome, self.grounded))
+            parts = tuple(map(Assignment(self.numbers, state).outcome, self.grounded))
             outcome = parts if parts[1:] else parts[0]
-            found[outcome] = found[outcome] + cell.weight if outcome in found else cell.weight
-        ordered = not self.is_plain and all(isinstance(x, Fraction) for x in found)
-        return dict(sorted(found.items())) if ordered else found
+            found[outcome] = found[outcome] + case.weight if outcome in found else case.weight
+        needs_order = not self.is_plain and all(isinstance(x, Fraction) for x in found)
+        return dict(sorted(found.items())) if needs_order else found
 
     def stated_law(self, given: Facts) -> Dist | None:
         """A site's distribution, if the conditions fix its parents and say nothing else about it."""
-        if not self.is_plain or self.keys[1:]:
+        if (site := self.site) is None:
             return None
-        site, bearing = self.sites[self.keys[0]], self.solver.network.bearing_on(self.keys, given)
+        bearing = self.working.network.bearing_on(self.keys, given)
         state = fixed_by(bearing)
         if len(state) != len(bearing) or state.keys() != set(site.parents) or not site.follows_its_law:
             return None
-        scene = Scene(self.numbers, state)
-        law = scene.filled(site.law(scene))
+        assignment = Assignment(self.numbers, state)
+        law = assignment.filled(site.law(assignment))
         return law if isinstance(law, Dist) else None
 
-    def chance_of(self, outcome: Value, given: Facts, sign: str = "=") -> Ask:
-        parts = outcome if self.shown[1:] else (outcome,)
-        return Ask(
-            "P", tuple(map(partial(self._event, sign), self.shown, self.grounded, parts)), written(given)
-        )
+    def facts(self, outcome: Value) -> Facts:
+        """That a plain quantity has this outcome."""
+        return tuple(map(self.working.network.fact, self.keys, self._parts(outcome)))
+
+    def ask(self, outcome: Value, given: Facts, sign: str = "=") -> Ask:
+        """P(quantity = outcome | given), or the same with another sign."""
+        events = map(partial(self._event, sign), self.shown, self.grounded, self._parts(outcome))
+        return Ask("P", tuple(events), written(given))
+
+    def entry(self, outcome: Value, given: Facts, weight: Weight) -> Evaluated:
+        """The weight, which is the probability of the outcome, as a term."""
+        name = self.ask(outcome, given)
+        if self.is_plain:
+            return self.working.entry(self.facts(outcome), given, weight, name)
+        return self.numbers.evaluate(name, weight)
+
+    def _parts(self, outcome: Value) -> tuple[Value, ...]:
+        return tuple(outcome) if self.shown[1:] else (outcome,)
 
     def _event(self, sign: str, shown: Node, grounded: Node, outcome: Value) -> Node:
         site = self.sites.get(grounded.text) if isinstance(grounded, Name) else None
@@ -76,59 +89,23 @@ class Quantity:
             return shown if outcome else negated(shown)
         return relation(shown, sign, self.numbers.spelling(outcome))
 
-    def tabulated(self, given: Facts) -> Spread:
-        """The distribution, written on the sheet: as a Bayes table if evidence has changed it."""
-        solver, found, start = self.solver, self.distribution(given), len(self.solver.sheet.items)
-        solver.update_first(self.keys, given)
-        if len(solver.sheet.items) > start and self.is_plain:
-            return found
-        outcomes, weights = list(found), list(found.values())
+    def likeliest(self, masses: Masses, given: Facts) -> Value:
+        """The first of the most probable outcomes."""
+        weights = list(masses.values())
+        if not self.is_plain:
+            return list(masses)[largest(weights)]
+        return list(masses)[self.working.likeliest(self.working.cases(self.keys, given), weights, given)]
+
+    def tabulate(self, given: Facts) -> tuple[Masses, Plan]:
+        """The distribution, and its table: a Bayes table if evidence has changed it."""
+        masses, plan = self.masses(given), tables.update_cases(self.working, self.keys, given)
         if self.is_plain:
-            solver.chance(solver.cells(self.keys, given)[tables.largest(weights)].facts, given)
+            if plan:
+                return masses, plan
+            plan = self.working.probability(self.facts(self.likeliest(masses, given)), given).plan
+        outcomes, weights = list(masses), list(masses.values())
 
-        def row(k: int) -> tables.Row:
-            return math(self.numbers.spelling(outcomes[k])), tables.entry(
-                solver, weights[k], self.chance_of(outcomes[k], given)
-            )
+        def row(k: int) -> tuple[Node, Evaluated]:
+            return self.numbers.spelling(outcomes[k]), self.entry(outcomes[k], given, weights[k])
 
-        header = (", ".join(map(math, self.shown)), "Probability")
-        solver.sheet.items.append(
-            Table(header, tables.shortened(solver, row, weights), ("Total", derivation.Cell(ONE)))
-        )
-        return found
-
-    def as_table(self, found: Spread) -> Answer:
-        """It is exact unless that would take pages."""
-        values = [numeric(weight) for weight in found.values()]
-        floats = tuple(float(value) for value in values if value is not None)
-        symbolic, exact = len(floats) < len(values), None
-        if (
-            sum(w.denominator.bit_length() for w in found.values() if isinstance(w, Fraction))
-            < _LARGEST_EXACT_TABLE_BITS
-        ):
-            forms = [form for weight in found.values() if (form := self.numbers.exact_form(weight))]
-            if len(forms) == len(found) and (symbolic or all(map(is_short_enough, forms))):
-                exact = tree.Vector(tuple(forms))
-        outcomes = tuple(map(self.numbers.spelling, found))
-        return Answer(exact, None if symbolic else floats, self.numbers.conditions, outcomes=outcomes)
-
-    def most_probable(self, found: Spread) -> str:
-        best = peaks(found)
-        listed = " and ".join(math(self.numbers.spelling(x)) for x in best[:3]) + " and others" * bool(
-            best[3:]
-        )
-        chance = f"with probability {percentage(found[best[0]])}"
-        if len(best) == len(found) > 1:
-            return f"every value of {self.name} that is left is equally probable"
-        if best[1:]:
-            return f"the most probable values of {self.name} are {listed}, each {chance}"
-        return f"the most probable value of {self.name} is {listed}, {chance}"
-
-
-def peaks(found: Spread) -> list[Value]:
-    """The outcomes with the largest weight."""
-    values = {outcome: numeric(weight) for outcome, weight in found.items()}
-    if None in values.values():
-        raise Refusal("which outcome comes first depends on the symbols", "Give them numbers.")
-    highest = max(values.values(), key=real)
-    return [outcome for outcome, value in values.items() if close(value, highest)]
+        return masses, (*plan, DistributionTable(self.shown, tables.excerpt(self.working, row, weights)))

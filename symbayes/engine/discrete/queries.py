@@ -1,168 +1,118 @@
-"""The entry to this package: a problem in, its derivation out."""
+"""The entry to this package: each kind of query, as a question to the posterior."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from fractions import Fraction
+from functools import partial
 
-from symbayes import limits
-from symbayes.derivation import Derivation
-from symbayes.engine.discrete import comparisons, estimates, moments, odds, summaries, trees, two_way
-from symbayes.engine.discrete.closing import Closing
+from symbayes.answer import Answer
+from symbayes.engine.discrete import estimates
 from symbayes.engine.discrete.facts import Facts
-from symbayes.engine.discrete.probability import Solver
-from symbayes.engine.discrete.quantity import Quantity, Result
-from symbayes.engine.discrete.question import Question
-from symbayes.engine.discrete.replay import Script, script_of
-from symbayes.engine.discrete.sites import Endless
-from symbayes.engine.discrete.terms import Term
-from symbayes.engine.discrete.weights import Cutoff, NeedsDecimals, Numbers
-from symbayes.engine.discrete.wording import sentence
-from symbayes.errors import InputError, Refusal
+from symbayes.engine.discrete.independence import independence
+from symbayes.engine.discrete.posterior import DiscretePosterior
+from symbayes.engine.discrete.quantity import Quantity
+from symbayes.engine.discrete.question import Subject
+from symbayes.engine.discrete.reuse import SharedWork
+from symbayes.engine.discrete.weights import numeric
+from symbayes.engine.forms import Form, Method
+from symbayes.errors import InputError, Refusal, Unsupported
 from symbayes.model.structure import Problem, Query
 from symbayes.notation import tree
-from symbayes.notation.arithmetic import close
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.plain import source
-from symbayes.notation.tree import names_in
+from symbayes.notation.arithmetic import close, minus
+from symbayes.notation.build import number
+from symbayes.notation.numbers import as_fraction
+from symbayes.plan.discrete.conclusions import CentralInterval, Decision, Side
+from symbayes.plan.rule import Solution
 
-_FIRST_REACH = 30
-_SETTLED_DIGITS = 12
-_MOST_SCRIPTS = 64
-_RATIOS = {"odds": odds.odds, "log_odds": odds.log_odds, "bayes_factor": odds.bayes_factor}
-_ABOUT_QUANTITIES: dict[str, Callable[[Solver, Quantity, Facts], Result]] = {
-    "posterior": summaries.posterior,
-    "map": estimates.mode,
-    "mle": estimates.maximum_likelihood,
-    "likelihood": estimates.likelihood,
-    "log_likelihood": estimates.likelihood,
-    "interval": summaries.interval,
-    "E": moments.mean,
-    "Var": moments.spread,
+_USUAL_LEVEL = tree.Num(Fraction(95, 100))
+
+
+def _yes_or_no(holds: bool) -> Answer:
+    return Answer(number(int(holds)), float(holds))
+
+
+def _decide(posterior: DiscretePosterior, query: Query) -> Solution:
+    found, numbers = posterior.probability(query.targets), posterior.numbers
+    alarm, miss = (numbers.plain.filled(query.options[name]) for name in ("false_positive", "false_negative"))
+    values = [found.rule.result.value, *(numeric(numbers.plain.weigh(cost)) for cost in (alarm, miss))]
+    if any(value is None for value in values):
+        raise Unsupported(
+            "the decision depends on the symbols", "Give them numbers, or ask for the probability."
+        )
+    probability, alarm_cost, miss_cost = map(as_fraction, values)
+    if not (alarm_cost or miss_cost):
+        raise Refusal("with both costs 0 there is nothing to decide", "Give at least one error a cost.")
+    threshold = alarm_cost / (alarm_cost + miss_cost)
+    side = Side.BELOW if probability < threshold else Side.ABOVE
+    if close(probability, threshold):
+        side = Side.EQUAL
+    decision = Decision(
+        about=found.rule,
+        false_positive=alarm,
+        false_negative=miss,
+        cost_of_acting=(1 - probability) * alarm_cost,
+        cost_of_waiting=probability * miss_cost,
+        threshold=numbers.evaluate(tree.Div(alarm, tree.Add((alarm, miss))), threshold),
+        side=side,
+    )
+    return Solution((found.rule, decision, *found.remarks), _yes_or_no(side is Side.ABOVE))
+
+
+def _interval(posterior: DiscretePosterior, query: Query) -> Solution:
+    level = posterior.numbers.plain(query.options.get("level", _USUAL_LEVEL))
+    found = posterior.quantile(query.targets, ((1 - level) / 2, (1 + level) / 2))
+    low, high = found.rule.points
+    interval = CentralInterval(found.rule, minus(high.cumulative.value, low.below))
+    return Solution((found.rule, interval, *found.remarks), found.answer)
+
+
+def _independent(posterior: DiscretePosterior, query: Query) -> Solution:
+    rule, _, remarks = posterior.derive(
+        Subject(quantities=query.targets, in_turn=query.ask.given),
+        lambda question: independence(question.solver, question.quantity, question.given, question.in_turn),
+    )
+    return Solution((rule, *remarks), _yes_or_no(rule.holds))
+
+
+def _estimate(
+    solve: Callable[[Quantity, Facts], Solution], posterior: DiscretePosterior, query: Query
+) -> Solution:
+    solution, _, remarks = posterior.derive(
+        Subject(quantities=query.targets), lambda question: solve(question.unknown(), question.given)
+    )
+    return Solution(solution.plan + remarks, solution.answer)
+
+
+_QUERIES: dict[str, Callable[[DiscretePosterior, Query], Solution]] = {
+    "P": lambda posterior, query: posterior.probability(query.targets).solution,
+    "evidence": lambda posterior, query: posterior.evidence().solution,
+    "odds": lambda posterior, query: posterior.odds(query.targets).solution,
+    "log_odds": lambda posterior, query: posterior.log_odds(query.targets).solution,
+    "bayes_factor": lambda posterior, query: posterior.bayes_factor(query.targets).solution,
+    "posterior": lambda posterior, query: posterior.distribution(query.targets).solution,
+    "E": lambda posterior, query: posterior.expectation(query.targets).solution,
+    "Var": lambda posterior, query: posterior.variance(query.targets).solution,
+    "decide": _decide,
+    "interval": _interval,
+    "independent": _independent,
+    "map": partial(_estimate, estimates.maximum_posterior),
+    "mle": partial(_estimate, estimates.maximum_likelihood),
+    "likelihood": partial(_estimate, estimates.likelihood),
+    "log_likelihood": partial(_estimate, partial(estimates.likelihood, in_logs=True)),
 }
 
 
-def derive(problem: Problem) -> Derivation:
-    script = _scripts(problem.query).get(_variant(problem))
-    if script and (derivation := script.replayed(Numbers(problem))):
-        return derivation
-    try:
-        try:
-            return _answered(Question(problem, Numbers(problem)))
-        except NeedsDecimals:
-            return _answered(_in_decimals(problem))
-    except Unknown as unknown:
-        (node,) = unknown.args
-        cause = f"which cases there are depends on {source(node)}, which has no value"
-        raise Refusal(
-            cause, f"Give {', '.join(names_in(node)) or 'it'} a value after the bar.", node.at
-        ) from None
+class DiscreteMethod(Method):
+    def __init__(self, form: Form) -> None:
+        super().__init__(form)
+        self._shared = SharedWork(form)
+
+    def solve(self, problem: Problem) -> Solution:
+        query = problem.query
+        if query.kind not in _QUERIES:
+            raise InputError(
+                f"{query.kind} is not defined for a discrete variable", "Ask for P(...) instead."
+            )
+        return _QUERIES[query.kind](DiscretePosterior(problem, self._shared), query)
 
 
-@lru_cache(maxsize=256)
-def _scripts(query: Query) -> dict[object, Script]:
-    return {}
-
-
-def _variant(problem: Problem) -> object:
-    """All that may set two versions' working apart, other than the values of symbols."""
-    data = (problem.values.get(name) for name in (*problem.query.observed, *problem.model.counts.values()))
-    return (*data, *problem.words.items())
-
-
-def _in_decimals(problem: Problem) -> Question:
-    """An endless sum is carried further each time, until that no longer changes it."""
-    stated = (*problem.values.values(), *problem.summaries.values(), problem.query.ask)
-    named = [part.value for node in stated for part in tree.walk(node) if isinstance(part, tree.Num)]
-    cutoff, before = (
-        Cutoff(_FIRST_REACH + int(min(max(named, default=0), limits.OBSERVATIONS // 4)), 1e-14),
-        None,
-    )
-    while cutoff.reach <= limits.OBSERVATIONS:
-        question = Question(problem, Numbers(problem, cutoff))
-        now = question.totals()
-        settled = before and all(close(a, b, 10**-_SETTLED_DIGITS) for a, b in zip(before, now, strict=True))
-        if settled or not question.solver.numbers.cut_short:
-            return question
-        cutoff, before = Cutoff(2 * cutoff.reach, max(cutoff.negligible / 1e4, 1e-40)), now
-    raise Refusal(
-        f"an endless sum has not settled after {limits.OBSERVATIONS:,} terms", "Bound the variable."
-    )
-
-
-def _answered(question: Question) -> Derivation:
-    solver, kind = question.solver, question.problem.query.kind
-    question.check_possible()
-    if kind == "independent":
-        pair = question.quantity(0), question.quantity(1)
-        answer, claim = comparisons.independence(solver, pair, question.given, question.free)
-    elif kind in _ABOUT_QUANTITIES:
-        answer, claim = _about_quantity(question)
-    elif kind == "decide":
-        answer, claim = comparisons.decision(solver, _probability(question), question.event, question.given)
-    elif question.event:
-        return _about_event(question)
-    else:
-        raise InputError(f"{kind} is not defined for a discrete variable", "Ask for P(...) instead.")
-    _say_if_numeric(solver)
-    return Derivation(
-        tuple(solver.sheet.items), answer, sentence(solver.wording.given(question.given), claim)
-    )
-
-
-def _say_if_numeric(solver: Solver) -> None:
-    if solver.numbers.cut_short:
-        solver.sheet.note(
-            "The sums here have no end. They were added numerically, "
-            f"until more terms changed nothing in the first {_SETTLED_DIGITS} digits."
-        )
-
-
-def _about_quantity(question: Question) -> Result:
-    kind, quantity = question.problem.query.kind, question.quantity()
-    if kind not in ("E", "Var") and (known := set(quantity.keys) & set(question.problem.query.observed)):
-        cause = f"{min(known)} is given, so there is nothing to infer about it"
-        raise InputError(cause, "Remove it from after the bar.")
-    try:
-        return _ABOUT_QUANTITIES[kind](question.solver, quantity, question.given)
-    except Endless as endless:
-        if kind != "posterior":
-            raise
-        from symbayes.engine.discrete import series
-
-        return series.posterior(question.solver, endless.site, quantity, question.given)
-
-
-def _about_event(question: Question) -> Derivation:
-    solver, event, given, problem = question.solver, question.event, question.given, question.problem
-    sheet, wording, kind = solver.sheet, solver.wording, problem.query.kind
-    term = _RATIOS[kind](solver, event, given) if kind in _RATIOS else _probability(question)
-    prior = solver.known.get((event, ())) if given else None
-    if kind not in _RATIOS:
-        kind = "density" if solver.network.ask(event, given).head == "p" else "P"
-    that = f"at {wording.notation(event)}" if kind == "density" else wording.that(event, again=bool(given))
-    closing = Closing(kind, wording.given(given), that, wording.cases)
-    _say_if_numeric(solver)
-    if solver.is_repeatable and (script := script_of(sheet, term, prior, closing)):
-        if len(scripts := _scripts(problem.query)) >= _MOST_SCRIPTS:
-            scripts.clear()
-        scripts[_variant(problem)] = script
-    answer = odds.draw_by_draw(solver, sheet.answer(term))
-    return Derivation(tuple(sheet.items), answer, closing.sentence(term, prior, sheet.counted))
-
-
-def _probability(question: Question) -> Term:
-    """By the working that was asked for, or else the one that suits it."""
-    solver, event, given, method = question.solver, question.event, question.given, question.solver.method
-    if method in (None, "table") and (
-        term := two_way.from_counts(solver, question.problem.model, event, given)
-    ):
-        return term
-    if method == "tree":
-        if term := trees.by_tree(solver, event, given):
-            return term
-        solver.sheet.note("A tree would not be readable here, so this is worked without one.")
-    data = solver.network.downstream(event, given)
-    if method == "odds" and data:
-        return odds.probability(solver, event, given, final=True)
-    if method is None and solver.suits_turns(event, given, data):
-        return solver.in_turn(event, given, data)
-    return solver.answer(event, given)
+METHOD = DiscreteMethod

@@ -1,46 +1,39 @@
-"""A problem laid out for solving: its sites, what is given, and what is asked about."""
+"""A question laid out for solving: its sites, what is given, and what is asked about."""
 
+from collections.abc import Callable
 from fractions import Fraction
-from functools import lru_cache
+from typing import NamedTuple
 
-from symbayes.engine.discrete.ceilings import set_ceilings
-from symbayes.engine.discrete.facts import TRUTHS, Fact, Facts, scope_of, written
+from symbayes import limits
+from symbayes.engine.discrete.facts import TRUTHS, Fact, Facts, scope_of, without
 from symbayes.engine.discrete.grounding import Grounder
-from symbayes.engine.discrete.probability import Solver
+from symbayes.engine.discrete.probability import ProbabilitySolver
 from symbayes.engine.discrete.quantity import Quantity
-from symbayes.engine.discrete.sheet import Sheet
 from symbayes.engine.discrete.sites import Endless
-from symbayes.engine.discrete.weights import Numbers, Weight
-from symbayes.engine.discrete.wording import Wording
-from symbayes.engine.discrete.workings import impossible
-from symbayes.errors import Refusal
-from symbayes.families.densities import support_of
-from symbayes.model.problems import relevant
-from symbayes.model.queries import ABOUT_EVENTS
-from symbayes.model.structure import Model, Problem, Query
+from symbayes.engine.discrete.truncation import truncate_sites
+from symbayes.engine.discrete.weights import Cutoff, Numbers, Weight
+from symbayes.engine.discrete.working import GeneralLaws, impossible
+from symbayes.errors import InputError, Refusal, TooLarge
+from symbayes.model.structure import Problem
 from symbayes.notation import tree
+from symbayes.notation.arithmetic import close
 from symbayes.notation.build import ONE
-from symbayes.notation.tree import Dist, Name, Node, names_in
+from symbayes.notation.tree import Name, Node
+
+SETTLED_DIGITS = 12
+_FIRST_REACH = 30
 
 
-@lru_cache(maxsize=1024)
-def _has_fixed_cases(model: Model, query: Query) -> bool:
-    """Whether the cases are the same for all values of the symbols."""
-    distributions = [model.variables[name].distribution for name in relevant(model, query)]
-    shaping: list[Node] = [*query.targets, *query.events, *query.summaries]
-    shaping += [node for node in model.assumptions if not model.variables.keys().isdisjoint(names_in(node))]
-    shaping += [leaf for node in distributions for leaf in tree.leaves(node) if not isinstance(leaf, Dist)]
-    for part in (part for node in distributions for part in tree.walk(node)):
-        if isinstance(part, tree.IfElse):
-            shaping.append(part.condition)
-        elif isinstance(part, Dist) and part.family == "Choice":
-            shaping += [item.outcome if isinstance(item, tree.Weighted) else item for item in part.args]
-        elif isinstance(part, Dist) and part.family == "Evidence":
-            shaping.append(part.args[0])
-        elif isinstance(part, Dist) and (support := support_of(part)):
-            shaping += [support.low, support.high]
-    statistics = any(isinstance(part, tree.Call) for node in shaping for part in tree.walk(node))
-    return not statistics and set(names_in(*shaping)).isdisjoint(model.symbols)
+class Subject(NamedTuple):
+    """What is asked about: some `events` that all hold, some `quantities`, or the conditions themselves.
+
+    The variables `in_turn` are given by name alone, which means each of their outcomes in turn.
+    """
+
+    events: tuple[Node, ...] = ()
+    quantities: tuple[Node, ...] = ()
+    is_evidence: bool = False
+    in_turn: tuple[Node, ...] = ()
 
 
 def _is_spelt_out(fact: Fact) -> bool:
@@ -50,41 +43,30 @@ def _is_spelt_out(fact: Fact) -> bool:
 
 
 class Question:
-    """It is about an `event`, or about the `grounded` targets.
+    """A subject in terms of sites, with its solver. There are `laws` to share if the cases never change."""
 
-    For `independent`, the sites given by name alone are `free`: each of their outcomes is given in turn.
-    """
-
-    def __init__(self, problem: Problem, numbers: Numbers) -> None:
-        self.problem, query = problem, problem.query
+    def __init__(
+        self, problem: Problem, subject: Subject, numbers: Numbers, laws: GeneralLaws | None
+    ) -> None:
         grounder = Grounder(problem, numbers)
-        self.given: Facts = grounder.conditions()
-        self.event: Facts = ()
-        self.grounded: tuple[Node, ...] = ()
-        self.free: tuple[str, ...] = ()
-        if query.kind == "evidence":
+        conditions = grounder.conditions()
+        in_turn = tuple(f for f in conditions if isinstance(f.shown, Name) and f.shown in subject.in_turn)
+        self.in_turn, self.given = scope_of(in_turn), without(conditions, in_turn)
+        self.event: Facts = tuple(fact for event in subject.events for fact in grounder.facts(event))
+        if subject.is_evidence:
             self.event, self.given = self.given, ()
-        elif query.kind in ABOUT_EVENTS:
-            self.event = tuple(fact for target in query.targets for fact in grounder.facts(target))
-        else:
-            self.grounded = tuple(map(grounder.grounded, query.targets))
-        if query.kind == "independent":
-            self.free = tuple(
-                f.scope[0] for f in self.given if isinstance(f.shown, Name) and f.shown in query.ask.given
-            )
-            self.given = tuple(fact for fact in self.given if fact.scope[0] not in self.free)
-        self.targets = tuple(
-            Fact(grounder.scope(x), None, x if isinstance(x, TRUTHS) else ONE, x) for x in self.grounded
-        )
-        set_ceilings(grounder.network, (*self.event, *self.targets), self.given)
-        general = _has_fixed_cases(problem.model, query) and all(map(_is_spelt_out, self.event + self.given))
-        self.solver = Solver(grounder.network, Sheet(query, numbers, general), Wording(problem.words))
+        grounded = tuple(map(grounder.grounded, subject.quantities))
+        about = (Fact(grounder.scope(x), None, x if isinstance(x, TRUTHS) else ONE, x) for x in grounded)
+        self._asked = (*self.event, *about)
+        truncate_sites(grounder.network, self._asked, self.given)
+        is_general = all(map(_is_spelt_out, self.event + self.given))
+        self.solver = ProbabilitySolver(grounder.network, problem.query, laws if is_general else None)
+        self.quantity = Quantity(self.solver, tuple(map(numbers.plain.filled, subject.quantities)), grounded)
         self._check_ratios()
 
     def _check_ratios(self) -> None:
         """An `Evidence` has a likelihood ratio for being seen, and nothing else is known about it."""
-        seen = {fact.scope[0] for fact in self.given if fact.outcome == 1}
-        seen -= set(scope_of((*self.event, *self.targets)))
+        seen = {fact.scope[0] for fact in self.given if fact.outcome == 1} - set(scope_of(self._asked))
         for key, site in self.solver.network.sites.items():
             if site.ratio_only and key not in seen:
                 cause = f"{key} is known only by its likelihood ratio, so it can only be given as seen"
@@ -93,16 +75,37 @@ class Question:
     def check_possible(self) -> None:
         try:
             if self.given and not self.solver.total(self.given):
-                raise impossible(written(self.given))
+                raise impossible(self.given)
         except Endless:
             return  # the series will find out
 
+    def unknown(self) -> Quantity:
+        """The quantity, which must not be among the conditions."""
+        if known := set(self.quantity.keys) & set(self.solver.query.observed):
+            cause = f"{min(known)} is given, so there is nothing to infer about it"
+            raise InputError(cause, "Remove it from after the bar.")
+        return self.quantity
+
     def totals(self) -> list[Weight]:
         """Sums that between them reach every site."""
-        return [self.solver.total(facts) for facts in (self.given, (*self.event, *self.targets, *self.given))]
+        return [self.solver.total(facts) for facts in (self.given, (*self._asked, *self.given))]
 
-    def quantity(self, *positions: int) -> Quantity:
-        """All the targets, or those at some positions."""
-        chosen = positions or range(len(self.grounded))
-        shown = (self.solver.numbers.plain.filled(self.problem.query.targets[k]) for k in chosen)
-        return Quantity(self.solver, tuple(shown), tuple(self.grounded[k] for k in chosen))
+
+def in_decimals(problem: Problem, lay_out: Callable[[Numbers], Question]) -> Question:
+    """The question in decimals, with each endless sum carried so far that more terms change nothing."""
+    stated = (*problem.values.values(), *problem.summaries.values(), problem.query.ask)
+    named = [part.value for node in stated for part in tree.walk(node) if isinstance(part, tree.Num)]
+    cutoff = Cutoff(_FIRST_REACH + int(min(max(named, default=0), limits.OBSERVATIONS // 4)), 1e-14)
+    before: list[Weight] = []
+    while cutoff.reach <= limits.OBSERVATIONS:
+        question = lay_out(Numbers(problem, cutoff))
+        now = question.totals()
+        has_settled = before and all(
+            close(a, b, 10**-SETTLED_DIGITS) for a, b in zip(before, now, strict=True)
+        )
+        if has_settled or not question.solver.numbers.is_cut_short:
+            return question
+        cutoff, before = Cutoff(2 * cutoff.reach, max(cutoff.negligible / 1e4, 1e-40)), now
+    raise TooLarge(
+        f"an endless sum has not settled after {limits.OBSERVATIONS:,} terms", "Bound the variable."
+    )

@@ -1,21 +1,24 @@
 """Sites that stand for many independent draws at once, so that 10,000 cost no more than ten."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import ClassVar
 
 from symbayes.engine.discrete.sites import Site
-from symbayes.engine.discrete.weights import Scene, Weight
+from symbayes.engine.discrete.weights import Assignment, Weight
 from symbayes.families import densities
-from symbayes.families.catalogue import FAMILIES
 from symbayes.families.domains import COUNT
+from symbayes.families.family import Family
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import Value
 from symbayes.notation.build import ONE, ZERO, add, call, div, mul, number, power, relation, sub
 from symbayes.notation.evaluate import Unknown
 from symbayes.notation.tree import Dist, Name, Node
+from symbayes.plan.discrete.calculations import CalculationKind
+from symbayes.plan.discrete.probability import ExtremeValue, IndependentDraws, WaitingTime
+from symbayes.plan.discrete.terms import spell_fraction
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,40 +35,28 @@ class Sample(Site):
     draws: Node
     index: Name
 
-    def describe(self, scene: Scene) -> str:
-        return "the draws are independent, so their chances multiply"
+    def rule(self, assignment: Assignment) -> CalculationKind:
+        return IndependentDraws
 
-    def chance_under(self, law: Node, outcome: Value, scene: Scene) -> Node:
-        one = super().chance_under
+    def formula_under(self, law: Node, outcome: Value, assignment: Assignment) -> Node:
+        one = super().formula_under
         if isinstance(outcome, Data):
-            factors = [power(one(law, x, scene), number(times)) for x, times in outcome.counts.items()]
+            factors = [power(one(law, x, assignment), number(times)) for x, times in outcome.counts.items()]
             return mul(*factors, spaced=True)
-        if isinstance(law, Dist) and law.family == "Bernoulli" and self.index not in tree.walk(law):
-            chance, successes = scene.chosen(law.args[0]), call("sum", outcome)
-            return mul(power(chance, successes), power(sub(ONE, chance), sub(self.draws, successes)))
-        each = scene.filled(one(law, tree.Index(outcome, (self.index,)), scene))
+        if (success := densities.success_probability(law)) and self.index not in tree.walk(law):
+            success, successes = assignment.chosen(success), call("sum", outcome)
+            return mul(power(success, successes), power(sub(ONE, success), sub(self.draws, successes)))
+        each = assignment.filled(one(law, tree.Index(outcome, (self.index,)), assignment))
         return tree.Big("prod", each, self.index, ONE, self.draws)
 
 
-def summed(law: Node, draws: Node, mean: bool) -> Node | None:
-    """The distribution of the sum of independent draws or, if they are continuous, of their mean."""
-    scale = draws if mean else ONE
-    match law:
-        case tree.IfElse(then, condition, otherwise):
-            first, second = summed(then, draws, mean), summed(otherwise, draws, mean)
-            return first and second and tree.IfElse(first, condition, second)
-        case Dist("Bernoulli", (chance,)):
-            return Dist("Binomial", (draws, chance))
-        case Dist("Binomial" | "Poisson" | "NegativeBinomial", (size, *rest)):
-            return Dist(law.family, (mul(draws, size), *rest))
-        case Dist("Normal", (centre, spread)):
-            return Dist(
-                "Normal", (centre, div(spread, draws)) if mean else (mul(draws, centre), mul(draws, spread))
-            )
-        case Dist("Exponential", (rate,)):
-            return Dist("Gamma", (draws, mul(scale, rate)))
-        case Dist("Gamma", (shape, rate)):
-            return Dist("Gamma", (mul(draws, shape), mul(scale, rate)))
+def law_of_draws(law: Node, draws: Node, declared: Callable[[Family], tuple[str, ...]]) -> Node | None:
+    """The distribution that the family has `declared` for a statistic of its draws, in every branch."""
+    if isinstance(law, tree.IfElse):
+        then, otherwise = (law_of_draws(branch, draws, declared) for branch in (law.then, law.otherwise))
+        return then and otherwise and tree.IfElse(then, law.condition, otherwise)
+    if isinstance(law, Dist) and (family := densities.family_of(law)) and declared(family):
+        return densities.of_draws(declared(family), law, draws)
     return None
 
 
@@ -83,17 +74,20 @@ class Truncated(Derived):
 
     test: Node
 
-    def chance_under(self, law: Node, outcome: Value, scene: Scene) -> Node:
-        if not Scene(scene.numbers, {self.key: outcome}).holds(self.test):
+    def formula_under(self, law: Node, outcome: Value, assignment: Assignment) -> Node:
+        if not Assignment(assignment.numbers, {self.key: outcome}).holds(self.test):
             return ZERO
-        return div(super().chance_under(law, outcome, scene), _chance_that(self.test, self.draw, scene))
+        return div(
+            super().formula_under(law, outcome, assignment),
+            _probability_that(self.test, self.draw, assignment),
+        )
 
-    def outcomes(self, scene: Scene) -> Iterator[tuple[Value, Weight]]:
-        whole = scene.weigh(_chance_that(self.test, self.draw, scene))
-        for outcome, weight in self.draw.outcomes(scene):
-            self.lumped = self.draw.lumped
-            if Scene(scene.numbers, {self.key: outcome}).holds(self.test):
-                yield outcome, weight / whole
+    def outcomes(self, assignment: Assignment) -> Iterator[tuple[Value, Weight]]:
+        total_weight = assignment.weigh(_probability_that(self.test, self.draw, assignment))
+        for outcome, weight in self.draw.outcomes(assignment):
+            self.has_tail = self.draw.has_tail
+            if Assignment(assignment.numbers, {self.key: outcome}).holds(self.test):
+                yield outcome, weight / total_weight
 
 
 @dataclass(eq=False, kw_only=True)
@@ -104,26 +98,27 @@ class Tally(Derived):
     draws: Node
     test: Node
 
-    def law(self, scene: Scene) -> Node:
-        return Dist("Binomial", (self.draws, _chance_that(self.test, self.draw, scene)))
+    def law(self, assignment: Assignment) -> Node:
+        return Dist("Binomial", (self.draws, _probability_that(self.test, self.draw, assignment)))
 
 
 @dataclass(eq=False, kw_only=True)
 class Trials(Derived):
-    """The sum of Geometric draws: a success for each, and a negative binomial number of failures."""
+    """The sum of draws that each count the trials to a success: one for each, and an `excess` of failures."""
 
     draws: Node
 
-    def describe(self, scene: Scene) -> str:
-        return "the last trial is a success, and the other successes may fall anywhere before it"
+    def rule(self, assignment: Assignment) -> CalculationKind:
+        return WaitingTime
 
-    def chance_under(self, law: Node, outcome: Value, scene: Scene) -> Node:
-        assert isinstance(law, Dist)
-        failures = scene.outcome(sub(scene.numbers.spelling(outcome), self.draws))
-        return super().chance_under(Dist("NegativeBinomial", (self.draws, *law.args)), failures, scene)
+    def formula_under(self, law: Node, outcome: Value, assignment: Assignment) -> Node:
+        excess = law_of_draws(law, self.draws, lambda family: family.excess)
+        assert excess is not None
+        failures = assignment.outcome(sub(assignment.numbers.spelling(outcome), self.draws))
+        return super().formula_under(excess, failures, assignment)
 
-    def outcomes(self, scene: Scene) -> Iterator[tuple[Value, Weight]]:
-        return self._whole_numbers(self.law(scene), replace(COUNT, low=self.draws), scene)
+    def outcomes(self, assignment: Assignment) -> Iterator[tuple[Value, Weight]]:
+        return self._integers(self.law(assignment), replace(COUNT, low=self.draws), assignment)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -133,52 +128,56 @@ class Extreme(Derived):
     draws: Node
     largest: bool
 
-    def describe(self, scene: Scene) -> str:
-        return "no draw goes past it, and some draw reaches it"
+    def rule(self, assignment: Assignment) -> CalculationKind:
+        return ExtremeValue
 
-    def chance_under(self, law: Node, outcome: Value, scene: Scene) -> Node:
-        if (single := super().chance_under(law, outcome, scene)) == ZERO:
+    def formula_under(self, law: Node, outcome: Value, assignment: Assignment) -> Node:
+        if (single := super().formula_under(law, outcome, assignment)) == ZERO:
             return ZERO
-        point = scene.numbers.spelling(outcome)
+        point = assignment.numbers.spelling(outcome)
         if not self.discrete:
-            others = power(self._within(law, point, "<=", scene), sub(self.draws, ONE))
+            others = power(self._within(law, point, "<=", assignment), sub(self.draws, ONE))
             return mul(self.draws, single, others, spaced=True)
-        reaching, short = (power(self._within(law, point, sign, scene), self.draws) for sign in ("<=", "<"))
+        reaching, short = (
+            power(self._within(law, point, sign, assignment), self.draws) for sign in ("<=", "<")
+        )
         return sub(reaching, short)
 
-    def _within(self, law: Node, point: Node, sign: str, scene: Scene) -> Node:
-        """The chance that one draw does not go past the point."""
+    def _within(self, law: Node, point: Node, sign: str, assignment: Assignment) -> Node:
+        """The probability that one draw does not go past the point."""
         if isinstance(law, Dist) and (span := densities.plain_range(law)):
             gap = sub(point, span.low) if self.largest else sub(span.high, point)
-            inside = scene.numbers.spelling(scene.outcome(add(gap, ONE) if sign == "<=" else gap))
+            inside = assignment.numbers.spelling(assignment.outcome(add(gap, ONE) if sign == "<=" else gap))
             return div(inside, span.high if span.low == ONE else add(sub(span.high, span.low), ONE))
         if self.discrete:
             test = relation(Name(self.draw.key), sign if self.largest else sign.replace("<", ">"), point)
-            return _chance_that(test, self.draw, scene)
-        if not isinstance(law, Dist) or not (family := FAMILIES.get(law.family)) or not family.cdf:
+            return _probability_that(test, self.draw, assignment)
+        if not isinstance(law, Dist) or not (family := densities.family_of(law)) or not family.cdf:
             raise Unknown(self.shown)
         below = family.formula(family.cdf, law.args, point)
         return below if self.largest else sub(ONE, below)
 
-    def outcomes(self, scene: Scene) -> Iterator[tuple[Value, Weight]]:
-        covered = scene.numbers.one * 0
-        for outcome, _ in self.draw.outcomes(scene):
-            self.lumped = self.draw.lumped
-            weight = 1 - covered if self.stands_for_rest(outcome) else self.weight(outcome, scene)
+    def outcomes(self, assignment: Assignment) -> Iterator[tuple[Value, Weight]]:
+        covered = assignment.numbers.one * 0
+        for outcome, _ in self.draw.outcomes(assignment):
+            self.has_tail = self.draw.has_tail
+            weight = 1 - covered if self.is_tail(outcome) else self.weight(outcome, assignment)
             covered += weight
             yield outcome, weight
 
 
-def _chance_that(test: Node, draw: Site, scene: Scene) -> Node:
-    numbers = scene.numbers
+def _probability_that(test: Node, draw: Site, assignment: Assignment) -> Node:
+    """The formula for the probability that one draw passes the test."""
+    numbers = assignment.numbers
     sides: dict[bool, dict[Value, Weight]] = {True: {}, False: {}}
-    for outcome, weight in draw.row(tuple(scene.state[key] for key in draw.parents), None, numbers):
-        sides[Scene(numbers, {**scene.state, draw.key: outcome}).holds(test)][outcome] = weight
+    for outcome, weight in draw.row(tuple(assignment.state[key] for key in draw.parents), None, numbers):
+        sides[Assignment(numbers, {**assignment.state, draw.key: outcome}).holds(test)][outcome] = weight
     total = numbers.total(sides[True].values())
-    if len(sides[True]) > 1 and not (shown := numbers.shown(total))[1] and isinstance(total, Fraction):
-        return shown[0]
-    if numbers.cut_short or any(map(draw.stands_for_rest, sides[True])):
+    spelt = spell_fraction(total, numbers.in_decimals) if isinstance(total, Fraction) else None
+    if spelt and len(sides[True]) > 1:
+        return spelt
+    if numbers.is_cut_short or any(map(draw.is_tail, sides[True])):
         shorter = len(sides[True]) < len(sides[False])
-        if not (numbers.cut_short and shorter):
-            return sub(ONE, add(*(draw.chance(outcome, scene) for outcome in sides[False])))
-    return add(*(draw.chance(outcome, scene) for outcome in sides[True]))
+        if not (numbers.is_cut_short and shorter):
+            return sub(ONE, add(*(draw.formula(outcome, assignment) for outcome in sides[False])))
+    return add(*(draw.formula(outcome, assignment) for outcome in sides[True]))

@@ -1,28 +1,32 @@
-"""Sums over a site whose outcomes have no end, or end at a symbol."""
+"""Sums over a site whose outcomes have no end, or end at a symbol.
 
+Each function raises Endless where it finds no closed form, so that the sum is then taken in decimals.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import sympy
 from sympy.concrete.summations import eval_sum_hyper
 
-from symbayes.answer import Answer
-from symbayes.engine.discrete import elimination, symbols
-from symbayes.engine.discrete.facts import Fact, Facts, fixed_by, written
-from symbayes.engine.discrete.moments import stated_moment
-from symbayes.engine.discrete.outcomes import spare_letter
-from symbayes.engine.discrete.quantity import Quantity, Result
+from symbayes.engine.discrete import symbols
+from symbayes.engine.discrete.facts import Fact, Facts, event_of, fixed_by
 from symbayes.engine.discrete.sites import Endless, Site
-from symbayes.engine.discrete.terms import Term, quotient
-from symbayes.engine.discrete.weights import Scene
-from symbayes.engine.discrete.workings import Working, impossible
+from symbayes.engine.discrete.terms import Worked, quotient
+from symbayes.engine.discrete.weights import Assignment
+from symbayes.engine.discrete.working import Working, impossible, result_of
 from symbayes.families.densities import support_of
 from symbayes.notation import tree
 from symbayes.notation.attempts import attempt
-from symbayes.notation.build import INFINITY, div, factors_of, mul, number, power
+from symbayes.notation.build import INFINITY, div, factors_of, mul, number
 from symbayes.notation.evaluate import Unknown
-from symbayes.notation.latex import math
 from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Ask, Dist, Name, Node
+from symbayes.notation.tree import Dist, Name, Node
+from symbayes.plan.discrete.conclusions import EndlessDistribution
+from symbayes.plan.discrete.outcomes import ConditionalProbability
+from symbayes.plan.discrete.series import ExpectationSeries, Series, TotalProbabilitySeries
+from symbayes.plan.rule import Plan
 
 _MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _FAR = 10
@@ -30,7 +34,7 @@ _FAR = 10
 
 
 @dataclass
-class _Series:
+class _Summation:
     """The probability of some facts together with the site's being `index`, which runs from low to high."""
 
     site: Site
@@ -41,6 +45,7 @@ class _Series:
     high: Expr
 
     def narrow(self, bound: Node) -> None:
+        """Move the ends so that the index meets this inequality."""
         if not isinstance(bound, tree.Relation):
             raise Endless(self.site)
         for left, sign, right in zip(bound.operands, bound.operators, bound.operands[1:], strict=False):
@@ -55,7 +60,7 @@ class _Series:
                 end = sympy.ceiling(end) - 1 if sign == "<" else sympy.floor(end) if end.is_number else end
                 self.high = sympy.Min(self.high, end)
 
-    def closed(self) -> Expr | None:
+    def closed_form(self) -> Expr | None:
         index, step = sympy.Symbol(self.index.text), sympy.Dummy(integer=True, nonnegative=True)
         if self.high != sympy.oo:
             if (self.high - self.low).is_negative:
@@ -90,18 +95,18 @@ def _as_written(working: Working, facts: Facts) -> Node | None:
         site, state = working.network.sites[fact.scope[0]], fixed_by(facts)
         if fact.test or not state.keys() >= set(site.parents):
             return None
-        scene = Scene(working.numbers, {parent: state[parent] for parent in site.parents})
-        parts = factors_of(scene.filled(site.chance(fact.outcome, scene)))
+        assignment = Assignment(working.numbers, {parent: state[parent] for parent in site.parents})
+        parts = factors_of(assignment.filled(site.formula(fact.outcome, assignment)))
         factors += (x for x in parts if not (isinstance(x, tree.Call) and x.name == "indicator"))
     return mul(*factors, spaced=True)
 
 
-def _series(working: Working, site: Site, facts: Facts) -> _Series:
-    numbers, index = working.numbers, spare_letter(working)
-    scene = Scene(numbers, fixed_by(facts))
-    if not set(site.parents) <= scene.state.keys() or not site.follows_its_law:
+def _summation(working: Working, site: Site, facts: Facts) -> _Summation:
+    numbers, index = working.numbers, working.network.spare_letter(working.query.ask)
+    assignment = Assignment(numbers, fixed_by(facts))
+    if not set(site.parents) <= assignment.state.keys() or not site.follows_its_law:
         raise Endless(site)
-    law = site.law(scene)
+    law = site.law(assignment)
     if not isinstance(law, Dist) or not (support := support_of(law)):
         raise Endless(site)
     own = [fact for fact in facts if fact.scope == (site.key,)]
@@ -109,114 +114,107 @@ def _series(working: Working, site: Site, facts: Facts) -> _Series:
     case = Fact((site.key,), index, None, index)
     was_symbolic = numbers.symbolic
     try:
-        term = sympy.S.One * elimination.total(working.network, (case, *others))
+        term = sympy.S.One * working.total((case, *others))
     except Unknown:
         raise Endless(site) from None
     term, bounds = symbols.without_indicators(term)
-    ends = (symbols.weight_of(scene.filled(end)) for end in (support.low, support.high))
-    series = _Series(site, index, term, _as_written(working, (case, *others)) or symbols.tree_of(term), *ends)
+    ends = (symbols.weight_of(assignment.filled(end)) for end in (support.low, support.high))
+    summation = _Summation(
+        site, index, term, _as_written(working, (case, *others)) or symbols.tree_of(term), *ends
+    )
     numbers.symbolic = was_symbolic or bool(
-        (term.free_symbols | series.high.free_symbols) - {sympy.Symbol(index.text)}
+        (term.free_symbols | summation.high.free_symbols) - {sympy.Symbol(index.text)}
     )
     if symbols.without_indicators(sympy.expand_mul(term))[0].has(symbols.Kept):
         raise Endless(site)
-    for bound in (*bounds, *(Scene(numbers, {site.key: index}).filled(fact.test or index) for fact in own)):
-        series.narrow(bound)
-    return series
+    for bound in (
+        *bounds,
+        *(Assignment(numbers, {site.key: index}).filled(fact.test or index) for fact in own),
+    ):
+        summation.narrow(bound)
+    return summation
 
 
-def _added(working: Working, series: _Series, name: Node, why: str, final: bool = False) -> Term:
-    ends = (
-        symbols.tree_of(series.low),
-        INFINITY if series.high == sympy.oo else symbols.tree_of(series.high),
+def _add_up(
+    working: Working, summation: _Summation, kind: Callable[..., Series], name: Node, final: bool
+) -> Worked:
+    low = symbols.tree_of(summation.low)
+    high = INFINITY if summation.high == sympy.oo else symbols.tree_of(summation.high)
+    series, total = tree.Big("sum", summation.shown, summation.index, low, high), summation.closed_form()
+    if total is None and (high == INFINITY or not working.numbers.symbolic):
+        raise Endless(summation.site)
+    value = working.value(name, symbols.weight_of(series) if total is None else symbols.as_weight(total))
+    closed_form = None
+    if total is not None:
+        closed_form = number(value.weight) if total.is_Rational else result_of(value).simplest
+        value = working.value(name, value.weight, closed_form)
+    return working.find(partial(kind, series=series, closed_form=closed_form), value, final)
+
+
+def _marginal(working: Working, site: Site, facts: Facts, final: bool = False) -> Worked:
+    if known := working.known.get((facts, ())):
+        return known
+    if site.key in fixed_by(facts):
+        return working.probability(facts, ())
+    rule, summation = partial(TotalProbabilitySeries, over=site.name), _summation(working, site, facts)
+    return working.remember(
+        facts, (), _add_up(working, summation, rule, working.network.ask(facts, ()), final)
     )
-    written_out = tree.Big("sum", series.shown, series.index, *ends)
-    total = series.closed()
-    if total is None and (series.high == sympy.oo or not working.numbers.symbolic):
-        raise Endless(series.site)
-    weight = symbols.weight_of(written_out) if total is None else symbols.as_weight(total)
-    working.sheet.step(name, "=", written_out, why)
-    result = working.sheet.named(name, weight)
-    if total is not None and (closed := working.numbers.exact_form(weight)):
-        working.sheet.step(None, "=", closed, "sum the series")
-        result = working.sheet.named(name, weight, closed)
-    working.sheet.conclude(result, final)
-    return result
 
 
-def _probability(working: Working, site: Site, facts: Facts, final: bool = False) -> Term:
-    if (facts, ()) not in working.known:
-        if site.key in fixed_by(facts):
-            return working.chance(facts, ())
-        why = f"total probability, over every value of {math(site.shown or Name(site.key))}"
-        working.known[facts, ()] = _added(
-            working, _series(working, site, facts), working.network.ask(facts, ()), why, final
-        )
-    return working.known[facts, ()]
-
-
-def _evidence(working: Working, site: Site, given: Facts) -> Term:
-    if not working.has_likelihood(given):
+def _evidence(working: Working, site: Site, given: Facts) -> Worked:
+    if not working.network.has_likelihood(given):
         raise Endless(site)
-    evidence = _probability(working, site, given)
+    evidence = _marginal(working, site, given)
     if not evidence.weight:
-        raise impossible(written(given))
+        raise impossible(given)
     return evidence
 
 
-def chance(working: Working, site: Site, event: Facts, given: Facts, final: bool) -> Term:
+def probability(working: Working, site: Site, event: Facts, given: Facts, final: bool) -> Worked:
     if site.key in fixed_by(given) or (not given and site.key in fixed_by(event)):
         raise Endless(site)
     if not given:
-        return _probability(working, site, event, final)
+        return _marginal(working, site, event, final)
     evidence = _evidence(working, site, given)
-    term = quotient(_probability(working, site, (*event, *given)), evidence)
-    return working.sheet.work(
-        working.network.ask(event, given), term, "the definition of conditional probability", final=final
-    )
+    joint = _marginal(working, site, (*event, *given))
+    conditional = quotient(joint, evidence)._replace(plan=evidence.plan + joint.plan)
+    return working.apply(ConditionalProbability, working.network.ask(event, given), conditional, final)
 
 
-def _conditional(working: Working, site: Site, given: Facts) -> _Series:
-    """The site's posterior."""
-    series = _series(working, site, given)
-    if given:
-        evidence = _evidence(working, site, given)
-        series.term = symbols.cancelled(series.term / evidence.weight)
-        series.shown = (
-            div(series.shown, evidence.formula) if evidence.formula else symbols.tree_of(series.term)
-        )
-    return series
+def _posterior(working: Working, site: Site, given: Facts) -> tuple[_Summation, Plan]:
+    """The sum whose terms are the site's posterior, and the rules that find the evidence."""
+    summation = _summation(working, site, given)
+    if not given:
+        return summation, ()
+    evidence = _evidence(working, site, given)
+    summation.term = symbols.cancelled(summation.term / evidence.weight)
+    formula = evidence.term.formula
+    summation.shown = div(summation.shown, formula) if formula else symbols.tree_of(summation.term)
+    return summation, evidence.plan
 
 
-def mean(working: Working, site: Site, quantity: Quantity, order: int, given: Facts, final: bool) -> Term:
-    series = _conditional(working, site, given)
-    if quantity.keys == (site.key,):
-        value = Scene(working.numbers, {site.key: series.index}).filled(quantity.grounded[0])
-        value = power(value, number(order))
-    elif inner := stated_moment(
-        working, quantity, order, (Fact((site.key,), series.index, None, series.index), *given)
-    ):
-        value = inner.filled
-    else:
-        raise Endless(site)
-    series.term, series.shown = series.term * symbols.weight_of(value), mul(value, series.shown, spaced=True)
-    ask = Ask("E", (power(quantity.shown[0], number(order)),), written(given))
-    return _added(
-        working, series, ask, f"weight each {'value' if order == 1 else 'square'} by its probability", final
-    )
+def expectation(
+    working: Working,
+    site: Site,
+    given: Facts,
+    moment_at: Callable[[Name], Node],
+    name: Node,
+    order: int,
+    final: bool,
+) -> Worked:
+    """The average over the site's posterior of a moment that depends on its outcome."""
+    summation, plan = _posterior(working, site, given)
+    moment = moment_at(summation.index)
+    summation.term *= symbols.weight_of(moment)
+    summation.shown = mul(moment, summation.shown, spaced=True)
+    return _add_up(working, summation, partial(ExpectationSeries, order=order), name, final).after(plan)
 
 
-def posterior(working: Working, site: Site, quantity: Quantity, given: Facts) -> Result:
-    if quantity.grounded != (Name(site.key),) or site.shown != Name(site.key):
-        raise Endless(site)
-    series = _conditional(working, site, given)
-    own = series.term.subs(sympy.Symbol(series.index.text), sympy.Symbol(site.key))
-    formula = symbols.tree_of(own, decimals=working.numbers.decimals)
-    low, high = symbols.tree_of(series.low), symbols.tree_of(series.high)
-    span = f"from {math(low)} " + ("up" if high == INFINITY else f"to {math(high)}")
-    working.sheet.note(
-        f"Each value of {quantity.name} {span} has its own term of that sum, divided by the whole."
-    )
-    return Answer(
-        formula, None, support=(low, high)
-    ), f"{quantity.name} takes the whole numbers {span}, with these probabilities"
+def distribution(working: Working, site: Site, given: Facts) -> EndlessDistribution:
+    """The posterior of a variable, as a formula in it."""
+    summation, plan = _posterior(working, site, given)
+    mass = summation.term.subs(sympy.Symbol(summation.index.text), sympy.Symbol(site.key))
+    formula = symbols.tree_of(mass, decimals=working.numbers.in_decimals)
+    low, high = symbols.tree_of(summation.low), symbols.tree_of(summation.high)
+    return EndlessDistribution(plan, event_of(given), (site.name,), formula, low, high)

@@ -5,12 +5,14 @@ from fractions import Fraction
 
 import sympy
 
-from symbayes.engine.discrete.weights import Weight, size
 from symbayes.notation import tree
+from symbayes.notation.arithmetic import mp
 from symbayes.notation.build import add, mul, terms_of
+from symbayes.notation.length import count_parts
 from symbayes.notation.symbolic import SYMPY_FUNCTIONS, Expr, to_sympy
 from symbayes.notation.tidy import Tidier
 from symbayes.notation.tree import Node
+from symbayes.plan.discrete.terms import Number
 
 _WORTH_FACTORING = 400
 
@@ -21,7 +23,7 @@ class Kept(sympy.Symbol):  # type: ignore[misc]
     node: Node
 
 
-def weight_of(node: Node) -> Weight:
+def weight_of(node: Node) -> Expr:
     kept = {}
     for part in tree.walk(node):
         is_statistic = isinstance(part, tree.Call) and part.name in ("sum", "max", "min", "indicator")
@@ -35,6 +37,17 @@ def tree_of(expr: Expr, order: tuple[str, ...] = (), decimals: bool = False) -> 
     shown = {symbol: symbol.node for symbol in expr.free_symbols if isinstance(symbol, Kept)}
     typical = {symbol: sympy.Rational(1, 3) for symbol in expr.free_symbols if symbol.name not in "nNkmM"}
     return Tidier(order, shown, typical, decimals)(expr)
+
+
+def value_of(expr: Expr) -> Number | None:
+    """A Fraction or a 50-digit decimal; None while it holds a symbol."""
+    if expr.free_symbols:
+        return None
+    return Fraction(expr.p, expr.q) if expr.is_Rational else mp.mpf(str(expr.evalf(50, maxn=2000)))
+
+
+def expanded(weight: Fraction | Expr) -> Fraction | Expr:
+    return sympy.expand(weight) if isinstance(weight, sympy.Add) else weight
 
 
 def factored(expr: Expr) -> Expr:
@@ -69,12 +82,13 @@ def _forms(expr: Expr) -> Iterator[Expr]:
 def simplest(expr: Expr, written: Node | None, decimals: bool) -> Node:
     order = tree.names_in(written) if written else ()
     in_decimals = decimals and bool(expr.free_symbols)
-    best = min((tree_of(form, order, in_decimals) for form in _forms(expr)), key=size)
+    best = min((tree_of(form, order, in_decimals) for form in _forms(expr)), key=count_parts)
     if not (written and tree.names_in(best)):
         return best
     # A formula in the order of the working is worth a little more room, and more than one multiplied out.
     multiplied_out = 1 < _terms_in(written) < _terms_in(best)
-    return written if size(written) <= size(best) + max(2, multiplied_out * size(best) / 2) else best
+    allowance = max(2, count_parts(best) / 2) if multiplied_out else 2
+    return written if count_parts(written) <= count_parts(best) + allowance else best
 
 
 def _terms_in(node: Node) -> int:
@@ -86,7 +100,7 @@ def vanishes(expr: Expr) -> bool:
     return bool(expr == 0 or factored(expr) == 0)
 
 
-def logarithm(weight: Weight) -> Expr:
+def logarithm(weight: Fraction | Expr) -> Expr:
     expr = sympy.S.One * weight
     if expr.free_symbols and (powers := [f for f in sympy.Mul.make_args(expr) if isinstance(f, sympy.exp)]):
         return logarithm(expr / sympy.Mul(*powers)) + sympy.Add(*(power.exp for power in powers))
@@ -98,13 +112,16 @@ def log_ratio(top: Node, bottom: Node, data: Collection[str]) -> Node:
     ratio = sympy.powsimp(to_sympy(top) / to_sympy(bottom), combine="exp")
     logs = sympy.expand_mul(sympy.expand_log(sympy.log(ratio), force=True).expand(func=False, log=False))
     draws = [entry for entry in logs.atoms(sympy.Indexed) if entry.base.name in data]
-    sizes: dict[Expr, Expr] = {}
+    coefficients: dict[Expr, Expr] = {}
     for term in sympy.Add.make_args(logs):
-        size, shape = term.as_independent(*draws, as_Add=False)
-        sizes[shape] = sizes.get(shape, 0) + size
-    parts = ((sympy.logcombine(factored(size), force=True), shape) for shape, size in sizes.items())
+        coefficient, shape = term.as_independent(*draws, as_Add=False)
+        coefficients[shape] = coefficients.get(shape, 0) + coefficient
+    parts = (
+        (sympy.logcombine(factored(coefficient), force=True), shape)
+        for shape, coefficient in coefficients.items()
+    )
     ordered = sorted(parts, key=lambda pair: -len(str(pair[1])))
-    return add(*(mul(tree_of(shape), tree_of(size)) for size, shape in ordered))
+    return add(*(mul(tree_of(shape), tree_of(coefficient)) for coefficient, shape in ordered))
 
 
 def without_indicators(expr: Expr) -> tuple[Expr, list[Node]]:
@@ -133,5 +150,5 @@ def is_elementary(expr: Expr) -> bool:
     return all(part.func in SYMPY_FUNCTIONS.values() for part in expr.atoms(sympy.Function))
 
 
-def as_weight(expr: Expr) -> Weight:
+def as_weight(expr: Expr) -> Fraction | Expr:
     return Fraction(expr.p, expr.q) if expr.is_Rational else expr

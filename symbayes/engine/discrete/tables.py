@@ -1,163 +1,125 @@
 """Bayes tables, and the table for the law of total probability. A long one keeps its telling rows."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
+from typing import TypeVar
 
-from symbayes import derivation
-from symbayes.derivation import Table
-from symbayes.engine.discrete import elimination
-from symbayes.engine.discrete.facts import Facts, fixed_by, scope_of
-from symbayes.engine.discrete.terms import Term, product, quotient
-from symbayes.engine.discrete.weights import Weight, numeric, size
-from symbayes.engine.discrete.workings import Cell, Working
-from symbayes.errors import in_prose
-from symbayes.notation.arithmetic import real
-from symbayes.notation.build import ONE
-from symbayes.notation.latex import math
-from symbayes.notation.numbers import approximation
-from symbayes.notation.tree import Name, Node
+from symbayes.engine.discrete.facts import Facts, event_of, fixed_by, scope_of, without
+from symbayes.engine.discrete.terms import Worked, product, quotient
+from symbayes.engine.discrete.weights import Weight, largest
+from symbayes.engine.discrete.working import Case, Working, result_of
+from symbayes.plan.discrete import tables as rules
+from symbayes.plan.discrete.calculations import LawKind, Row
+from symbayes.plan.discrete.terms import Evaluated
+from symbayes.plan.rule import Plan
 
-Row = tuple[str | derivation.Cell, ...]
+T = TypeVar("T")
 
 _LONGEST = 12
-_ROOM_IN_A_CELL = 7
 _MOST_UPDATES = 6
+_MOST_COLUMNS = 5
 
 
-def entry(working: Working, weight: Weight, stands_for: Node | None = None) -> derivation.Cell:
-    shown, rounded = working.numbers.shown(weight)
-    value = numeric(weight)
-    if value is not None and (
-        rounded or size(shown) > (2 if isinstance(value, Fraction) else _ROOM_IN_A_CELL)
-    ):
-        shown = approximation(value)
-    return derivation.Cell(shown, stands_for)
+def excerpt(
+    working: Working, row: Callable[[int], T], weights: Sequence[Weight], wanted: Sequence[int] = ()
+) -> tuple[T | None, ...]:
+    """All the rows of a short table. Of a long one, the ends, the peak and those `wanted`; None is a gap.
 
-
-def shortened(
-    working: Working, row: Callable[[int], Row], weights: Sequence[Weight], wanted: Sequence[int] = ()
-) -> tuple[Row, ...]:
-    """The rows to show, with an empty one for each gap: both ends, the peak, and what was asked about."""
+    Rows are made only when they are kept, since each may need simplifying.
+    """
     if len(weights) <= _LONGEST:
         return tuple(map(row, range(len(weights))))
-    peak, endless = largest(weights), working.numbers.cut_short
-    near = {0, 1, peak - 1, peak, peak + 1, peak + 2, *wanted[:2]}
-    near |= set() if endless else {len(weights) - 1, *wanted[-1:]}
-    rows: list[Row] = []
-    for position in sorted(near & set(range(len(weights)))):
-        rows += [row(position)] if position - 1 in near or not position else [(), row(position)]
-    return (*rows, ()) if endless else tuple(rows)
+    working.is_reusable = False
+    peak, is_endless = largest(weights), working.numbers.is_cut_short
+    kept = {0, 1, peak - 1, peak, peak + 1, peak + 2, *wanted[:2]}
+    if not is_endless:
+        kept |= {len(weights) - 1, *wanted[-1:]}
+    rows: list[T | None] = []
+    for position in sorted(kept & set(range(len(weights)))):
+        if position and position - 1 not in kept:
+            rows.append(None)
+        rows.append(row(position))
+    return (*rows, None) if is_endless else tuple(rows)
 
 
-def heading(working: Working, keys: tuple[str, ...]) -> str:
-    return in_prose(math(working.network.sites[key].shown or Name(key)) for key in keys)
-
-
-def paths(working: Working, event: Facts, given: Facts, cells: list[Cell]) -> list[Weight]:
-    """The probability of the event together with each case."""
-    keys = scope_of(cells[0].facts)
-    weights, whole = (
-        elimination.joint(working.network, (*event, *given), keys),
-        working.partition(keys, given)[1],
-    )
-    return [weights.get(tuple(fact.outcome for fact in cell.facts), whole * 0) / whole for cell in cells]
-
-
-def _row(working: Working, event: Facts, given: Facts, cell: Cell, path: Weight) -> Row:
-    ask = working.network.ask
+def _entries(
+    working: Working, event: Facts, given: Facts, case: Case, joint: Weight
+) -> tuple[Evaluated, ...]:
+    """P(case), P(event | case) and their product."""
     return (
-        working.wording.label(cell.facts),
-        entry(working, cell.weight, ask(cell.facts, given)),
-        entry(working, path / cell.weight, ask(event, (*cell.facts, *given))),
-        entry(working, path, ask((*event, *cell.facts), given)),
+        working.entry(case.facts, given, case.weight),
+        working.entry(event, (*case.facts, *given), joint / case.weight),
+        working.entry((*event, *case.facts), given, joint),
     )
 
 
-def _example(working: Working, event: Facts, given: Facts, cell: Cell) -> None:
-    """Show how one row's likelihood is found, unless the model simply states it."""
-    working.chance(event, (*cell.facts, *given))
-
-
-def total_probability(working: Working, event: Facts, given: Facts, cells: list[Cell], final: bool) -> Term:
-    sheet, ask = working.sheet, working.network.ask(event, given)
-    products = paths(working, event, given, cells)
-    whole, name = working.numbers.total(products), heading(working, scope_of(cells[0].facts))
-    sheet.note(f"Split by {name}: weight the chance in each case by the probability of that case, and add.")
-    _example(working, event, given, cells[largest(products)])
-    rows = shortened(working, lambda k: _row(working, event, given, cells[k], products[k]), products)
-    header = (
-        "Case",
-        "Probability of the case",
-        f"Chance of {working.wording.notation(event)} in it",
-        "Product",
-    )
-    sheet.items.append(
-        Table(header, tuple(rows), ("Total", derivation.Cell(ONE), "", entry(working, whole, ask)))
-    )
-    return working.state(sheet.named(ask, whole), "total probability: the sum of the products", final)
-
-
-def largest(weights: Sequence[Weight]) -> int:
-    values = [real(numeric(weight) or int(bool(weight))) for weight in weights]
-    return values.index(max(values))
-
-
-def bayes_table(
-    working: Working, keys: tuple[str, ...], given: Facts, data: Facts, wanted: Collection[Cell] = ()
-) -> None:
-    """Afterwards the evidence is known."""
-    sheet, ask = working.sheet, working.network.ask
-    context = tuple(fact for fact in given if fact not in data)
-    if (keys, data, context) in working.tabled:
-        return
-    working.tabled.add((keys, data, context))
-    working.partition(keys, given)  # refuses impossible evidence
-    cells = working.cells(keys, context)
-    products = paths(working, data, context, cells)
-    evidence = working.known[data, context] = sheet.named(ask(data, context), working.numbers.total(products))
-    chosen = {id(cell) for cell in wanted}
-    positions = [k for k, cell in enumerate(cells) if id(cell) in chosen]
-    clause = working.wording.clause(data)
-    likely = f"that {clause}" if clause else f"of {working.wording.notation(data)}"
-    sheet.note(
-        f"Multiply each prior by the likelihood {likely}. "
-        "The products add up to the evidence, and dividing by it gives the posterior."
-    )
-    _example(working, data, context, cells[positions[0] if len(positions) == 1 else largest(products)])
+def total_probability(
+    working: Working, event: Facts, given: Facts, keys: tuple[str, ...], final: bool
+) -> Worked:
+    update, cases = update_cases(working, keys, given), working.cases(keys, given)
+    joints = working.joint_weights(event, cases, given)
+    likeliest = cases[working.likeliest(cases, joints, (*event, *given))]
+    example = working.probability(event, (*likeliest.facts, *given)).plan
 
     def row(k: int) -> Row:
-        posterior = entry(working, products[k] / evidence.weight, ask(cells[k].facts, given))
-        return *_row(working, data, context, cells[k], products[k]), posterior
+        return Row(event_of(cases[k].facts), _entries(working, event, given, cases[k], joints[k]))
 
-    rows = shortened(working, row, products, positions)
-    one = derivation.Cell(ONE)
-    header = ("Hypothesis", "Prior", "Likelihood", "Prior × likelihood", "Posterior")
-    sheet.items.append(
-        Table(header, rows, ("Total", one, "", entry(working, evidence.weight, evidence.rule), one))
-    )
-    _running_table(working, cells, data, context)
+    value, over = working.marginal(event, given, working.numbers.total(joints)), working.network.names(keys)
+    rows = excerpt(working, row, joints)
+    table = rules.TotalProbabilityTable(update, result_of(value), final, event_of(event), over, example, rows)
+    return value.after((table,))
 
 
-def _running_table(working: Working, cells: list[Cell], data: Facts, context: Facts) -> None:
-    """The posterior after each of a few repeated observations."""
-    if (
-        not (1 < len(data) <= _MOST_UPDATES and len(cells) <= 5 and are_draws(data))
-        or working.numbers.symbolic
-    ):
-        return
-    keys, ask = scope_of(cells[0].facts), working.network.ask
-    rows: list[Row] = []
+def update_cases(working: Working, keys: tuple[str, ...], given: Facts) -> Plan:
+    """The Bayes table for some sites, if the conditions hold evidence on them and it is not yet made."""
+    bearing = working.network.bearing_on(keys, given)
+    data = working.network.downstream(working.cases(keys, given)[0].facts, bearing)
+    if data and working.network.has_likelihood(data) and set(keys).isdisjoint(fixed_by(data)):
+        return _bayes_table(working, keys, bearing, data)
+    return ()
+
+
+def _bayes_table(
+    working: Working, keys: tuple[str, ...], given: Facts, data: Facts, wanted: Sequence[Case] = ()
+) -> Plan:
+    """The table, unless it has been made. Afterwards the evidence is known."""
+    context = without(given, data)
+    if (keys, data, context) in working.tabulated:
+        return ()
+    working.tabulated.add((keys, data, context))
+    working.partition(keys, given)  # refuses impossible evidence
+    cases = working.cases(keys, context)
+    joints = working.joint_weights(data, cases, context)
+    evidence = working.remember(data, context, working.marginal(data, context, working.numbers.total(joints)))
+    shown = wanted[0] if len(wanted) == 1 else cases[working.likeliest(cases, joints, given)]
+    example = working.probability(data, (*shown.facts, *context)).plan
+
+    def row(k: int) -> Row:
+        updated = working.entry(cases[k].facts, given, joints[k] / evidence.weight)
+        return Row(
+            event_of(cases[k].facts), (*_entries(working, data, context, cases[k], joints[k]), updated)
+        )
+
+    chosen = {case.facts for case in wanted}
+    rows = excerpt(working, row, joints, [k for k, case in enumerate(cases) if case.facts in chosen])
+    table = rules.BayesTable(event_of(data), example, rows, result_of(evidence))
+    is_small = 1 < len(data) <= _MOST_UPDATES and len(cases) <= _MOST_COLUMNS
+    if is_small and are_draws(data) and not working.numbers.symbolic:
+        return table, _running_posterior(working, cases, data, context)
+    return (table,)
+
+
+def _running_posterior(
+    working: Working, cases: list[Case], data: Facts, context: Facts
+) -> rules.RunningPosterior:
+    rows = []
     for count in range(len(data) + 1):
         seen = (*context, *data[:count])
-        now = {cell.facts: cell.weight for cell in working.cells(keys, seen)}
-        entries = (entry(working, now.get(cell.facts, Fraction(0)), ask(cell.facts, seen)) for cell in cells)
-        rows.append((math(data[count - 1].shown) if count else "nothing yet", *entries))
-    working.sheet.note(
-        "Updating one observation at a time ends in the same place. Each row is the prior for the next."
-    )
-    working.sheet.items.append(
-        Table(("After seeing", *(working.wording.label(c.facts) for c in cells)), tuple(rows))
-    )
+        weights = dict(working.cases(scope_of(cases[0].facts), seen))
+        rows.append(tuple(working.entry(facts, seen, weights.get(facts, Fraction(0))) for facts, _ in cases))
+    hypotheses = tuple(event_of(case.facts) for case in cases)
+    return rules.RunningPosterior(hypotheses, event_of(data).parts, tuple(rows))
 
 
 def are_draws(data: Facts) -> bool:
@@ -166,17 +128,18 @@ def are_draws(data: Facts) -> bool:
     return len(keys) == len(data) and all(bracket and name == keys[0][0] for name, bracket, _ in keys)
 
 
-def posterior_of(
-    working: Working, event: Facts, given: Facts, data: Facts, chosen: list[Cell], final: bool
-) -> Term:
-    sheet, ask = working.sheet, working.network.ask
-    context = tuple(fact for fact in given if fact not in data)
-    bayes_table(working, scope_of(event), given, data, chosen)
+def posterior(
+    working: Working, event: Facts, given: Facts, data: Facts, chosen: list[Case], final: bool
+) -> Worked:
+    """P(event | given) from a Bayes table, in which the event is the `chosen` rows."""
+    ask, context = working.network.ask(event, given), without(given, data)
+    table = _bayes_table(working, scope_of(event), given, data, chosen)
+    law: LawKind
     if len(chosen) == 1 and event[0].test is None:
-        prior = working.read_off(event, context) or sheet.named(ask(event, context), chosen[0].weight)
-        top, why = product(working.chance(data, (*event, *context)), prior), "Bayes' rule"
+        prior = working.read_off(event, context) or working.marginal(event, context, chosen[0].weight)
+        joint, law = product(working.probability(data, (*event, *context)), prior), rules.PosteriorOfRow
     else:
-        weight = working.numbers.total(paths(working, data, context, chosen))
-        top = sheet.named(ask((*data, *event), context), weight)
-        why = f"add the products in the rows where {working.wording.holds(event)}"
-    return sheet.work(ask(event, given), quotient(top, working.known[data, context]), why, final=final)
+        weight = working.numbers.total(working.joint_weights(data, chosen, context))
+        joint = working.marginal((*data, *event), context, weight)
+        law = partial(rules.PosteriorOfRows, event=event_of(event))
+    return working.apply(law, ask, quotient(joint, working.known[data, context]).after(table), final)

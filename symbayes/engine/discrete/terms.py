@@ -1,94 +1,61 @@
-"""Quantities that carry their own working."""
+"""Arithmetic on quantities that carry their term, their weight and the rules that found them."""
 
-from collections.abc import Callable
 from functools import reduce
-from operator import mul as times
+from operator import add, mul
 from typing import NamedTuple
 
-from symbayes.engine.discrete.weights import State, Weight
-from symbayes.notation import tree
-from symbayes.notation.build import ONE
+from symbayes.engine.discrete.weights import Assignment, Weight, numeric
 from symbayes.notation.tree import Node
+from symbayes.plan.discrete.terms import Operation, Stated, Term, combine_terms, write_operation
+from symbayes.plan.rule import Plan
 
 
-class Stated(NamedTuple):
-    """A formula of the model, and the outcomes that it is read at. A chance cannot be above 1."""
+class Worked(NamedTuple):
+    """A term, the weight to go on calculating with, and the rules that are not yet part of any other."""
 
-    formula: Node
-    state: State
-    is_chance: bool
-
-
-class Made(NamedTuple):
-    how: Callable[..., "Term"]
-    of: tuple["Term", ...]
-
-
-class Term(NamedTuple):
-    """A quantity in symbols (`rule`) and with its numbers put in (`filled`).
-
-    Where `filled` holds a rounded number, `exact` is the formula without rounding, if there is one.
-    `parts` are the weights of a sum's terms, or of a quotient's two sides. `origin` says how to make the
-    term again from other numbers.
-    """
-
-    rule: Node
-    filled: Node
+    term: Term
     weight: Weight
-    rounded: bool = False
-    exact: Node | None = None
-    parts: tuple[Weight, ...] = ()
-    origin: Stated | Made | None = None
+    plan: Plan = ()
 
-    @property
-    def formula(self) -> Node | None:
-        return self.exact if self.rounded else self.filled
+    def after(self, plan: Plan) -> "Worked":
+        return Worked(self.term, self.weight, plan + self.plan)
 
 
-UNIT = Term(ONE, ONE, 1, origin=Stated(ONE, {}, True))
+def stated(name: Node, formula: Node, assignment: Assignment) -> Worked:
+    """One of the model's formulas, or a constant."""
+    weight = assignment.weigh(formula)
+    term = Stated(name, assignment.filled(formula), numeric(weight), False, formula, assignment.state)
+    return Worked(term, weight)
 
 
-def combined(
-    build: Callable[..., Node],
-    terms: tuple[Term, ...],
-    weight: Weight,
-    parts: tuple[Weight, ...] = (),
-    how: Callable[..., Term] | None = None,
-) -> Term:
-    rounded, exact = any(term.rounded for term in terms), None
-    if rounded and None not in (formulas := [term.formula for term in terms]):
-        exact = build(*formulas)
-    rule, filled = build(*[term.rule for term in terms]), build(*[term.filled for term in terms])
-    return Term(rule, filled, weight, rounded, exact, parts, how and Made(how, terms))
+def written_as(name: Node, formula: Node, weight: Weight) -> Worked:
+    """A formula that already holds this problem's numbers, and so serves no other."""
+    return Worked(Term(name, formula, numeric(weight), False), weight)
 
 
-def _product(*factors: Node) -> Node:
-    if isinstance(factors[-1], tree.Ask):
-        return tree.Mul(factors)
-    if ONE in factors and tree.names_in(*factors):
-        factors = tuple(factor for factor in factors if factor != ONE)
-    return tree.Mul(factors, spaced=True) if factors[1:] else factors[0]
+def combine(operation: Operation, weight: Weight, *operands: Worked, name: Node | None = None) -> Worked:
+    """The operation, which comes to this weight. It is named after its operands unless it has a `name`."""
+    terms = tuple([operand.term for operand in operands])
+    name = name or write_operation(operation, [term.name for term in terms])
+    plan = tuple([rule for operand in operands for rule in operand.plan])
+    return Worked(combine_terms(operation, name, numeric(weight), terms), weight, plan)
 
 
-def product(*terms: Term) -> Term:
-    if not terms[1:]:
+def product(*factors: Worked) -> Worked:
+    if len(factors) == 1:
+        return factors[0]
+    return combine(Operation.PRODUCT, reduce(mul, [factor.weight for factor in factors]), *factors)
+
+
+def total(*terms: Worked) -> Worked:
+    if len(terms) == 1:
         return terms[0]
-    return combined(_product, terms, reduce(times, [term.weight for term in terms]), how=product)
+    return combine(Operation.SUM, reduce(add, [term.weight for term in terms]), *terms)
 
 
-def summed(*terms: Term) -> Term:
-    if not terms[1:]:
-        return terms[0]
-    parts = tuple([term.weight for term in terms])
-    return combined(lambda *nodes: tree.Add(nodes), terms, sum(parts[1:], parts[0]), parts, summed)
+def quotient(top: Worked, bottom: Worked) -> Worked:
+    return combine(Operation.QUOTIENT, top.weight / bottom.weight, top, bottom)
 
 
-def quotient(top: Term, bottom: Term) -> Term:
-    return combined(
-        tree.Div, (top, bottom), top.weight / bottom.weight, (top.weight, bottom.weight), quotient
-    )
-
-
-def difference(left: Term, right: Term) -> Term:
-    weight = left.weight - right.weight
-    return combined(lambda a, b: tree.Add((a, tree.Neg(b))), (left, right), weight, how=difference)
+def difference(left: Worked, right: Worked, name: Node | None = None) -> Worked:
+    return combine(Operation.DIFFERENCE, left.weight - right.weight, left, right, name=name)

@@ -4,37 +4,40 @@ A weight is a Fraction where it can be, and a sympy expression where it holds a 
 number. Once exact work grows too heavy, the problem is started again with 50-digit decimals.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from symbayes.engine.regression.matrices import without_matrices
 from symbayes.model.structure import Model, Problem
 from symbayes.notation import arithmetic, tree
 from symbayes.notation.arithmetic import Value, array, is_array, mp, real
-from symbayes.notation.build import number, rational, relation
+from symbayes.notation.build import ZERO, number, rational, relation
 from symbayes.notation.evaluate import Evaluator, Unknown, known_values
-from symbayes.notation.numbers import approximation, decimal, is_readable
+from symbayes.notation.length import count_parts
+from symbayes.notation.numbers import approximation
 from symbayes.notation.tree import Node
+from symbayes.plan.discrete.terms import Evaluated, Number, Term, spell_fraction
 
-Weight = Any
+if TYPE_CHECKING:
+    from symbayes.notation.symbolic import Expr
+
+Weight: TypeAlias = "Number | Expr"
 State = Mapping[str, Value]
 """Outcomes by site. One that holds a symbol is a tree, and a list is a tuple."""
 
 _EXACT_BITS = 12_000
 _EXACT_BITS_IN_ALL = 3_000_000
 _IRRATIONAL_TERMS = 80
-_READABLE_NODES = 12
-_CARRIED_DIGITS = 6
-_MOST_PLACES = 13
+_READABLE_PARTS = 12
 
 
 class NeedsDecimals(Exception):
     """Exact arithmetic is too heavy here, or a sum has no end."""
 
 
-class Scene(Evaluator):
+class Assignment(Evaluator):
     """Evaluates trees where some of the random variables have outcomes."""
 
     def __init__(self, numbers: "Numbers", state: State) -> None:
@@ -49,6 +52,7 @@ class Scene(Evaluator):
         return array(value) if isinstance(value, tuple) else value
 
     def outcome(self, node: Node) -> Value:
+        """The value in the form that a state holds it."""
         try:
             value = self(node)
         except Unknown:
@@ -58,9 +62,10 @@ class Scene(Evaluator):
         return Fraction(value) if isinstance(value, bool) else value
 
     def weigh(self, node: Node) -> Weight:
+        """The value as a weight."""
         numbers = self.numbers
         try:
-            value = self(node) if numbers.exact else _DecimalScene(numbers, self.state)(node)
+            value = self(node) if numbers.exact else _DecimalAssignment(numbers, self.state)(node)
         except Unknown:
             if not numbers.exact:
                 raise
@@ -84,7 +89,7 @@ class Scene(Evaluator):
         """With the outcomes and the problem's numbers put in, and nothing simplified."""
         match node:
             case tree.Num(value, text):
-                return (_spelt(value.numerator, value.denominator, True) or node) if "%" in text else node
+                return (spell_fraction(value, in_decimals=True) or node) if "%" in text else node
             case tree.Name(name) if name in self.state:
                 return self.numbers.spelling(self.state[name])
             case tree.Name(name):
@@ -109,8 +114,8 @@ def _has_huge_factorial(node: Node) -> bool:
     return any(not is_array(size) and size > _EXACT_BITS // 4 for size in sizes)
 
 
-class _DecimalScene(Scene):
-    """Never builds the huge whole numbers that powers and factorials come to."""
+class _DecimalAssignment(Assignment):
+    """Never builds the huge integers that powers and factorials come to."""
 
     def _pow(self, node: tree.Pow) -> Value:
         base, exponent = self(node.base), self(node.exponent)
@@ -141,17 +146,11 @@ def _has_decimals(node: Node) -> bool:
     return any(map(_has_decimals, tree.children(node)))
 
 
-@lru_cache(maxsize=4096)
-def _spelt(numerator: int, denominator: int, in_decimals: bool) -> Node | None:
-    """None if it is too long to read."""
-    value = Fraction(numerator, denominator)
-    if in_decimals and 10**_MOST_PLACES % denominator == 0 and abs(value) < 10**_MOST_PLACES:
-        return decimal(value, _MOST_PLACES)
-    return number(value) if is_readable(value) else None
-
-
 class Numbers:
-    """Work is exact unless there is a `cutoff`. It is not `repeatable` once a formula has a total in it."""
+    """The values that a problem states for its symbols. Work is exact unless there is a `cutoff`.
+
+    It is `symbolic` once a weight has held a symbol, and `is_cut_short` once an endless sum has been ended.
+    """
 
     def __init__(self, problem: Problem, cutoff: Cutoff | None = None) -> None:
         variables = problem.model.variables
@@ -159,12 +158,12 @@ class Numbers:
         self.values = known_values(self.stated)
         self.cutoff, self.exact = cutoff, cutoff is None
         self.one: Weight = Fraction(1) if self.exact else mp.mpf(1)
-        self.decimals = _writes_decimals(problem.model) or any(map(_has_decimals, self.stated.values()))
-        self.symbolic, self.cut_short, self.repeatable = False, False, True
+        self.in_decimals = _writes_decimals(problem.model) or any(map(_has_decimals, self.stated.values()))
+        self.symbolic = self.is_cut_short = False
         self.irrational_terms = self.bits = 0
         self._nearest: dict[tuple[str, Node], Node] = {}
         self.spellings: dict[Value, Node] = {}
-        self.plain = Scene(self, {})
+        self.plain = Assignment(self, {})
 
     def in_symbols(self, node: Node) -> Weight:
         from symbayes.engine.discrete import symbols
@@ -187,6 +186,7 @@ class Numbers:
         )
 
     def kept(self, weight: Weight) -> Weight:
+        """The weight itself, unless it has grown too long for exact work."""
         if type(weight) is Fraction and weight.denominator.bit_length() > _EXACT_BITS and not self.symbolic:
             raise NeedsDecimals
         return weight
@@ -209,43 +209,48 @@ class Numbers:
             return self.spellings[outcome]
         return number(outcome) if isinstance(outcome, Fraction) else approximation(outcome, 15)
 
-    def exact_form(self, weight: Weight, written: Node | None = None) -> Node | None:
-        """`written` is a formula known to equal the weight, and is kept unless there is a simpler one."""
+    def evaluate(
+        self, name: Node, weight: Weight, written: Node | None = None, source: Term | None = None
+    ) -> Evaluated:
+        """The weight in its simplest form. `written` equals it, and is kept unless there is a simpler one."""
         if isinstance(weight, Fraction):
-            return number(weight)
+            short, simplest = spell_fraction(weight, self.in_decimals), None
+        else:
+            simplest = self._simplest(weight, written)
+            short = simplest and self._if_short(simplest)
+        formula = short or written
+        return Evaluated(name, formula, numeric(weight), short is None, source, simplest, self.in_decimals)
+
+    def _simplest(self, weight: Weight, written: Node | None) -> Node | None:
         if isinstance(weight, mp.mpf):
-            return written if weight else number(0)
+            return None if weight else ZERO
         from symbayes.engine.discrete import symbols
 
-        return symbols.simplest(weight, written, self.decimals)
+        return symbols.simplest(weight, written, self.in_decimals)
 
-    def shown(self, weight: Weight, written: Node | None = None) -> tuple[Node, bool]:
-        """The weight as it is carried into the next line, and whether it had to be rounded."""
-        if isinstance(weight, Fraction):
-            if spelt := _spelt(weight.numerator, weight.denominator, self.decimals):
-                return spelt, False
-        elif (exact := self.exact_form(weight, written if self.exact else None)) is not None:
-            if (fraction := rational(exact)) is not None:
-                return self.shown(fraction)
-            if tree.names_in(exact) or size(exact) <= _READABLE_NODES:
-                return exact, False
-        return approximation(numeric(weight), _CARRIED_DIGITS), True
+    def _if_short(self, exact: Node) -> Node | None:
+        if (fraction := rational(exact)) is not None:
+            return spell_fraction(fraction, self.in_decimals)
+        return exact if tree.names_in(exact) or count_parts(exact) <= _READABLE_PARTS else None
 
+    def logarithm(self, weight: Weight) -> Weight:
+        if not self.exact:
+            return mp.log(weight)
+        from symbayes.engine.discrete import symbols
 
-def size(node: Node) -> int:
-    """Roughly how much room a formula takes."""
-    digits = (
-        (part.value.numerator.bit_length() + part.value.denominator.bit_length()) // 16
-        for part in tree.walk(node)
-        if isinstance(part, tree.Num)
-    )
-    return sum(1 for _ in tree.walk(node)) + sum(digits)
+        return symbols.logarithm(weight)
 
 
-def numeric(weight: Weight) -> Value | None:
+def numeric(weight: Weight) -> Number | None:
     """The weight as a Fraction or a 50-digit decimal; None while it holds a symbol."""
-    if isinstance(weight, Fraction | mp.mpf):
+    if isinstance(weight, (Fraction, mp.mpf)):
         return weight
-    if weight.free_symbols:
-        return None
-    return Fraction(weight.p, weight.q) if weight.is_Rational else mp.mpf(str(weight.evalf(50, maxn=2000)))
+    from symbayes.engine.discrete import symbols
+
+    return symbols.value_of(weight)
+
+
+def largest(weights: Sequence[Weight]) -> int:
+    """The position of the first of the largest weights. One that holds a symbol counts as 1."""
+    values = [1 if (value := numeric(weight)) is None else real(value) for weight in weights]
+    return values.index(max(values))

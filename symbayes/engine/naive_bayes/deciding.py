@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from symbayes.derivation import Cell, Item, Note, Table
 from symbayes.engine.board import Board
-from symbayes.engine.discrete.wording import percentage
 from symbayes.engine.naive_bayes.estimates import EXAMPLE
 from symbayes.engine.naive_bayes.scores import Scores, shown
 from symbayes.errors import in_prose
+from symbayes.narration.discrete.wording import percentage
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import close, minus, real, times, total
 from symbayes.notation.build import add, mul

@@ -7,13 +7,13 @@ from fractions import Fraction
 from symbayes.answer import Answer
 from symbayes.derivation import Derivation, Item, Note
 from symbayes.engine.board import Board
-from symbayes.engine.discrete.wording import percentage
 from symbayes.engine.naive_bayes import deciding, ratios
 from symbayes.engine.naive_bayes.estimates import EXAMPLE, chance_of, estimates, prior_shown
 from symbayes.engine.naive_bayes.examples import Point
 from symbayes.engine.naive_bayes.fitting import Bell, Classifier
 from symbayes.engine.naive_bayes.scores import Scores, chance_shown, likelihood, shown
 from symbayes.errors import Refusal, in_prose
+from symbayes.narration.discrete.wording import percentage
 from symbayes.notation import tree
 from symbayes.notation.arithmetic import mp, real, times
 from symbayes.notation.build import ONE, call, number, power

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from string import ascii_uppercase
 
-from symbayes.engine.discrete.comparisons import is_toss_up
 from symbayes.errors import InputError
+from symbayes.plan.discrete.conclusions import Decision, Side
 from symbayes.quizzes.kinds.brief import Brief
 from symbayes.quizzes.paper import Choice, Kind, Part
 from symbayes.quizzes.scene import Worked
@@ -47,7 +47,7 @@ def yes_or_no(brief: Brief, worked: Worked) -> Part:
     value = worked.derivation.answer.value
     if value not in (0, 1):
         raise InputError("in symbols, the answer is neither yes nor no", "Draw the numbers, or use derive.")
-    if is_toss_up(worked.derivation):
+    if any(isinstance(rule, Decision) and rule.side is Side.EQUAL for rule in worked.derivation.plan):
         brief.flaws.add("both actions cost the same")
     return with_choices(brief, worked, _either("Yes", "No", value == 1), lines=4)
 

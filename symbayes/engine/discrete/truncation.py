@@ -7,14 +7,15 @@ from fractions import Fraction
 from symbayes.engine.discrete.facts import Facts, fixed_by
 from symbayes.engine.discrete.network import Network
 from symbayes.engine.discrete.samples import Derived, Tally, Truncated
-from symbayes.engine.discrete.weights import Scene
-from symbayes.families.catalogue import FAMILIES
+from symbayes.engine.discrete.weights import Assignment
+from symbayes.families.densities import choice_items, family_of
 from symbayes.notation import tree
 from symbayes.notation.build import relation, terms_of
 from symbayes.notation.tree import Dist, Name, Node, names_in
 
 
-def set_ceilings(network: Network, asked: Facts, given: Facts) -> None:
+def truncate_sites(network: Network, asked: Facts, given: Facts) -> None:
+    """Give each site the `truncation` that these facts allow."""
     for key, site in network.sites.items():
         if site.yes_no or not site.discrete or not any(map(_may_be_endless, tree.leaves(site.distribution))):
             continue
@@ -25,15 +26,16 @@ def set_ceilings(network: Network, asked: Facts, given: Facts) -> None:
             if key in fact.scope and (fact.test or isinstance(fact.outcome, Fraction | Node))
         ]
         uses += [search.as_used_by(other.key) for other in network.sites.values() if key in other.parents]
-        site.ceiling = search.highest([*uses, site.test] if isinstance(site, Truncated) else uses)
+        site.truncation = search.highest([*uses, site.test] if isinstance(site, Truncated) else uses)
         if isinstance(site, Tally):
-            site.draw.ceiling = _Search(network, site.draw.key, given).highest([site.test])
+            site.draw.truncation = _Search(network, site.draw.key, given).highest([site.test])
         elif isinstance(site, Derived):
-            site.draw.ceiling = site.ceiling
+            site.draw.truncation = site.truncation
 
 
 def _may_be_endless(leaf: Node) -> bool:
-    return isinstance(leaf, Dist) and (leaf.family != "Choice" or isinstance(leaf.args[0], tree.Range))
+    items = choice_items(leaf)
+    return isinstance(items[0], tree.Range) if items else isinstance(leaf, Dist)
 
 
 class _Search:
@@ -43,10 +45,11 @@ class _Search:
     def as_used_by(self, child: str) -> Node:
         """An observed `Choice(... except key)` only asks whether the site equals the others named."""
         own, numbers = Name(self.key), self.network.numbers
-        match distribution := self.network.sites[child].distribution:
-            case Dist("Choice", (tree.Range(low, high, without),)) if own in without:
-                scene = Scene(numbers, fixed_by(self.given))
-                others = (scene.filled(node) for node in (Name(child), low, *without) if node != own)
+        distribution = self.network.sites[child].distribution
+        match choice_items(distribution):
+            case (tree.Range(low, high, without),) if own in without:
+                assignment = Assignment(numbers, fixed_by(self.given))
+                others = (assignment.filled(node) for node in (Name(child), low, *without) if node != own)
                 return tree.Vector((high, *(relation(own, "=", other) for other in others)))
         return distribution
 
@@ -74,6 +77,4 @@ class _Search:
         site = self.network.sites.get(term.text) if isinstance(term, Name) else None
         if term == Name(self.key) or site is None:
             return term == Name(self.key)
-        return site.discrete and all(
-            isinstance(x, Dist) and x.family in FAMILIES for x in tree.leaves(site.distribution)
-        )
+        return site.discrete and all(map(family_of, tree.leaves(site.distribution)))

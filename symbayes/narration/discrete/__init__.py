@@ -1,0 +1,1 @@
+"""Telling the plans of questions in which every unknown is discrete."""
