@@ -80,14 +80,16 @@ def _structural_names(model: Model) -> set[str]:
 def vector_sizes(problem: Problem) -> dict[str, int]:
     """The length of each name that is one list, such as a Dirichlet's, and not a sample."""
     model = problem.model
+    lists = {
+        name: len(value.items)
+        for name, value in problem.values.items()
+        if isinstance(value, Vector) and not _is_sample(model, name)
+    }
+    if not (lists or _writes_a_list(model)):
+        return {}  # before any domain is sought, since that may need sympy
     if not any(domain_of(model, name).axes for name in (*model.variables, *model.symbols)):
         return {}
-    lists = {name: len(value.items) for name, value in problem.values.items() if isinstance(value, Vector)}
-    sizes = {
-        name: size
-        for name, size in lists.items()
-        if domain_of(model, name).axes == 1 and not _is_sample(model, name)
-    }
+    sizes = {name: size for name, size in lists.items() if domain_of(model, name).axes == 1}
     for _ in range(2):
         for name, variable in model.variables.items():
             for dist in (leaf for leaf in tree.leaves(variable.distribution) if isinstance(leaf, Dist)):
@@ -104,6 +106,12 @@ def vector_sizes(problem: Problem) -> dict[str, int]:
                     if size and isinstance(part, Name) and part.text not in sizes
                 }
     return sizes
+
+
+@lru_cache(maxsize=256)
+def _writes_a_list(model: Model) -> bool:
+    parts = (part for variable in model.variables.values() for part in tree.walk(variable.distribution))
+    return any(isinstance(part, Vector) for part in parts)
 
 
 def _is_sample(model: Model, name: str) -> bool:

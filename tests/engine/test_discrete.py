@@ -199,11 +199,9 @@ def test_a_decision_knows_which_side_of_the_threshold_it_is_on(miss, side):
 
 
 def test_fractions_need_no_sympy():
-    queries = [
-        "P(sick | positive = [1]) by tree",
-        "odds(sick | positive = [1, 0])",
-        "E(sick | positive = [1])",
+    texts = [
+        f"{TEST}; find odds(sick | positive = [1, 0]); find E(sick | positive = [1])",
+        "t = 0.9; h ~ Bernoulli(0.1); y ~ Bernoulli(0.8 if h else 1 - t); find P(h | y) by tree",
     ]
-    text = "; find ".join([TEST, *queries])
-    program = f"import sys, symbayes; symbayes.derive({text!r}); sys.exit('sympy' in sys.modules)"
+    program = f"import sys, symbayes; list(map(symbayes.derive, {texts})); sys.exit('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
