@@ -12,7 +12,6 @@ from symbayes.model.structure import Model, Problem, Query
 from symbayes.notation import tree
 from symbayes.notation.plain import unicode
 from symbayes.notation.tree import names_in
-from symbayes.plan.legacy import Told
 from symbayes.plan.rule import Solution
 
 _ABOUT_THE_LIKELIHOOD = ("mle", "map", "likelihood", "log_likelihood")
@@ -55,9 +54,6 @@ class Engine:
         form = form_of(problem)
         if form not in self._methods:
             module = import_module(f"symbayes.engine.{name}.queries")
-            if not hasattr(module, "METHOD"):
-                derivation = module.derive(problem)
-                return Solution((Told(derivation),), derivation.answer)
             self._methods[form] = module.METHOD(form)
         return self._methods[form].solve(problem)
 

@@ -58,6 +58,7 @@ _DISCRETE = (
         convention="Bernoulli(p) is 1 (yes) with probability p", link="sigmoid",
         mean="p", variance="p * (1 - p)", total=("Binomial", "x", "p"), alternatives=_CHANCE,
         synonyms=_CHANCE_WORDS, other_readings=_NOT_A_CHANCE,
+        is_tabular=True,
     ),
     Family(
         "Binomial", {"n": COUNT, "p": PROBABILITY}, between("0", "n", whole=True),
@@ -65,6 +66,7 @@ _DISCRETE = (
         convention="Binomial(n, p) counts the successes in n trials",
         mean="n p", variance="n p * (1 - p)", total=("Binomial", "x n", "p"), alternatives=_CHANCE,
         synonyms=_CHANCE_WORDS, other_readings=(*_NOT_A_CHANCE, _NOT_TRIALS),
+        vanishes_above=True,
     ),
     Family(
         "Geometric", {"p": _SOME_CHANCE}, between("1", whole=True),
@@ -73,6 +75,7 @@ _DISCRETE = (
         mean="1 / p", variance="(1 - p) / p^2", cdf="1 - (1 - p)^x", alternatives=_CHANCE,
         synonyms=_CHANCE_WORDS,
         other_readings=(*_NOT_A_CHANCE, OtherReading("p", "the mean", _MEAN, "1 / x")),
+        excess=("NegativeBinomial", "x", "p"),
     ),
     Family(
         "NegativeBinomial", {"r": POSITIVE, "p": _SOME_CHANCE}, COUNT,
@@ -84,6 +87,7 @@ _DISCRETE = (
             *_NOT_A_CHANCE, OtherReading("p", "the mean", _MEAN, "r / (r + x)"),
             OtherReading("r", "the probability or the mean", f"p prob probability chance {_MEAN}"),
         ),
+        total=("NegativeBinomial", "x r", "p"),
     ),
     Family(
         "Hypergeometric", {"population": COUNT, "marked": COUNT, "drawn": COUNT},
@@ -112,6 +116,7 @@ _DISCRETE = (
         convention="Categorical(p) numbers its outcomes from 1", link="softmax",
         alternatives={"logit": ("p", "softmax(x)", replace(REAL, axes=1))}, synonyms=_CHANCE_WORDS,
         other_readings=(OtherReading("p", "the logits", "logit logits", "softmax(x)"),),
+        is_tabular=True,
     ),
     Family(
         "Multinomial", {"n": COUNT, "p": SIMPLEX}, replace(COUNT, axes=1, total=Name("n")),
@@ -162,6 +167,7 @@ _CONTINUOUS = (
             *_NOT_A_RATE, OtherReading("rate", "the mean", _MEAN, "shape / x"),
             _NOT_A_SHAPE, OtherReading("shape", "the mean", _MEAN),
         ),
+        total=("Gamma", "x shape", "rate"), average=("Gamma", "x shape", "x rate"),
     ),
     Family(
         "InverseGamma", {"shape": POSITIVE, "scale": POSITIVE}, POSITIVE,
@@ -183,6 +189,7 @@ _CONTINUOUS = (
             OtherReading("rate", "the mean", f"{_MEAN} lifetime mtbf", "1 / x"), *_NOT_A_RATE,
             OtherReading("rate", "the median", "median half halflife", "log(2) / x"),
         ),
+        average=("Gamma", "x", "x rate"),
     ),
     Family(
         "Normal", {"mean": REAL, "variance": POSITIVE}, REAL,
@@ -193,6 +200,7 @@ _CONTINUOUS = (
         total=("Normal", "x mean", "x variance"), alternatives=_SPREAD | {"scale": _SPREAD["sd"]},
         synonyms=_NORMAL_WORDS, other_readings=_NOT_A_VARIANCE,
         standardized_by=("mean", "sqrt(variance)"),
+        average=("Normal", "mean", "variance / x"),
     ),
     Family(
         "MultivariateNormal", {"mean": replace(REAL, axes=1), "covariance": replace(REAL, axes=2)},
