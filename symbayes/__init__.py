@@ -18,15 +18,15 @@ from symbayes.errors import (
 )
 
 if TYPE_CHECKING:
-    from symbayes.jobs.check import check
-    from symbayes.jobs.classify import classify
-    from symbayes.jobs.derive import derive
-    from symbayes.jobs.grade import grade
-    from symbayes.jobs.handout import handout
-    from symbayes.jobs.list_exercises import list_exercises
-    from symbayes.jobs.new_exercise import new_exercise
-    from symbayes.jobs.quiz import quiz
-    from symbayes.jobs.stress import stress
+    from symbayes.api.check import check
+    from symbayes.api.classify import classify
+    from symbayes.api.derive import derive
+    from symbayes.api.grade import grade
+    from symbayes.api.handout import handout
+    from symbayes.api.list_exercises import list_exercises
+    from symbayes.api.new_exercise import new_exercise
+    from symbayes.api.quiz import quiz
+    from symbayes.api.stress import stress
 
 __all__ = [
     "Disagreement",
@@ -52,7 +52,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module 'symbayes' has no attribute {name!r}")
-        return getattr(import_module(f"symbayes.jobs.{name}"), name)
+        return getattr(import_module(f"symbayes.api.{name}"), name)
 
 
 def __dir__() -> list[str]:

@@ -5,10 +5,10 @@ from fractions import Fraction
 from math import isfinite
 from typing import Any
 
-from symbayes.notation.arithmetic import Undefined, Value, array, as_floats, is_array
-from symbayes.notation.evaluate import Unknown, evaluate
-from symbayes.notation.literals import exact_node
-from symbayes.notation.tree import Node
+from symbayes.expr.arithmetic import Undefined, Value, array, as_floats, is_array
+from symbayes.expr.evaluate import Unknown, evaluate
+from symbayes.expr.literals import exact_node
+from symbayes.expr.tree import Node
 
 Numeric = float | tuple["Numeric", ...]
 

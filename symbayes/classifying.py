@@ -8,8 +8,8 @@ from fractions import Fraction
 from symbayes.engine.naive_bayes.examples import Examples, Point
 from symbayes.engine.naive_bayes.fitting import fit
 from symbayes.engine.naive_bayes.working import Classification, classification
-from symbayes.files.cells import fold, truth_of
-from symbayes.oracle.naive_bayes import Recount
+from symbayes.io.cells import fold, truth_of
+from symbayes.verify.oracle.naive_bayes import Recount
 
 _SOUGHT = re.compile(
     r"spam|junk|phishing|fraud(ulent)?|fake|pos|positi(ve|v|f|vo)|\+1?|sick|ill|diseased?|infected|cancer"

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from symbayes.answer import Answer
+from symbayes.expr.tree import Node
 from symbayes.figures import Figure
-from symbayes.notation.tree import Node
 from symbayes.plan.rule import Milestone, Plan, Rule
 
 

@@ -7,21 +7,21 @@ from fractions import Fraction
 
 from symbayes.answer import flat
 from symbayes.derivation import Derivation
+from symbayes.distributions.densities import density_of, support_of
 from symbayes.engine.integration.numeric import NumericDensity, as_function
 from symbayes.engine.joint import Factor
 from symbayes.engine.posteriors.context import Context
 from symbayes.errors import Refusal
-from symbayes.families.densities import density_of, support_of
+from symbayes.expr import build, tree
+from symbayes.expr.arithmetic import Undefined, Value
+from symbayes.expr.evaluate import Unknown, evaluate
+from symbayes.expr.latex import math as in_prose
+from symbayes.expr.numbers import approximation, decimal
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Dist, Name, Node, names_in
 from symbayes.figures import Curve, Figure, Mark, Plot
 from symbayes.model.problems import pose, relevant
 from symbayes.model.structure import Problem
-from symbayes.notation import build, tree
-from symbayes.notation.arithmetic import Undefined, Value
-from symbayes.notation.evaluate import Unknown, evaluate
-from symbayes.notation.latex import math as in_prose
-from symbayes.notation.numbers import approximation, decimal
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Dist, Name, Node, names_in
 from symbayes.solving import Solver, solve
 
 _POINTS = 100

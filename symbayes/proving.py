@@ -6,7 +6,7 @@ from symbayes.derivation import Derivation
 from symbayes.engine.identities import identity
 from symbayes.model.structure import Problem
 from symbayes.narration.narrator import Narrator
-from symbayes.oracle.confirm import confirm_working
+from symbayes.verify.oracle.confirm import confirm_working
 
 
 @cache

@@ -10,14 +10,14 @@ from symbayes.answer import Answer
 from symbayes.derivation import Derivation, Step
 from symbayes.engine.dispatch import Engine
 from symbayes.errors import InternalError, Refusal, SymbayesError, TooLarge
+from symbayes.expr.arithmetic import Undefined, array
+from symbayes.expr.literals import rounded_node
+from symbayes.expr.tree import Dist, Node, names_in
 from symbayes.model.problems import pose, relevant
 from symbayes.model.structure import Problem, Query
 from symbayes.narration.narrator import Narrator
-from symbayes.notation.arithmetic import Undefined, array
-from symbayes.notation.literals import rounded_node
-from symbayes.notation.tree import Dist, Node, names_in
-from symbayes.oracle.confirm import confirm
 from symbayes.plan.rule import Solution
+from symbayes.verify.oracle.confirm import confirm
 
 
 class Solver:

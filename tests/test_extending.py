@@ -14,7 +14,7 @@ MISTAKE = """
 
 @of_quantity("P", "answer cubed", "Nothing here is cubed.")
 def answer_cubed(asked):
-    from symbayes.notation.build import number, power
+    from symbayes.expr.build import number, power
 
     yield power(asked.ask, number(3))
 """

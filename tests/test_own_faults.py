@@ -33,7 +33,7 @@ def test_in_the_engine(monkeypatch, bug):
 
 @pytest.mark.parametrize("bug", BUGS)
 def test_in_the_oracle(monkeypatch, bug):
-    from symbayes.oracle.answers import Trial
+    from symbayes.verify.oracle.answers import Trial
 
     plant(monkeypatch, Trial, "run", bug)
     with pytest.raises(InternalError):

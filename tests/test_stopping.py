@@ -27,7 +27,7 @@ def test_a_fault_of_our_own(monkeypatch, capsys, fault, message):
     def fail(*_, **__):
         raise fault
 
-    monkeypatch.setattr("symbayes.jobs.new_exercise.new_exercise", fail)
+    monkeypatch.setattr("symbayes.api.new_exercise.new_exercise", fail)
     assert message in stopped(monkeypatch, capsys, "new", "lamp")
 
 
@@ -39,5 +39,5 @@ def test_ctrl_c_has_a_status_of_its_own(monkeypatch, capsys):
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("symbayes.jobs.new_exercise.new_exercise", interrupt)
+    monkeypatch.setattr("symbayes.api.new_exercise.new_exercise", interrupt)
     assert not stopped(monkeypatch, capsys, "new", "lamp", status=130).strip()

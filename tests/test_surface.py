@@ -68,7 +68,7 @@ def test_arguments(name):
     }
     parameters = inspect.signature(getattr(symbayes, name)).parameters.values()
     assert " ".join(marks.get(p.kind, "{}").format(p.name) for p in parameters) == ARGUMENTS[name]
-    assert not doctest.testmod(import_module(f"symbayes.jobs.{name}")).failed
+    assert not doctest.testmod(import_module(f"symbayes.api.{name}")).failed
 
 
 def test_options():

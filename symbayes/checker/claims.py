@@ -9,10 +9,10 @@ from symbayes.checker.comparing import SAME_PEAK, SHIFT, Claim
 from symbayes.checker.knowledge import letters
 from symbayes.checker.knowledge.facts import Facts, variable_name
 from symbayes.checker.knowledge.steps import INEQUALITIES, Step
-from symbayes.families.catalogue import FAMILIES
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, call, terms_of
-from symbayes.notation.tree import Apply, Ask, Dist, Index, Name, Node
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, call, terms_of
+from symbayes.expr.tree import Apply, Ask, Dist, Index, Name, Node
 
 _CONSTANT = tree.Constant("const")
 _MOST_READINGS = 12
@@ -113,7 +113,7 @@ def _is_logarithm(node: Node) -> bool:
 def _with_constants(facts: Facts, step: Step, side: Node, other: Node) -> Node:
     """A C or Z that nothing defines, on one side only, is "const"."""
     names = letters.ARBITRARY_CONSTANTS & set(tree.names_in(side)) - set(tree.names_in(other))
-    asked = tree.names_in(*(part for part in tree.walk(side) if isinstance(part, Ask | tree.Big)))
+    asked = tree.names_in(*(part for part in tree.walk(side) if isinstance(part, Ask | tree.Reduction)))
     powers = tree.names_in(*(part.exponent for part in tree.walk(side) if isinstance(part, tree.Pow)))
     free = [
         name

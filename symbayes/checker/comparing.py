@@ -13,11 +13,11 @@ from symbayes.checker.values.draws import SMALL_TRIALS, TAME_TRIALS, Drawer, dom
 from symbayes.checker.values.fitting import Contradiction
 from symbayes.checker.values.view import Trace, View
 from symbayes.checker.values.world import World
-from symbayes.notation import arithmetic, tree
-from symbayes.notation.arithmetic import Undefined, Value, close, is_array, mp, real
-from symbayes.notation.build import ZERO
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.tree import Name, Node
+from symbayes.expr import arithmetic, tree
+from symbayes.expr.arithmetic import Undefined, Value, close, is_array, mp, real
+from symbayes.expr.build import ZERO
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.tree import Name, Node
 
 SHIFT = "+ const"
 SAME_PEAK = "rises with"

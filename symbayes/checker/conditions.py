@@ -9,9 +9,9 @@ from symbayes.checker.knowledge.facts import Condition, variable_name
 from symbayes.checker.values import calculus
 from symbayes.checker.values.estimates import placed
 from symbayes.checker.values.world import World
-from symbayes.notation import arithmetic, tree
-from symbayes.notation.arithmetic import Undefined, Value, array, is_array, mp, real
-from symbayes.notation.tree import Name, Node
+from symbayes.expr import arithmetic, tree
+from symbayes.expr.arithmetic import Undefined, Value, array, is_array, mp, real
+from symbayes.expr.tree import Name, Node
 
 
 def unknown_name(condition: Condition) -> str:

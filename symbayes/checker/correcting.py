@@ -11,16 +11,16 @@ from symbayes.checker.knowledge.steps import INEQUALITIES, Step
 from symbayes.checker.values import estimates
 from symbayes.checker.values.events import observed, parents
 from symbayes.checker.values.world import World
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.densities import density_of
 from symbayes.errors import SymbayesError
-from symbayes.families.catalogue import FAMILIES
-from symbayes.families.densities import density_of
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import is_array, mp, real
-from symbayes.notation.build import ONE, add, mul, number, sub, terms_of
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.numbers import approximation, as_fraction, decimal
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Apply, Ask, Dist, Index, Name, Node
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import is_array, mp, real
+from symbayes.expr.build import ONE, add, mul, number, sub, terms_of
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.numbers import approximation, as_fraction, decimal
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Apply, Ask, Dist, Index, Name, Node
 
 
 def as_query(world: World, node: Node) -> Ask | None:
@@ -73,7 +73,7 @@ def _joint_density(world: World, ask: Ask, as_named: bool = False) -> Node | Non
         density = replace(law.body, point=point) if as_named else density_of(law.body, point)
         if density is None:
             return None
-        factors.append(tree.Big("prod", density, Name(law.index)) if law.index else density)
+        factors.append(tree.Reduction("prod", density, Name(law.index)) if law.index else density)
     return mul(*factors) if factors else None
 
 
@@ -126,8 +126,8 @@ def _by_algebra(slope: tree.Derivative) -> Iterator[Node]:
     """Term by term, with logarithms split, as it is done by hand."""
     import sympy
 
-    from symbayes.notation.symbolic import to_sympy
-    from symbayes.notation.tidy import from_sympy
+    from symbayes.expr.symbolic import to_sympy
+    from symbayes.expr.tidy import from_sympy
 
     try:
         body = sympy.expand_log(to_sympy(slope.body), force=True)

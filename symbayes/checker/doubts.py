@@ -13,11 +13,11 @@ from symbayes.checker.knowledge.steps import INEQUALITIES, Step
 from symbayes.checker.values.densities import UNSETTLED
 from symbayes.checker.values.events import observed
 from symbayes.checker.values.view import View
-from symbayes.notation import tree
-from symbayes.notation.build import factors_of, rational, terms_of
-from symbayes.notation.names import LETTERS
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Apply, Ask, Name, Node
+from symbayes.expr import tree
+from symbayes.expr.build import factors_of, rational, terms_of
+from symbayes.expr.names import LETTERS
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Apply, Ask, Name, Node
 
 _OPENING = re.compile(r"\s*(?:\\(?:left|[bB]igg?l?|!))?\s*[(\[]")
 _FUNCTION_LETTERS = ("f", "g", "h", "u", "v", "q", "phi", "psi", "delta", "zeta", "eta", "chi")

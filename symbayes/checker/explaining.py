@@ -12,13 +12,13 @@ from symbayes.checker.knowledge.facts import Facts, Independence, variable_name
 from symbayes.checker.knowledge.steps import INEQUALITIES, Step
 from symbayes.checker.values.densities import OTHER_CONVENTIONS
 from symbayes.checker.verdicts import Counterexample, Judgement
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, divide, is_array, minus, mp, real
+from symbayes.expr.build import number
+from symbayes.expr.numbers import approximation, as_fraction, decimal, places_needed
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Apply, Ask, Dist, Name, Node
 from symbayes.mistakes.mistake import Mistake
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, divide, is_array, minus, mp, real
-from symbayes.notation.build import number
-from symbayes.notation.numbers import approximation, as_fraction, decimal, places_needed
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Apply, Ask, Dist, Name, Node
 
 _LONGEST_LIST = 8
 _MOST_SLIPS = 120

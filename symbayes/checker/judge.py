@@ -21,10 +21,10 @@ from symbayes.checker.searching import Search, Searcher
 from symbayes.checker.unstated import Unstated
 from symbayes.checker.verdicts import Judgement, Verdict
 from symbayes.errors import InputError, Refusal, Source, SymbayesError
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, real
-from symbayes.notation.build import ZERO
-from symbayes.notation.evaluate import Unknown
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, real
+from symbayes.expr.build import ZERO
+from symbayes.expr.evaluate import Unknown
 
 SECONDS_PER_STEP = 6.0
 _EFFORT_TO_JUDGE = 12_000

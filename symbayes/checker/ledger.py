@@ -12,11 +12,11 @@ from symbayes.checker.knowledge.facts import Condition, Definition, Law, isolate
 from symbayes.checker.knowledge.steps import EQUALITIES, INEQUALITIES, Step
 from symbayes.checker.knowledge.survey import definable, is_posterior
 from symbayes.checker.searching import Search, Searcher
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, is_array, real
-from symbayes.notation.build import ZERO, call, number
-from symbayes.notation.numbers import as_fraction
-from symbayes.notation.tree import Apply, Ask, Dist, Name, Node
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, is_array, real
+from symbayes.expr.build import ZERO, call, number
+from symbayes.expr.numbers import as_fraction
+from symbayes.expr.tree import Apply, Ask, Dist, Name, Node
 
 _CONSTANT = tree.Constant("const")
 

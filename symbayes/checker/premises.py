@@ -13,11 +13,11 @@ from symbayes.checker.ledger import Ledger
 from symbayes.checker.restating import restated
 from symbayes.checker.searching import Search
 from symbayes.checker.solving import Solving
-from symbayes.families.domains import POSITIVE, PROBABILITY
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, call, rational
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Apply, Ask, Call, Dist, Index, Name, Node
+from symbayes.distributions.domains import POSITIVE, PROBABILITY
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, call, rational
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Apply, Ask, Call, Dist, Index, Name, Node
 
 _LIKELIHOODS = letters.LIKELIHOODS | letters.LOG_LIKELIHOODS | letters.NEGATIVE_LOG_LIKELIHOODS
 
@@ -328,7 +328,7 @@ def _as_summary(node: Node) -> Call | None:
     match node:
         case Call("mean" | "sum" | "max" | "min", (Name(),)):
             return node
-        case tree.Big("sum", body, Name() as index) if not _has_quantities(body):
+        case tree.Reduction("sum", body, Name() as index) if not _has_quantities(body):
             entries: dict[Node, Node] = {
                 part: part.base
                 for part in tree.walk(body)

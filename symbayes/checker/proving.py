@@ -8,9 +8,9 @@ from fractions import Fraction
 
 from symbayes.checker.comparing import Outcome
 from symbayes.checker.knowledge.facts import Facts, key_of
-from symbayes.notation import tree
-from symbayes.notation.build import rational
-from symbayes.notation.tree import Apply, Call, Name, Node
+from symbayes.expr import tree
+from symbayes.expr.build import rational
+from symbayes.expr.tree import Apply, Call, Name, Node
 
 Monomial = frozenset[tuple[object, int]]
 Polynomial = dict[Monomial, Fraction]

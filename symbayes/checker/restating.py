@@ -6,8 +6,8 @@ from fractions import Fraction
 from symbayes.checker.knowledge import cues
 from symbayes.checker.knowledge.facts import Facts, key_of
 from symbayes.checker.knowledge.steps import Step
-from symbayes.notation import tree
-from symbayes.notation.tree import Node
+from symbayes.expr import tree
+from symbayes.expr.tree import Node
 
 
 def restated(facts: Facts, steps: Sequence[Step], step: Step) -> Step | None:

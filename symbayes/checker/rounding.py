@@ -6,9 +6,9 @@ from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 
 from symbayes.checker.values.world import World
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, Value, is_array, minus, real
-from symbayes.notation.tree import Node, Num
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, Value, is_array, minus, real
+from symbayes.expr.tree import Node, Num
 
 ROUNDED = "The decimal is rounded."
 TRUNCATED = "The decimal is cut off, not rounded."

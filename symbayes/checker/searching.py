@@ -13,11 +13,11 @@ from symbayes.checker.values.densities import OTHER_CONVENTIONS
 from symbayes.checker.values.variables import asks_in
 from symbayes.checker.values.view import View
 from symbayes.errors import Refusal
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, is_array, real
-from symbayes.notation.build import ZERO
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.tree import Ask, Dist, Index, Name, Node
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, is_array, real
+from symbayes.expr.build import ZERO
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.tree import Ask, Dist, Index, Name, Node
 
 _MOST_INDEPENDENCES = 40
 

@@ -10,9 +10,9 @@ from symbayes.checker.knowledge.steps import Step
 from symbayes.checker.knowledge.survey import definable
 from symbayes.checker.ledger import Ledger, slope_in
 from symbayes.checker.searching import Search
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, ZERO
-from symbayes.notation.tree import Apply, Ask, Index, Name
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, ZERO
+from symbayes.expr.tree import Apply, Ask, Index, Name
 
 _CONDITION = "It sets a condition to solve."
 

@@ -9,10 +9,10 @@ from symbayes.checker.knowledge import cues, letters
 from symbayes.checker.knowledge.facts import Independence, key_of
 from symbayes.checker.knowledge.steps import Step
 from symbayes.checker.knowledge.survey import definable
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, ZERO
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Apply, Ask, Node
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, ZERO
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Apply, Ask, Node
 
 
 class Unstated:

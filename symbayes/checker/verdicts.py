@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from symbayes.errors import Source, Span
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Node
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Node
 
 
 class Verdict(StrEnum):

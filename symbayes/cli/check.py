@@ -39,8 +39,8 @@ def command(
     Example:
       symbayes check homework.tex --model "theta ~ Beta(a, b); k ~ Binomial(n, theta)"
     """
-    from symbayes.files.output import refuse_replacing
-    from symbayes.jobs.check import check
+    from symbayes.api.check import check
+    from symbayes.io.output import refuse_replacing
     from symbayes.render import checks, formats
 
     format = (

@@ -10,7 +10,7 @@ from symbayes.cli.showing import Showing
 from symbayes.cli.table_options import table_options
 
 if TYPE_CHECKING:
-    from symbayes.jobs.tabular.loading import TableOptions
+    from symbayes.api.tabular.loading import TableOptions
 
 _KIND = "multinomial, bernoulli, presence, categorical or gaussian. With --text, multinomial by default."
 _PREDICT = "The new example: V,V,... in the columns' order, or NAME=V,... With --text, a message."
@@ -62,7 +62,7 @@ def command(
       symbayes classify counts.csv --kind multinomial --alpha 1 --predict 1,1,1,0
       symbayes classify mail.csv --text message --predict "win a free prize"
     """
-    from symbayes.jobs.classify import classify
+    from symbayes.api.classify import classify
 
     showing = Showing.chosen(format, out, force, as_json, default_name="classification")
     showing.show(

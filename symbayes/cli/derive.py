@@ -10,7 +10,7 @@ from symbayes.cli.showing import Showing
 from symbayes.cli.table_options import table_options
 
 if TYPE_CHECKING:
-    from symbayes.jobs.tabular.loading import TableOptions
+    from symbayes.api.tabular.loading import TableOptions
 
 
 @click.command("derive")
@@ -42,7 +42,7 @@ def command(
     Example:
       symbayes derive "theta ~ Beta(a, b); k ~ Binomial(n, theta); find map(theta | k)"
     """
-    from symbayes.jobs.derive import derive
+    from symbayes.api.derive import derive
 
     showing = Showing.chosen(format, out, force, as_json, default_name="derivation")
     showing.show(derive(model, data, figure=figure, **reading))

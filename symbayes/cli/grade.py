@@ -40,7 +40,7 @@ def command(
     Example:
       symbayes grade week3/key.json week3/responses.csv --out week3/marks
     """
-    from symbayes.jobs.grade import grade
+    from symbayes.api.grade import grade
 
     result = grade(key, responses, marks=marks, follow_through=follow_through, out=out, force=force)
     options.report_warnings(result.warnings)

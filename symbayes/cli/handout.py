@@ -31,7 +31,7 @@ def command(
     Example:
       symbayes handout bayes-rule --format pdf,html --out week1
     """
-    from symbayes.jobs.handout import handout
+    from symbayes.api.handout import handout
 
     made = handout(topic, formats=formats or ("pdf", "tex"), out=out, students=students, force=force)
     options.report_files(made, as_json)

@@ -18,7 +18,7 @@ def command(topic: tuple[str, ...], difficulty: tuple[str, ...], as_json: bool) 
     Example:
       symbayes list --topic odds --difficulty easy
     """
-    from symbayes.jobs.list_exercises import list_exercises
+    from symbayes.api.list_exercises import list_exercises
 
     listings = list_exercises(topic, difficulty)
     if as_json:

@@ -23,7 +23,7 @@ def command(name: str, out: Path, force: bool, as_json: bool) -> None:
     Example:
       symbayes new faulty-lamp
     """
-    from symbayes.jobs.new_exercise import new_exercise
+    from symbayes.api.new_exercise import new_exercise
 
     path = new_exercise(name, out=out, force=force)
     typed = shlex.quote(path.as_posix())

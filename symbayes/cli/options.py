@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from symbayes.jobs.handout import HandoutFiles
-    from symbayes.jobs.quiz import QuizFiles
+    from symbayes.api.handout import HandoutFiles
+    from symbayes.api.quiz import QuizFiles
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 

@@ -62,7 +62,7 @@ def command(
     Example:
       symbayes quiz diagnostic-test beta-map -n 30 --out week3
     """
-    from symbayes.jobs.quiz import quiz
+    from symbayes.api.quiz import quiz
     from symbayes.quizzes.workers import usual_processes
 
     with progress_bar("Making the quiz") as progress:

@@ -11,7 +11,7 @@ import click
 from symbayes.cli.options import report_warnings
 
 if TYPE_CHECKING:
-    from symbayes.jobs.results import Results
+    from symbayes.api.results import Results
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Showing:
         cls, format: str | None, out: Path | None, force: bool, as_json: bool, default_name: str
     ) -> Self:
         """Faults in the options are found here, before the work. PDF always goes to a file."""
-        from symbayes.files.output import refuse_replacing
+        from symbayes.io.output import refuse_replacing
         from symbayes.render.formats import named, of_file
         from symbayes.render.report import FORMATS
 

@@ -34,7 +34,7 @@ def command(
     Example:
       symbayes stress beta-map my-exercise.md -n 200
     """
-    from symbayes.jobs.stress import stress
+    from symbayes.api.stress import stress
     from symbayes.quizzes.workers import usual_processes
 
     cores = processes or usual_processes(guarded=True)

@@ -4,18 +4,18 @@ from collections.abc import Iterable
 
 import sympy
 
+from symbayes.distributions.domains import MINUS_INFINITY
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.scope import Scope
 from symbayes.engine.terms import collected
 from symbayes.errors import Unsupported
-from symbayes.families.domains import MINUS_INFINITY
+from symbayes.expr import tree
+from symbayes.expr.attempts import attempt
+from symbayes.expr.build import INFINITY
+from symbayes.expr.plain import unicode
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Call, Index, Name, Node, Relation, names_in
 from symbayes.model.ranges import domain_of
-from symbayes.notation import tree
-from symbayes.notation.attempts import attempt
-from symbayes.notation.build import INFINITY
-from symbayes.notation.plain import unicode
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Call, Index, Name, Node, Relation, names_in
 
 Interval = tuple[Node, Node]
 

@@ -6,6 +6,7 @@ import sympy
 
 from symbayes import limits
 from symbayes.answer import Answer, answer_of, numeric_answer
+from symbayes.distributions.densities import density_of, support_of
 from symbayes.engine.folding import spread
 from symbayes.engine.maxima.algebra import expanded, factored, shortest, slope_of
 from symbayes.engine.maxima.signs import Signs
@@ -16,18 +17,17 @@ from symbayes.engine.simplifying import simplest
 from symbayes.engine.statistics import Filled, Numbers
 from symbayes.engine.substitution import work_out
 from symbayes.errors import Refusal, Unsupported
-from symbayes.families.densities import density_of, support_of
+from symbayes.expr import tree
+from symbayes.expr.attempts import attempt
+from symbayes.expr.build import INFINITY, add, relation, terms_of
+from symbayes.expr.length import LONGEST_LINE, size_of
+from symbayes.expr.plain import unicode
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Name, Node, Vector, names_in
 from symbayes.model.problems import pose
 from symbayes.model.ranges import domain_of
 from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
-from symbayes.notation import tree
-from symbayes.notation.attempts import attempt
-from symbayes.notation.build import INFINITY, add, relation, terms_of
-from symbayes.notation.length import LONGEST_LINE, size_of
-from symbayes.notation.plain import unicode
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Name, Node, Vector, names_in
 from symbayes.plan import calculus as rules
 from symbayes.plan.rule import Solution
 from symbayes.plan.substitution import Substitution
@@ -127,7 +127,7 @@ def _shaped_like(formula: Node, entries: list[Node]) -> Node:
 
 def _expression(symbols: Symbols, formula: Node, variable: Name) -> Expr:
     for part in tree.walk(formula):
-        if isinstance(part, tree.Big) and part.high == variable:
+        if isinstance(part, tree.Reduction) and part.high == variable:
             remedy = "Say what the data do as it changes, as in mean(x) = m."
             raise Refusal(f"{unicode(part)} changes with {variable.text} in a way that is not stated", remedy)
     expr = symbols(formula)

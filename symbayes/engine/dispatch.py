@@ -7,11 +7,11 @@ from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.forms import Form, Method, form_of
 from symbayes.engine.lettering import Lettering
 from symbayes.errors import Refusal, Unsupported
+from symbayes.expr import tree
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import names_in
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Model, Problem, Query
-from symbayes.notation import tree
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import names_in
 from symbayes.plan.rule import Solution
 
 _ABOUT_THE_LIKELIHOOD = ("mle", "map", "likelihood", "log_likelihood")
@@ -66,7 +66,7 @@ def _known_only_by_summaries(problem: Problem) -> set[str]:
 
 def _require_sufficient(answer: tree.Node, summarized: set[str]) -> None:
     for part in tree.walk(answer):
-        if isinstance(part, tree.Big | tree.Call) and summarized & set(names_in(part)):
+        if isinstance(part, tree.Reduction | tree.Call) and summarized & set(names_in(part)):
             raise Refusal(f"the summary is not sufficient: the answer needs {unicode(part)}", _GIVE_MORE)
 
 

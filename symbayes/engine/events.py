@@ -4,17 +4,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.densities import choice_outcomes, density_of, support_of
 from symbayes.engine.folding import pruned, spread, truth
 from symbayes.errors import TooLarge, Unsupported
-from symbayes.families.catalogue import FAMILIES
-from symbayes.families.densities import choice_outcomes, density_of, support_of
+from symbayes.expr import build, tree
+from symbayes.expr.build import INFINITY, ONE, ZERO, relation
+from symbayes.expr.evaluate import Evaluator, Unknown, evaluate
+from symbayes.expr.literals import exact_node
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Call, Dist, Index, Name, Node, Relation, Vector, names_in, substitute
 from symbayes.model.structure import Model, Variable
-from symbayes.notation import build, tree
-from symbayes.notation.build import INFINITY, ONE, ZERO, relation
-from symbayes.notation.evaluate import Evaluator, Unknown, evaluate
-from symbayes.notation.literals import exact_node
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Call, Dist, Index, Name, Node, Relation, Vector, names_in, substitute
 
 _MOST_OUTCOMES = 2_000
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
@@ -186,7 +186,7 @@ def probability_of(event: Node, variable: Variable, distribution: Node, model: M
         each = tree.And(tuple(_about_each(part, variable) for part in comparisons(event)))
         probability = probability_of(each, replace(variable, index=None), distribution, model)
         count = Name(model.counts[variable.index])
-        return tree.Big("prod", probability, Name(variable.index), ONE, count)
+        return tree.Reduction("prod", probability, Name(variable.index), ONE, count)
     parts = [_subject_first(part, name) for part in comparisons(event)]
     match parts:
         case [Relation((subject, value), ("=",))] if subject == name:

@@ -12,7 +12,7 @@ from sympy.core.function import AppliedUndef
 from sympy.printing.numpy import SciPyPrinter
 
 from symbayes.errors import Unsupported
-from symbayes.notation.symbolic import Expr
+from symbayes.expr.symbolic import Expr
 
 Floats: TypeAlias = NDArray[np.float64]
 Point: TypeAlias = Mapping[Expr, Floats]

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from symbayes.errors import InputError
-from symbayes.notation import build, tree
-from symbayes.notation.arithmetic import Undefined
-from symbayes.notation.build import ONE, ZERO, rational
-from symbayes.notation.evaluate import Unknown, evaluate
-from symbayes.notation.numbers import decimal, is_readable
-from symbayes.notation.tree import Add, Call, Div, Index, Mul, Neg, Node, Pow, Vector
+from symbayes.expr import build, tree
+from symbayes.expr.arithmetic import Undefined
+from symbayes.expr.build import ONE, ZERO, rational
+from symbayes.expr.evaluate import Unknown, evaluate
+from symbayes.expr.numbers import decimal, is_readable
+from symbayes.expr.tree import Add, Call, Div, Index, Mul, Neg, Node, Pow, Vector
 
 
 def entries_of(name: Node, size: int) -> Vector:

@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from symbayes.distributions.densities import support_of
 from symbayes.engine.folding import entries_of, spread
-from symbayes.families.densities import support_of
+from symbayes.expr import tree
+from symbayes.expr.tree import Dist, Name, Node, Vector, names_in
 from symbayes.model.ranges import demands, domain_of
 from symbayes.model.structure import Model, Problem, Query
-from symbayes.notation import tree
-from symbayes.notation.tree import Dist, Name, Node, Vector, names_in
 from symbayes.plan.rule import Solution
 
 

@@ -11,11 +11,11 @@ from symbayes.answer import Answer
 from symbayes.engine import rewriting
 from symbayes.engine.rewriting import Rewriter
 from symbayes.errors import InputError, Source, did_you_mean
+from symbayes.expr.build import add, call, mul, number, relation, sub
+from symbayes.expr.tree import Ask, Div, Label, Name, Node, Not, walk
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
 from symbayes.model.structure import Problem
-from symbayes.notation.build import add, call, mul, number, relation, sub
-from symbayes.notation.tree import Ask, Div, Label, Name, Node, Not, walk
 from symbayes.plan.identities import ExpectedSaving, Identity, Law, Rewrite, UpdateInOrder
 from symbayes.plan.rule import InGeneral, Plan, Solution, rules_in
 

@@ -7,19 +7,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from symbayes.distributions.densities import choice_outcomes, density_of, requirement_of, support_of
 from symbayes.engine.events import censored, comparisons, outcomes, probability_of, single_draws, yes_no_mass
 from symbayes.engine.folding import pruned, selected, spread, truth
 from symbayes.engine.forms import entries_by_name, vector_sizes
 from symbayes.errors import Refusal, TooLarge, Unsupported
-from symbayes.families.densities import choice_outcomes, density_of, requirement_of, support_of
+from symbayes.expr import build, tree
+from symbayes.expr.build import ONE, ZERO, relation
+from symbayes.expr.evaluate import Evaluator, Unknown
+from symbayes.expr.literals import exact_node
+from symbayes.expr.tree import Ask, Dist, Index, Name, Node, Reduction, Vector, names_in, substitute
 from symbayes.model.problems import ancestors
 from symbayes.model.ranges import demands
 from symbayes.model.structure import Problem, Variable
-from symbayes.notation import build, tree
-from symbayes.notation.build import ONE, ZERO, relation
-from symbayes.notation.evaluate import Evaluator, Unknown
-from symbayes.notation.literals import exact_node
-from symbayes.notation.tree import Ask, Big, Dist, Index, Name, Node, Vector, names_in, substitute
 
 _MOST_CASES = 500
 
@@ -33,7 +33,7 @@ class Impossible(Refusal):
 class Factor:
     """One variable's density. `name` is how it is referred to, p(k | θ), and `formula` is its value.
 
-    For a sample, `formula` is a `Big` product. `is_prior` if the variable is not observed in any way.
+    For a sample, `formula` is a `Reduction` product. `is_prior` if the variable is not observed in any way.
     """
 
     variable: str
@@ -202,7 +202,9 @@ class Joint:
                 formula, probability_of(event, replace(variable, index=None), distribution, self.model)
             )
         if variable.index:
-            formula = Big("prod", formula, Name(variable.index), ONE, Name(self.model.counts[variable.index]))
+            formula = Reduction(
+                "prod", formula, Name(variable.index), ONE, Name(self.model.counts[variable.index])
+            )
         stated = self.fixed.get(variable.name) or assignment.get(variable.name)
         subject = name if stated is None else relation(name, "=", stated)
         is_prior = variable.name not in self.query.observed

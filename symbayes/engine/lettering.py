@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from symbayes.distributions.catalogue import FAMILIES
 from symbayes.errors import Refusal
-from symbayes.families.catalogue import FAMILIES
+from symbayes.expr.build import rational
+from symbayes.expr.tree import Dist, Keyword, Name, Node, names_in
 from symbayes.model.distributions import standardized
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Model, Problem, Query, Variable
-from symbayes.notation.build import rational
-from symbayes.notation.tree import Dist, Keyword, Name, Node, names_in
 from symbayes.plan.letters import NameArgument
 from symbayes.plan.rule import InGeneral, Solution, rules_in
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, add, call, div, factors_of, mul, sub, terms_of
-from symbayes.notation.tree import Ask, Call, Div, Mul, Node, Not
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, add, call, div, factors_of, mul, sub, terms_of
+from symbayes.expr.tree import Ask, Call, Div, Mul, Node, Not
 
 Rewriter = Callable[[Node], Node | None]
 

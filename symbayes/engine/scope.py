@@ -5,18 +5,18 @@ from functools import cached_property
 
 import sympy
 
+from symbayes.distributions.densities import support_of
 from symbayes.engine.folding import truth
 from symbayes.engine.statistics import as_written
 from symbayes.engine.terms import Kernel, collected, solved_in_turn
-from symbayes.families.densities import support_of
+from symbayes.expr import build, tree
+from symbayes.expr.build import rational
+from symbayes.expr.plain import exact_text
+from symbayes.expr.symbolic import Converter, Expr
+from symbayes.expr.tidy import Tidier
+from symbayes.expr.tree import Call, Index, Name, Node, Reduction, names_in
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model, Query
-from symbayes.notation import build, tree
-from symbayes.notation.build import rational
-from symbayes.notation.plain import exact_text
-from symbayes.notation.symbolic import Converter, Expr
-from symbayes.notation.tidy import Tidier
-from symbayes.notation.tree import Big, Call, Index, Name, Node, names_in
 
 _UNEVALUATED = ("gamma", "beta", "binomial", "factorial", "Phi")
 
@@ -69,7 +69,7 @@ class Scope(Unevaluated):
         match node:
             case Name(name) | Index(Name(name)):
                 return self._named(node, name)
-            case Big(kind, body, Name(index)):
+            case Reduction(kind, body, Name(index)):
                 return (self.total if kind == "sum" else self.product)(self(body), index)
             case Call("mean", (Name(),)) | Call("indicator") | Call("max" | "min"):
                 return self._opaque(node)
@@ -137,7 +137,9 @@ class Scope(Unevaluated):
         """The symbols in it that change with the index."""
         nodes = ((symbol, self.shown.get(symbol)) for symbol in expr.free_symbols)
         return {
-            symbol for symbol, node in nodes if node and not isinstance(node, Big) and index in names_in(node)
+            symbol
+            for symbol, node in nodes
+            if node and not isinstance(node, Reduction) and index in names_in(node)
         }
 
     def _over(self, kind: str, body: Expr, index: str) -> Expr:
@@ -145,7 +147,7 @@ class Scope(Unevaluated):
         if not body.free_symbols.isdisjoint(self.unknowns):
             operator = sympy.Sum if kind == "sum" else sympy.Product
             return operator(body, (sympy.Symbol(index), 1, self(count)))
-        statistic = Big(kind, self.show(body), Name(index), build.ONE, count)
+        statistic = Reduction(kind, self.show(body), Name(index), build.ONE, count)
         return self._stand_in(
             statistic, nonnegative=body.is_nonnegative, positive=kind == "prod" or body.is_positive
         )
@@ -154,7 +156,9 @@ class Scope(Unevaluated):
         """The sum over the index."""
         raw = self._raw_total(expr, index, expand_powers=False)
         stated = {as_written(self.model, summary) for summary in self.query.summaries}
-        statistics = {node for symbol in raw.free_symbols if isinstance(node := self.shown.get(symbol), Big)}
+        statistics = {
+            node for symbol in raw.free_symbols if isinstance(node := self.shown.get(symbol), Reduction)
+        }
         if not stated or statistics <= stated:
             return raw
         return self._raw_total(expr, index, expand_powers=True).xreplace(self._by_summaries)
@@ -203,7 +207,7 @@ class Scope(Unevaluated):
                 stated = sympy.Dummy(exact_text(written), real=True)
                 equations.append((self._spelt_out(summary), stated, written))
         statistics = {
-            s for left, _, _ in equations for s in left.free_symbols if isinstance(self.shown[s], Big)
+            s for left, _, _ in equations for s in left.free_symbols if isinstance(self.shown[s], Reduction)
         }
         found = solved_in_turn([(left, stated) for left, stated, _ in equations], statistics)
         named = {
@@ -214,7 +218,7 @@ class Scope(Unevaluated):
 
     def _spelt_out(self, summary: Call) -> Expr:
         written = as_written(self.model, Call("sum", summary.args))
-        assert isinstance(written, Big) and written.index and written.high
+        assert isinstance(written, Reduction) and written.index and written.high
         means = {part for part in tree.walk(written.body) if isinstance(part, Call) and part.name == "mean"}
         total = self._raw_total(self(written.body), written.index.text, expand_powers=True)
         total = total.xreplace({self(mean): self._spelt_out(mean) for mean in means})

@@ -6,13 +6,13 @@ from fractions import Fraction
 from symbayes.engine.folding import pruned, worked_out
 from symbayes.engine.maxima.algebra import expanded, factored, shortest
 from symbayes.engine.maxima.logs import restyled, term_of
-from symbayes.notation import tree
-from symbayes.notation.build import add, call, neg, number, rational, terms_of
-from symbayes.notation.numbers import decimal, is_readable
-from symbayes.notation.plain import in_elementary_terms
-from symbayes.notation.symbolic import to_sympy
-from symbayes.notation.tidy import from_sympy
-from symbayes.notation.tree import Call, Name, Node, names_in
+from symbayes.expr import tree
+from symbayes.expr.build import add, call, neg, number, rational, terms_of
+from symbayes.expr.numbers import decimal, is_readable
+from symbayes.expr.plain import in_elementary_terms
+from symbayes.expr.symbolic import to_sympy
+from symbayes.expr.tidy import from_sympy
+from symbayes.expr.tree import Call, Name, Node, names_in
 
 _POWERS = range(-19, 20)
 """The multiples k for which k log x is taken into one logarithm."""

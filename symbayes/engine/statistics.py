@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from symbayes.engine.folding import worked_out
 from symbayes.engine.simplifying import simplest
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import FUNCTIONS, Undefined, Value, is_array
+from symbayes.expr.build import ONE, add, call, mul, number, rational
+from symbayes.expr.evaluate import Evaluator, Unknown, evaluate, known_values
+from symbayes.expr.numbers import as_fraction, decimal, is_readable
+from symbayes.expr.tree import Call, Index, Name, Node, Reduction, Vector, names_in
 from symbayes.model.structure import Model, Problem
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import FUNCTIONS, Undefined, Value, is_array
-from symbayes.notation.build import ONE, add, call, mul, number, rational
-from symbayes.notation.evaluate import Evaluator, Unknown, evaluate, known_values
-from symbayes.notation.numbers import as_fraction, decimal, is_readable
-from symbayes.notation.tree import Big, Call, Index, Name, Node, Vector, names_in
 from symbayes.plan.substitution import Inputs
 
 _MOST_TERMS = 12
@@ -33,7 +33,7 @@ def as_written(model: Model, summary: Call) -> Node:
             return Index(node, (Name(index),))
         return node if isinstance(node, Call) and node.name == "mean" else tree.rebuilt(node, subscripted)
 
-    return Big(summary.name, subscripted(summary.args[0]), Name(index), ONE, Name(model.counts[index]))
+    return Reduction(summary.name, subscripted(summary.args[0]), Name(index), ONE, Name(model.counts[index]))
 
 
 class _CachingEvaluator(Evaluator):
@@ -44,7 +44,7 @@ class _CachingEvaluator(Evaluator):
         self._statistics: dict[tuple[Node, tuple[Value, ...]], tuple[Value, list[Value]]] = {}
 
     def _once(self, node: Node, work: Callable[[], Value]) -> Value:
-        own = node.index.text if isinstance(node, Big) and node.index else None
+        own = node.index.text if isinstance(node, Reduction) and node.index else None
         inputs = [self.values.get(name) for name in names_in(node) if name != own]
         # An array is known by its identity, which stays its own while the cache holds it.
         key = node, tuple(id(value) if is_array(value) else value for value in inputs)
@@ -52,8 +52,8 @@ class _CachingEvaluator(Evaluator):
             self._statistics[key] = work(), inputs
         return self._statistics[key][0]
 
-    def _big(self, node: Big) -> Value:
-        return self._once(node, partial(super()._big, node))
+    def _reduction(self, node: Reduction) -> Value:
+        return self._once(node, partial(super()._reduction, node))
 
     def _call(self, node: Call) -> Value:
         work = partial(super()._call, node)
@@ -94,7 +94,7 @@ class Numbers:
         if summary.name == "prod":
             logs = as_written(model, Call("sum", (Call("log", summary.args),)))
             self.summaries.setdefault(logs, Call("log", (value,)))
-        elif isinstance(total, Big) and total.high:
+        elif isinstance(total, Reduction) and total.high:
             count = tree.substitute(total.high, self.values)
             if summary.name == "sum":
                 mean = worked_out(tree.Div(value, count), decimals=True)
@@ -155,7 +155,7 @@ class Numbers:
 
     def written_out(self, node: Node) -> Node:
         """The formula with each short sum or product that holds an unknown taken term by term."""
-        if isinstance(node, Big) and node.index and node.high:
+        if isinstance(node, Reduction) and node.index and node.high:
             count = rational(tree.substitute(node.high, self.values))
             if count and count <= _MOST_TERMS and not set(names_in(node.body)).isdisjoint(self.unknowns):
                 terms = _terms(node.body, node.index.text, int(count))
@@ -164,14 +164,14 @@ class Numbers:
 
     def __call__(self, node: Node) -> Node:
         """The formula with its exact numbers in, and nothing simplified. They are added to `used`."""
-        if not isinstance(node, Name | Index | Big | Call):
+        if not isinstance(node, Name | Index | Reduction | Call):
             return tree.rebuilt(node, self)
         value = self.used.get(node) or self._value(node)
         if value is not None:
             self.used[node] = value
             return value
         match node:
-            case Big(index=Name(index)):
+            case Reduction(index=Name(index)):
                 return self._term_by_term(node, index)
             case Index(Name(name)) if name in self.values:
                 return node
@@ -189,20 +189,22 @@ class Numbers:
             case Index(Name(name), (index,)) if isinstance(vector := self.values.get(name), Vector):
                 position = rational(index)
                 return vector.items[int(position) - 1] if position and position <= len(vector.items) else None
-            case Big() | Call("max" | "min" | "mean" | "sum" | "median", (Name(),)):
+            case Reduction() | Call("max" | "min" | "mean" | "sum" | "median", (Name(),)):
                 return self.summaries.get(node) or self._stated(node) or self._statistic(node)
         return self.summaries.get(node) if isinstance(node, Call) else None
 
     def _stated(self, node: Node) -> Node | None:
         """The value of a sum that is stated in other terms: ∑ (xᵢ − μ)² is ∑ (xᵢ − x̄)² if both are 3."""
 
-        def normalized(total: Big) -> Node:
+        def normalized(total: Reduction) -> Node:
             body = tree.replace_parts(tree.substitute(total.body, self.values), self.summaries)
             return replace(total, body=worked_out(body))
 
-        if not (self.summaries and isinstance(node, Big)):
+        if not (self.summaries and isinstance(node, Reduction)):
             return None
-        stated = {normalized(key): value for key, value in self.summaries.items() if isinstance(key, Big)}
+        stated = {
+            normalized(key): value for key, value in self.summaries.items() if isinstance(key, Reduction)
+        }
         return stated.get(normalized(node))
 
     def _statistic(self, node: Node) -> Node | None:
@@ -214,12 +216,12 @@ class Numbers:
             return decimal(value)
         if is_array(value) or not self._may_round:
             return None
-        if isinstance(node, Big) and node.high and self.evaluate(node.high) <= _MOST_TERMS:
+        if isinstance(node, Reduction) and node.high and self.evaluate(node.high) <= _MOST_TERMS:
             return None
         self._rounded[node] = value
         return number(as_fraction(value))
 
-    def _term_by_term(self, node: Big, index: str) -> Node:
+    def _term_by_term(self, node: Reduction, index: str) -> Node:
         """A sum that has no plain value is written out, if the data are there."""
         count = rational(self(node.high)) if node.high else None
         lists = {names_in(part)[0] for part in tree.walk(node.body) if isinstance(part, Index)}

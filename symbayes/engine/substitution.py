@@ -4,11 +4,11 @@ from fractions import Fraction
 
 from symbayes.engine.simplifying import simplest, with_numbers_collected
 from symbayes.engine.statistics import Filled, Numbers
-from symbayes.notation import tree
-from symbayes.notation.build import number
-from symbayes.notation.evaluate import Unknown, evaluate
-from symbayes.notation.numbers import is_readable
-from symbayes.notation.tree import Node, names_in
+from symbayes.expr import tree
+from symbayes.expr.build import number
+from symbayes.expr.evaluate import Unknown, evaluate
+from symbayes.expr.numbers import is_readable
+from symbayes.expr.tree import Node, names_in
 from symbayes.plan.substitution import Substitution
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import sympy
 
-from symbayes.notation.symbolic import Expr
+from symbayes.expr.symbolic import Expr
 
 Terms = dict[Expr, Expr]
 """The coefficient of each basis function. What is free of the unknowns has the basis 1."""

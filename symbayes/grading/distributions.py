@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from symbayes.families.catalogue import FAMILIES
-from symbayes.families.family import Family
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.family import Family
+from symbayes.expr.arithmetic import Value, divide, less, minus, plus, real
+from symbayes.expr.evaluate import evaluate
+from symbayes.expr.tree import Dist, Node, Vector, substitute
 from symbayes.grading import typed
 from symbayes.grading.formulas import judge_readings, known_point, readings_of
 from symbayes.grading.labels import role_named
 from symbayes.grading.numbers import is_right, judge_values, number_for
 from symbayes.grading.reading import FAILURES, exact, key_formula, letter_values, numbers_in
 from symbayes.grading.verdict import Status, Unsure, Verdict, review, wrong
-from symbayes.notation.arithmetic import Value, divide, less, minus, plus, real
-from symbayes.notation.evaluate import evaluate
-from symbayes.notation.parser import parse_expression
-from symbayes.notation.tree import Dist, Node, Vector, substitute
-from symbayes.notation.written.lexicon import family_named
+from symbayes.parsing.parser import parse_expression
+from symbayes.parsing.written.lexicon import family_named
 from symbayes.quizzes.key_schema import Part
 
 SPECIAL_CASES = (

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from symbayes.files.output import safe_name
-from symbayes.files.tables import csv_bytes
 from symbayes.grading.marks import CommonMistake, PartMark, StudentMarks
 from symbayes.grading.review import COLUMNS, ReviewRow
+from symbayes.io.output import safe_name
+from symbayes.io.tables import csv_bytes
 
 _STATUS = {
     "right": "Right.",

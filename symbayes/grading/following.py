@@ -6,13 +6,13 @@ from fractions import Fraction
 from itertools import islice, product
 from typing import NamedTuple
 
+from symbayes.expr.arithmetic import Value, close, less, minus, plus
+from symbayes.expr.numbers import rounded
+from symbayes.expr.tree import names_in
 from symbayes.grading.formulas import entries_at
 from symbayes.grading.numbers import is_near
 from symbayes.grading.reading import Point, exact, key_formula, letter_values, number_at
 from symbayes.grading.verdict import NOTES, Status, Verdict
-from symbayes.notation.arithmetic import Value, close, less, minus, plus
-from symbayes.notation.numbers import rounded
-from symbayes.notation.tree import names_in
 from symbayes.quizzes.key_schema import Blank, FollowThrough, Kind, Part
 
 MOST_COMBINATIONS = 64

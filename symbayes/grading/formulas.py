@@ -8,14 +8,14 @@ from fractions import Fraction
 from functools import lru_cache
 from random import Random
 
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, array, close, divide, entries, minus
+from symbayes.expr.evaluate import Evaluator, known_values
+from symbayes.expr.tree import Call, Dist, Name, Node, names_in
 from symbayes.grading import typed
 from symbayes.grading.reading import FAILURES, Point, key_formula, letter_values, trees, unknown_names
 from symbayes.grading.verdict import RIGHT, Status, Unsure, Verdict, review, wrong
 from symbayes.model.reading import read_model
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, array, close, divide, entries, minus
-from symbayes.notation.evaluate import Evaluator, known_values
-from symbayes.notation.tree import Call, Dist, Name, Node, names_in
 from symbayes.quizzes.key_schema import Part
 
 POINTS, FEWEST_POINTS = 8, 3

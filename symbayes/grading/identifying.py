@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from symbayes.errors import InputError
-from symbayes.files.tables import Sheet
-from symbayes.files.titles import heading, headings
+from symbayes.io.tables import Sheet
+from symbayes.io.titles import heading, headings
 from symbayes.quizzes import student_columns as columns
 from symbayes.quizzes.key_schema import Key, Version
 from symbayes.quizzes.paper import plain_id

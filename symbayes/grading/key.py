@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from symbayes.errors import InputError
-from symbayes.files.output import note_input
+from symbayes.io.output import note_input
 from symbayes.quizzes.key_schema import Key
 
 _LARGEST_KEY = 1_000_000_000

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 
+from symbayes.expr.spelling import plain_letters
 from symbayes.grading import typed
 from symbayes.grading.verdict import Unsure
-from symbayes.notation.spelling import plain_letters
 from symbayes.quizzes.key_schema import Blank
 
 LABEL_SPELLINGS = (

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from symbayes.errors import InputError
-from symbayes.files.tables import heading
+from symbayes.expr.numbers import decimal_text
 from symbayes.grading.identifying import Versions
 from symbayes.grading.marking import judge, judge_problem
 from symbayes.grading.responses import Decision, Response
 from symbayes.grading.typed import split_outside_brackets
 from symbayes.grading.verdict import Status, Verdict
-from symbayes.notation.numbers import decimal_text
+from symbayes.io.tables import heading
 from symbayes.quizzes.key_schema import Key, Kind, Part, Problem, Version
 
 _SHIFTED = (

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from symbayes.expr.arithmetic import Value, close, divide, less, minus, plus, times
 from symbayes.grading import labels, typed
 from symbayes.grading.reading import exact, letter_values, numbers_in
 from symbayes.grading.verdict import NOTES, RIGHT, Status, Unsure, Verdict
-from symbayes.notation.arithmetic import Value, close, divide, less, minus, plus, times
 from symbayes.quizzes.key_schema import Kind, Part
 from symbayes.quizzes.units import MEASURES, unit_named
 

@@ -4,10 +4,10 @@ import math
 import re
 from collections.abc import Sequence
 
+from symbayes.expr.arithmetic import close
 from symbayes.grading import typed
 from symbayes.grading.reading import numbers_in
 from symbayes.grading.verdict import RIGHT, Status, Unsure, Verdict, wrong
-from symbayes.notation.arithmetic import close
 from symbayes.quizzes.key_schema import Choice, MessageGoal
 
 _SYNONYMS = {

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 
 from symbayes.errors import InputError, in_prose
-from symbayes.files.tables import Sheet
-from symbayes.files.titles import heading
+from symbayes.io.tables import Sheet
+from symbayes.io.titles import heading
 
 _ANSWER = "response|answer|ans|antwort|réponse|respuesta|resposta|risposta"
 _QUESTION = (

@@ -7,14 +7,14 @@ from fractions import Fraction
 from functools import lru_cache
 
 from symbayes.errors import InputError, Source, SymbayesError
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, Value, array, is_array, mp, real
+from symbayes.expr.build import mul, rational
+from symbayes.expr.evaluate import Unknown, evaluate
+from symbayes.expr.tree import Apply, Ask, Call, Dist, Name, Node, Relation
 from symbayes.grading import typed
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, Value, array, is_array, mp, real
-from symbayes.notation.build import mul, rational
-from symbayes.notation.evaluate import Unknown, evaluate
-from symbayes.notation.parser import parse_expression, parse_model
-from symbayes.notation.tree import Apply, Ask, Call, Dist, Name, Node, Relation
-from symbayes.notation.written.readings import formula_readings
+from symbayes.parsing.parser import parse_expression, parse_model
+from symbayes.parsing.written.readings import formula_readings
 from symbayes.quizzes.key_schema import Kind, Part
 
 Point = Mapping[str, Value]
@@ -97,7 +97,7 @@ def _trees(text: str, names: tuple[str, ...], lists: tuple[str, ...]) -> tuple[N
 
 def unknown_names(node: Node, names: Collection[str]) -> set[str]:
     """Those that are neither among the names, nor the index of a sum."""
-    indices = {part.index.text for part in tree.walk(node) if isinstance(part, tree.Big) and part.index}
+    indices = {part.index.text for part in tree.walk(node) if isinstance(part, tree.Reduction) and part.index}
     return set(tree.names_in(node)) - indices - set(names)
 
 

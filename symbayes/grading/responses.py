@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from symbayes.errors import InputError
-from symbayes.files.tables import Row, Sheet, heading, read_table
 from symbayes.grading.identifying import VERSION_TITLES, identify
 from symbayes.grading.part_titles import part_columns
+from symbayes.io.tables import Row, Sheet, heading, read_table
 from symbayes.quizzes import student_columns
 from symbayes.quizzes.key_schema import Key
 

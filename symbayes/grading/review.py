@@ -14,10 +14,10 @@ from hashlib import sha256
 from pathlib import Path
 
 from symbayes.errors import InputError
-from symbayes.files.tables import heading, read_table
 from symbayes.grading.identifying import Versions
 from symbayes.grading.marks import Doubt, PartMark, StudentMarks, with_decision
 from symbayes.grading.responses import Decision, read_points
+from symbayes.io.tables import heading, read_table
 from symbayes.quizzes.key_schema import Key
 
 COLUMNS = (

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.tree import Node
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.tree import Node
 
 NOTES = {
     "unreadable": "This cannot be read as an answer.",

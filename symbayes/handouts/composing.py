@@ -8,6 +8,7 @@ from typing import Any
 
 from symbayes.derivation import Note
 from symbayes.errors import InputError, Source, Span, SymbayesError
+from symbayes.expr.latex import math
 from symbayes.handouts import displays, questions
 from symbayes.handouts.displays import Desk
 from symbayes.handouts.passages import GAP, Passage
@@ -15,7 +16,6 @@ from symbayes.handouts.reading import Block, Manuscript
 from symbayes.model.problems import model_text, pose
 from symbayes.model.reading import read_model
 from symbayes.model.structure import Problem
-from symbayes.notation.latex import math
 from symbayes.quizzes import drafting
 from symbayes.quizzes.authoring import layout
 from symbayes.quizzes.authoring.bank import Bank, ExerciseFile, Listing, exercise_in, read_exercise_file

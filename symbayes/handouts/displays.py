@@ -9,13 +9,13 @@ from typing import Any
 from symbayes.derivation import Cell, Derivation, Item, Note, Table
 from symbayes.engine.naive_bayes.fitting import Classifier, Factor
 from symbayes.errors import InputError, Source
+from symbayes.expr.latex import latex
+from symbayes.expr.tree import Label, Not
 from symbayes.figures import Figure
 from symbayes.handouts.passages import Passage, to_fill_in, unlabelled
 from symbayes.model.problems import pose, problem_text
 from symbayes.model.reading import read_model
 from symbayes.model.structure import Problem
-from symbayes.notation.latex import latex
-from symbayes.notation.tree import Label, Not
 from symbayes.proving import proved
 from symbayes.quizzes.kinds import displays
 from symbayes.quizzes.kinds.brief import Cue, Symbols

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from symbayes.derivation import Item, Note
+from symbayes.expr.build import relation
+from symbayes.expr.latex import math
+from symbayes.expr.tree import Name, Node
 from symbayes.figures import Branch, Figure, Plot, TreeFigure
-from symbayes.notation.build import relation
-from symbayes.notation.latex import math
-from symbayes.notation.tree import Name, Node
 from symbayes.quizzes.paper import Choice
 
 _MATH_OR_NUMBER = re.compile(r"\$[^$]+\$|\d[\d,.]*\d%?|\d%")

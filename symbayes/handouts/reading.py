@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from symbayes.errors import InputError, Source, Span, did_you_mean
-from symbayes.files.shipped import shipped
-from symbayes.files.text import read_source
+from symbayes.io.shipped import shipped
+from symbayes.io.text import read_source
 from symbayes.quizzes.authoring.entries import Entry, read_entries
 
 _KEYS = ("title", "course", "date", "topics", "paper", "seed", "solutions")
@@ -43,7 +43,7 @@ class Manuscript:
 
 def find_handout(name: str) -> Path:
     """By its path, its name, or a topic that it covers."""
-    built_in = {path.stem: path for path in sorted(shipped("handouts").glob("*.md"))}
+    built_in = {path.stem: path for path in sorted((shipped("templates") / "handouts").glob("*.md"))}
     if name.lower() in built_in:
         return built_in[name.lower()]
     covering = {topic: path for path in built_in.values() for topic in _topics(path)}

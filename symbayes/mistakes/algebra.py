@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symbayes.mistakes.mistake import Line, of_formula
-from symbayes.notation.build import ONE, TWO, add, call, div, factors_of, mul, neg, power, terms_of
-from symbayes.notation.tree import (
+from symbayes.expr.build import ONE, TWO, add, call, div, factors_of, mul, neg, power, terms_of
+from symbayes.expr.tree import (
     Add,
     Ask,
-    Big,
     Call,
     Derivative,
     Dist,
@@ -19,9 +17,11 @@ from symbayes.notation.tree import (
     Node,
     Num,
     Pow,
+    Reduction,
     names_in,
     walk,
 )
+from symbayes.mistakes.mistake import Line, of_formula
 
 Nodes = Iterator[Node]
 
@@ -120,7 +120,7 @@ def log_of_sum_split(node: Node, _: Line) -> Nodes:
     match node:
         case Call("log", (Add(terms),)):
             yield Add(tuple(Neg(_log(t.operand)) if isinstance(t, Neg) else _log(t) for t in terms))
-        case Call("log", (Big("sum", body) as total,)):
+        case Call("log", (Reduction("sum", body) as total,)):
             yield replace(total, body=_log(body))
 
 
@@ -145,7 +145,7 @@ def logs_multiplied(node: Node, _: Line) -> Nodes:
             yield mul(*(mul(f.exponent, _log(f.base)) if isinstance(f, Pow) else _log(f) for f in factors))
         case Call("log", (Div(top, bottom),)):
             yield Div(_log(top), _log(bottom))
-        case Call("log", (Big("prod", body) as product,)):
+        case Call("log", (Reduction("prod", body) as product,)):
             yield replace(product, body=_log(body))
 
 
@@ -185,7 +185,7 @@ def square_of_sum_split(node: Node, _: Line) -> Nodes:
     "A term or factor without the index still appears once for each of the n observations.",
 )
 def constant_counted_once(node: Node, _: Line) -> Nodes:
-    if isinstance(node, Big) and node.index:
+    if isinstance(node, Reduction) and node.index:
         split, join = (terms_of, add) if node.kind == "sum" else (factors_of, mul)
         parts = split(node.body)
         for place, part in enumerate(parts):

@@ -9,18 +9,18 @@ from math import inf, isfinite
 
 from symbayes.answer import Answer
 from symbayes.derivation import Derivation
+from symbayes.distributions.densities import argument_domains
 from symbayes.errors import Refusal
-from symbayes.families.densities import argument_domains
+from symbayes.expr.arithmetic import Undefined, Value, array, as_floats, is_array, mp
+from symbayes.expr.build import number
+from symbayes.expr.evaluate import Evaluator, Unknown, evaluate, known_values
+from symbayes.expr.literals import exact_node, rounded_node
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Dist, Div, Name, Node, Vector, names_in, rebuilt, substitute
 from symbayes.mistakes.mistake import Mistake
 from symbayes.mistakes.related import Plan, Related, Slot, plan_for
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model, Problem, Query
-from symbayes.notation.arithmetic import Undefined, Value, array, as_floats, is_array, mp
-from symbayes.notation.build import number
-from symbayes.notation.evaluate import Evaluator, Unknown, evaluate, known_values
-from symbayes.notation.literals import exact_node, rounded_node
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Dist, Div, Name, Node, Vector, names_in, rebuilt, substitute
 
 _SAME_DIGITS = 10
 
@@ -214,9 +214,9 @@ def _simplest(node: Node) -> tuple[Node, object]:
     """The shorter of the formula and its factored form, and a value that equal formulas share."""
     import sympy
 
-    from symbayes.notation.attempts import attempt
-    from symbayes.notation.symbolic import to_sympy
-    from symbayes.notation.tidy import from_sympy
+    from symbayes.expr.attempts import attempt
+    from symbayes.expr.symbolic import to_sympy
+    from symbayes.expr.tidy import from_sympy
 
     if isinstance(node, Dist | Vector):
         parts = {part: _simplest(part) for part in (node.args if isinstance(node, Dist) else node.items)}

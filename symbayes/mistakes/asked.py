@@ -4,10 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from symbayes.model.problems import ancestors
-from symbayes.model.structure import Model, Variable
-from symbayes.notation.build import ONE, ZERO, div, mul, number, rational, relation, sub
-from symbayes.notation.tree import (
+from symbayes.expr.build import ONE, ZERO, div, mul, number, rational, relation, sub
+from symbayes.expr.tree import (
     And,
     Ask,
     Dist,
@@ -21,6 +19,8 @@ from symbayes.notation.tree import (
     Weighted,
     names_in,
 )
+from symbayes.model.problems import ancestors
+from symbayes.model.structure import Model, Variable
 
 _MOST_HYPOTHESES = 8
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import chain
 
 from symbayes.derivation import Step
+from symbayes.expr.tree import Ask, Derivative, Node, children, names_in, rebuilt, replace_parts, walk
 from symbayes.mistakes import algebra, estimates, maxima, probabilities  # noqa: F401 (they register rules)
 from symbayes.mistakes.asked import Asked
 from symbayes.mistakes.mistake import FORMULA_RULES, QUANTITY_RULES, FormulaRule, Line, Mistake
-from symbayes.notation.tree import Ask, Derivative, Node, children, names_in, rebuilt, replace_parts, walk
 
 MISTAKES = {mistake.name: mistake for mistake, _ in chain(*QUANTITY_RULES.values(), FORMULA_RULES)}
 

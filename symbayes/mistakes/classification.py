@@ -7,10 +7,10 @@ from symbayes.answer import numeric_answer
 from symbayes.engine.naive_bayes.examples import Point
 from symbayes.engine.naive_bayes.fitting import Classifier, Factor
 from symbayes.engine.naive_bayes.scores import likelihood
+from symbayes.expr.arithmetic import Value, divide, times, total
+from symbayes.expr.tree import Not
 from symbayes.mistakes.answers import Wrong
 from symbayes.mistakes.catalogue import MISTAKES
-from symbayes.notation.arithmetic import Value, divide, times, total
-from symbayes.notation.tree import Not
 
 
 def wrong_posteriors(classifier: Classifier, point: Point, label: str) -> Iterator[Wrong]:

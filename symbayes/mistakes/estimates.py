@@ -2,12 +2,9 @@
 
 from collections.abc import Iterator
 
-from symbayes.families.catalogue import FAMILIES
-from symbayes.mistakes.asked import Asked, observation
-from symbayes.mistakes.maxima import CHANCES, changed
-from symbayes.mistakes.mistake import of_quantity
-from symbayes.notation.build import ONE, TWO, add, call, div, mul, number, power, rational, relation, sub
-from symbayes.notation.tree import (
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.expr.build import ONE, TWO, add, call, div, mul, number, power, rational, relation, sub
+from symbayes.expr.tree import (
     Ask,
     Dist,
     Name,
@@ -17,6 +14,9 @@ from symbayes.notation.tree import (
     replace_parts,
     substitute,
 )
+from symbayes.mistakes.asked import Asked, observation
+from symbayes.mistakes.maxima import CHANCES, changed
+from symbayes.mistakes.mistake import of_quantity
 
 Nodes = Iterator[Node]
 

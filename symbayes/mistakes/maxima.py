@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from symbayes.mistakes.asked import Asked
-from symbayes.mistakes.mistake import of_quantity
-from symbayes.notation.build import ONE, TWO, call, div, mul, number, power, sub
-from symbayes.notation.tree import (
+from symbayes.expr.build import ONE, TWO, call, div, mul, number, power, sub
+from symbayes.expr.tree import (
     Call,
     Dist,
     Index,
@@ -13,6 +11,8 @@ from symbayes.notation.tree import (
     Node,
     Vector,
 )
+from symbayes.mistakes.asked import Asked
+from symbayes.mistakes.mistake import of_quantity
 
 Nodes = Iterator[Node]
 

@@ -6,8 +6,8 @@ To add one, write a function under one of the decorators here. It yields nothing
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
+from symbayes.expr.tree import Node, names_in
 from symbayes.mistakes.asked import Asked
-from symbayes.notation.tree import Node, names_in
 
 
 @dataclass(frozen=True)

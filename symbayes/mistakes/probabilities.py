@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from symbayes.families.catalogue import FAMILIES
-from symbayes.families.densities import density_of
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.densities import density_of
+from symbayes.expr.build import ONE, ZERO, add, call, div, mul, neg, number, relation, sub
+from symbayes.expr.tree import And, Dist, Name, Node, Vector, substitute
 from symbayes.mistakes.asked import Asked, observation, opposite, outcomes_of
 from symbayes.mistakes.mistake import of_quantity
-from symbayes.notation.build import ONE, ZERO, add, call, div, mul, neg, number, relation, sub
-from symbayes.notation.tree import And, Dist, Name, Node, Vector, substitute
 
 Nodes = Iterator[Node]
 

@@ -7,15 +7,8 @@ from functools import cached_property, lru_cache
 from symbayes import limits
 from symbayes.answer import Answer
 from symbayes.errors import InputError, Refusal
-from symbayes.mistakes.asked import Asked
-from symbayes.mistakes.catalogue import everywhere, misreadings
-from symbayes.mistakes.mistake import MODEL_RULES, QUANTITY_RULES, Line, Mistake
-from symbayes.model.expanding import expanded
-from symbayes.model.problems import pose, relevant
-from symbayes.model.queries import query_from
-from symbayes.model.structure import Model, Query
-from symbayes.notation.build import relation
-from symbayes.notation.tree import (
+from symbayes.expr.build import relation
+from symbayes.expr.tree import (
     And,
     Ask,
     Dist,
@@ -28,6 +21,13 @@ from symbayes.notation.tree import (
     names_in,
     rebuilt,
 )
+from symbayes.mistakes.asked import Asked
+from symbayes.mistakes.catalogue import everywhere, misreadings
+from symbayes.mistakes.mistake import MODEL_RULES, QUANTITY_RULES, Line, Mistake
+from symbayes.model.expanding import expanded
+from symbayes.model.problems import pose, relevant
+from symbayes.model.queries import query_from
+from symbayes.model.structure import Model, Query
 from symbayes.solving import Solver
 
 _SECONDS_IN_SYMBOLS = 3.0

@@ -7,12 +7,12 @@ from itertools import pairwise
 from typing import Literal
 
 from symbayes.errors import InputError, did_you_mean
+from symbayes.expr.build import number, rational
+from symbayes.expr.names import lettered
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Add, Index, Mul, Name, Node, Num, Relation, Vector
 from symbayes.model.structure import Scope, Type
 from symbayes.model.value_types import is_random, type_of
-from symbayes.notation.build import number, rational
-from symbayes.notation.names import lettered
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Add, Index, Mul, Name, Node, Num, Relation, Vector
 
 Place = Literal["declaration", "target", "given"]
 """Where a comparison stands: in the model, or before or after the bar of a query."""

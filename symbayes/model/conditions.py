@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbayes.errors import InputError
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, rational
+from symbayes.expr.plain import source
+from symbayes.expr.tree import And, Keyword, Name, Node, Not, Or, Range, Relation, Vector
 from symbayes.model.expanding import TRUTHS
 from symbayes.model.structure import Scope
 from symbayes.model.value_types import is_random, type_of
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, rational
-from symbayes.notation.plain import source
-from symbayes.notation.tree import And, Keyword, Name, Node, Not, Or, Range, Relation, Vector
 
 _OR_BEYOND = {
     **dict.fromkeys(["more", "greater", "higher", "above", "over"], ">="),

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from symbayes.errors import InputError
+from symbayes.expr.tree import Index, Name, Node, substitute, walk
 from symbayes.model.structure import Variable
-from symbayes.notation.tree import Index, Name, Node, substitute, walk
 
 
 def indexed_by(node: Node, index: str) -> set[str]:

@@ -4,19 +4,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from symbayes.distributions.domains import REAL, Domain
 from symbayes.errors import InputError
-from symbayes.families.domains import REAL, Domain
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, rational, terms_of
+from symbayes.expr.names import LETTERS, lettered
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Ask, Dist, Index, Name, Node, Relation, Vector, Weighted, names_in
 from symbayes.model import distributions
 from symbayes.model.comparisons import check_no_dash
 from symbayes.model.ranges import demands
 from symbayes.model.structure import Scope, Type
 from symbayes.model.typechecking import TypeChecker, check_number, checked_query
 from symbayes.model.value_types import is_random, is_zero_or_one, type_of, type_of_draw
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, rational, terms_of
-from symbayes.notation.names import LETTERS, lettered
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Ask, Dist, Index, Name, Node, Relation, Vector, Weighted, names_in
 
 _SHAPES = ("one number", "a list", "a matrix")
 _NOISE = re.compile(r"(?i)noise|error|eps(ilon)?")

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
+from symbayes.distributions.catalogue import FAMILIES
 from symbayes.errors import InputError, in_prose
-from symbayes.families.catalogue import FAMILIES
+from symbayes.expr import tree
+from symbayes.expr.names import LETTERS, lettered
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Ask, Dist, names_in
 from symbayes.model.problems import ancestors
 from symbayes.model.structure import ABOUT_LIKELIHOOD, Model, Query, Variable
-from symbayes.notation import tree
-from symbayes.notation.names import LETTERS, lettered
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Ask, Dist, names_in
 
 _ABOUT_A_PARAMETER = ("posterior", "map", "interval")
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+from symbayes.distributions.catalogue import FAMILIES, FORMS
+from symbayes.distributions.densities import support_of
+from symbayes.distributions.domains import MINUS_INFINITY
+from symbayes.distributions.family import Family
 from symbayes.errors import InputError, Span, did_you_mean
-from symbayes.families.catalogue import FAMILIES, FORMS
-from symbayes.families.densities import support_of
-from symbayes.families.domains import MINUS_INFINITY
-from symbayes.families.family import Family
-from symbayes.notation import tree
-from symbayes.notation.build import INFINITY, ONE, TWO, ZERO, add, rational, relation
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Dist, IfElse, Keyword, Name, Node, Vector, Weighted
+from symbayes.expr import tree
+from symbayes.expr.build import INFINITY, ONE, TWO, ZERO, add, rational, relation
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Dist, IfElse, Keyword, Name, Node, Vector, Weighted
 
 SHORT_NAMES = {
     "Normal": "n norm gaussian gauss",

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, ZERO
+from symbayes.expr.tree import Call, Index, Label, Name, Node, Relation
 from symbayes.model.structure import Model
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, ZERO
-from symbayes.notation.tree import Call, Index, Label, Name, Node, Relation
 
 TRUTHS = {"yes": ONE, "true": ONE, "no": ZERO, "false": ZERO}
 

@@ -4,19 +4,19 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import product
 
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.domains import PROBABILITY
 from symbayes.errors import InputError, Span, in_prose
-from symbayes.families.catalogue import FAMILIES
-from symbayes.families.domains import PROBABILITY
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, TWO, rational
+from symbayes.expr.names import LETTERS, lettered
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Ask, Constant, Dist, Index, Name, Node, Relation, Statement, names_in
 from symbayes.model.dependence import symbols_behind, valueless
 from symbayes.model.distributions import family_called, outcomes_listed
 from symbayes.model.expanding import TRUTHS
 from symbayes.model.ranges import distributions_in
 from symbayes.model.structure import ABOUT_LIKELIHOOD, Model, Query
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, TWO, rational
-from symbayes.notation.names import LETTERS, lettered
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Ask, Constant, Dist, Index, Name, Node, Relation, Statement, names_in
 
 _STATISTICS = ("mean", "average", "median", "mode", "sd", "variance")
 _SHORTEST_WORD = 4

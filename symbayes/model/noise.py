@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from symbayes.families.catalogue import FAMILIES
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.expr import tree
+from symbayes.expr.build import add, relation, terms_of
+from symbayes.expr.tree import Ask, Dist, Index, Name, Node, Relation, names_in
 from symbayes.model.distributions import standardized
-from symbayes.notation import tree
-from symbayes.notation.build import add, relation, terms_of
-from symbayes.notation.tree import Ask, Dist, Index, Name, Node, Relation, names_in
 
 
 def with_observed_formulas(lines: Sequence[Node], others: Sequence[Node]) -> tuple[list[Node], list[Node]]:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.family import Family, OtherReading
 from symbayes.errors import InputError
-from symbayes.families.catalogue import FAMILIES
-from symbayes.families.family import Family, OtherReading
+from symbayes.expr import tree
+from symbayes.expr.build import rational, terms_of
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Dist, Name, Node
 from symbayes.model.distributions import as_keyword, family_called, standardized
-from symbayes.notation import tree
-from symbayes.notation.build import rational, terms_of
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Dist, Name, Node
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SQUARED = re.compile(r"(?i)(sigma|sig|s|sd|tau)(?:_?[0xy])?2(?![0-9])|sigma_?0_2|sq(r|uared?)?(?![a-z])")

@@ -7,18 +7,18 @@ from random import Random
 
 import numpy as np
 
+from symbayes.distributions.densities import choice_outcomes, density_of, requirement_of, support_of
+from symbayes.distributions.domains import REAL, Domain
 from symbayes.errors import InputError, Refusal
-from symbayes.families.densities import choice_outcomes, density_of, requirement_of, support_of
-from symbayes.families.domains import REAL, Domain
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, Value, array, divide, is_array, minus, mp, real, total
+from symbayes.expr.evaluate import Evaluator, known_values
+from symbayes.expr.numbers import as_fraction
+from symbayes.expr.tree import Call, Dist, Name, Node, names_in
 from symbayes.model.ranges import demands, distributions_in, domain_of
 from symbayes.model.shapes import WIDTH, axes_of, highest_entry, stated_width
 from symbayes.model.structure import Model, Variable
 from symbayes.model.witnesses import sample_in, witness
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, Value, array, divide, is_array, minus, mp, real, total
-from symbayes.notation.evaluate import Evaluator, known_values
-from symbayes.notation.numbers import as_fraction
-from symbayes.notation.tree import Call, Dist, Name, Node, names_in
 
 _POINT = Name("(point)")
 _ATTEMPTS = 400

@@ -6,14 +6,14 @@ from functools import lru_cache
 
 from symbayes import limits
 from symbayes.errors import InputError, Refusal
+from symbayes.expr import tree
+from symbayes.expr.build import number, rational, relation
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Call, Index, Name, Node, Vector, names_in
 from symbayes.model.counting import indexed_by
 from symbayes.model.expanding import resolved
 from symbayes.model.structure import Model, Problem, Query
 from symbayes.model.validation import validate
-from symbayes.notation import tree
-from symbayes.notation.build import number, rational, relation
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Call, Index, Name, Node, Vector, names_in
 
 
 def pose(

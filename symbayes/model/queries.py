@@ -4,6 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from symbayes.errors import InputError, Source, did_you_mean
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, ZERO, rational
+from symbayes.expr.plain import source as as_source
+from symbayes.expr.tree import Ask, Call, Index, Name, Node, Relation, Statement, Vector, names_in
 from symbayes.model.dependence import check_data_reach
 from symbayes.model.expanding import expanded
 from symbayes.model.names import check_query_names
@@ -11,11 +15,7 @@ from symbayes.model.ranges import domain_of
 from symbayes.model.structure import ABOUT_EVENTS as ABOUT_EVENTS
 from symbayes.model.structure import SUMMARIES, Model, Query
 from symbayes.model.typechecking import checked_query
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, ZERO, rational
-from symbayes.notation.parser import parse_model
-from symbayes.notation.plain import source as as_source
-from symbayes.notation.tree import Ask, Call, Index, Name, Node, Relation, Statement, Vector, names_in
+from symbayes.parsing.parser import parse_model
 
 METHODS = ("formula", "odds", "tree", "table")
 _FUNCTIONS = ("likelihood", "log_likelihood", "loss")

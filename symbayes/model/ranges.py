@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import lru_cache, reduce
 from itertools import pairwise
 
-from symbayes.families.densities import argument_domains, requirement_of, support_of
-from symbayes.families.domains import COUNT, MINUS_INFINITY, POSITIVE, PROBABILITY, REAL, Domain
+from symbayes.distributions.densities import argument_domains, requirement_of, support_of
+from symbayes.distributions.domains import COUNT, MINUS_INFINITY, POSITIVE, PROBABILITY, REAL, Domain
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, real
+from symbayes.expr.build import INFINITY, ONE, ZERO, rational
+from symbayes.expr.evaluate import evaluate
+from symbayes.expr.tree import Dist, Index, Name, Node, names_in
 from symbayes.model.structure import Model
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, real
-from symbayes.notation.build import INFINITY, ONE, ZERO, rational
-from symbayes.notation.evaluate import evaluate
-from symbayes.notation.tree import Dist, Index, Name, Node, names_in
 
 
 def distributions_in(model: Model) -> Iterator[Dist]:
@@ -177,8 +177,8 @@ def _solved(name: str, argument: Node, domain: Domain, so_far: Domain) -> list[D
     import sympy
     from sympy.solvers.inequalities import reduce_rational_inequalities
 
-    from symbayes.notation.symbolic import to_sympy
-    from symbayes.notation.tidy import from_sympy
+    from symbayes.expr.symbolic import to_sympy
+    from symbayes.expr.tidy import from_sympy
 
     if not all(isinstance(part, _RATIONAL) for part in tree.walk(argument)):
         return []

@@ -7,6 +7,10 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import cycle, islice
 
 from symbayes.errors import InputError, Refusal, Source
+from symbayes.expr import tree
+from symbayes.expr.build import TWO
+from symbayes.expr.plain import source as as_source
+from symbayes.expr.tree import Ask, Dist, Index, Name, Node, Relation, Statement, Vector, names_in
 from symbayes.model import counting, distributions
 from symbayes.model.declarations import checked_declarations
 from symbayes.model.dependence import check_assumption, check_data_reach
@@ -18,12 +22,8 @@ from symbayes.model.queries import query_from, usual_queries
 from symbayes.model.structure import Model, Scope, Variable
 from symbayes.model.sums import check_sums
 from symbayes.model.typechecking import checked_assumption, checked_query, solved_for_root
-from symbayes.notation import tree
-from symbayes.notation.build import TWO
-from symbayes.notation.parser import parse_model
-from symbayes.notation.plain import source as as_source
-from symbayes.notation.reach import check_fractional_powers
-from symbayes.notation.tree import Ask, Dist, Index, Name, Node, Relation, Statement, Vector, names_in
+from symbayes.parsing.parser import parse_model
+from symbayes.parsing.reach import check_fractional_powers
 
 MOST_STATEMENTS = 2_000
 _DEEPEST = 150

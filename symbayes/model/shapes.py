@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.tree import Call, Index, Name, Node, names_in
 from symbayes.model.ranges import demands, distributions_in, domain_of
 from symbayes.model.structure import Model
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.tree import Call, Index, Name, Node, names_in
 
 WIDTH = "(width)"
 """Stands for the length of the vectors that no index ranges over."""

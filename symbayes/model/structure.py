@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Literal
 
 from symbayes.errors import Source
-from symbayes.notation.tree import Ask, Call, Node
+from symbayes.expr.tree import Ask, Call, Node
 
 ABOUT_EVENTS = ("P", "odds", "log_odds", "bayes_factor", "decide")
 SUMMARIES = ("sum", "mean", "max", "min", "prod", "median")

@@ -1,9 +1,9 @@
 """Sums that everyday speech reads otherwise than algebra does: die + die, and 100 + 10%."""
 
 from symbayes.errors import InputError
+from symbayes.expr import tree
+from symbayes.expr.tree import Name, Node, Num
 from symbayes.model.structure import Model
-from symbayes.notation import tree
-from symbayes.notation.tree import Name, Node, Num
 
 
 def check_sums(model: Model, formula: Node) -> None:

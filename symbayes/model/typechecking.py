@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import isqrt
 
+from symbayes.distributions.catalogue import FAMILIES
 from symbayes.errors import InputError
-from symbayes.families.catalogue import FAMILIES
+from symbayes.expr import tree
+from symbayes.expr.build import TWO, call, number, rational
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Ask, Dist, Index, Keyword, Name, Node, Relation, Vector, names_in
 from symbayes.model import distributions
 from symbayes.model.comparisons import Place, check_comparison
 from symbayes.model.conditions import check_no_stray_value, keyword_as_condition, written_out
 from symbayes.model.structure import ABOUT_EVENTS, SUMMARIES, Scope
 from symbayes.model.value_types import is_zero_or_one, type_of
-from symbayes.notation import tree
-from symbayes.notation.build import TWO, call, number, rational
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Ask, Dist, Index, Keyword, Name, Node, Relation, Vector, names_in
 
 _NO_COMMAS = re.compile(r"[-+−]?[0-9.]+(\s+[-+−][0-9.]+)+|[¼-¾⅐-⅞](\s+[¼-¾⅐-⅞])+")
 _REPEATED = re.compile(r"[0-9.]+ ?([xX×] ?[0-9]+|\([0-9]+\))")

@@ -7,18 +7,18 @@ from fractions import Fraction
 from functools import lru_cache
 from random import Random
 
+from symbayes.distributions.densities import choice_outcomes, density_of, requirement_of, support_of
+from symbayes.distributions.domains import Domain
 from symbayes.errors import InputError, Refusal, in_prose
-from symbayes.families.densities import choice_outcomes, density_of, requirement_of, support_of
-from symbayes.families.domains import Domain
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, Value, close, is_array, less, real
+from symbayes.expr.build import ONE, ZERO
+from symbayes.expr.evaluate import Evaluator, Unknown, known_values
+from symbayes.expr.numbers import decimal
+from symbayes.expr.plain import source, unicode
+from symbayes.expr.tree import Dist, Node, names_in
 from symbayes.model.ranges import demands, distributions_in, domain_of, prior_range
 from symbayes.model.structure import Model, Problem, Variable
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, Value, close, is_array, less, real
-from symbayes.notation.build import ONE, ZERO
-from symbayes.notation.evaluate import Evaluator, Unknown, known_values
-from symbayes.notation.numbers import decimal
-from symbayes.notation.plain import source, unicode
-from symbayes.notation.tree import Dist, Node, names_in
 
 _LARGEST = 10**100
 _AREA_ERROR = 1e-4

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 
-from symbayes.families.densities import support_of
+from symbayes.distributions.densities import support_of
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, rational
+from symbayes.expr.tree import Dist, Node
 from symbayes.model.distributions import outcomes_listed
 from symbayes.model.expanding import TRUTHS
 from symbayes.model.structure import Scope, Type
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, rational
-from symbayes.notation.tree import Dist, Node
 
 UNKNOWN = Type("unknown", axes=None, discrete=False)
 TRUTH = Type("truth", outcomes=(Fraction(0), Fraction(1)))

@@ -8,16 +8,16 @@ from random import Random
 
 import numpy as np
 
+from symbayes.distributions.densities import support_of
 from symbayes.errors import Refusal
-from symbayes.families.densities import support_of
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, Value, close, is_whole, mp, real
+from symbayes.expr.evaluate import Evaluator, Unknown
+from symbayes.expr.numbers import as_fraction
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Call, Dist, Name, names_in
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, Value, close, is_whole, mp, real
-from symbayes.notation.evaluate import Evaluator, Unknown
-from symbayes.notation.numbers import as_fraction
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Call, Dist, Name, names_in
 
 MOST_DRAWS = 2_000_000
 _VARIED = 6

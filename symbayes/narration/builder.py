@@ -7,14 +7,14 @@ from typing import Any, TypeVar
 
 from symbayes.answer import Answer
 from symbayes.derivation import Item, Note, Role, Step
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, is_array, mp, real
+from symbayes.expr.build import number
+from symbayes.expr.latex import latex
+from symbayes.expr.literals import exact_node, rounded_node
+from symbayes.expr.numbers import approximation, decimal, is_readable, places_needed
+from symbayes.expr.tree import Node
 from symbayes.model.structure import Problem
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, is_array, mp, real
-from symbayes.notation.build import number
-from symbayes.notation.latex import latex
-from symbayes.notation.literals import exact_node, rounded_node
-from symbayes.notation.numbers import approximation, decimal, is_readable, places_needed
-from symbayes.notation.tree import Node
 from symbayes.plan.rule import InGeneral, Rule
 
 R = TypeVar("R", bound=Rule)

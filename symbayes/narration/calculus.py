@@ -1,8 +1,8 @@
 """Telling the limit or the derivative of another query's result."""
 
 from symbayes.errors import in_prose
+from symbayes.expr.latex import math
 from symbayes.narration.builder import DerivationBuilder, tells
-from symbayes.notation.latex import math
 from symbayes.plan import calculus as rules
 
 

@@ -1,8 +1,8 @@
 """Telling the proofs of identities."""
 
 from symbayes.derivation import Role
+from symbayes.expr.latex import math
 from symbayes.narration.builder import DerivationBuilder, tells
-from symbayes.notation.latex import math
 from symbayes.plan.identities import ExpectedSaving, Identity, Law, Rewrite, UpdateInOrder
 
 _REASONS = {

@@ -1,6 +1,6 @@
 """Saying how an integral was done."""
 
-from symbayes.notation.latex import math
+from symbayes.expr.latex import math
 from symbayes.plan import integration as rules
 
 _PHRASES = {

@@ -1,8 +1,8 @@
 """Introducing the letters that stand for a model's numbers."""
 
 from symbayes.derivation import Role
+from symbayes.expr.latex import math
 from symbayes.narration.builder import DerivationBuilder, tells
-from symbayes.notation.latex import math
 from symbayes.plan.letters import NameArgument
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from symbayes.derivation import Derivation, Item, Note, Step
+from symbayes.expr.latex import math
+from symbayes.expr.tree import Name, names_in
 from symbayes.model.structure import Problem
 from symbayes.narration.builder import DerivationBuilder, GeneralItems
-from symbayes.notation.latex import math
-from symbayes.notation.tree import Name, names_in
 from symbayes.plan.rule import Solution
 
 

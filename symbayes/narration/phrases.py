@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from symbayes.errors import in_prose
+from symbayes.expr.build import relation
+from symbayes.expr.latex import latex, math
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Node, Vector
 from symbayes.model.structure import Problem
-from symbayes.notation.build import relation
-from symbayes.notation.latex import latex, math
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Node, Vector
 
 _LONGEST_LIST = 12
 

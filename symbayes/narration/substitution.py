@@ -4,14 +4,14 @@ from fractions import Fraction
 
 from symbayes.derivation import Role
 from symbayes.errors import in_prose
+from symbayes.expr.arithmetic import is_infinite
+from symbayes.expr.build import relation
+from symbayes.expr.latex import latex, math
+from symbayes.expr.literals import rounded_node
+from symbayes.expr.numbers import approximation
+from symbayes.expr.tree import Name, Node, Num, names_in
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.phrases import listing
-from symbayes.notation.arithmetic import is_infinite
-from symbayes.notation.build import relation
-from symbayes.notation.latex import latex, math
-from symbayes.notation.literals import rounded_node
-from symbayes.notation.numbers import approximation
-from symbayes.notation.tree import Name, Node, Num, names_in
 from symbayes.plan.substitution import Inputs, Substitution
 
 

@@ -1,6 +1,6 @@
 """The limit, the derivative or one value of another query's result."""
 
-from symbayes.notation.tree import Derivative, Limit, Name, Node
+from symbayes.expr.tree import Derivative, Limit, Name, Node
 from symbayes.plan.rule import Milestone, Rule
 
 

@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from symbayes.notation.tree import Node
+from symbayes.expr.tree import Node
 from symbayes.plan.rule import Rule
 
 

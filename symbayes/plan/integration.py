@@ -1,6 +1,6 @@
 """How an integral was done. These rules are told as the reason of a step, and have no step of their own."""
 
-from symbayes.notation.tree import Node
+from symbayes.expr.tree import Node
 from symbayes.plan.rule import Rule
 
 

@@ -1,6 +1,6 @@
 """Letters that stand for a model's numbers while it is worked in symbols."""
 
-from symbayes.notation.tree import Name, Node
+from symbayes.expr.tree import Name, Node
 from symbayes.plan.rule import Rule
 
 

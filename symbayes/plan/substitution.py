@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.tree import Node
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.tree import Node
 from symbayes.plan.rule import Milestone, Rule
 
 

@@ -6,14 +6,14 @@ from functools import lru_cache
 from typing import TypedDict
 
 from symbayes.derivation import Item
-from symbayes.families.catalogue import FAMILIES
-from symbayes.families.densities import argument_domains
-from symbayes.families.domains import NOT_NEGATIVE, PROBABILITY, REAL, Domain
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.densities import argument_domains
+from symbayes.distributions.domains import NOT_NEGATIVE, PROBABILITY, REAL, Domain
+from symbayes.expr.build import rational
+from symbayes.expr.names import lettered
+from symbayes.expr.tree import Dist, Mul, Name, Node, Num, Vector, names_in
 from symbayes.model.ranges import distributions_in, domain_of
 from symbayes.model.structure import Model
-from symbayes.notation.build import rational
-from symbayes.notation.names import lettered
-from symbayes.notation.tree import Dist, Mul, Name, Node, Num, Vector, names_in
 from symbayes.quizzes.following.links import follow_through
 from symbayes.quizzes.key_schema import FollowThrough, Kind, Values
 from symbayes.quizzes.kinds.brief import Brief

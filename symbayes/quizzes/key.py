@@ -10,9 +10,9 @@ from string import ascii_lowercase
 from typing import cast
 
 from symbayes.answer import for_json
-from symbayes.files.tables import csv_bytes
-from symbayes.notation.plain import exact_text, source
-from symbayes.notation.tree import Node, Vector
+from symbayes.expr.plain import exact_text, source
+from symbayes.expr.tree import Node, Vector
+from symbayes.io.tables import csv_bytes
 from symbayes.quizzes import key_schema as schema
 from symbayes.quizzes.paper import Part, Question, Quiz, Student, Version
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from symbayes.answer import Answer
 from symbayes.derivation import Cell, Item, Table
+from symbayes.expr.tree import Node
 from symbayes.figures import Figure
-from symbayes.notation.tree import Node
 from symbayes.quizzes.key_schema import FollowThrough, Kind, MessageGoal, Values
 
 # Said whatever the answer's family, so as not to give that away.

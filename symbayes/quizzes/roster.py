@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from symbayes.errors import InputError
-from symbayes.files.tables import Row, Sheet, read_table
-from symbayes.files.titles import heading, headings, words_of
+from symbayes.io.tables import Row, Sheet, read_table
+from symbayes.io.titles import heading, headings, words_of
 from symbayes.quizzes import student_columns as columns
 from symbayes.quizzes.paper import Student, plain_id
 

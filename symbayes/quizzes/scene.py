@@ -8,14 +8,14 @@ from functools import cached_property, lru_cache
 from symbayes.answer import Answer
 from symbayes.derivation import Derivation
 from symbayes.errors import InputError, Source, Span, did_you_mean
+from symbayes.expr.build import relation
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Ask, Name, Node, Relation, names_in, substitute
 from symbayes.model.problems import model_text, pose, query_text
 from symbayes.model.queries import read_query
 from symbayes.model.reading import read_model
 from symbayes.model.structure import Model, Problem, Query
-from symbayes.notation.build import relation
-from symbayes.notation.parser import parse_expression
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Ask, Name, Node, Relation, names_in, substitute
+from symbayes.parsing.parser import parse_expression
 from symbayes.quizzes.authoring.exercise import Exercise
 from symbayes.quizzes.authoring.template import template
 from symbayes.quizzes.values import Value, is_numeric, node_of

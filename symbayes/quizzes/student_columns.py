@@ -2,8 +2,8 @@
 
 import re
 
-from symbayes.files.tables import Row, Sheet
-from symbayes.files.titles import heading, headings, words_of
+from symbayes.io.tables import Row, Sheet
+from symbayes.io.titles import heading, headings, words_of
 
 STUDENT_NUMBERS = headings(
     "student id,id number,student number,student no,student id number,sis user id,sis id,org defined id,sid,"

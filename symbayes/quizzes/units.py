@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from symbayes.derivation import Item, Note, Table
-from symbayes.notation.spelling import words
+from symbayes.expr.spelling import words
 
 _BY_DIMENSION = {
     "time": "millisecond ms msec, second s sec, minute min, hour h hr, day d, week wk, month mo, year y yr",

@@ -11,8 +11,8 @@ from functools import partial, total_ordering
 from typing import Any
 
 from symbayes.errors import InputError, in_prose
-from symbayes.notation.numbers import decimal_text, places_needed
-from symbayes.notation.tree import Div, Label, Neg, Node, Num, Vector
+from symbayes.expr.numbers import decimal_text, places_needed
+from symbayes.expr.tree import Div, Label, Neg, Node, Num, Vector
 
 MOST_DIGITS = 300
 _LARGEST = 10**MOST_DIGITS

@@ -5,14 +5,14 @@ from math import isinf
 
 from symbayes.answer import Answer, Numeric
 from symbayes.derivation import Derivation, Item, Note, Role, Step
+from symbayes.distributions.catalogue import FAMILIES, FORMS
 from symbayes.errors import in_prose
-from symbayes.families.catalogue import FAMILIES, FORMS
+from symbayes.expr import tree
+from symbayes.expr.build import neg, rational, relation
+from symbayes.expr.latex import latex, math
+from symbayes.expr.numbers import approximation, decimal, is_readable, places_needed
+from symbayes.expr.tree import Node, Vector
 from symbayes.model.structure import Model
-from symbayes.notation import tree
-from symbayes.notation.build import neg, rational, relation
-from symbayes.notation.latex import latex, math
-from symbayes.notation.numbers import approximation, decimal, is_readable, places_needed
-from symbayes.notation.tree import Node, Vector
 from symbayes.render.prose import escaped
 
 _LONGEST_LIST = 12

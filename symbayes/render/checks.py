@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from symbayes.checker.verdicts import Checked, Judgement, Verdict
 from symbayes.errors import InputError
-from symbayes.notation.latex import latex
-from symbayes.notation.plain import unicode, unicode_relation
-from symbayes.notation.tree import Node, Relation
+from symbayes.expr.latex import latex
+from symbayes.expr.plain import unicode, unicode_relation
+from symbayes.expr.tree import Node, Relation
 from symbayes.render.prose import printable
 
 if TYPE_CHECKING:

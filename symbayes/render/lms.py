@@ -14,9 +14,9 @@ from typing import ClassVar
 from markupsafe import Markup, escape
 
 from symbayes.derivation import Note
+from symbayes.expr.latex import math as in_math
+from symbayes.expr.tree import Dist
 from symbayes.figures import Figure
-from symbayes.notation.latex import math as in_math
-from symbayes.notation.tree import Dist
 from symbayes.quizzes.key_schema import Kind, MessageGoal
 from symbayes.quizzes.kinds.options import shuffled
 from symbayes.quizzes.paper import Choice, Part, Question, Version

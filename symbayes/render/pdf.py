@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Protocol
 
 from symbayes.errors import InputError, did_you_mean
-from symbayes.files.output import note_input
+from symbayes.io.output import note_input
 from symbayes.render.formats import tex_letters
 from symbayes.render.math.typst import quoted
 

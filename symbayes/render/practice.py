@@ -6,12 +6,12 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from symbayes.families.catalogue import FAMILIES
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.expr.arithmetic import as_floats
+from symbayes.expr.spelling import FUNCTION_SPELLINGS, GREEK
 from symbayes.grading import distributions, following, formulas, labels, numbers, typed
 from symbayes.grading.verdict import NOTES
-from symbayes.notation.arithmetic import as_floats
-from symbayes.notation.spelling import FUNCTION_SPELLINGS, GREEK
-from symbayes.notation.written.lexicon import FAMILY_BY_SPELLING
+from symbayes.parsing.written.lexicon import FAMILY_BY_SPELLING
 from symbayes.quizzes import units
 from symbayes.quizzes.key import as_json, problem_key
 from symbayes.quizzes.key_schema import Kind, Part

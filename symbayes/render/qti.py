@@ -10,8 +10,8 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from markupsafe import Markup
 
 from symbayes.derivation import Note
-from symbayes.notation.build import rational
-from symbayes.notation.numbers import decimal_text
+from symbayes.expr.build import rational
+from symbayes.expr.numbers import decimal_text
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.paper import Blank, Part, Question, Quiz, Version
 from symbayes.render import lms

@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from symbayes.derivation import Item, Note, Role, Step, Table
+from symbayes.expr.latex import latex, latex_relation
 from symbayes.figures import Figure
-from symbayes.notation.latex import latex, latex_relation
 from symbayes.render.math.breaking import broken, fits, width
 from symbayes.render.prose import phrase_width, wrapped
 

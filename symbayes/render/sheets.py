@@ -10,7 +10,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from symbayes.files.output import safe_name
+from symbayes.io.output import safe_name
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.paper import Part, Quiz, Version
 from symbayes.quizzes.repeats import with_working_once

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from symbayes.derivation import Cell, Table
-from symbayes.notation.latex import latex
+from symbayes.expr.latex import latex
 from symbayes.render.math.breaking import width
 from symbayes.render.prose import phrase_width, words
 

@@ -19,8 +19,8 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from symbayes.errors import InputError
-from symbayes.files.shipped import shipped
-from symbayes.files.text import read_source
+from symbayes.io.shipped import shipped
+from symbayes.io.text import read_source
 
 _Made = TypeVar("_Made")
 _caches: list[Callable[[], None]] = []

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from symbayes.derivation import Cell, Item, Note, Table
+from symbayes.expr.plain import unicode, unicode_relation
 from symbayes.figures import Branch, Figure, TreeFigure
-from symbayes.notation.plain import unicode, unicode_relation
 from symbayes.render import prose, rows, tables
 from symbayes.render.prose import plain as inline
 

@@ -17,9 +17,9 @@ from typing import ClassVar
 from markupsafe import Markup
 
 from symbayes.derivation import Cell, Derivation, Item, Note, Table
+from symbayes.expr.latex import latex
+from symbayes.expr.tree import Node
 from symbayes.figures import Figure
-from symbayes.notation.latex import latex
-from symbayes.notation.tree import Node
 from symbayes.render import prose, rows, tables, templates
 from symbayes.render.answers import closing
 from symbayes.render.drawing.layout import drawn

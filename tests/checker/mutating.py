@@ -10,14 +10,14 @@ from symbayes.checker.judge import judge
 from symbayes.checker.reading.read import read_document
 from symbayes.derivation import Role, Step
 from symbayes.errors import Disagreement, Source, SymbayesError
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, TWO, add, neg
 from symbayes.model.problems import pose, problem_text
 from symbayes.model.reading import read_model
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, TWO, add, neg
-from symbayes.oracle.confirm import confirm
 from symbayes.render.answers import worked
 from symbayes.render.report import Report, Section
 from symbayes.solving import solve
+from symbayes.verify.oracle.confirm import confirm
 
 MODELS = (Path(__file__).parent / "derivations" / "models.list").read_text().splitlines()
 
@@ -27,10 +27,20 @@ def places(node, path=()):
     yield path, node
     if isinstance(
         node,
-        tree.Add | tree.Neg | tree.Mul | tree.Div | tree.Pow | tree.Call | tree.Vector | tree.Dist | tree.Big,
+        tree.Add
+        | tree.Neg
+        | tree.Mul
+        | tree.Div
+        | tree.Pow
+        | tree.Call
+        | tree.Vector
+        | tree.Dist
+        | tree.Reduction,
     ):
         for position, child in enumerate(tree.children(node)):
-            if not (isinstance(node, tree.Big) and position) and child is not getattr(node, "point", None):
+            if not (isinstance(node, tree.Reduction) and position) and child is not getattr(
+                node, "point", None
+            ):
                 yield from places(child, (*path, position))
 
 
@@ -54,7 +64,7 @@ def faults(node):
             yield operand
         case tree.Pow(base, exponent):
             yield tree.Pow(base, add(exponent, ONE))
-        case tree.Big(low=low) if low == ONE:
+        case tree.Reduction(low=low) if low == ONE:
             yield replace(node, low=TWO)
         case tree.Index(base, (tree.Name(),)):
             yield tree.Index(base, (ONE,))

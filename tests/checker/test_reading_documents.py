@@ -6,7 +6,7 @@ from symbayes.checker.judge import judge
 from symbayes.checker.reading.document import Chain, ModelComment
 from symbayes.checker.reading.read import read_document
 from symbayes.errors import InputError, Source
-from symbayes.notation.plain import source
+from symbayes.expr.plain import source
 
 
 def items_of(text, suffix="tex", **options):

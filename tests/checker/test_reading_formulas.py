@@ -7,18 +7,18 @@ import pytest
 
 from symbayes.checker.reading.read import read_document
 from symbayes.errors import Source
-from symbayes.notation.arithmetic import array
-from symbayes.notation.evaluate import evaluate
-from symbayes.notation.latex import latex
-from symbayes.notation.parser import parse_expression
-from symbayes.notation.plain import _Source
-from symbayes.notation.written.readings import formula_readings
+from symbayes.expr.arithmetic import array
+from symbayes.expr.evaluate import evaluate
+from symbayes.expr.latex import latex
+from symbayes.expr.plain import _Source
+from symbayes.parsing.parser import parse_expression
+from symbayes.parsing.written.readings import formula_readings
 
 
 class WithLimits(_Source):
     """The model language leaves out a sum's index and limits, which these tests must see."""
 
-    _big = _Source._with_limits
+    _reduction = _Source._with_limits
 
 
 source = WithLimits().text

@@ -8,11 +8,11 @@ import pytest
 
 from symbayes.derivation import Note, Table
 from symbayes.errors import Source, SymbayesError
+from symbayes.expr.latex import latex
+from symbayes.expr.plain import source
 from symbayes.figures import LogOddsLine, TreeFigure
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
-from symbayes.notation.latex import latex
-from symbayes.notation.plain import source
 from symbayes.plan.discrete.conclusions import Side
 from symbayes.plan.rule import Milestone
 from symbayes.solving import solve

@@ -6,10 +6,10 @@ from fractions import Fraction
 import pytest
 
 from symbayes.errors import Source
+from symbayes.expr.evaluate import evaluate
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
-from symbayes.notation.evaluate import evaluate
-from symbayes.notation.parser import parse_expression
+from symbayes.parsing.parser import parse_expression
 from symbayes.solving import solve
 
 CHAIN = "; ".join(f"s{k} ~ Bernoulli(0.9 if s{k - 1} else 0.2)" for k in range(2, 51))

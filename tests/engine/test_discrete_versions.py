@@ -9,11 +9,11 @@ from symbayes.derivation import Step, Table
 from symbayes.engine.discrete import posterior
 from symbayes.engine.dispatch import Engine
 from symbayes.errors import SymbayesError
+from symbayes.expr.latex import latex
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
 from symbayes.narration.narrator import Narrator
-from symbayes.notation.latex import latex
-from symbayes.notation.parser import parse_expression
+from symbayes.parsing.parser import parse_expression
 from symbayes.solving import Solver
 
 TEST = "sick ~ Bernoulli(a); positive[i] ~ Bernoulli(s if sick else 1 - f)"

@@ -4,10 +4,10 @@ import pytest
 
 from symbayes.engine.identities import IDENTITIES, identity
 from symbayes.errors import Disagreement, InputError
-from symbayes.notation.build import TWO, mul
-from symbayes.notation.plain import source
-from symbayes.oracle.confirm import confirm_working
+from symbayes.expr.build import TWO, mul
+from symbayes.expr.plain import source
 from symbayes.proving import proved
+from symbayes.verify.oracle.confirm import confirm_working
 
 LAST_LINES = {
     "bayes-rule": "P(E | H)*P(H)/(P(E | H)*P(H) + P(E | not H)*P(not H))",

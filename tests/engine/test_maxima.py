@@ -10,12 +10,12 @@ from scipy import stats
 from symbayes.derivation import Note
 from symbayes.engine.dispatch import Engine
 from symbayes.errors import Refusal, Unsupported
+from symbayes.expr.build import number
+from symbayes.expr.latex import latex
+from symbayes.expr.plain import source, unicode
+from symbayes.expr.tree import Vector
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
-from symbayes.notation.build import number
-from symbayes.notation.latex import latex
-from symbayes.notation.plain import source, unicode
-from symbayes.notation.tree import Vector
 from symbayes.plan.rule import InGeneral, rules_in
 from symbayes.solving import Solver, solve
 

@@ -9,13 +9,13 @@ from click.testing import CliRunner
 from sklearn import naive_bayes
 from sklearn.feature_extraction.text import CountVectorizer
 
+from symbayes.api.classify import classify
 from symbayes.classifying import classified
 from symbayes.cli import application
 from symbayes.engine.naive_bayes.examples import from_messages, from_table, words_in
 from symbayes.errors import Disagreement, InputError, Refusal
-from symbayes.jobs.classify import classify
-from symbayes.notation.build import number
-from symbayes.oracle.naive_bayes import Recount
+from symbayes.expr.build import number
+from symbayes.verify.oracle.naive_bayes import Recount
 
 COUNTS = {"a": [3, 1], "b": [2, 0], "c": [0, 3], "d": [1, 4], "class": ["spam", "ham"]}
 WEATHER = {

@@ -7,16 +7,16 @@ import sympy
 from scipy import integrate, stats
 
 from symbayes import Refusal, derive
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.domains import NOT_NEGATIVE, POSITIVE
+from symbayes.distributions.family import Family
 from symbayes.engine.dispatch import Engine
 from symbayes.engine.posteriors.context import Context
 from symbayes.engine.posteriors.posterior import Posterior
 from symbayes.engine.posteriors.results import join_plans
-from symbayes.families.catalogue import FAMILIES
-from symbayes.families.domains import NOT_NEGATIVE, POSITIVE
-from symbayes.families.family import Family
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
-from symbayes.notation.parser import parse_expression
+from symbayes.parsing.parser import parse_expression
 from symbayes.plan.posteriors.updating import CollectKernel, ConjugateUpdate
 from symbayes.plan.rule import InGeneral, Milestone, rules_in
 from symbayes.solving import solve

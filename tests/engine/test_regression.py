@@ -6,11 +6,11 @@ from sklearn.linear_model import Lasso, LinearRegression, LogisticRegression, Ri
 from symbayes.engine.forms import form_of
 from symbayes.engine.regression.posterior import GaussianPosterior, gaussian_model
 from symbayes.errors import Refusal
+from symbayes.expr.plain import source, unicode
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
 from symbayes.narration.narrator import Narrator
-from symbayes.notation.parser import parse_expression
-from symbayes.notation.plain import source, unicode
+from symbayes.parsing.parser import parse_expression
 from symbayes.plan.rule import rules_in
 from symbayes.solving import solve
 

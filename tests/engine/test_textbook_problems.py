@@ -12,7 +12,7 @@ from symbayes.answer import Answer
 from symbayes.derivation import Derivation
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
-from symbayes.oracle.confirm import confirm
+from symbayes.verify.oracle.confirm import confirm
 
 WAITS = "rate ~ Gamma(2, 3); x[i] ~ Exponential(rate); "
 NOISY = "mu ~ Normal(0, 1); x ~ Normal(mu, 1); "

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from symbayes.families.bijectors import biject_to
+from symbayes.distributions.bijectors import biject_to
 
 
 @pytest.mark.parametrize(("low", "high"), [(-np.inf, np.inf), (2, np.inf), (-np.inf, -1), (-3, 5)])

@@ -2,12 +2,12 @@
 
 import pytest
 
-from symbayes.families.catalogue import FAMILIES
-from symbayes.families.densities import has_last_outcome, of_draws, success_probability
-from symbayes.notation.build import number
-from symbayes.notation.evaluate import evaluate
-from symbayes.notation.parser import parse_expression
-from symbayes.notation.tree import Dist
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.densities import has_last_outcome, of_draws, success_probability
+from symbayes.expr.build import number
+from symbayes.expr.evaluate import evaluate
+from symbayes.expr.tree import Dist
+from symbayes.parsing.parser import parse_expression
 
 
 def dist(name, *args):

@@ -6,7 +6,7 @@ import pytest
 
 import symbayes
 from symbayes.errors import InputError
-from symbayes.files.output import staged, write_file
+from symbayes.io.output import staged, write_file
 
 EARLIER = {"a.txt": "old", "c.txt": "old", "mine.txt": "mine"}
 

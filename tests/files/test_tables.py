@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 
 from symbayes.errors import InputError, Source
-from symbayes.files.tables import csv_bytes, parse_table, read_table
+from symbayes.io.tables import csv_bytes, parse_table, read_table
 
 
 def table(text, *known, **options):

@@ -1,7 +1,7 @@
 import pytest
 
 from symbayes.errors import InputError
-from symbayes.files.text import read_source
+from symbayes.io.text import read_source
 
 
 def read(tmp_path, text, encoding):

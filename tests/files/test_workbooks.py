@@ -8,7 +8,7 @@ from workbooks import save_workbook
 
 from symbayes import limits
 from symbayes.errors import InputError
-from symbayes.files.tables import Layout, read_table
+from symbayes.io.tables import Layout, read_table
 
 
 @pytest.fixture(params=["xlsx", "ods"])

@@ -10,10 +10,10 @@ from functools import cache
 from typing import NamedTuple
 
 from symbayes import list_exercises
+from symbayes.expr.latex import latex
+from symbayes.expr.numbers import decimal_text
+from symbayes.expr.plain import unicode
 from symbayes.grading.reading import key_formula, number_at
-from symbayes.notation.latex import latex
-from symbayes.notation.numbers import decimal_text
-from symbayes.notation.plain import unicode
 from symbayes.quizzes.authoring.plan import read_plan
 from symbayes.quizzes.dealing import Deck
 from symbayes.quizzes.key import version_key

@@ -5,10 +5,10 @@ import sys
 import pytest
 from grading.typed_answers import KEY
 
+from symbayes.api.grade import grade
+from symbayes.api.quiz import quiz
 from symbayes.errors import InputError
-from symbayes.files.tables import read_table
-from symbayes.jobs.grade import grade
-from symbayes.jobs.quiz import quiz
+from symbayes.io.tables import read_table
 
 HEADER = "version,1a,1b,1c,1d,1e,1f,1g,2a,2b,2c,2d,2e,3a,3b,3c"
 

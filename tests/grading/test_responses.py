@@ -4,10 +4,10 @@ from datetime import date
 import pytest
 from workbooks import save_workbook
 
+from symbayes.api.grade import grade
 from symbayes.errors import InputError
 from symbayes.grading.key import read_key
 from symbayes.grading.responses import read_responses
-from symbayes.jobs.grade import grade
 
 CLASS = [("1", "Ann Able", "ann@uni.example"), ("2", "José Ñuñez", "jn@uni.example"), ("3", "Cy Cole", None)]
 TIMES = "3/2/26 9:00,3/2/26 9:10"

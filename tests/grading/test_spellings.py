@@ -8,11 +8,11 @@ from grading.bank_answers import DRESSINGS, forms_of, problems, typed_answers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from symbayes.expr import tree
+from symbayes.expr.build import number
+from symbayes.expr.latex import latex
+from symbayes.expr.plain import source, unicode
 from symbayes.grading.marking import judge, judge_problem
-from symbayes.notation import tree
-from symbayes.notation.build import number
-from symbayes.notation.latex import latex
-from symbayes.notation.plain import source, unicode
 from symbayes.quizzes.key_schema import Blank, Part, Problem
 from symbayes.quizzes.units import units_of
 

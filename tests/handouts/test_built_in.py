@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 import symbayes
+from symbayes.api.handout import _typeset
 from symbayes.figures import LogOddsLine, Plot, TreeFigure
-from symbayes.files.shipped import shipped
 from symbayes.handouts.composing import composed
 from symbayes.handouts.reading import find_handout, read_handout
-from symbayes.jobs.handout import _typeset
+from symbayes.io.shipped import shipped
 from symbayes.quizzes.authoring.exercise import read_exercise
 from symbayes.quizzes.authoring.plan import read_plan
 from symbayes.quizzes.drafting import FUNCTIONS
@@ -47,7 +47,7 @@ def squeezed(latex):
 
 
 def test_every_topic_of_the_bank_has_a_handout():
-    assert {path.stem for path in shipped("handouts").glob("*.md")} == set(RESULTS)
+    assert {path.stem for path in (shipped("templates") / "handouts").glob("*.md")} == set(RESULTS)
     topics = {topic for listing in symbayes.list_exercises() for topic in listing.topics}
     assert {find_handout(topic).stem for topic in topics} == set(RESULTS)
 

@@ -4,11 +4,11 @@ from itertools import permutations
 import pytest
 from click.testing import CliRunner
 
+from symbayes.api.classify import classify
 from symbayes.classifying import positive_class
 from symbayes.cli import application
 from symbayes.engine.naive_bayes.examples import words_in
 from symbayes.errors import InputError
-from symbayes.jobs.classify import classify
 
 MAIL = "free,prize,class\n2,1,spam\n1,1,spam\n0,1,ham\n0,0,ham\n1,0,ham\n"
 WEATHER = "sky,wind,play\nsun,low,yes\nsun,high,no\nrain,low,yes\nrain,high,no\nsun,low,yes\n"

@@ -2,11 +2,11 @@ from fractions import Fraction
 
 import pytest
 
+from symbayes.api.data import columns_for
+from symbayes.api.derive import derive
 from symbayes.errors import InputError, Source
-from symbayes.jobs.data import columns_for
-from symbayes.jobs.derive import derive
+from symbayes.expr.plain import source
 from symbayes.model.reading import read_model
-from symbayes.notation.plain import source
 
 COUNTS = "x[i] ~ Poisson(r); find mle(r | x)"
 TIMES = "x[i] ~ Exponential(r); find mle(r | x)"

@@ -6,11 +6,11 @@ import random
 import pytest
 from workbooks import save_workbook
 
+from symbayes.api.classify import classify
+from symbayes.api.data import columns_for
 from symbayes.errors import InputError, Source
-from symbayes.jobs.classify import classify
-from symbayes.jobs.data import columns_for
+from symbayes.expr.build import rational
 from symbayes.model.reading import read_model
-from symbayes.notation.build import rational
 
 NUMBER_FORMATS = [(".", ""), (",", ""), (".", ","), (",", "."), (",", " "), (".", "'")]
 SPELLINGS = 40

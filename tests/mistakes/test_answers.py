@@ -1,13 +1,13 @@
 import pytest
 
+from symbayes.expr.arithmetic import as_floats
+from symbayes.expr.evaluate import evaluate
+from symbayes.expr.tree import Dist
 from symbayes.mistakes.answers import wrong_answers
 from symbayes.model.problems import pose
 from symbayes.model.queries import read_query
 from symbayes.model.reading import read_model
-from symbayes.notation.arithmetic import as_floats
-from symbayes.notation.evaluate import evaluate
-from symbayes.notation.parser import parse_expression
-from symbayes.notation.tree import Dist
+from symbayes.parsing.parser import parse_expression
 from symbayes.solving import solve
 
 TEST = "sick ~ Bernoulli(1%); pos ~ Bernoulli(90% if sick else 9%)"

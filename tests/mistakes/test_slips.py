@@ -3,12 +3,12 @@ from fractions import Fraction
 import pytest
 
 from symbayes.derivation import Step
+from symbayes.expr.arithmetic import Undefined, array, close
+from symbayes.expr.evaluate import evaluate
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Derivative, Name, Reduction
 from symbayes.mistakes.catalogue import MISTAKES, faulty_steps, slips
-from symbayes.notation.arithmetic import Undefined, array, close
-from symbayes.notation.evaluate import evaluate
-from symbayes.notation.parser import parse_expression
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Big, Derivative, Name
+from symbayes.parsing.parser import parse_expression
 
 POINT = {"t": Fraction(2, 7), "a": Fraction(5, 3), "k": Fraction(3), "n": Fraction(11), "V": Fraction(4)}
 POINT["x"] = array(map(Fraction, (1, 4, 6)))
@@ -42,7 +42,7 @@ def explanations(before, after, **line):
         ("(a + t)^2", "a^2 + t^2", "square of a sum split"),
         ("k/t + n/a", "(k + n)/(t + a)", "fractions added across"),
         ("(k + a)/(n + a V)", "(k + a)/(n + a)", "N + α for N + αV"),
-        (Big("sum", tree("x[i] - t"), Name("i")), "sum(x) - t", "constant counted once"),
+        (Reduction("sum", tree("x[i] - t"), Name("i")), "sum(x) - t", "constant counted once"),
         (
             Derivative(tree("k log(t) + n log(1 - t)"), Name("t")),
             "k/t + n/(1 - t)",

@@ -5,9 +5,9 @@ from fractions import Fraction
 import pytest
 
 from symbayes import InputError, derive
+from symbayes.expr.plain import source
 from symbayes.model.reading import read_model
-from symbayes.notation.parser import parse_expression
-from symbayes.notation.plain import source
+from symbayes.parsing.parser import parse_expression
 
 COIN = "k ~ Binomial(4, 1/2); "
 COUNTS = "x[i] ~ Poisson(r); "

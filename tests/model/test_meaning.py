@@ -6,10 +6,10 @@ from fractions import Fraction
 import pytest
 
 from symbayes import InputError, SymbayesError, derive
+from symbayes.expr.plain import source
 from symbayes.model.problems import pose, problem_text
 from symbayes.model.queries import read_query
 from symbayes.model.reading import read_model
-from symbayes.notation.plain import source
 
 DIE = "die ~ Choice(1..6); "
 CAB = "cab ~ Choice(blue: 1, green: 1, red: 2); size ~ Choice(big, small); "

@@ -1,10 +1,10 @@
 import pytest
 
 from symbayes import InputError, Refusal, SymbayesError
+from symbayes.expr.plain import source
 from symbayes.model.problems import pose, problem_text
 from symbayes.model.ranges import domain_of
 from symbayes.model.reading import read_model
-from symbayes.notation.plain import source
 
 
 def posed(text):

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symbayes import InputError, derive
+from symbayes.expr.evaluate import evaluate
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
-from symbayes.notation.evaluate import evaluate
 
 VULGAR = {Fraction(1, 2): "½", Fraction(1, 4): "¼", Fraction(3, 4): "¾", Fraction(1, 8): "⅛"}
 

@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 from symbayes import limits
 from symbayes.errors import InputError, Source
-from symbayes.notation.parser import parse_expression, parse_model
-from symbayes.notation.plain import source
-from symbayes.notation.tree import (
+from symbayes.expr.plain import source
+from symbayes.expr.tree import (
     Ask,
     Call,
     Constant,
@@ -22,6 +21,7 @@ from symbayes.notation.tree import (
     Relation,
     Weighted,
 )
+from symbayes.parsing.parser import parse_expression, parse_model
 
 
 def statements(text):

@@ -5,16 +5,16 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, array, close
-from symbayes.notation.build import number
-from symbayes.notation.evaluate import evaluate
-from symbayes.notation.latex import latex
-from symbayes.notation.numbers import approximation, decimal_text
-from symbayes.notation.parser import parse_expression
-from symbayes.notation.plain import exact_text, source, unicode
-from symbayes.notation.symbolic import to_sympy
-from symbayes.notation.tidy import from_sympy
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, array, close
+from symbayes.expr.build import number
+from symbayes.expr.evaluate import evaluate
+from symbayes.expr.latex import latex
+from symbayes.expr.numbers import approximation, decimal_text
+from symbayes.expr.plain import exact_text, source, unicode
+from symbayes.expr.symbolic import to_sympy
+from symbayes.expr.tidy import from_sympy
+from symbayes.parsing.parser import parse_expression
 
 POINT = {"a": Fraction(3, 7), "b": Fraction(5, 2), "theta": Fraction(2, 9)}
 

@@ -1,7 +1,7 @@
 import pytest
 from grading.typed_answers import EXERCISES
 
-from symbayes.jobs.quiz import quiz
+from symbayes.api.quiz import quiz
 
 FORMATS = "moodle,qti,html"
 

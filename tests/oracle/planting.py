@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from symbayes.answer import Answer
 from symbayes.derivation import Derivation, Role, Step
+from symbayes.expr import tree
 from symbayes.model.distributions import family_names
 from symbayes.model.expanding import expanded
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
-from symbayes.notation import tree
-from symbayes.notation.parser import parse_expression
-from symbayes.oracle.confirm import confirm, confirm_working
+from symbayes.parsing.parser import parse_expression
+from symbayes.verify.oracle.confirm import confirm, confirm_working
 
 
 def posed(text):
@@ -31,7 +31,7 @@ def formula(text):
             case tree.Dist("Int", args):
                 return tree.Integral(*args)
             case tree.Dist("Sum", (body, index)):
-                return tree.Big("sum", body, index)
+                return tree.Reduction("sum", body, index)
             case tree.Dist("Argmax", (body, variable)):
                 return tree.Extremum("argmax", body, (variable,))
             case tree.Dist("Dens", args):

@@ -5,14 +5,14 @@ import pytest
 from oracle.planting import formula, judge
 from scipy import stats
 
-from symbayes.families.catalogue import FAMILIES
-from symbayes.families.densities import DensityEvaluator
-from symbayes.families.domains import POSITIVE
-from symbayes.families.family import Family
-from symbayes.notation.arithmetic import as_floats
-from symbayes.notation.evaluate import evaluate
-from symbayes.oracle.floats.densities import LOG_DENSITIES, log_density
-from symbayes.oracle.statistics import COUNT_MOMENTS
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.densities import DensityEvaluator
+from symbayes.distributions.domains import POSITIVE
+from symbayes.distributions.family import Family
+from symbayes.expr.arithmetic import as_floats
+from symbayes.expr.evaluate import evaluate
+from symbayes.verify.oracle.floats.densities import LOG_DENSITIES, log_density
+from symbayes.verify.oracle.statistics import COUNT_MOMENTS
 
 REFERENCES = {
     "Bernoulli(0.3)": (stats.bernoulli(0.3), [0, 1, 2]),

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import scipy
 
-from symbayes.oracle.floats import functions
+from symbayes.verify.oracle.floats import functions
 
 EDGES = [-np.inf, -2.0, -1.0, -0.5, 0.0, 1e-300, 0.3, 1.0, 7.0, 199.5, 1e7, np.inf, np.nan]
 

@@ -11,8 +11,8 @@ from oracle.planting import posed
 from symbayes.answer import Answer
 from symbayes.derivation import Derivation
 from symbayes.errors import Disagreement
-from symbayes.oracle.confirm import confirm
 from symbayes.solving import solve
+from symbayes.verify.oracle.confirm import confirm
 
 chances = st.integers(1, 99).map(lambda percent: f"{percent}%")
 sizes = st.fractions(Fraction(1, 4), 30, max_denominator=4)

@@ -7,8 +7,8 @@ from oracle.planting import formula, judge, judge_working, posed, step
 
 from symbayes.derivation import Cell, Role, Table
 from symbayes.errors import Disagreement, Refusal
-from symbayes.oracle.confirm import confirm
 from symbayes.solving import solve
+from symbayes.verify.oracle.confirm import confirm
 
 TEST = "sick ~ Bernoulli(q); positive ~ Bernoulli(s if sick else f); find P(sick | positive, q = 1%, s = 90%, f = 9%)"
 COIN = "theta ~ Beta(a, b); k ~ Binomial(n, theta); find map(theta | k = 7, n = 10, a = 2, b = 2)"

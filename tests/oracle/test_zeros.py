@@ -6,11 +6,11 @@ from fractions import Fraction
 import pytest
 
 from symbayes import Disagreement, derive
+from symbayes.expr.build import ZERO, number
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
-from symbayes.notation.build import ZERO, number
-from symbayes.oracle.confirm import confirm
 from symbayes.solving import solve
+from symbayes.verify.oracle.confirm import confirm
 
 VALUES = {
     "x ~ Normal(0, 1); y ~ Normal(0, 1); find Var(x + y)": 2,

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from symbayes.api.list_exercises import list_exercises
+from symbayes.api.new_exercise import new_exercise
 from symbayes.errors import InputError
-from symbayes.jobs.list_exercises import list_exercises
-from symbayes.jobs.new_exercise import new_exercise
 from symbayes.quizzes.authoring.plan import read_plan
 
 

@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import pytest
 
+from symbayes.distributions.catalogue import FAMILIES
 from symbayes.errors import InputError, Source
-from symbayes.families.catalogue import FAMILIES
-from symbayes.notation.build import number
-from symbayes.notation.evaluate import evaluate
+from symbayes.expr.build import number
+from symbayes.expr.evaluate import evaluate
 from symbayes.quizzes.authoring.draws import read_draws
 from symbayes.quizzes.authoring.entries import read_entries
 from symbayes.quizzes.authoring.formulas import Unfit

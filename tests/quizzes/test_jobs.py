@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from symbayes.api.new_exercise import new_exercise
+from symbayes.api.quiz import quiz
+from symbayes.api.stress import stress
 from symbayes.errors import InputError
-from symbayes.jobs.new_exercise import new_exercise
-from symbayes.jobs.quiz import quiz
-from symbayes.jobs.stress import stress
 
 
 def key_of(*exercises, **options):

@@ -9,8 +9,8 @@ from symbayes import solving
 from symbayes.answer import Answer
 from symbayes.derivation import Note
 from symbayes.errors import Disagreement, InputError
-from symbayes.notation.build import number
-from symbayes.notation.evaluate import evaluate
+from symbayes.expr.build import number
+from symbayes.expr.evaluate import evaluate
 from symbayes.plan.rule import Solution
 from symbayes.quizzes import dealing
 from symbayes.quizzes.key_schema import Kind

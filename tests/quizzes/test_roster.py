@@ -3,8 +3,8 @@ import json
 import pytest
 from workbooks import save_workbook
 
+from symbayes.api.quiz import quiz
 from symbayes.errors import InputError
-from symbayes.jobs.quiz import quiz
 from symbayes.quizzes.paper import Student
 from symbayes.quizzes.roster import read_roster
 

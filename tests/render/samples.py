@@ -10,7 +10,7 @@ from pypdf import PdfReader
 from symbayes.answer import Answer
 from symbayes.derivation import Cell, Derivation, Note, Step, Table
 from symbayes.figures import Branch, Curve, LogOddsLine, Mark, Plot, TreeFigure
-from symbayes.notation.parser import parse_expression
+from symbayes.parsing.parser import parse_expression
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.paper import Choice, Part, Question, Quiz, Student, Version
 

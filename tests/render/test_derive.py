@@ -6,9 +6,9 @@ import sympy
 from click.testing import CliRunner
 from render.samples import needs_tex, pages_of
 
+from symbayes.api.derive import derive
 from symbayes.cli import application
 from symbayes.errors import InputError
-from symbayes.jobs.derive import derive
 from symbayes.render.pdf import Latex
 
 SICK = "sick ~ Bernoulli(1%); positive ~ Bernoulli(90% if sick else 9%); find P(sick | positive)"

@@ -2,7 +2,7 @@
 
 import re
 
-from symbayes.notation.names import LETTERS
+from symbayes.expr.names import LETTERS
 
 
 def _any(words: str) -> re.Pattern[str]:

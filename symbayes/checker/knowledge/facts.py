@@ -7,11 +7,11 @@ from typing import Any
 
 from symbayes.checker.knowledge import letters
 from symbayes.checker.knowledge.shapes import Shapes
-from symbayes.families.domains import Domain
+from symbayes.distributions.domains import Domain
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, TWO, add, call, div, mul, sub
+from symbayes.expr.tree import Apply, Ask, Index, Name, Node
 from symbayes.model.structure import Model, Query
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, TWO, add, call, div, mul, sub
-from symbayes.notation.tree import Apply, Ask, Index, Name, Node
 
 BEFORE_ALL = -1
 """The position of what a model comment says. Steps count from 0."""

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from symbayes.notation.names import LETTERS, lettered
+from symbayes.expr.names import LETTERS, lettered
 
 _KINDS = {"map": "map", "mle": "mle", "ml": "mle"} | dict.fromkeys(["hat", "star", "opt"], "")
 _OTHER_ESTIMATORS = {"ols", "ls", "wls", "gls", "ridge", "lasso", "mom", "mm", "unb", "bayes", "mmse", "pm"}

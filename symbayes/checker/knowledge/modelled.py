@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator
 from symbayes.checker.knowledge.facts import BEFORE_ALL, Definition, Facts, Given, Independence, Law
 from symbayes.checker.knowledge.steps import Step
 from symbayes.errors import Source
+from symbayes.expr import tree
+from symbayes.expr.build import number
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Ask, Index, Name, Node, Relation
 from symbayes.model.problems import pose
 from symbayes.model.ranges import domain_of, requirements
 from symbayes.model.reading import read_model
 from symbayes.model.structure import Model
-from symbayes.notation import tree
-from symbayes.notation.build import number
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Ask, Index, Name, Node, Relation
 
 
 def learn_model(facts: Facts, source: Source) -> None:

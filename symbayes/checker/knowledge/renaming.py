@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from symbayes.checker.knowledge import letters
 from symbayes.checker.reading.document import Chain
-from symbayes.notation import tree
-from symbayes.notation.build import ONE
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Apply, Ask, Call, Dist, Index, Name, Node
+from symbayes.expr import tree
+from symbayes.expr.build import ONE
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Apply, Ask, Call, Dist, Index, Name, Node
 
 _PI: Node = tree.Constant("pi")
 
@@ -45,7 +45,7 @@ def _next_draws(nodes: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
     """xₙ₊₁ lies beyond the sample, unless a sum runs that far."""
     parts = [part for node in nodes for part in tree.walk(node)]
     beyond = {tree.Add((Name(size), ONE)) for size in "nN"} - {
-        p.high for p in parts if isinstance(p, tree.Big)
+        p.high for p in parts if isinstance(p, tree.Reduction)
     }
     for part in parts:
         if isinstance(part, Index) and isinstance(part.base, Name) and {*part.indices} <= beyond:

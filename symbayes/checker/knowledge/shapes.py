@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from symbayes.checker.knowledge import letters
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, factors_of, rational
-from symbayes.notation.tree import Call, Index, Name, Node
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, factors_of, rational
+from symbayes.expr.tree import Call, Index, Name, Node
 
 Axis = tuple[str, int] | str
 """An axis of a name, or the name of a length."""
@@ -92,7 +92,7 @@ class Shapes:
                 self.ranks.setdefault(name, rank)
             case Index(Name(name), (_,)) if rank == 1 and not letters.is_scale_like(name):
                 self.ranks[name] = 2
-            case tree.Neg(inner) | tree.Div(inner, _) | tree.Big(_, inner):
+            case tree.Neg(inner) | tree.Div(inner, _) | tree.Reduction(_, inner):
                 self._raise(inner, rank)
             case tree.Pow(base, _) if rank == 2:
                 self._raise(base, rank)
@@ -196,7 +196,7 @@ class Shapes:
             case Call("dot", (left, right)):
                 self._join((self.shape(left) or (None,))[-1], (self.shape(right) or (None,))[0])
                 return None
-            case tree.Big(_, body):
+            case tree.Reduction(_, body):
                 self._ranges(node)
                 return self.shape(body)
             case tree.Derivative(body, variable, order):
@@ -233,7 +233,7 @@ class Shapes:
                 result = () if result == (None,) else result
         return result
 
-    def _ranges(self, node: tree.Big) -> None:
+    def _ranges(self, node: tree.Reduction) -> None:
         axes = [
             (part.base.text, axis)
             for part in tree.walk(node.body)

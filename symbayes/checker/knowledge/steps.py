@@ -12,9 +12,9 @@ from symbayes.checker.reading.document import Chain, Document, ModelComment, Sid
 from symbayes.checker.values.densities import spelt_out
 from symbayes.checker.values.estimates import as_probability
 from symbayes.errors import Source
-from symbayes.notation import tree
-from symbayes.notation.build import number
-from symbayes.notation.tree import Apply, Ask, Dist, Name, Node, names_in
+from symbayes.expr import tree
+from symbayes.expr.build import number
+from symbayes.expr.tree import Apply, Ask, Dist, Name, Node, names_in
 
 EQUALITIES = ("=", ":=", "≈")
 INEQUALITIES = ("<", "<=", ">", ">=", "!=")

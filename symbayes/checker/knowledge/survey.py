@@ -18,10 +18,10 @@ from symbayes.checker.knowledge.facts import (
 )
 from symbayes.checker.knowledge.modelled import learn_model, restatements
 from symbayes.checker.knowledge.steps import EQUALITIES, Section, Step
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, TWO, ZERO, add, call, rational, sub, terms_of
+from symbayes.expr.tree import Apply, Ask, Dist, Index, Name, Node, Relation
 from symbayes.model.reading import read_model
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, TWO, ZERO, add, call, rational, sub, terms_of
-from symbayes.notation.tree import Apply, Ask, Dist, Index, Name, Node, Relation
 
 _NOISE = ("epsilon", "varepsilon", "eps", "noise")
 _USUAL_FUNCTIONS = letters.LIKELIHOODS | letters.LOG_LIKELIHOODS | letters.NEGATIVE_LOG_LIKELIHOODS
@@ -93,7 +93,11 @@ def _lists_outcomes(step: Step) -> bool:
 def law_stated(step: Step) -> tuple[Law, tuple[Node, ...]] | None:
     """The distribution that a step would give a variable, and what it is conditional on."""
     left, right = step.left, step.right
-    if isinstance(left, tree.Big) and isinstance(right, tree.Big) and left.kind == right.kind == "prod":
+    if (
+        isinstance(left, tree.Reduction)
+        and isinstance(right, tree.Reduction)
+        and left.kind == right.kind == "prod"
+    ):
         left, right = left.body, right.body
     elif step.place > 0:
         return None

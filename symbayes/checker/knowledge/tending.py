@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from symbayes.checker.reading.document import Chain, ModelComment, Reading
-from symbayes.notation import tree
-from symbayes.notation.tree import Name, Node
+from symbayes.expr import tree
+from symbayes.expr.tree import Name, Node
 
 
 def approach(chain: Chain | ModelComment) -> dict[Node, Node]:

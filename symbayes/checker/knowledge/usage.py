@@ -11,11 +11,11 @@ from symbayes.checker.knowledge.facts import Facts, variable_name
 from symbayes.checker.knowledge.modelled import independence_in
 from symbayes.checker.knowledge.steps import EQUALITIES, INEQUALITIES, Section, Step
 from symbayes.checker.values.variables import atoms
-from symbayes.families.catalogue import FAMILIES
-from symbayes.families.domains import COUNT, POSITIVE, PROBABILITY, REAL, Domain
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, ZERO, factors_of, rational, terms_of
-from symbayes.notation.tree import Apply, Ask, Call, Dist, Index, Name, Node, Relation
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.domains import COUNT, POSITIVE, PROBABILITY, REAL, Domain
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, ZERO, factors_of, rational, terms_of
+from symbayes.expr.tree import Apply, Ask, Call, Dist, Index, Name, Node, Relation
 
 _OPPOSITES = (
     *(("spam", "ham"), ("sick", "healthy"), ("disease", "healthy"), ("positive", "negative"), ("pos", "neg")),
@@ -257,7 +257,7 @@ def _demanded(part: Node) -> Iterator[tuple[Node, Domain]]:
                 yield from (
                     (term.operand if isinstance(term, tree.Neg) else term, COUNT) for term in terms_of(arg)
                 )
-        case tree.Big(_, _, _, _, Node() as high):
+        case tree.Reduction(_, _, _, _, Node() as high):
             yield from ((Name(name), COUNT) for name in tree.names_in(high))
         case Call("log", (tree.Add((one, tree.Neg(inner))),)) | tree.Pow(
             tree.Add((one, tree.Neg(inner))), Name() | tree.Add() | Index() | tree.Num()

@@ -2,8 +2,8 @@
 
 import re
 
-from symbayes.notation.written.commands import NAMES, SIGNS
-from symbayes.notation.written.macros import Macro
+from symbayes.parsing.written.commands import NAMES, SIGNS
+from symbayes.parsing.written.macros import Macro
 
 DEFINERS = (
     r"\\(?:(?:re)?newcommand|providecommand|DeclareRobustCommand|[gex]?def|let"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from symbayes.errors import Source, Span
-from symbayes.notation.tree import Node
+from symbayes.expr.tree import Node
 
 Link = Literal["start", "row", "implies", "iff", "beside"]
 """How a chain follows the last: first of its formula, on a new row, after ⇒ or ⇔, or after a comma or gap."""

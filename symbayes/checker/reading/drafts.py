@@ -10,9 +10,9 @@ from symbayes.checker.reading.regions import Region
 from symbayes.checker.reading.rows import OPERATORS, rows_of, without_layout
 from symbayes.checker.reading.spoken import with_spoken_operators
 from symbayes.errors import InputError
-from symbayes.notation.spelling import RELATIONS
-from symbayes.notation.tokens import NOTHING, Token
-from symbayes.notation.written.vocabulary import Vocabulary
+from symbayes.expr.spelling import RELATIONS
+from symbayes.parsing.tokens import NOTHING, Token
+from symbayes.parsing.written.vocabulary import Vocabulary
 
 _BOUNDS = {"<", "<=", ">", ">=", "!=", "∈"}
 _INTRODUCES_CONDITION = re.compile(

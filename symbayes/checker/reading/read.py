@@ -9,11 +9,11 @@ from symbayes.checker.reading.document import Chain, Document, ModelComment, Rea
 from symbayes.checker.reading.drafts import Draft, DraftSide, drafts_of
 from symbayes.checker.reading.regions import Page, Region, regions_of
 from symbayes.errors import InputError, Source, Span
-from symbayes.notation.parser import parse_model
-from symbayes.notation.spelling import RELATIONS
-from symbayes.notation.tree import Dist, Index, Name, Node, Range, Relation, Vector, names_in, walk
-from symbayes.notation.written.readings import readings
-from symbayes.notation.written.vocabulary import Vocabulary
+from symbayes.expr.spelling import RELATIONS
+from symbayes.expr.tree import Dist, Index, Name, Node, Range, Relation, Vector, names_in, walk
+from symbayes.parsing.parser import parse_model
+from symbayes.parsing.written.readings import readings
+from symbayes.parsing.written.vocabulary import Vocabulary
 
 _PROSE = 1_000
 """How much of the prose on either side of a chain is kept."""

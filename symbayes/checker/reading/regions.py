@@ -12,10 +12,10 @@ from symbayes.checker.reading import masks
 from symbayes.checker.reading.definitions import DEFINERS, argument_at, define
 from symbayes.checker.reading.document import ModelComment
 from symbayes.errors import InputError, Source
-from symbayes.files.text import read_source
-from symbayes.notation.tokens import Token, written_tokens
-from symbayes.notation.written.macros import Macro
-from symbayes.notation.written.markup import without_markup
+from symbayes.io.text import read_source
+from symbayes.parsing.tokens import Token, written_tokens
+from symbayes.parsing.written.macros import Macro
+from symbayes.parsing.written.markup import without_markup
 
 _DISPLAYS = "equation|align|alignat|flalign|gather|eqnarray|multline|displaymath|math|dmath|aligned|split"
 _LANDMARK = re.compile(

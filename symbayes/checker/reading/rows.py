@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from symbayes.notation.spelling import RELATIONS
-from symbayes.notation.tokens import NOTHING, Token
+from symbayes.expr.spelling import RELATIONS
+from symbayes.parsing.tokens import NOTHING, Token
 
 OPERATORS = ("+", "-", "±", "∓", "*", "/", "^", "_")
 GAPS = ("&", "&&", "gap")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from symbayes.notation.spelling import words
-from symbayes.notation.tokens import NOTHING, Token
+from symbayes.expr.spelling import words
+from symbayes.parsing.tokens import NOTHING, Token
 
 BETWEEN = {
     **dict.fromkeys(["times", "multiplied by"], "*"),

@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import combinations_with_replacement, pairwise
 
 from symbayes.errors import Refusal
-from symbayes.notation.arithmetic import Undefined, Value, array, mp, real
+from symbayes.expr.arithmetic import Undefined, Value, array, mp, real
 
 Function = Callable[[Value], Value]
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from symbayes.families.catalogue import FAMILIES
-from symbayes.notation import arithmetic, tree
-from symbayes.notation.arithmetic import Undefined, Value, is_array
-from symbayes.notation.build import ONE, TWO, sub
-from symbayes.notation.evaluate import Evaluator, Unknown
-from symbayes.notation.tree import Dist, Name, Node
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.expr import arithmetic, tree
+from symbayes.expr.arithmetic import Undefined, Value, is_array
+from symbayes.expr.build import ONE, TWO, sub
+from symbayes.expr.evaluate import Evaluator, Unknown
+from symbayes.expr.tree import Dist, Name, Node
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World

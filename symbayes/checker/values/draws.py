@@ -12,13 +12,13 @@ import numpy as np
 from symbayes import limits
 from symbayes.checker.knowledge import letters
 from symbayes.checker.knowledge.facts import Law, is_vector_law
-from symbayes.families.densities import choice_outcomes, support_of
-from symbayes.families.domains import COUNT, POSITIVE, PROBABILITY, SIMPLEX, Domain
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, Value, array, is_array, is_whole, mp, real, times, total
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.numbers import as_fraction
-from symbayes.notation.tree import Name, Node
+from symbayes.distributions.densities import choice_outcomes, support_of
+from symbayes.distributions.domains import COUNT, POSITIVE, PROBABILITY, SIMPLEX, Domain
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, Value, array, is_array, is_whole, mp, real, times, total
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.numbers import as_fraction
+from symbayes.expr.tree import Name, Node
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World

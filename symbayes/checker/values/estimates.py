@@ -12,12 +12,12 @@ from symbayes.checker.values import calculus
 from symbayes.checker.values.draws import domain_of
 from symbayes.checker.values.events import Events, observed, parents
 from symbayes.checker.values.marginals import mass, relevant, symbols_of
-from symbayes.families.densities import choice_outcomes, support_of
-from symbayes.notation import arithmetic, tree
-from symbayes.notation.arithmetic import Undefined, Value, array, is_array, mp, real
-from symbayes.notation.build import TWO, call, sub
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.tree import Apply, Ask, Name, Node, Relation
+from symbayes.distributions.densities import choice_outcomes, support_of
+from symbayes.expr import arithmetic, tree
+from symbayes.expr.arithmetic import Undefined, Value, array, is_array, mp, real
+from symbayes.expr.build import TWO, call, sub
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.tree import Apply, Ask, Name, Node, Relation
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from symbayes.checker.knowledge import letters
 from symbayes.checker.knowledge.facts import Law, is_vector_law, variable_name
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, array, close, is_array
+from symbayes.expr.build import ONE, TWO
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.tree import Dist, Index, Name, Node, Relation
 from symbayes.model.distributions import is_yes_no
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, array, close, is_array
-from symbayes.notation.build import ONE, TWO
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.tree import Dist, Index, Name, Node, Relation
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World

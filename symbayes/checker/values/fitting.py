@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from symbayes.notation.arithmetic import Undefined
+from symbayes.expr.arithmetic import Undefined
 
 Cells = Any
 

@@ -12,14 +12,14 @@ from symbayes.checker.knowledge import letters
 from symbayes.checker.knowledge.facts import Definition, Law, is_vector_law, variable_name
 from symbayes.checker.values.events import Events, law_for, observed, parents, random_in
 from symbayes.checker.values.marginals import mass, relevant, symbols_of
-from symbayes.families.catalogue import FAMILIES
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.expr import arithmetic, tree
+from symbayes.expr.arithmetic import Undefined, Value, array, is_array, mp, real, times
+from symbayes.expr.build import TWO, call, number
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Ask, Dist, Index, Name, Node
 from symbayes.model.distributions import is_discrete
-from symbayes.notation import arithmetic, tree
-from symbayes.notation.arithmetic import Undefined, Value, array, is_array, mp, real, times
-from symbayes.notation.build import TWO, call, number
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Ask, Dist, Index, Name, Node
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World

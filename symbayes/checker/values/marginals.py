@@ -14,12 +14,12 @@ from symbayes.checker.knowledge.facts import Law, variable_name
 from symbayes.checker.values import calculus, densities
 from symbayes.checker.values.draws import domain_of
 from symbayes.checker.values.events import Events, parents, random_in
-from symbayes.families.densities import choice_outcomes, support_of
-from symbayes.notation import arithmetic, tree
-from symbayes.notation.arithmetic import Undefined, Value, array, close, is_array, mp, real, times
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Dist, Name, Node, Relation
+from symbayes.distributions.densities import choice_outcomes, support_of
+from symbayes.expr import arithmetic, tree
+from symbayes.expr.arithmetic import Undefined, Value, array, close, is_array, mp, real, times
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Dist, Name, Node, Relation
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World

@@ -16,10 +16,10 @@ from symbayes.checker.knowledge.facts import Given, Independence, variable_name
 from symbayes.checker.values import fitting, inference
 from symbayes.checker.values.events import parents
 from symbayes.checker.values.variables import FALSE, MOMENTS, TRUE, Variables, asks_in
-from symbayes.notation import arithmetic, tree
-from symbayes.notation.arithmetic import Undefined, Value, array, close, mp, real
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.tree import Ask, Index, Name, Node, Relation
+from symbayes.expr import arithmetic, tree
+from symbayes.expr.arithmetic import Undefined, Value, array, close, mp, real
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.tree import Ask, Index, Name, Node, Relation
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World
@@ -187,7 +187,7 @@ class Table(Variables):
     def _each_index(self, given: Given) -> list[World]:
         """p(mᵢ) = 1/M is said of every i."""
         for index in sorted(self.facts.shapes.index_letters.intersection(tree.names_in(given.quantity))):
-            if size := self.range_of(tree.Big("sum", given.quantity, Name(index))):
+            if size := self.range_of(tree.Reduction("sum", given.quantity, Name(index))):
                 return [self.world.where({index: Fraction(place + 1)}) for place in range(size)]
         return [self.world]
 

@@ -14,12 +14,12 @@ from symbayes.checker.knowledge import letters
 from symbayes.checker.knowledge.facts import Given, variable_name
 from symbayes.checker.values import estimates, inference
 from symbayes.checker.values.draws import Drawer
-from symbayes.families.domains import REAL
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, Value, array
-from symbayes.notation.build import rational
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.tree import Apply, Ask, Index, Name, Node, Relation
+from symbayes.distributions.domains import REAL
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, Value, array
+from symbayes.expr.build import rational
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.tree import Apply, Ask, Index, Name, Node, Relation
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World
@@ -109,7 +109,7 @@ class Variables:
     def _entries(self, key: str) -> list[Value]:
         return [array(self.domains[f"{key}#{place}"]) for place in range(self.sequences[key])]
 
-    def range_of(self, node: tree.Big) -> int | None:
+    def range_of(self, node: tree.Reduction) -> int | None:
         """How many values the index of a sum without limits takes."""
         for part in tree.walk(node.body):
             if (
@@ -125,7 +125,7 @@ class Variables:
             atom for ask in asks for atom in atoms(ask.given + (() if ask.head in MOMENTS else ask.targets))
         ]
         parts = list(self.facts.expansion(scope, self.world.view.position))
-        ranged = {variable_name(p.index) for p in parts if isinstance(p, tree.Big) and p.index}
+        ranged = {variable_name(p.index) for p in parts if isinstance(p, tree.Reduction) and p.index}
         ranged |= {variable_name(p.variable) for p in parts if isinstance(p, tree.Integral)}
         for name in self._averaged(asks, scope):
             self._declare_quantity(name)
@@ -222,7 +222,9 @@ class Variables:
         over = [
             p
             for p in parts
-            if isinstance(p, tree.Big) and p.index and Index(Name(name), (p.index,)) in tree.walk(p.body)
+            if isinstance(p, tree.Reduction)
+            and p.index
+            and Index(Name(name), (p.index,)) in tree.walk(p.body)
         ]
         asks = (part for side in self.world.scope for part in tree.walk(side) if isinstance(part, Ask))
         events = [atom for ask in asks for atom in atoms(ask.targets + ask.given)]
@@ -270,6 +272,6 @@ def _without_asks(node: Node) -> Node:
 
 
 def _bound_by(node: Node) -> tuple[str, ...]:
-    if isinstance(node, tree.Big) and node.index:
+    if isinstance(node, tree.Reduction) and node.index:
         return (node.index.text,)
     return tree.names_in(node.variable) if isinstance(node, tree.Integral) else ()

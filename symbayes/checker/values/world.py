@@ -16,11 +16,11 @@ from symbayes.checker.values.draws import Drawer, domain_of
 from symbayes.checker.values.events import hashable
 from symbayes.checker.values.marginals import over, series
 from symbayes.checker.values.view import Trace, View
-from symbayes.families.densities import DensityEvaluator
-from symbayes.notation import arithmetic, tree
-from symbayes.notation.arithmetic import Undefined, Value, is_array, mp, real
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.tree import Apply, Ask, Call, Dist, Index, Name, Node
+from symbayes.distributions.densities import DensityEvaluator
+from symbayes.expr import arithmetic, tree
+from symbayes.expr.arithmetic import Undefined, Value, is_array, mp, real
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.tree import Apply, Ask, Call, Dist, Index, Name, Node
 
 _CANCELLED = mp.mpf(10) ** -22
 _IDENTITY = tree.Constant("I")
@@ -293,7 +293,7 @@ class World(DensityEvaluator):
             raise Unknown(node)
         return densities.density(self, node, self(node.point))
 
-    def _big(self, node: tree.Big) -> Value:
+    def _reduction(self, node: tree.Reduction) -> Value:
         combine = arithmetic.total if node.kind == "sum" else arithmetic.product
         if node.index is not None and node.high is None and not _subscripts(node):
             outcomes = self._outcomes(node.index)
@@ -306,7 +306,7 @@ class World(DensityEvaluator):
             return series(self.along(node.body, node.index), int(self(node.low)))
         if self.view.abstract and node.index and node.high is None and (size := self.table.range_of(node)):
             node = replace(node, low=tree.Num(Fraction(1)), high=tree.Num(Fraction(size)))
-        return super()._big(node)
+        return super()._reduction(node)
 
     def _outcomes(self, variable: Node) -> list[Value] | None:
         """The values that a variable of the random table takes."""
@@ -374,7 +374,7 @@ class World(DensityEvaluator):
         towards = self(node.towards)
         if not is_array(towards) and mp.isinf(real(towards)):
             if variable_name(node.variable) in self.facts.shapes.counts() and any(
-                isinstance(part, tree.Big | Call | Ask) for part in tree.walk(node.body)
+                isinstance(part, tree.Reduction | Call | Ask) for part in tree.walk(node.body)
             ):
                 self.trace.doubt = "the data change with the limit"
             self.trace.rough = True
@@ -397,5 +397,5 @@ class World(DensityEvaluator):
         return estimates.placed(self, node.variables, best)(node.body)
 
 
-def _subscripts(node: tree.Big) -> bool:
+def _subscripts(node: tree.Reduction) -> bool:
     return any(isinstance(part, Index) and node.index in part.indices for part in tree.walk(node.body))

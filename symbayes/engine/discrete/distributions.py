@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import accumulate
 
 from symbayes.answer import Answer
+from symbayes.distributions.densities import choice_items, has_last_outcome
 from symbayes.engine.discrete.facts import Facts, event_of, written
 from symbayes.engine.discrete.probability import ProbabilitySolver
 from symbayes.engine.discrete.quantity import Masses, Quantity
@@ -12,11 +13,10 @@ from symbayes.engine.discrete.sites import YES, Endless
 from symbayes.engine.discrete.weights import numeric
 from symbayes.engine.discrete.working import result_of
 from symbayes.errors import Unsupported
-from symbayes.families.densities import choice_items, has_last_outcome
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, close, less, real
-from symbayes.notation.build import ONE, ZERO, number
-from symbayes.notation.tree import Ask, Dist, Name, Node
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, close, less, real
+from symbayes.expr.build import ONE, ZERO, number
+from symbayes.expr.tree import Ask, Dist, Name, Node
 from symbayes.plan.discrete import conclusions as rules
 from symbayes.plan.discrete.tables import FromTable
 from symbayes.plan.discrete.terms import Evaluated, Number, is_short_enough

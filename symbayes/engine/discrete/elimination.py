@@ -7,7 +7,7 @@ from symbayes.engine.discrete.facts import Fact, Facts, fixed_by, scope_of
 from symbayes.engine.discrete.network import Network, Weights
 from symbayes.engine.discrete.weights import Assignment, Weight
 from symbayes.errors import TooLarge
-from symbayes.notation.tree import Dist
+from symbayes.expr.tree import Dist
 
 _MOST_STATES = 300_000
 _SITES_BEFORE_EXPANDING = 6

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.tree import Node
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.tree import Node
 from symbayes.plan.discrete.calculations import Event
 
 TRUTHS = tree.Relation | tree.And | tree.Or | tree.Not

@@ -6,10 +6,10 @@ from functools import partial
 from symbayes.engine.discrete.facts import Facts, event_of, scope_of, without
 from symbayes.engine.discrete.terms import Worked, difference, product, quotient, total
 from symbayes.engine.discrete.working import Working, result_of
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, ZERO, add
+from symbayes.expr.tree import Dist, Node, Relation, Vector, names_in
 from symbayes.model.structure import Model
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, ZERO, add
-from symbayes.notation.tree import Dist, Node, Relation, Vector, names_in
 from symbayes.plan.discrete.calculations import Row
 from symbayes.plan.discrete.frequencies import Fork, ProbabilityTree, TwoWayTable
 from symbayes.plan.discrete.terms import Evaluated

@@ -12,15 +12,15 @@ from math import prod
 from operator import add, itemgetter, mul, sub, truediv
 from typing import Generic, TypeVar, cast
 
+from symbayes.distributions.densities import choice_items, stated_ratio, success_probability
 from symbayes.engine.discrete import elimination
 from symbayes.engine.discrete.facts import Facts, scope_of
 from symbayes.engine.discrete.sites import Site, choice_weights, has_named_counts
 from symbayes.engine.discrete.weights import Assignment, Numbers, State
 from symbayes.engine.discrete.working import Working
-from symbayes.families.densities import choice_items, stated_ratio, success_probability
-from symbayes.notation.arithmetic import Undefined, Value
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Add, Dist, Neg, Node, Num, names_in
+from symbayes.expr.arithmetic import Undefined, Value
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Add, Dist, Neg, Node, Num, names_in
 from symbayes.plan.discrete.terms import (
     Combined,
     Evaluated,

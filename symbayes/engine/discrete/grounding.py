@@ -13,14 +13,14 @@ from symbayes.engine.discrete.samples import Data, Extreme, Sample, Tally, Trial
 from symbayes.engine.discrete.sites import NO, YES, Site
 from symbayes.engine.discrete.weights import Numbers
 from symbayes.errors import InputError, TooLarge, Unsupported
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, is_whole
+from symbayes.expr.build import ONE, add, call, mul, number, relation
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Call, Index, Name, Node, names_in
 from symbayes.model.counting import indexed_by
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Problem, Variable
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, is_whole
-from symbayes.notation.build import ONE, add, call, mul, number, relation
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Call, Index, Name, Node, names_in
 
 _LONGEST_SHOWN_LIST = 6
 _MOST_LISTED_DRAWS = 3

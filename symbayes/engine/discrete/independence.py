@@ -9,8 +9,8 @@ from symbayes.engine.discrete.quantity import Quantity
 from symbayes.engine.discrete.tables import excerpt
 from symbayes.engine.discrete.terms import product
 from symbayes.engine.discrete.weights import Weight, numeric
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, close
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, close
 from symbayes.plan.discrete.independence import (
     Factorization,
     Independence,

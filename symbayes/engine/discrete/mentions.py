@@ -2,10 +2,10 @@
 
 from functools import lru_cache
 
+from symbayes.expr import tree
+from symbayes.expr.tree import Call, Index, Name, Node, names_in
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Model, Query, Variable
-from symbayes.notation import tree
-from symbayes.notation.tree import Call, Index, Name, Node, names_in
 
 STATISTICS = ("sum", "mean", "max", "min", "prod")
 

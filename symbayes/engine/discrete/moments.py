@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from symbayes.distributions.densities import family_of, plain_range
 from symbayes.engine.discrete import tables
 from symbayes.engine.discrete.facts import Fact, Facts, event_of, fixed_by, written
 from symbayes.engine.discrete.quantity import Quantity
@@ -10,12 +11,11 @@ from symbayes.engine.discrete.terms import Worked, combine, difference, product,
 from symbayes.engine.discrete.weights import Assignment, Weight
 from symbayes.engine.discrete.working import Case, Working
 from symbayes.errors import InputError
-from symbayes.families.densities import family_of, plain_range
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.build import ONE, TWO, add, div, factors_of, mul, neg, number, power, sub, terms_of
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Ask, Name, Node
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.build import ONE, TWO, add, div, factors_of, mul, neg, number, power, sub, terms_of
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Ask, Name, Node
 from symbayes.plan.discrete import moments as rules
 from symbayes.plan.discrete.calculations import Row
 from symbayes.plan.discrete.terms import Operation

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from symbayes.engine.discrete.facts import Fact, Facts, fixed_by, negated, scope_of, written
 from symbayes.engine.discrete.sites import Site
 from symbayes.engine.discrete.weights import Numbers, Weight
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.build import ONE, ZERO, conjunction, relation
-from symbayes.notation.tree import Ask, Name, Node
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.build import ONE, ZERO, conjunction, relation
+from symbayes.expr.tree import Ask, Name, Node
 
 Weights = dict[tuple[Value, ...], Weight]
 

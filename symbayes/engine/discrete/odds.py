@@ -10,10 +10,10 @@ from symbayes.engine.discrete.terms import Worked, combine, product, quotient, s
 from symbayes.engine.discrete.weights import Assignment
 from symbayes.engine.discrete.working import Working, result_of
 from symbayes.errors import Refusal
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, conjunction, div
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Ask, Dist, Node
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, conjunction, div
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Ask, Dist, Node
 from symbayes.plan.discrete import odds as rules
 from symbayes.plan.discrete.terms import Operation
 
@@ -181,7 +181,9 @@ def _by_draw(working: Working, worked: Worked) -> Worked:
         return worked
     for part in tree.walk(exact):
         match part:
-            case tree.Call("log", (tree.Div(tree.Big("prod") as top, tree.Big("prod") as bottom),)):
+            case tree.Call(
+                "log", (tree.Div(tree.Reduction("prod") as top, tree.Reduction("prod") as bottom),)
+            ):
                 from symbayes.engine.discrete import symbols
 
                 each = symbols.log_ratio(top.body, bottom.body, working.query.observed)

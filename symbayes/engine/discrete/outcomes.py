@@ -4,16 +4,16 @@ from fractions import Fraction
 from functools import partial
 from itertools import pairwise
 
+from symbayes.distributions.densities import density_of
 from symbayes.engine.discrete.facts import Fact, Facts, event_of, fixed_by, scope_of
 from symbayes.engine.discrete.samples import Derived
 from symbayes.engine.discrete.tables import excerpt
 from symbayes.engine.discrete.terms import Worked, combine, quotient, total, written_as
 from symbayes.engine.discrete.weights import Assignment, Weight
 from symbayes.engine.discrete.working import Case, Working
-from symbayes.families.densities import density_of
-from symbayes.notation import tree
-from symbayes.notation.build import number
-from symbayes.notation.tree import Dist, Node
+from symbayes.expr import tree
+from symbayes.expr.build import number
+from symbayes.expr.tree import Dist, Node
 from symbayes.plan.discrete import outcomes as rules
 from symbayes.plan.discrete.terms import Operation
 
@@ -63,7 +63,9 @@ def _sum_over_range(working: Working, key: str, cases: list[Case], given: Facts)
         return None
     index = working.network.spare_letter(working.query.ask)
     formula = density_of(law, index)
-    return formula and tree.Big("sum", assignment.filled(formula), index, number(run[0]), number(run[-1]))
+    return formula and tree.Reduction(
+        "sum", assignment.filled(formula), index, number(run[0]), number(run[-1])
+    )
 
 
 def by_listing(working: Working, event: Facts, given: Facts, final: bool) -> Worked:

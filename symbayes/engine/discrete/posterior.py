@@ -14,10 +14,10 @@ from symbayes.engine.discrete.terms import Worked
 from symbayes.engine.discrete.weights import NeedsDecimals, Numbers
 from symbayes.engine.discrete.working import Working, result_of
 from symbayes.errors import Unsupported
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Node, Vector, names_in
 from symbayes.model.structure import Problem
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Node, Vector, names_in
 from symbayes.plan.discrete import conclusions as rules
 from symbayes.plan.discrete.series import NumericSummation
 from symbayes.plan.discrete.terms import Evaluated, Number

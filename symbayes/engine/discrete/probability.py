@@ -9,9 +9,9 @@ from symbayes.engine.discrete.frequencies import by_tree, by_two_way_table
 from symbayes.engine.discrete.sites import Endless
 from symbayes.engine.discrete.terms import Worked, product, quotient, total
 from symbayes.engine.discrete.working import Working, impossible
+from symbayes.expr import tree
+from symbayes.expr.length import count_parts
 from symbayes.model.structure import Model
-from symbayes.notation import tree
-from symbayes.notation.length import count_parts
 from symbayes.plan.discrete import probability as rules
 from symbayes.plan.discrete.frequencies import NoTree
 from symbayes.plan.rule import Plan

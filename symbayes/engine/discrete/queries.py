@@ -15,11 +15,11 @@ from symbayes.engine.discrete.reuse import SharedWork
 from symbayes.engine.discrete.weights import numeric
 from symbayes.engine.forms import Form, Method
 from symbayes.errors import InputError, Refusal, Unsupported
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import close, minus
+from symbayes.expr.build import number
+from symbayes.expr.numbers import as_fraction
 from symbayes.model.structure import Problem, Query
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import close, minus
-from symbayes.notation.build import number
-from symbayes.notation.numbers import as_fraction
 from symbayes.plan.discrete.conclusions import CentralInterval, Decision, Side
 from symbayes.plan.rule import Solution
 

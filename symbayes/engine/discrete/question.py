@@ -14,11 +14,11 @@ from symbayes.engine.discrete.truncation import truncate_sites
 from symbayes.engine.discrete.weights import Cutoff, Numbers, Weight
 from symbayes.engine.discrete.working import GeneralLaws, impossible
 from symbayes.errors import InputError, Refusal, TooLarge
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import close
+from symbayes.expr.build import ONE
+from symbayes.expr.tree import Name, Node
 from symbayes.model.structure import Problem
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import close
-from symbayes.notation.build import ONE
-from symbayes.notation.tree import Name, Node
 
 SETTLED_DIGITS = 12
 _FIRST_REACH = 30

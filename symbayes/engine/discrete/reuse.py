@@ -3,17 +3,17 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, partial
 
+from symbayes.distributions.densities import choice_items, stated_ratio, success_probability, support_of
 from symbayes.engine.discrete.general import GeneralPlan, generalize
 from symbayes.engine.discrete.weights import Numbers
 from symbayes.engine.discrete.working import GeneralLaws, Working
 from symbayes.engine.forms import Form
-from symbayes.families.densities import choice_items, stated_ratio, success_probability, support_of
+from symbayes.expr import tree
+from symbayes.expr.length import count_parts
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Dist, Node, names_in
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Problem
-from symbayes.notation import tree
-from symbayes.notation.length import count_parts
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Dist, Node, names_in
 from symbayes.plan.rule import Rule
 
 _MOST_VARIANTS = 256

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import ClassVar
 
+from symbayes.distributions import densities
+from symbayes.distributions.domains import COUNT
+from symbayes.distributions.family import Family
 from symbayes.engine.discrete.sites import Site
 from symbayes.engine.discrete.weights import Assignment, Weight
-from symbayes.families import densities
-from symbayes.families.domains import COUNT
-from symbayes.families.family import Family
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.build import ONE, ZERO, add, call, div, mul, number, power, relation, sub
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.tree import Dist, Name, Node
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.build import ONE, ZERO, add, call, div, mul, number, power, relation, sub
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.tree import Dist, Name, Node
 from symbayes.plan.discrete.calculations import CalculationKind
 from symbayes.plan.discrete.probability import ExtremeValue, IndependentDraws, WaitingTime
 from symbayes.plan.discrete.terms import spell_fraction
@@ -47,7 +47,7 @@ class Sample(Site):
             success, successes = assignment.chosen(success), call("sum", outcome)
             return mul(power(success, successes), power(sub(ONE, success), sub(self.draws, successes)))
         each = assignment.filled(one(law, tree.Index(outcome, (self.index,)), assignment))
-        return tree.Big("prod", each, self.index, ONE, self.draws)
+        return tree.Reduction("prod", each, self.index, ONE, self.draws)
 
 
 def law_of_draws(law: Node, draws: Node, declared: Callable[[Family], tuple[str, ...]]) -> Node | None:

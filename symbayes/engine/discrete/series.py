@@ -10,19 +10,19 @@ from functools import partial
 import sympy
 from sympy.concrete.summations import eval_sum_hyper
 
+from symbayes.distributions.densities import support_of
 from symbayes.engine.discrete import symbols
 from symbayes.engine.discrete.facts import Fact, Facts, event_of, fixed_by
 from symbayes.engine.discrete.sites import Endless, Site
 from symbayes.engine.discrete.terms import Worked, quotient
 from symbayes.engine.discrete.weights import Assignment
 from symbayes.engine.discrete.working import Working, impossible, result_of
-from symbayes.families.densities import support_of
-from symbayes.notation import tree
-from symbayes.notation.attempts import attempt
-from symbayes.notation.build import INFINITY, div, factors_of, mul, number
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Dist, Name, Node
+from symbayes.expr import tree
+from symbayes.expr.attempts import attempt
+from symbayes.expr.build import INFINITY, div, factors_of, mul, number
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Dist, Name, Node
 from symbayes.plan.discrete.conclusions import EndlessDistribution
 from symbayes.plan.discrete.outcomes import ConditionalProbability
 from symbayes.plan.discrete.series import ExpectationSeries, Series, TotalProbabilitySeries
@@ -140,7 +140,10 @@ def _add_up(
 ) -> Worked:
     low = symbols.tree_of(summation.low)
     high = INFINITY if summation.high == sympy.oo else symbols.tree_of(summation.high)
-    series, total = tree.Big("sum", summation.shown, summation.index, low, high), summation.closed_form()
+    series, total = (
+        tree.Reduction("sum", summation.shown, summation.index, low, high),
+        summation.closed_form(),
+    )
     if total is None and (high == INFINITY or not working.numbers.symbolic):
         raise Endless(summation.site)
     value = working.value(name, symbols.weight_of(series) if total is None else symbols.as_weight(total))

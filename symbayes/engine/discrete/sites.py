@@ -8,16 +8,16 @@ from itertools import combinations_with_replacement, count
 from typing import ClassVar
 
 from symbayes import limits
+from symbayes.distributions import densities
+from symbayes.distributions.domains import Domain
 from symbayes.engine.discrete.weights import Assignment, NeedsDecimals, Numbers, Weight
 from symbayes.errors import InputError, SymbayesError, TooLarge
-from symbayes.families import densities
-from symbayes.families.domains import Domain
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, array, is_whole
-from symbayes.notation.build import INFINITY, ONE, ZERO, add, call, div, mul, number, relation, sub
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Dist, Node
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, array, is_whole
+from symbayes.expr.build import INFINITY, ONE, ZERO, add, call, div, mul, number, relation, sub
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Dist, Node
 from symbayes.plan.discrete.calculations import CalculationKind
 from symbayes.plan.discrete.probability import FamilyFormula, FromModel
 

@@ -5,13 +5,13 @@ from fractions import Fraction
 
 import sympy
 
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import mp
-from symbayes.notation.build import add, mul, terms_of
-from symbayes.notation.length import count_parts
-from symbayes.notation.symbolic import SYMPY_FUNCTIONS, Expr, to_sympy
-from symbayes.notation.tidy import Tidier
-from symbayes.notation.tree import Node
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import mp
+from symbayes.expr.build import add, mul, terms_of
+from symbayes.expr.length import count_parts
+from symbayes.expr.symbolic import SYMPY_FUNCTIONS, Expr, to_sympy
+from symbayes.expr.tidy import Tidier
+from symbayes.expr.tree import Node
 from symbayes.plan.discrete.terms import Number
 
 _WORTH_FACTORING = 400
@@ -27,7 +27,7 @@ def weight_of(node: Node) -> Expr:
     kept = {}
     for part in tree.walk(node):
         is_statistic = isinstance(part, tree.Call) and part.name in ("sum", "max", "min", "indicator")
-        if (is_statistic or isinstance(part, tree.Big)) and tree.names_in(part):
+        if (is_statistic or isinstance(part, tree.Reduction)) and tree.names_in(part):
             kept[part] = symbol = Kept(repr(part))
             symbol.node = part
     return to_sympy(node, kept)

@@ -5,7 +5,7 @@ from operator import add, mul
 from typing import NamedTuple
 
 from symbayes.engine.discrete.weights import Assignment, Weight, numeric
-from symbayes.notation.tree import Node
+from symbayes.expr.tree import Node
 from symbayes.plan.discrete.terms import Operation, Stated, Term, combine_terms, write_operation
 from symbayes.plan.rule import Plan
 

@@ -4,14 +4,14 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 
+from symbayes.distributions.densities import choice_items, family_of
 from symbayes.engine.discrete.facts import Facts, fixed_by
 from symbayes.engine.discrete.network import Network
 from symbayes.engine.discrete.samples import Derived, Tally, Truncated
 from symbayes.engine.discrete.weights import Assignment
-from symbayes.families.densities import choice_items, family_of
-from symbayes.notation import tree
-from symbayes.notation.build import relation, terms_of
-from symbayes.notation.tree import Dist, Name, Node, names_in
+from symbayes.expr import tree
+from symbayes.expr.build import relation, terms_of
+from symbayes.expr.tree import Dist, Name, Node, names_in
 
 
 def truncate_sites(network: Network, asked: Facts, given: Facts) -> None:

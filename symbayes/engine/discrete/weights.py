@@ -10,18 +10,18 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from symbayes.engine.regression.matrices import without_matrices
+from symbayes.expr import arithmetic, tree
+from symbayes.expr.arithmetic import Value, array, is_array, mp, real
+from symbayes.expr.build import ZERO, number, rational, relation
+from symbayes.expr.evaluate import Evaluator, Unknown, known_values
+from symbayes.expr.length import count_parts
+from symbayes.expr.numbers import approximation
+from symbayes.expr.tree import Node
 from symbayes.model.structure import Model, Problem
-from symbayes.notation import arithmetic, tree
-from symbayes.notation.arithmetic import Value, array, is_array, mp, real
-from symbayes.notation.build import ZERO, number, rational, relation
-from symbayes.notation.evaluate import Evaluator, Unknown, known_values
-from symbayes.notation.length import count_parts
-from symbayes.notation.numbers import approximation
-from symbayes.notation.tree import Node
 from symbayes.plan.discrete.terms import Evaluated, Number, Term, spell_fraction
 
 if TYPE_CHECKING:
-    from symbayes.notation.symbolic import Expr
+    from symbayes.expr.symbolic import Expr
 
 Weight: TypeAlias = "Number | Expr"
 State = Mapping[str, Value]

@@ -14,11 +14,11 @@ from symbayes.engine.discrete.sites import Endless, has_named_counts
 from symbayes.engine.discrete.terms import Worked, difference, stated, written_as
 from symbayes.engine.discrete.weights import Assignment, Weight, largest
 from symbayes.errors import Refusal
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, ZERO
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Node
 from symbayes.model.structure import Query
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, ZERO
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Node
 from symbayes.plan.discrete.calculations import CalculationKind, FindingKind, Law, LawKind, Substitution
 from symbayes.plan.discrete.probability import SettledByConditions
 from symbayes.plan.discrete.terms import Evaluated

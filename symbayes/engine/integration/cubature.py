@@ -11,13 +11,13 @@ import numpy as np
 import sympy
 from scipy import integrate, optimize
 
+from symbayes.distributions.bijectors import biject_to
 from symbayes.engine.bounds import Interval
 from symbayes.engine.floats import Floats, float_function
 from symbayes.engine.integration.logs import SignedLog, data_columns, log_function
-from symbayes.families.bijectors import biject_to
-from symbayes.notation.arithmetic import Value, mp
-from symbayes.notation.symbolic import Converter, Expr
-from symbayes.notation.tree import Name, Node
+from symbayes.expr.arithmetic import Value, mp
+from symbayes.expr.symbolic import Converter, Expr
+from symbayes.expr.tree import Name, Node
 
 _REACH = 5.0
 _MOST_CELLS = 1_000_000

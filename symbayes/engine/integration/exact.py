@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import sympy
 
+from symbayes.distributions.catalogue import FAMILIES
 from symbayes.engine.bounds import Interval
 from symbayes.engine.integration.matching import match_family
 from symbayes.engine.scope import Scope
 from symbayes.engine.terms import Kernel, collected
 from symbayes.errors import Refusal
-from symbayes.families.catalogue import FAMILIES
-from symbayes.notation.attempts import attempt
-from symbayes.notation.build import INFINITY, ZERO, relation
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Node, names_in
+from symbayes.expr.attempts import attempt
+from symbayes.expr.build import INFINITY, ZERO, relation
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Node, names_in
 from symbayes.plan import integration as rules
 
 _HIGHEST_DEGREE = 400

@@ -8,8 +8,8 @@ import sympy
 from scipy import special
 
 from symbayes.engine.floats import Floats, Point, float_function
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.symbolic import Expr
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.symbolic import Expr
 
 SignedLog: TypeAlias = tuple[Floats, Floats]
 """The log of each number's size, and its sign."""

@@ -11,15 +11,15 @@ from itertools import accumulate, pairwise
 import numpy as np
 import sympy
 
+from symbayes.distributions.bijectors import biject_to
 from symbayes.engine.bounds import Interval
 from symbayes.engine.integration.exact import Diverges
 from symbayes.errors import Refusal, Unsupported
-from symbayes.families.bijectors import biject_to
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, Value, mp, real
-from symbayes.notation.evaluate import Evaluator, evaluate
-from symbayes.notation.symbolic import Converter
-from symbayes.notation.tree import Name, Node, names_in
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, Value, mp, real
+from symbayes.expr.evaluate import Evaluator, evaluate
+from symbayes.expr.symbolic import Converter
+from symbayes.expr.tree import Name, Node, names_in
 
 _SEARCH_GRID = np.linspace(-24, 24, 61) + 0.01
 _DEEPEST = 100.0
@@ -34,7 +34,7 @@ def as_function(
     products: dict[str, Callable[[Value], Value]] = {}
 
     def name_parts(node: Node) -> Node:
-        if data and isinstance(node, tree.Big):
+        if data and isinstance(node, tree.Reduction):
             name = f"[{len(products)}]"
             products[name] = _over_the_data(node, unknown, data)
         elif names_in(node) or isinstance(node, tree.Relation):
@@ -58,7 +58,7 @@ def as_function(
     return function
 
 
-def _over_the_data(node: tree.Big, unknown: str, data: Mapping[str, Value]) -> Callable[[Value], Value]:
+def _over_the_data(node: tree.Reduction, unknown: str, data: Mapping[str, Value]) -> Callable[[Value], Value]:
     from symbayes.engine.integration.logs import data_columns, log_function
 
     symbol = sympy.Symbol(unknown, real=True)

@@ -10,11 +10,11 @@ from symbayes.engine.events import NeedsNumbers, comparisons
 from symbayes.engine.folding import truth
 from symbayes.engine.scope import Scope
 from symbayes.engine.terms import collected
-from symbayes.notation import tree
-from symbayes.notation.attempts import attempt
-from symbayes.notation.build import ZERO, relation
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Call, Name, Node, names_in
+from symbayes.expr import tree
+from symbayes.expr.attempts import attempt
+from symbayes.expr.build import ZERO, relation
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Call, Name, Node, names_in
 
 Region = list[tuple[str, Interval | None]]
 """Each unknown with its ends, innermost first. A simplex has none."""
@@ -75,7 +75,7 @@ def _point_between(left: Expr, right: Expr) -> Expr:
 def split_at_a_kink(integrand: Node, over: Sequence[str]) -> list[tuple[Node, Node]]:
     """The formula on each side of a kink, with the inequality there. Empty if it has no kink, or many."""
     # Under a product over the data, each draw has a kink at a place of its own.
-    letters = {part.index for part in tree.walk(integrand) if isinstance(part, tree.Big)}
+    letters = {part.index for part in tree.walk(integrand) if isinstance(part, tree.Reduction)}
     kinks = {
         part: sides
         for part in tree.walk(integrand)

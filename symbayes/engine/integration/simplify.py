@@ -7,11 +7,11 @@ import sympy
 from symbayes.engine.folding import worked_out
 from symbayes.engine.scope import Scope
 from symbayes.engine.terms import GAMMA, in_gammas
-from symbayes.notation import tree
-from symbayes.notation.evaluate import Unknown, evaluate
-from symbayes.notation.length import size_of
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Dist, Name, Node, Vector, names_in
+from symbayes.expr import tree
+from symbayes.expr.evaluate import Unknown, evaluate
+from symbayes.expr.length import size_of
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Dist, Name, Node, Vector, names_in
 
 
 def simplify(node: Node, scope: Scope) -> Node:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import sympy
 
-from symbayes.notation.symbolic import Expr
+from symbayes.expr.symbolic import Expr
 
 _LARGEST_POWER = 12
 

@@ -8,15 +8,15 @@ from symbayes.answer import Answer
 from symbayes.engine.statistics import Numbers
 from symbayes.engine.substitution import work_out
 from symbayes.errors import Refusal, Unsupported
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, as_floats, is_infinite, mp, plus
+from symbayes.expr.build import INFINITY, number, rational
+from symbayes.expr.literals import rounded_node
+from symbayes.expr.names import lettered
+from symbayes.expr.numbers import as_fraction
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Name, Node, Vector, names_in
 from symbayes.model.ranges import domain_of
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, as_floats, is_infinite, mp, plus
-from symbayes.notation.build import INFINITY, number, rational
-from symbayes.notation.literals import rounded_node
-from symbayes.notation.names import lettered
-from symbayes.notation.numbers import as_fraction
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Name, Node, Vector, names_in
 from symbayes.plan.maxima.answers import Estimate, InfiniteTarget, Invariance, Kind, Optimum
 from symbayes.plan.rule import Plan, Rule, Solution
 

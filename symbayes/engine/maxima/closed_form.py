@@ -14,12 +14,12 @@ from symbayes.engine.maxima.signs import Fact, Signs
 from symbayes.engine.statistics import Numbers
 from symbayes.engine.substitution import put_numbers_in
 from symbayes.errors import Unsupported
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import is_whole
-from symbayes.notation.build import CONST, add, number, relation
-from symbayes.notation.numbers import decimal
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Call, Name, Node
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import is_whole
+from symbayes.expr.build import CONST, add, number, relation
+from symbayes.expr.numbers import decimal
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Call, Name, Node
 from symbayes.plan.maxima.answers import Estimate
 from symbayes.plan.maxima.closed_form import EvenSample, IntegerTie
 from symbayes.plan.maxima.objective import NumbersFirst

@@ -11,11 +11,11 @@ from symbayes.engine.maxima.signs import Fact, Signs, linear_parts
 from symbayes.engine.maxima.symbols import Symbols
 from symbayes.engine.terms import isolated
 from symbayes.errors import Unsupported
-from symbayes.notation import tree
-from symbayes.notation.build import relation
-from symbayes.notation.plain import unicode
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Call, Index, Node, names_in
+from symbayes.expr import tree
+from symbayes.expr.build import relation
+from symbayes.expr.plain import unicode
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Call, Index, Node, names_in
 
 
 def find_constraints(symbols: Symbols, target: TargetDensity, unknowns: Sequence[Expr]) -> list[Fact]:

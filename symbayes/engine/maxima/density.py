@@ -9,10 +9,10 @@ from symbayes.engine.integration.exact import Diverges, integrate_exactly
 from symbayes.engine.joint import Case, Factor, Joint
 from symbayes.engine.scope import Scope
 from symbayes.errors import Refusal, Unsupported
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, add, call, mul
+from symbayes.expr.tree import Ask, Name, Node, Vector, names_in
 from symbayes.model.structure import Model, Problem
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, add, call, mul
-from symbayes.notation.tree import Ask, Name, Node, Vector, names_in
 from symbayes.plan.maxima.objective import Density, FactorKind, Marginal, Mixture, Product
 
 
@@ -108,7 +108,7 @@ def _by_cases(node: Node, model: Model, unknowns: Sequence[str]) -> Node:
     match node:
         case tree.Call("indicator", (condition,)):
             return switch(condition)
-        case tree.Big("prod", body):
+        case tree.Reduction("prod", body):
             return replace(node, body=lifted(body))
     return node
 
@@ -150,7 +150,7 @@ def _classify(model: Model, factor: Factor) -> tuple[FactorKind, str | None]:
     family = None if factor.family in ("Density", "Choice") else factor.family
     if factor.is_prior:
         return FactorKind.PRIOR, family
-    if isinstance(factor.formula, tree.Big):
+    if isinstance(factor.formula, tree.Reduction):
         return FactorKind.SAMPLE, family
     is_event = isinstance(factor.name, Ask) and factor.name.head == "P"
     is_discrete = is_event or (

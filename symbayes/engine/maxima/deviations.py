@@ -10,8 +10,8 @@ from scipy import optimize, sparse
 from symbayes.engine.floats import Floats
 from symbayes.engine.maxima.algebra import expanded
 from symbayes.errors import Refusal, Unsupported
-from symbayes.notation.arithmetic import Value, real
-from symbayes.notation.symbolic import Expr
+from symbayes.expr.arithmetic import Value, real
+from symbayes.expr.symbolic import Expr
 
 Entries = Callable[[Expr], list[Value]]
 

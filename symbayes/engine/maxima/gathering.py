@@ -8,8 +8,8 @@ from symbayes.engine.maxima.algebra import expanded, exposed, factored, shortest
 from symbayes.engine.maxima.signs import Signs
 from symbayes.engine.maxima.symbols import Symbols
 from symbayes.engine.terms import collected
-from symbayes.notation import tree
-from symbayes.notation.symbolic import Expr
+from symbayes.expr import tree
+from symbayes.expr.symbolic import Expr
 
 
 def gathered_terms(

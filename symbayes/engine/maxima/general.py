@@ -9,8 +9,8 @@ from symbayes.engine.forms import Form
 from symbayes.engine.maxima.density import target_density
 from symbayes.engine.maxima.logarithm import LogDensity, take_logarithm
 from symbayes.engine.maxima.profile_likelihood import Profile, profile_out
+from symbayes.expr.tree import Index, Name, Vector, names_in
 from symbayes.model.ranges import domain_of
-from symbayes.notation.tree import Index, Name, Vector, names_in
 from symbayes.plan.rule import InGeneral
 
 

@@ -6,9 +6,9 @@ from symbayes.engine.maxima.algebra import expanded, exposed, factored, shortest
 from symbayes.engine.maxima.objective import Ends, Objective, Peak
 from symbayes.engine.maxima.signs import linear_parts
 from symbayes.engine.maxima.symbols import unused_name
-from symbayes.notation.build import call
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Name
+from symbayes.expr.build import call
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Name
 from symbayes.plan.maxima.closed_form import Kink, Median, SoftThreshold
 
 

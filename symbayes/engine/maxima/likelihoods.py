@@ -15,13 +15,13 @@ from symbayes.engine.simplifying import simplest
 from symbayes.engine.statistics import Numbers
 from symbayes.engine.substitution import put_data_in, work_out
 from symbayes.errors import Refusal, Unsupported
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import close
+from symbayes.expr.build import TWO
+from symbayes.expr.tree import Name, Node, names_in
 from symbayes.model.ranges import domain_of
 from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import close
-from symbayes.notation.build import TWO
-from symbayes.notation.tree import Name, Node, names_in
 from symbayes.plan.maxima.likelihoods import LikelihoodIntegral, Mass, NotADistribution, RelativeSupport
 from symbayes.plan.maxima.objective import Likelihood, Logarithm
 from symbayes.plan.rule import InGeneral, Plan, Solution
@@ -115,4 +115,4 @@ def _should_multiply(formula: Node) -> bool:
     has_square = any(
         isinstance(p, tree.Pow) and isinstance(p.base, tree.Add) and p.exponent == TWO for p in parts
     )
-    return not has_square and any(isinstance(part, tree.Big) for part in parts)
+    return not has_square and any(isinstance(part, tree.Reduction) for part in parts)

@@ -20,13 +20,13 @@ from symbayes.engine.maxima.objective import Objective
 from symbayes.engine.maxima.signs import Fact, Signs, linear_parts
 from symbayes.engine.maxima.symbols import Symbols, unused_name
 from symbayes.errors import Refusal, Unsupported
+from symbayes.expr import tree
+from symbayes.expr.build import CONST, ONE, TWO, add, mul, rational
+from symbayes.expr.plain import unicode
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Apply, Index, Name, Node, names_in
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model, Query
-from symbayes.notation import tree
-from symbayes.notation.build import CONST, ONE, TWO, add, mul, rational
-from symbayes.notation.plain import unicode
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Apply, Index, Name, Node, names_in
 from symbayes.plan.maxima.objective import ChangeOfScale, Likelihood, Logarithm, PosteriorKernel
 from symbayes.plan.rule import Plan
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, add, call, div, mul, neg, number, rational, terms_of
-from symbayes.notation.tree import Node
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, add, call, div, mul, neg, number, rational, terms_of
+from symbayes.expr.tree import Node
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def _stands_apart(factor: Node) -> bool:
     if isinstance(factor, tree.Mul):
         return True
     base = factor.base if isinstance(factor, tree.Pow) else factor
-    return isinstance(base, tree.Big) or (
+    return isinstance(base, tree.Reduction) or (
         isinstance(base, tree.Call) and base.name in ("log", "norm", "norm1")
     )
 
@@ -95,7 +95,9 @@ def summed(terms: Iterable[Term], index: tree.Name, count: Node) -> Iterator[Ter
     for fixed, group in groups.items():
         flip = all(term.scale < 0 for term in group)
         ordered = sorted((-term if flip else term for term in group), key=lambda term: term.scale < 0)
-        yield (-fixed if flip else fixed) * Term(above=(tree.Big("sum", total(ordered), index, ONE, count),))
+        yield (-fixed if flip else fixed) * Term(
+            above=(tree.Reduction("sum", total(ordered), index, ONE, count),)
+        )
 
 
 def restyled(node: Node) -> Node:
@@ -108,8 +110,8 @@ def pulled_log_terms(node: Node) -> Iterator[Term]:
     """The same as `log_terms`, with each sum over the draws taken term by term."""
     for term in log_terms(node):
         match term.above:
-            case (tree.Big("sum", body, tree.Name() as index, _, tree.Node() as count),) if term == Term(
-                above=term.above
+            case (tree.Reduction("sum", body, tree.Name() as index, _, tree.Node() as count),) if (
+                term == Term(above=term.above)
             ):
                 yield from summed(map(term_of, terms_of(body)), index, count)
             case _:
@@ -136,7 +138,7 @@ def log_terms(node: Node, apart: bool = False) -> list[Term]:
             return raised(base, term_of(exponent))
         case tree.Call("sqrt", (base,)):
             return raised(base, Term(Fraction(1, 2)))
-        case tree.Big("prod", body):
+        case tree.Reduction("prod", body):
             return [Term(above=(replace(node, kind="sum", body=total(log_terms(body, apart))),))]
         case tree.Call("prod", (entries,)):
             return [Term(above=(call("sum", total(log_terms(entries, apart))),))]

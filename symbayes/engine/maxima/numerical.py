@@ -21,15 +21,15 @@ from symbayes.engine.maxima.signs import POSITIVE
 from symbayes.engine.simplifying import simplest
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Refusal, Unsupported, in_prose
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, Value, mp, real
-from symbayes.notation.build import ZERO, number, relation
-from symbayes.notation.evaluate import Unknown, evaluate
-from symbayes.notation.numbers import is_readable
-from symbayes.notation.plain import unicode
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tidy import from_sympy
-from symbayes.notation.tree import Name, Node, names_in
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, Value, mp, real
+from symbayes.expr.build import ZERO, number, relation
+from symbayes.expr.evaluate import Unknown, evaluate
+from symbayes.expr.numbers import is_readable
+from symbayes.expr.plain import unicode
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tidy import from_sympy
+from symbayes.expr.tree import Name, Node, names_in
 from symbayes.plan.maxima.answers import Estimate, Kind
 from symbayes.plan.maxima.closed_form import Differentiation, FirstOrderCondition
 from symbayes.plan.maxima.numerical import Coordinate, LinearProgram, Location, NumericalMaximum, Search

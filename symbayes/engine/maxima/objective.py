@@ -9,10 +9,10 @@ from symbayes.engine.maxima.algebra import slope_of
 from symbayes.engine.maxima.logs import term_of
 from symbayes.engine.maxima.signs import End, Fact, Signs, linear_parts
 from symbayes.engine.maxima.symbols import Symbols
-from symbayes.notation import tree
-from symbayes.notation.build import add, terms_of
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Node
+from symbayes.expr import tree
+from symbayes.expr.build import add, terms_of
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Node
 from symbayes.plan.maxima.answers import Kind
 from symbayes.plan.maxima.closed_form import Differentiation, Maximization, Range
 

@@ -11,10 +11,10 @@ from symbayes.engine.maxima.kinks import kinked_peak
 from symbayes.engine.maxima.objective import Objective, Peak
 from symbayes.engine.maxima.ratios import integer_peak
 from symbayes.engine.maxima.stationary import smooth_peak
-from symbayes.notation import tree
-from symbayes.notation.build import relation
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Big, Name, Node, names_in
+from symbayes.expr import tree
+from symbayes.expr.build import relation
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Name, Node, Reduction, names_in
 from symbayes.plan.maxima.answers import Kind
 from symbayes.plan.maxima.closed_form import BackSubstitution, Maximization, Solved
 from symbayes.plan.rule import InGeneral, Plan
@@ -69,7 +69,7 @@ class Profile:
 
 def _unshadowed(node: Node, bound: tuple[Name, ...] = ()) -> Node:
     """The formula, in which a sum inside another has a letter of its own."""
-    if not (isinstance(node, Big) and node.index):
+    if not (isinstance(node, Reduction) and node.index):
         return tree.rebuilt(node, lambda child: _unshadowed(child, bound))
     if node.index in bound:
         fresh = next(Name(c) for c in "jlmrs" if Name(c) not in bound and c not in names_in(node))

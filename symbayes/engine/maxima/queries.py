@@ -19,10 +19,10 @@ from symbayes.engine.maxima.general import GeneralSolution, unknowns_of
 from symbayes.engine.maxima.likelihoods import LikelihoodFunction
 from symbayes.engine.maxima.simplex import SimplexMaximum
 from symbayes.engine.statistics import Numbers
+from symbayes.expr.build import relation
+from symbayes.expr.tree import Node
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Problem
-from symbayes.notation.build import relation
-from symbayes.notation.tree import Node
 from symbayes.plan.maxima.objective import ConditionFails
 from symbayes.plan.rule import Plan, Solution
 

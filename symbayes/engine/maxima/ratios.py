@@ -5,9 +5,9 @@ import sympy
 from symbayes.engine.maxima.algebra import expanded, factored, shortest
 from symbayes.engine.maxima.objective import Ends, Objective, Peak
 from symbayes.engine.maxima.signs import Fact, linear_parts
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, call, sub
-from symbayes.notation.symbolic import Expr
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, call, sub
+from symbayes.expr.symbolic import Expr
 from symbayes.plan.maxima.closed_form import MonotoneRatio, RatioCrossing, SuccessiveRatio
 
 

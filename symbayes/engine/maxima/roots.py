@@ -7,7 +7,7 @@ import sympy
 from symbayes.engine.maxima.algebra import expanded, factored, shortest, slope_of
 from symbayes.engine.maxima.signs import Signs
 from symbayes.engine.terms import isolated
-from symbayes.notation.symbolic import Expr
+from symbayes.expr.symbolic import Expr
 from symbayes.plan.maxima.closed_form import Move
 
 

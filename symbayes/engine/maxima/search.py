@@ -8,8 +8,8 @@ from itertools import pairwise, permutations
 import numpy as np
 from scipy import optimize, special
 
+from symbayes.distributions.bijectors import biject_to
 from symbayes.engine.floats import Floats
-from symbayes.families.bijectors import biject_to
 
 Curve = Callable[[Floats], Floats]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import sympy
 
 from symbayes.engine.maxima.algebra import factored
-from symbayes.notation.symbolic import Expr
+from symbayes.expr.symbolic import Expr
 
 _DEPTH = 4
 

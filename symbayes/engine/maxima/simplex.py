@@ -15,12 +15,12 @@ from symbayes.engine.maxima.symbols import unused_name
 from symbayes.engine.simplifying import simplest
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Refusal, Unsupported
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.build import CONST, ONE, ZERO, add, call, mul, number, relation, sub
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Apply, Div, Index, Name, Node, Reduction, Vector, names_in
 from symbayes.model.structure import Problem
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.build import CONST, ONE, ZERO, add, call, mul, number, relation, sub
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Apply, Big, Div, Index, Name, Node, Vector, names_in
 from symbayes.plan.maxima.answers import Estimate
 from symbayes.plan.maxima.objective import Logarithm
 from symbayes.plan.maxima.simplex import (
@@ -95,9 +95,9 @@ def _derive_weights(general: GeneralSolution, p: Name) -> _Weights:
     j, multiplier, lagrangian = (unused_name(general.model, letter) for letter in ("j", "lambda", "F"))
     c = formula if isinstance(formula, Name) else unused_name(general.model, "c")
     c_j, p_j = Index(c, (j,)), Index(p, (j,))
-    objective, total = Big("sum", mul(c_j, call("log", p_j)), j), Big("sum", c_j, j)
+    objective, total = Reduction("sum", mul(c_j, call("log", p_j)), j), Reduction("sum", c_j, j)
     weights = CategoryWeights(function, add(objective, CONST), c, None if c == formula else formula)
-    constrained = add(objective, mul(multiplier, sub(ONE, Big("sum", p_j, j))))
+    constrained = add(objective, mul(multiplier, sub(ONE, Reduction("sum", p_j, j))))
     gradient = Lagrangian(Apply(lagrangian, (p,)), constrained, p_j, sub(Div(c_j, p_j), multiplier))
     solved = LagrangeMultiplier(gradient, Div(c_j, multiplier), multiplier, total, hat_of(p), Div(c, total))
     return _Weights(c, formula, InGeneral((*opening, weights)), InGeneral((solved, Concavity())))

@@ -9,9 +9,9 @@ from symbayes.engine.maxima.algebra import expanded, exposed, factored, slope_of
 from symbayes.engine.maxima.objective import Ends, Objective, Peak
 from symbayes.engine.maxima.roots import ConstantSign, Crossing, find_crossing
 from symbayes.engine.maxima.signs import Fact
-from symbayes.notation.build import ZERO, add, neg
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Neg, Node
+from symbayes.expr.build import ZERO, add, neg
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Neg, Node
 from symbayes.plan.maxima.closed_form import (
     Differentiation,
     Equation,

@@ -10,14 +10,14 @@ from symbayes.engine.maxima.algebra import factored
 from symbayes.engine.maxima.signs import Fact, Signs
 from symbayes.engine.scope import Scope
 from symbayes.engine.statistics import as_written
+from symbayes.expr import tree
+from symbayes.expr.build import rational
+from symbayes.expr.plain import source
+from symbayes.expr.symbolic import Converter, Expr
+from symbayes.expr.tidy import Tidier
+from symbayes.expr.tree import Call, Index, Name, Node, Reduction, names_in
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model, Query
-from symbayes.notation import tree
-from symbayes.notation.build import rational
-from symbayes.notation.plain import source
-from symbayes.notation.symbolic import Converter, Expr
-from symbayes.notation.tidy import Tidier
-from symbayes.notation.tree import Big, Call, Index, Name, Node, names_in
 
 _SUMMARIES = ("mean", "median", "max", "min")
 
@@ -98,7 +98,7 @@ class _Tidier(Tidier):
         if expr.func == sympy.Max and expr.args[0] == 0:
             return Call("max", tuple(map(self, reversed(expr.args))))
         node = super()._compound(expr)
-        if isinstance(node, Big) and isinstance(node.body, tree.Neg):
+        if isinstance(node, Reduction) and isinstance(node.body, tree.Neg):
             return tree.Neg(replace(node, body=node.body.operand))
         return node
 
@@ -185,7 +185,7 @@ class Symbols(Converter):
         statistics = (total for total in expr.atoms(sympy.Sum) if not total.has(*unknowns))
         stated = {total: scope(self.show(total)) for total in statistics}
         given = {as_written(self.model, summary) for summary in self.query.summaries}
-        unstated = {s for s, node in scope.shown.items() if isinstance(node, Big) and node not in given}
+        unstated = {s for s, node in scope.shown.items() if isinstance(node, Reduction) and node not in given}
         stated = {total: value for total, value in stated.items() if unstated.isdisjoint(value.free_symbols)}
         ours = {s: self(scope.shown[s]) for value in stated.values() for s in value.free_symbols}
         return expr.xreplace({total: value.xreplace(ours) for total, value in stated.items()})
@@ -208,6 +208,8 @@ class Symbols(Converter):
         means = {}
         for total in expr.atoms(sympy.Sum):
             match self.show(total):
-                case Big("sum", Index(Name(name) as sample, (_,)), _, _, Node() as size) if len(name) == 1:
+                case Reduction("sum", Index(Name(name) as sample, (_,)), _, _, Node() as size) if (
+                    len(name) == 1
+                ):
                     means[total] = self(size) * self(Call("mean", (sample,)))
         return expr.xreplace(means)

@@ -8,13 +8,13 @@ from symbayes.engine.board import Board
 from symbayes.engine.naive_bayes.estimates import EXAMPLE
 from symbayes.engine.naive_bayes.scores import Scores, shown
 from symbayes.errors import in_prose
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import close, minus, real, times, total
+from symbayes.expr.build import add, mul
+from symbayes.expr.latex import math
+from symbayes.expr.numbers import decimal
+from symbayes.expr.tree import Ask, Label
 from symbayes.narration.discrete.wording import percentage
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import close, minus, real, times, total
-from symbayes.notation.build import add, mul
-from symbayes.notation.latex import math
-from symbayes.notation.numbers import decimal
-from symbayes.notation.tree import Ask, Label
 
 
 def _posterior(label: str) -> Ask:

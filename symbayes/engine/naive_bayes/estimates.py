@@ -9,12 +9,12 @@ from symbayes.engine.naive_bayes.examples import Point
 from symbayes.engine.naive_bayes.fitting import Bell, Classifier, Factor, Share
 from symbayes.engine.naive_bayes.scores import chance_value, shown
 from symbayes.errors import in_prose
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, divide, mp, real
-from symbayes.notation.build import number
-from symbayes.notation.latex import math
-from symbayes.notation.numbers import decimal
-from symbayes.notation.tree import Ask, Label, Name, Node
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, divide, mp, real
+from symbayes.expr.build import number
+from symbayes.expr.latex import math
+from symbayes.expr.numbers import decimal
+from symbayes.expr.tree import Ask, Label, Name, Node
 
 EXAMPLE = Name("x")
 LONGEST_TABLE = 14

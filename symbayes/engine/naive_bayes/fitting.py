@@ -10,10 +10,10 @@ from typing import ClassVar
 
 from symbayes.engine.naive_bayes.examples import Entry, Examples, Point
 from symbayes.errors import InputError, Refusal, did_you_mean
-from symbayes.notation import tree
-from symbayes.notation.build import add, relation
-from symbayes.notation.numbers import decimal
-from symbayes.notation.tree import Label, Node
+from symbayes.expr import tree
+from symbayes.expr.build import add, relation
+from symbayes.expr.numbers import decimal
+from symbayes.expr.tree import Label, Node
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from symbayes.engine.board import Board
 from symbayes.engine.naive_bayes.estimates import EXAMPLE, telling
 from symbayes.engine.naive_bayes.fitting import Bell, Classifier, Factor
 from symbayes.engine.naive_bayes.scores import Scores, chance_value, shown
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, divide, mp, real, times
+from symbayes.expr.build import ZERO, add, call, mul, neg, number, power
+from symbayes.expr.latex import math
+from symbayes.expr.numbers import approximation, decimal
+from symbayes.expr.tree import Ask, Label, Node
 from symbayes.figures import LogOddsLine
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, divide, mp, real, times
-from symbayes.notation.build import ZERO, add, call, mul, neg, number, power
-from symbayes.notation.latex import math
-from symbayes.notation.numbers import approximation, decimal
-from symbayes.notation.tree import Ask, Label, Node
 
 _MOST_TERMS = 8
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from symbayes.engine.naive_bayes.fitting import Bell, Factor
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, divide, mp, product, real, total
-from symbayes.notation.build import ONE, add, call, div, mul, number
-from symbayes.notation.numbers import approximation, decimal, is_readable
-from symbayes.notation.tree import Dist, Node
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, divide, mp, product, real, total
+from symbayes.expr.build import ONE, add, call, div, mul, number
+from symbayes.expr.numbers import approximation, decimal, is_readable
+from symbayes.expr.tree import Dist, Node
 
 _EXACT_BITS = 2_000
 

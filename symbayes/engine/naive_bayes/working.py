@@ -13,13 +13,13 @@ from symbayes.engine.naive_bayes.examples import Point
 from symbayes.engine.naive_bayes.fitting import Bell, Classifier
 from symbayes.engine.naive_bayes.scores import Scores, chance_shown, likelihood, shown
 from symbayes.errors import Refusal, in_prose
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import mp, real, times
+from symbayes.expr.build import ONE, call, number, power
+from symbayes.expr.latex import math
+from symbayes.expr.numbers import approximation, decimal
+from symbayes.expr.tree import Ask, Label, Node
 from symbayes.narration.discrete.wording import percentage
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import mp, real, times
-from symbayes.notation.build import ONE, call, number, power
-from symbayes.notation.latex import math
-from symbayes.notation.numbers import approximation, decimal
-from symbayes.notation.tree import Ask, Label, Node
 
 _LONGEST_PRODUCT = 8
 _LONGEST_SUM = 4

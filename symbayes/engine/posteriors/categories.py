@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from symbayes.distributions.catalogue import FAMILIES
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.folding import entries_of, spread, worked_out
 from symbayes.engine.integration.simplify import tidy
@@ -9,10 +10,9 @@ from symbayes.engine.posteriors.context import Context
 from symbayes.engine.posteriors.density import PosteriorDensity
 from symbayes.engine.posteriors.results import Amount, Result
 from symbayes.engine.posteriors.updating import Named, update_conjugately
-from symbayes.families.catalogue import FAMILIES
+from symbayes.expr import build, tree
+from symbayes.expr.tree import Ask, Dist, Index, Name, Node, Reduction, Vector, names_in
 from symbayes.model.ranges import domain_of
-from symbayes.notation import build, tree
-from symbayes.notation.tree import Ask, Big, Dist, Index, Name, Node, Vector, names_in
 from symbayes.plan.posteriors.averages import CompareEntries, FamilyMoment, Moment
 from symbayes.plan.posteriors.distributions import MergeCategories
 from symbayes.plan.posteriors.updating import UpdateEachCategory
@@ -77,11 +77,11 @@ def solve_for_any_length(context: Context) -> Result:
     if named is None or kind not in ("posterior", "E", "Var") or not isinstance(named.dist.args[0], Vector):
         raise NeedsNumbers("a list of unknown length")
     first = named.dist.args[0].items[0]
-    if any(isinstance(part, Big) for part in tree.walk(first)):
+    if any(isinstance(part, Reduction) for part in tree.walk(first)):
         raise NeedsNumbers("a list of unknown length")
     index = Name(next(letter for letter in "jlc" if not context.is_taken(letter)))
     exponent = _generalize(tidy(pair.scope(first) - 1, pair.scope), index)
-    kernel = Big("prod", tree.Pow(Index(target, (index,)), exponent), index)
+    kernel = Reduction("prod", tree.Pow(Index(target, (index,)), exponent), index)
     dist = Dist(named.dist.family, (_generalize(first, None),), target)
     update = UpdateEachCategory(named.left, tuple(f.name for f in joint.cases[0].factors), kernel, dist)
     if kind == "posterior":

@@ -10,12 +10,12 @@ from symbayes.engine.scope import Scope
 from symbayes.engine.statistics import Numbers
 from symbayes.engine.terms import Kernel
 from symbayes.errors import Unsupported
+from symbayes.expr import tree
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Name, Node, Vector, names_in
 from symbayes.model.problems import relevant
 from symbayes.model.ranges import distributions_in
 from symbayes.model.structure import Problem
-from symbayes.notation import tree
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Name, Node, Vector, names_in
 
 
 class Context:

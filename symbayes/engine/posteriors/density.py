@@ -20,10 +20,10 @@ from symbayes.engine.posteriors.updating import (
     recognize_kernel,
 )
 from symbayes.engine.terms import Kernel
-from symbayes.notation import build, tree
-from symbayes.notation.build import ONE, ZERO
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Ask, Name, Node, names_in
+from symbayes.expr import build, tree
+from symbayes.expr.build import ONE, ZERO
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Ask, Name, Node, names_in
 from symbayes.plan.posteriors.averages import (
     ByIntegral,
     CaseIntegral,

@@ -15,10 +15,10 @@ from symbayes.engine.posteriors.results import (
     list_results,
 )
 from symbayes.errors import Refusal
-from symbayes.notation import build
-from symbayes.notation.arithmetic import close, less
-from symbayes.notation.build import ONE, ZERO
-from symbayes.notation.tree import Add, Ask, Div, Name, Node
+from symbayes.expr import build
+from symbayes.expr.arithmetic import close, less
+from symbayes.expr.build import ONE, ZERO
+from symbayes.expr.tree import Add, Ask, Div, Name, Node
 from symbayes.plan.posteriors.queries import (
     BayesFactor,
     CentralInterval,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import sympy
 
+from symbayes.distributions.densities import density_of, support_of
 from symbayes.engine.bounds import Interval
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration.exact import Diverges
@@ -16,10 +17,9 @@ from symbayes.engine.posteriors.integrals import add_integrals, integrate, regio
 from symbayes.engine.posteriors.results import Amount, work_out
 from symbayes.engine.posteriors.updating import Improper, Named, collect_kernel, recognize_kernel
 from symbayes.errors import Refusal, TooLarge, Unsupported, in_prose
-from symbayes.families.densities import density_of, support_of
+from symbayes.expr.numbers import approximation
+from symbayes.expr.tree import Ask, Dist, Div, Name, Node, names_in
 from symbayes.model.ranges import domain_of
-from symbayes.notation.numbers import approximation
-from symbayes.notation.tree import Ask, Dist, Div, Name, Node, names_in
 from symbayes.plan.posteriors.distributions import AsDeclared, Marginalize, Normalize
 from symbayes.plan.rule import Plan
 

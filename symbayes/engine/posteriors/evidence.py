@@ -9,8 +9,8 @@ from symbayes.engine.posteriors.context import Context
 from symbayes.engine.posteriors.integrals import Integral, add_integrals, integrate
 from symbayes.engine.posteriors.results import Result, combine
 from symbayes.errors import Refusal
-from symbayes.notation.build import relation
-from symbayes.notation.tree import Ask, Div, Name, names_in
+from symbayes.expr.build import relation
+from symbayes.expr.tree import Ask, Div, Name, names_in
 from symbayes.plan.posteriors.averages import MarginalLikelihood
 
 

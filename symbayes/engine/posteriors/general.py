@@ -5,8 +5,8 @@ from symbayes.engine.integration.simplify import simplify_unless_fraction
 from symbayes.engine.posteriors.results import Amount
 from symbayes.engine.scope import Scope
 from symbayes.engine.statistics import Numbers
-from symbayes.notation.build import relation
-from symbayes.notation.tree import Dist, Node
+from symbayes.expr.build import relation
+from symbayes.expr.tree import Dist, Node
 from symbayes.plan.posteriors.evaluation import Conditional, PutInNumbers
 from symbayes.plan.rule import Plan, rules_in
 

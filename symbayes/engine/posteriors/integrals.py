@@ -15,9 +15,9 @@ from symbayes.engine.integration.regions import Region
 from symbayes.engine.posteriors.context import Context
 from symbayes.engine.posteriors.results import Amount, Result, combine, work_out
 from symbayes.errors import Unsupported
-from symbayes.notation import build
-from symbayes.notation.arithmetic import Value, real
-from symbayes.notation.tree import Node, names_in
+from symbayes.expr import build
+from symbayes.expr.arithmetic import Value, real
+from symbayes.expr.tree import Node, names_in
 from symbayes.plan.integration import ByBranches, ByCases, EmptyRegion, IntegrationRule, Iterated, Quadrature
 from symbayes.plan.posteriors.averages import ByIntegral
 from symbayes.plan.posteriors.evaluation import Integration

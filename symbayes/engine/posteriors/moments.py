@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from symbayes.distributions.catalogue import FAMILIES
 from symbayes.engine.events import single_draws
 from symbayes.engine.folding import pruned, spread
 from symbayes.engine.integration.exact import Diverges
@@ -11,11 +12,10 @@ from symbayes.engine.posteriors.density import PosteriorDensity
 from symbayes.engine.posteriors.distributions import named_marginal_of
 from symbayes.engine.posteriors.results import Amount, Result, apply_formula, work_out
 from symbayes.errors import Refusal, Unsupported
-from symbayes.families.catalogue import FAMILIES
-from symbayes.notation import tree
-from symbayes.notation.build import INFINITY, TWO
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Ask, Dist, Name, Node
+from symbayes.expr import tree
+from symbayes.expr.build import INFINITY, TWO
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Ask, Dist, Name, Node
 from symbayes.plan.posteriors.averages import (
     Expectation,
     FamilyMoment,

@@ -4,6 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symbayes import limits
+from symbayes.distributions.densities import DensityEvaluator
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.posteriors.density import PosteriorDensity
 from symbayes.engine.posteriors.distributions import marginal_of
@@ -11,10 +12,9 @@ from symbayes.engine.posteriors.probabilities import find_probability
 from symbayes.engine.posteriors.results import Amount, Result, list_results
 from symbayes.engine.posteriors.updating import Named
 from symbayes.errors import TooLarge
-from symbayes.families.densities import DensityEvaluator
-from symbayes.notation.arithmetic import Value, close, less, plus, real
-from symbayes.notation.build import number, rational, relation
-from symbayes.notation.tree import Ask, Dist, Name, Node, names_in
+from symbayes.expr.arithmetic import Value, close, less, plus, real
+from symbayes.expr.build import number, rational, relation
+from symbayes.expr.tree import Ask, Dist, Name, Node, names_in
 from symbayes.plan.posteriors.distributions import DiscreteQuantile, Mode, YesOrNo
 
 _ALMOST_ALL = Fraction(999_999, 1_000_000)

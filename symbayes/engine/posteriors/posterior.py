@@ -22,9 +22,9 @@ from symbayes.engine.posteriors.results import Amount, Result
 from symbayes.engine.posteriors.transforms import change_variables
 from symbayes.engine.posteriors.updating import Named, kernel_formula, sole_unknown, update_conjugately
 from symbayes.errors import Unsupported
-from symbayes.notation.build import ONE, ZERO
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Ask, Dist, Index, Name, Node, Vector, names_in
+from symbayes.expr.build import ONE, ZERO
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Ask, Dist, Index, Name, Node, Vector, names_in
 from symbayes.plan.posteriors.averages import Moment
 from symbayes.plan.posteriors.queries import Factorize
 from symbayes.plan.rule import InGeneral, Plan

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from symbayes.distributions.catalogue import FAMILIES
 from symbayes.engine.events import NeedsNumbers, comparisons, is_one_interval, probability_of
 from symbayes.engine.joint import Joint
 from symbayes.engine.posteriors.categories import compare_entries, entry_distribution
@@ -13,11 +14,10 @@ from symbayes.engine.posteriors.integrals import integrate
 from symbayes.engine.posteriors.results import Amount, Result, apply_formula, work_out
 from symbayes.engine.posteriors.updating import Named
 from symbayes.errors import Refusal
-from symbayes.families.catalogue import FAMILIES
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, TWO, ZERO, relation
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Ask, Index, Name, Node, Relation
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, TWO, ZERO, relation
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Ask, Index, Name, Node, Relation
 from symbayes.plan.posteriors.averages import Complement, IntegrateOverEvent, Standardize, TotalProbability
 
 

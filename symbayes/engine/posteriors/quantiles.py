@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 from functools import cached_property
 
+from symbayes.distributions.catalogue import FAMILIES
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration.exact import Diverges, integrate_exactly
 from symbayes.engine.integration.numeric import NumericDensity
@@ -16,13 +17,12 @@ from symbayes.engine.posteriors.transforms import change_variables
 from symbayes.engine.posteriors.updating import Named
 from symbayes.engine.terms import isolated
 from symbayes.errors import Unsupported
-from symbayes.families.catalogue import FAMILIES
-from symbayes.notation.arithmetic import mp, real
-from symbayes.notation.build import call, number, rational
-from symbayes.notation.evaluate import evaluate
-from symbayes.notation.numbers import approximation
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Index, Name, Node, names_in
+from symbayes.expr.arithmetic import mp, real
+from symbayes.expr.build import call, number, rational
+from symbayes.expr.evaluate import evaluate
+from symbayes.expr.numbers import approximation
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Index, Name, Node, names_in
 from symbayes.plan.posteriors.distributions import InvertDistributionFunction, NumericQuantile, StandardScore
 
 

@@ -16,10 +16,10 @@ from symbayes.engine.posteriors.posterior import Posterior
 from symbayes.engine.posteriors.results import Amount, Result, list_results
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Unsupported
+from symbayes.expr.arithmetic import Undefined
+from symbayes.expr.build import number, rational, relation
+from symbayes.expr.tree import Dist, Node
 from symbayes.model.structure import Problem
-from symbayes.notation.arithmetic import Undefined
-from symbayes.notation.build import number, rational, relation
-from symbayes.notation.tree import Dist, Node
 from symbayes.plan.posteriors.queries import AnswerQuery
 from symbayes.plan.rule import InGeneral, Solution
 

@@ -9,11 +9,11 @@ from symbayes.engine.bounds import Interval
 from symbayes.engine.integration.simplify import simplify
 from symbayes.engine.scope import Scope
 from symbayes.errors import TooLarge
-from symbayes.notation import build
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.evaluate import Unknown, evaluate
-from symbayes.notation.length import is_printable, size_of
-from symbayes.notation.tree import Name, Node, Vector
+from symbayes.expr import build
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.evaluate import Unknown, evaluate
+from symbayes.expr.length import is_printable, size_of
+from symbayes.expr.tree import Name, Node, Vector
 from symbayes.plan.posteriors.evaluation import ByFormula, Evaluation
 from symbayes.plan.rule import Plan
 

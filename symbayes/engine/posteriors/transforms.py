@@ -2,6 +2,7 @@
 
 import sympy
 
+from symbayes.distributions.domains import MINUS_INFINITY
 from symbayes.engine.bounds import Interval
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration.matching import match_family
@@ -12,12 +13,11 @@ from symbayes.engine.posteriors.distributions import Unnamed, density_and_range,
 from symbayes.engine.posteriors.updating import Named, kernel_formula
 from symbayes.engine.terms import isolated
 from symbayes.errors import Unsupported
-from symbayes.families.domains import MINUS_INFINITY
-from symbayes.notation.attempts import attempt
-from symbayes.notation.build import INFINITY, mul
-from symbayes.notation.plain import unicode
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Ask, Dist, Name, Node
+from symbayes.expr.attempts import attempt
+from symbayes.expr.build import INFINITY, mul
+from symbayes.expr.plain import unicode
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Ask, Dist, Name, Node
 from symbayes.plan.posteriors.distributions import ChangeOfVariables
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import sympy
 
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.densities import density_of, support_of
 from symbayes.engine.bounds import Interval
 from symbayes.engine.folding import pruned, spread, truth, worked_out
 from symbayes.engine.integration.matching import match_family
@@ -13,13 +15,11 @@ from symbayes.engine.posteriors.context import Context
 from symbayes.engine.scope import Scope
 from symbayes.engine.terms import Kernel
 from symbayes.errors import Refusal
-from symbayes.families.catalogue import FAMILIES
-from symbayes.families.densities import density_of, support_of
+from symbayes.expr import build, tree
+from symbayes.expr.build import ONE, rational, relation
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Ask, Dist, Name, Node, names_in
 from symbayes.model.ranges import domain_of
-from symbayes.notation import build, tree
-from symbayes.notation.build import ONE, rational, relation
-from symbayes.notation.symbolic import Expr
-from symbayes.notation.tree import Ask, Dist, Name, Node, names_in
 from symbayes.plan.posteriors.updating import (
     BayesRule,
     CollectKernel,

@@ -10,12 +10,12 @@ from symbayes.engine.regression.losses import derive_loss
 from symbayes.engine.regression.matrices import Singular, determinant, inverted, transposed
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Refusal, Unsupported, in_prose
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, array, as_floats
+from symbayes.expr.build import ONE, TWO, mul, neg, sub
+from symbayes.expr.literals import readable_node
+from symbayes.expr.tree import Dist, Name, Node, Reduction, Vector, names_in
 from symbayes.model.structure import Problem, Variable
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, array, as_floats
-from symbayes.notation.build import ONE, TWO, mul, neg, sub
-from symbayes.notation.literals import readable_node
-from symbayes.notation.tree import Big, Dist, Name, Node, Vector, names_in
 from symbayes.plan.maxima.closed_form import Solved
 from symbayes.plan.regression.estimates import BiasedCovariance, FromData, SampleCovariance, SampleMean
 from symbayes.plan.rule import InGeneral, Solution
@@ -32,7 +32,7 @@ class CovarianceEstimate(Method):
         draw, plan = draw_of(sample), derive_loss(form.model, form.query, unknowns).plan
 
         def summed(body: Node) -> Node:
-            return Big("sum", body, index, ONE, count)
+            return Reduction("sum", body, index, ONE, count)
 
         self._formulas: dict[Node, Node] = {}
         centre = mean

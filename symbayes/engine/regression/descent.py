@@ -15,13 +15,13 @@ from symbayes.engine.regression.gradients import gradient_of
 from symbayes.engine.regression.losses import derive_loss
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Unsupported
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import array
+from symbayes.expr.build import add, call, mul, number
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Apply, Call, Index, Name, Node, Reduction, Vector
 from symbayes.model.structure import Problem
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import array
-from symbayes.notation.build import add, call, mul, number
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.plain import unicode
-from symbayes.notation.tree import Apply, Big, Call, Index, Name, Node, Vector
 from symbayes.plan.regression.estimates import ChainRule, FromData, MinimizeLoss
 from symbayes.plan.rule import InGeneral, Solution
 
@@ -92,7 +92,9 @@ def _for_each_entry(node: Node, layout: Layout) -> list[Node]:
 def _unrolled(node: Node, layout: Layout) -> Node:
     """The formula with each entry of an unknown vector written out."""
     match node:
-        case Big(kind, body, Name(letter)) if (found := _running_index(body, layout)) and found[0] == letter:
+        case Reduction(kind, body, Name(letter)) if (found := _running_index(body, layout)) and found[
+            0
+        ] == letter:
             return (mul if kind == "prod" else add)(*_for_each_entry(body, layout))
         case Call("dot", pair):
             size = max(len(layout.entries_of(side)) for side in pair)

@@ -7,19 +7,19 @@ from functools import cached_property
 
 import numpy as np
 
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.family import Family
 from symbayes.engine.folding import entries_of
 from symbayes.engine.regression.matrices import determinant, identity, solve
 from symbayes.errors import TooLarge, Unsupported
-from symbayes.families.catalogue import FAMILIES
-from symbayes.families.family import Family
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, array, close, entrywise, is_array, minus, plus
+from symbayes.expr.build import sub
+from symbayes.expr.evaluate import Evaluator, Unknown
+from symbayes.expr.numbers import as_fraction
+from symbayes.expr.tree import Dist, Name, Node, names_in
 from symbayes.model.shapes import WIDTH, axes_of, highest_entry, stated_width
 from symbayes.model.structure import Model, Variable
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, array, close, entrywise, is_array, minus, plus
-from symbayes.notation.build import sub
-from symbayes.notation.evaluate import Evaluator, Unknown
-from symbayes.notation.numbers import as_fraction
-from symbayes.notation.tree import Dist, Name, Node, names_in
 
 MOST_UNKNOWNS = 60
 

@@ -7,10 +7,10 @@ from symbayes.engine.maxima.logs import total
 from symbayes.engine.maxima.symbols import Symbols, unused_name
 from symbayes.engine.regression.gaussian import family_of
 from symbayes.engine.regression.losses import Loss, Part
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, add, call, mul
+from symbayes.expr.tree import Call, Index, Name, Node, Reduction, names_in
 from symbayes.model.structure import Model, Query
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, add, call, mul
-from symbayes.notation.tree import Big, Call, Index, Name, Node, names_in
 
 
 def gradient_of(model: Model, query: Query, loss: Loss, weights: Name) -> Node | None:
@@ -44,4 +44,4 @@ def _gradient(model: Model, query: Query, part: Part, weights: Name) -> Node | N
     if isinstance(use, Index):
         return tree.replace_parts(shown, {use: weights})
     row = next(side for side in tree.children(use) if side != weights)
-    return Big("sum", mul(shown, row), Name(index), ONE, Name(model.counts[index]))
+    return Reduction("sum", mul(shown, row), Name(index), ONE, Name(model.counts[index]))

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from symbayes.distributions.densities import density_of
 from symbayes.engine.folding import pruned
 from symbayes.engine.maxima.logs import Term, log_terms, summed, total
 from symbayes.engine.regression.gaussian import draw_of, family_of
 from symbayes.engine.regression.matrices import squared_norm
 from symbayes.errors import Refusal, Unsupported
-from symbayes.families.densities import density_of
+from symbayes.expr import tree
+from symbayes.expr.build import CONST, ONE, TWO, add, call, mul
+from symbayes.expr.tree import Ask, Call, Dist, Index, Name, Node, Reduction, names_in
 from symbayes.model.problems import ancestors
 from symbayes.model.structure import Model, Query, Variable
-from symbayes.notation import tree
-from symbayes.notation.build import CONST, ONE, TWO, add, call, mul
-from symbayes.notation.tree import Ask, Big, Call, Dist, Index, Name, Node, names_in
 from symbayes.plan.regression.losses import ExpandLogarithm, LikelihoodTerm, PriorTerm, TotalLoss
 from symbayes.plan.rule import Plan
 
@@ -83,7 +83,7 @@ def _part(model: Model, variable: Variable, unknowns: Sequence[str]) -> Part:
     density, is_prior = _with_entries(pruned(density), model), variable.name in unknowns
 
     def over_draws(kind: str, node: Node) -> Node:
-        return Big(kind, node, Name(index), ONE, Name(model.counts[index])) if index else node
+        return Reduction(kind, node, Name(index), ONE, Name(model.counts[index])) if index else node
 
     def pulled(terms: Sequence[Term]) -> tuple[Term, ...]:
         return tuple(summed(terms, Name(index), Name(model.counts[index])) if index else terms)
@@ -146,9 +146,9 @@ def _entry(logits: Node, outcome: Node) -> Node:
 def in_matrices(node: Node) -> Node:
     """The formula with ∑ (yᵢ − Xᵢᵀw)² as ‖y − Xw‖², and ∑ |wⱼ| as ‖w‖₁."""
     match node:
-        case Big("sum", tree.Pow(entry, power), Name(index)) if power == TWO:
+        case Reduction("sum", tree.Pow(entry, power), Name(index)) if power == TWO:
             return squared_norm(vector) if (vector := stacked(entry, index)) else node
-        case Big("sum", Call("abs", (entry,)), Name(index)):
+        case Reduction("sum", Call("abs", (entry,)), Name(index)):
             return call("norm1", vector) if (vector := stacked(entry, index)) else node
     return tree.rebuilt(node, in_matrices)
 

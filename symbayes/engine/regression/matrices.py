@@ -4,11 +4,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, divide, minus, real, times
-from symbayes.notation.build import ONE, TWO, call, mul, neg, number
-from symbayes.notation.evaluate import evaluate
-from symbayes.notation.tree import Node, names_in
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, divide, minus, real, times
+from symbayes.expr.build import ONE, TWO, call, mul, neg, number
+from symbayes.expr.evaluate import evaluate
+from symbayes.expr.tree import Node, names_in
 
 IDENTITY = tree.Constant("I")
 

@@ -13,9 +13,9 @@ from symbayes.engine.regression.losses import Loss, Part, derive_loss, in_matric
 from symbayes.engine.statistics import Numbers
 from symbayes.engine.substitution import put_data_in, put_numbers_in
 from symbayes.errors import Unsupported
+from symbayes.expr.build import CONST, add, mul
+from symbayes.expr.tree import Call, Name, Node, names_in
 from symbayes.model.structure import Model, Problem
-from symbayes.notation.build import CONST, add, mul
-from symbayes.notation.tree import Call, Name, Node, names_in
 from symbayes.plan.regression.losses import LassoStrength, LossKind, NamedLoss, Regularization, RidgeStrength
 from symbayes.plan.rule import InGeneral, Plan, Solution
 

@@ -16,15 +16,15 @@ from symbayes.engine.regression.matrices import determinant, identity, solve
 from symbayes.engine.regression.square import CompletedSquare, complete_the_square, moment_formulas
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Unsupported
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value, array, as_floats, is_array, mp, real
+from symbayes.expr.build import ONE, TWO, ZERO, call, div, mul, number, power, sub
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.literals import readable_node, rounded_node
+from symbayes.expr.tree import Ask, Dist, Name, Node, Relation, Vector, names_in
 from symbayes.model.problems import ancestors, relevant
 from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem, Variable
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value, array, as_floats, is_array, mp, real
-from symbayes.notation.build import ONE, TWO, ZERO, call, div, mul, number, power, sub
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.literals import readable_node, rounded_node
-from symbayes.notation.tree import Ask, Dist, Name, Node, Relation, Vector, names_in
 from symbayes.plan.regression import posterior as rules
 from symbayes.plan.rule import Plan, Solution
 

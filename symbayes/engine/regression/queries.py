@@ -19,9 +19,9 @@ from symbayes.engine.regression.ridge import least_squares_fit
 from symbayes.engine.regression.summaries import QUERIES, answer_query
 from symbayes.engine.regression.unknown_noise import unknown_noise_posterior
 from symbayes.errors import Unsupported
+from symbayes.expr.tree import Name
 from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
-from symbayes.notation.tree import Name
 from symbayes.plan.rule import Solution
 
 

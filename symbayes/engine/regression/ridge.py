@@ -23,14 +23,14 @@ from symbayes.engine.regression.thresholding import lasso_weights
 from symbayes.engine.statistics import Numbers
 from symbayes.engine.substitution import put_numbers_in
 from symbayes.errors import Refusal, Unsupported
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import FUNCTIONS, Value, minus, plus, times, total
+from symbayes.expr.build import ONE, TWO, ZERO, add, call, div, mul, neg, sub, terms_of
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.literals import readable_node
+from symbayes.expr.numbers import as_fraction
+from symbayes.expr.tree import Apply, Call, Dist, Index, Name, Node, Reduction, names_in
 from symbayes.model.structure import Model, Problem, Query
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import FUNCTIONS, Value, minus, plus, times, total
-from symbayes.notation.build import ONE, TWO, ZERO, add, call, div, mul, neg, sub, terms_of
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.literals import readable_node
-from symbayes.notation.numbers import as_fraction
-from symbayes.notation.tree import Apply, Big, Call, Dist, Index, Name, Node, names_in
 from symbayes.plan.maxima.answers import Estimate
 from symbayes.plan.maxima.closed_form import BackSubstitution, Solved
 from symbayes.plan.regression import estimates as rules
@@ -65,7 +65,7 @@ class Design:
         return div(squared_norm(tree.replace_parts(self.residuals, hats)), self.count)
 
     def summed(self, body: Node) -> Node:
-        return Big("sum", body, self.index, ONE, self.count)
+        return Reduction("sum", body, self.index, ONE, self.count)
 
 
 def _design(model: Model, query: Query, unknowns: tuple[str, ...]) -> Design | None:

@@ -7,10 +7,10 @@ from symbayes.engine.maxima.symbols import unused_name
 from symbayes.engine.regression.gaussian import draw_of, scalar_power
 from symbayes.engine.regression.losses import derive_loss, stacked
 from symbayes.engine.regression.matrices import IDENTITY, inverted, transposed
+from symbayes.expr import tree
+from symbayes.expr.build import CONST, ONE, TWO, ZERO, add, mul, neg, rational, sub, terms_of
+from symbayes.expr.tree import Ask, Call, Dist, Index, Name, Node, Reduction, Vector, names_in
 from symbayes.model.structure import Model, Query, Variable
-from symbayes.notation import tree
-from symbayes.notation.build import CONST, ONE, TWO, ZERO, add, mul, neg, rational, sub, terms_of
-from symbayes.notation.tree import Ask, Big, Call, Dist, Index, Name, Node, Vector, names_in
 from symbayes.plan.regression.posterior import CompleteTheSquare, Definition, NormalKernel
 from symbayes.plan.rule import InGeneral, Plan
 
@@ -91,7 +91,7 @@ def _vector_contribution(
     weight, seen = inverted(variable.distribution.args[1]), sub(draw_of(variable), offset)
     if variable.index:
         count = Name(model.counts[variable.index])
-        summed = Big("sum", seen, Name(variable.index), ONE, count)
+        summed = Reduction("sum", seen, Name(variable.index), ONE, count)
         return (mul(count, weight), mul(weight, summed)) if term == unknown else None
     if term == unknown:
         return weight, mul(weight, seen)
@@ -106,7 +106,7 @@ def _average(model: Model, variables: list[Variable], unknown: Name) -> Node | N
     match variables:
         case [Variable(_, str(index), Dist(_, (mean, _))) as sample] if mean == unknown:
             count = Name(model.counts[index])
-            return mul(tree.Div(ONE, count), Big("sum", draw_of(sample), Name(index), ONE, count))
+            return mul(tree.Div(ONE, count), Reduction("sum", draw_of(sample), Name(index), ONE, count))
     return None
 
 

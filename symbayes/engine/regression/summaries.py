@@ -7,8 +7,8 @@ from symbayes.answer import numeric_answer
 from symbayes.engine.regression.matrices import Singular
 from symbayes.engine.regression.posterior import GaussianPosterior
 from symbayes.errors import Refusal
-from symbayes.notation.build import number
-from symbayes.notation.tree import Node, Vector
+from symbayes.expr.build import number
+from symbayes.expr.tree import Node, Vector
 from symbayes.plan.regression.posterior import CentralInterval, NormalQuantile, NormalSummary
 from symbayes.plan.rule import Solution
 

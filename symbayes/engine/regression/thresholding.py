@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from symbayes.engine.regression.matrices import Singular, solve
-from symbayes.notation.arithmetic import Value
+from symbayes.expr.arithmetic import Value
 
 _ROUNDS, _SWEEPS = 400, 50
 

@@ -6,13 +6,13 @@ from functools import cached_property
 from symbayes.answer import Answer
 from symbayes.engine.regression.gaussian import NotGaussian, is_normal, quadratic
 from symbayes.engine.regression.posterior import GaussianModel, GaussianPosterior, Moments
+from symbayes.expr.arithmetic import Value, as_floats, is_array
+from symbayes.expr.build import ONE, call, number
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.literals import readable_node
+from symbayes.expr.tree import Dist, Name, Node, names_in
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Problem
-from symbayes.notation.arithmetic import Value, as_floats, is_array
-from symbayes.notation.build import ONE, call, number
-from symbayes.notation.evaluate import Unknown
-from symbayes.notation.literals import readable_node
-from symbayes.notation.tree import Dist, Name, Node, names_in
 from symbayes.plan.regression import posterior as rules
 from symbayes.plan.rule import Plan, Rule, Solution
 

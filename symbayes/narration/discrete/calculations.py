@@ -6,11 +6,11 @@ from itertools import starmap, zip_longest
 from typing import TypeVar
 
 from symbayes.derivation import Cell, Step
+from symbayes.expr import tree
+from symbayes.expr.length import count_parts
+from symbayes.expr.numbers import approximation, decimal, places_needed
+from symbayes.expr.tree import Node
 from symbayes.narration.builder import DerivationBuilder, tells
-from symbayes.notation import tree
-from symbayes.notation.length import count_parts
-from symbayes.notation.numbers import approximation, decimal, places_needed
-from symbayes.notation.tree import Node
 from symbayes.plan.discrete.calculations import Calculation, Finding, Law, Substitution
 from symbayes.plan.discrete.probability import BayesRule, Irrelevance, TotalProbability
 from symbayes.plan.discrete.terms import Combined, Evaluated, Operation, Term, spell_fraction, write_operation

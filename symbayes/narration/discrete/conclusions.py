@@ -1,5 +1,9 @@
 """The last lines of a solution, and the sentence that says what its answer means."""
 
+from symbayes.expr.arithmetic import close, less, mp, real
+from symbayes.expr.build import INFINITY
+from symbayes.expr.latex import math
+from symbayes.expr.tree import Dist
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.discrete.calculations import end_line, state
 from symbayes.narration.discrete.frequencies import in_whole_cases
@@ -12,10 +16,6 @@ from symbayes.narration.discrete.wording import (
     percentage,
     sentence,
 )
-from symbayes.notation.arithmetic import close, less, mp, real
-from symbayes.notation.build import INFINITY
-from symbayes.notation.latex import math
-from symbayes.notation.tree import Dist
 from symbayes.plan.discrete import conclusions as rules
 from symbayes.plan.discrete.conclusions import Side
 from symbayes.plan.discrete.frequencies import ProbabilityTree

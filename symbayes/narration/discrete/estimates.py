@@ -1,12 +1,12 @@
 """Telling the likelihood of a discrete unknown, and its best values."""
 
 from symbayes.derivation import Table
+from symbayes.expr.latex import math
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.discrete.calculations import explain_as
 from symbayes.narration.discrete.conclusions import close_with, describe_modes, name_of
 from symbayes.narration.discrete.tables import table_rows
 from symbayes.narration.discrete.wording import in_notation
-from symbayes.notation.latex import math
 from symbayes.plan.discrete import estimates as rules
 
 _MOST_TIES = 3

@@ -6,6 +6,9 @@ from functools import lru_cache
 from math import lcm
 
 from symbayes.derivation import Cell, Table
+from symbayes.expr import tree
+from symbayes.expr.build import add, number
+from symbayes.expr.latex import math
 from symbayes.figures import Branch, TreeFigure
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.discrete.calculations import (
@@ -16,9 +19,6 @@ from symbayes.narration.discrete.calculations import (
     with_numbers,
 )
 from symbayes.narration.discrete.wording import Words, after_where, label, percentage, plural_label
-from symbayes.notation import tree
-from symbayes.notation.build import add, number
-from symbayes.notation.latex import math
 from symbayes.plan.discrete.frequencies import Fork, NoTree, ProbabilityTree, TwoWayTable
 from symbayes.plan.discrete.terms import Evaluated
 

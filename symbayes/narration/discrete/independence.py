@@ -1,11 +1,11 @@
 """Telling whether two quantities are independent."""
 
 from symbayes.derivation import Table
+from symbayes.expr.latex import math
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.discrete.calculations import explain_as, table_row
 from symbayes.narration.discrete.conclusions import close_with
 from symbayes.narration.discrete.wording import list_variables
-from symbayes.notation.latex import math
 from symbayes.plan.discrete.independence import Independence, JointProbability, ProductOfMarginals
 
 explain_as(

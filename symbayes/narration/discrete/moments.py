@@ -1,11 +1,11 @@
 """Telling means and variances."""
 
 from symbayes.derivation import Table
+from symbayes.expr.latex import math
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.discrete.calculations import explain_as, explains, state, table_cell
 from symbayes.narration.discrete.tables import table_rows
 from symbayes.narration.discrete.wording import list_variables
-from symbayes.notation.latex import math
 from symbayes.plan.discrete import moments as rules
 
 explain_as(

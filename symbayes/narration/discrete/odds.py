@@ -1,13 +1,13 @@
 """Telling odds, and the odds form of Bayes' rule."""
 
+from symbayes.expr.arithmetic import mp, real
+from symbayes.expr.build import conjunction
+from symbayes.expr.latex import math
+from symbayes.expr.length import count_parts
 from symbayes.figures import LogOddsLine
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.discrete.calculations import explain_as, explains
 from symbayes.narration.discrete.wording import label
-from symbayes.notation.arithmetic import mp, real
-from symbayes.notation.build import conjunction
-from symbayes.notation.latex import math
-from symbayes.notation.length import count_parts
 from symbayes.plan.discrete import odds as rules
 from symbayes.plan.discrete.terms import Term
 

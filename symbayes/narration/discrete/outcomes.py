@@ -1,10 +1,10 @@
 """Telling how outcomes are listed and added up."""
 
 from symbayes.derivation import Table
+from symbayes.expr.latex import math
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.discrete.calculations import TableRow, explain_as, explains, table_cell
 from symbayes.narration.discrete.wording import in_notation
-from symbayes.notation.latex import math
 from symbayes.plan.discrete import outcomes as rules
 
 _ADDING = "add up its outcomes"

@@ -1,9 +1,9 @@
 """The reasons for the laws of probability, and for what is read off the model."""
 
+from symbayes.expr.latex import math
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.discrete.calculations import explain_as, explains
 from symbayes.narration.discrete.wording import in_notation, label, list_variables
-from symbayes.notation.latex import math
 from symbayes.plan.discrete import probability as rules
 
 explain_as(

@@ -1,9 +1,9 @@
 """Telling sums that have no end."""
 
+from symbayes.expr.latex import math
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.discrete.calculations import end_line
 from symbayes.narration.discrete.moments import reason_for_weighting
-from symbayes.notation.latex import math
 from symbayes.plan.discrete.series import ExpectationSeries, NumericSummation, Series, TotalProbabilitySeries
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from symbayes.derivation import Cell, Table
+from symbayes.expr.build import ONE
+from symbayes.expr.latex import math
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.discrete.calculations import (
     TableRow,
@@ -20,8 +22,6 @@ from symbayes.narration.discrete.wording import (
     label,
     list_variables,
 )
-from symbayes.notation.build import ONE
-from symbayes.notation.latex import math
 from symbayes.plan.discrete import tables as rules
 from symbayes.plan.discrete.calculations import Row
 

@@ -11,11 +11,11 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from symbayes.errors import in_prose
-from symbayes.notation import tree
-from symbayes.notation.latex import math
-from symbayes.notation.numbers import approximation, as_fraction, decimal, places_needed
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Node
+from symbayes.expr import tree
+from symbayes.expr.latex import math
+from symbayes.expr.numbers import approximation, as_fraction, decimal, places_needed
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Node
 from symbayes.plan.discrete.calculations import Event
 from symbayes.plan.discrete.terms import Number
 

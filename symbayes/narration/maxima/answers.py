@@ -4,14 +4,14 @@ from fractions import Fraction
 
 from symbayes.derivation import Role
 from symbayes.errors import in_prose
+from symbayes.expr import tree
+from symbayes.expr.build import INFINITY
+from symbayes.expr.latex import math
+from symbayes.expr.literals import rounded_node
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.maxima.objective import objective_noun
 from symbayes.narration.phrases import words_for
 from symbayes.narration.substitution import show_substitution
-from symbayes.notation import tree
-from symbayes.notation.build import INFINITY
-from symbayes.notation.latex import math
-from symbayes.notation.literals import rounded_node
 from symbayes.plan.maxima.answers import Estimate, InfiniteTarget, Invariance, Optimum
 
 _LONGEST_DENOMINATOR = 1000

@@ -2,12 +2,12 @@
 
 from symbayes.derivation import Role
 from symbayes.errors import in_prose
+from symbayes.expr.build import ZERO, number, relation
+from symbayes.expr.latex import math
+from symbayes.expr.tree import Derivative, Node
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.maxima.objective import objective_noun
 from symbayes.narration.substitution import list_inputs
-from symbayes.notation.build import ZERO, number, relation
-from symbayes.notation.latex import math
-from symbayes.notation.tree import Derivative, Node
 from symbayes.plan.maxima import closed_form as rules
 from symbayes.plan.maxima.closed_form import Move, Range, Solved, Supremum
 

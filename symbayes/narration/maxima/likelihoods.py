@@ -1,10 +1,10 @@
 """Telling what a likelihood means, and why it is no distribution."""
 
 from symbayes.errors import in_prose
+from symbayes.expr.latex import math
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.integration import integration_phrase
 from symbayes.narration.maxima.answers import name_targets
-from symbayes.notation.latex import math
 from symbayes.plan.maxima.likelihoods import LikelihoodIntegral, Mass, NotADistribution, RelativeSupport
 
 _ENDINGS = {

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from symbayes.derivation import Role
 from symbayes.errors import in_prose
+from symbayes.expr.build import number
+from symbayes.expr.latex import math
+from symbayes.expr.literals import rounded_node
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.maxima.objective import objective_noun
-from symbayes.notation.build import number
-from symbayes.notation.latex import math
-from symbayes.notation.literals import rounded_node
 from symbayes.plan.maxima.numerical import Coordinate, LinearProgram, Location, NumericalMaximum, Search
 
 _MOST_PEAKS = 4

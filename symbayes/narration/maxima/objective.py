@@ -2,11 +2,11 @@
 
 from symbayes.derivation import Role
 from symbayes.errors import in_prose
+from symbayes.expr.build import call
+from symbayes.expr.latex import math
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.integration import integration_phrase
 from symbayes.narration.substitution import list_inputs
-from symbayes.notation.build import call
-from symbayes.notation.latex import math
 from symbayes.plan.maxima.objective import (
     ChangeOfScale,
     ConditionFails,

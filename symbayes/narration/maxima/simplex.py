@@ -2,13 +2,13 @@
 
 from symbayes.derivation import Role
 from symbayes.errors import in_prose
+from symbayes.expr.build import number
+from symbayes.expr.latex import math
+from symbayes.expr.literals import exact_node
+from symbayes.expr.tree import Derivative, Div, Vector
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.maxima.closed_form import set_to_zero
 from symbayes.narration.substitution import list_inputs
-from symbayes.notation.build import number
-from symbayes.notation.latex import math
-from symbayes.notation.literals import exact_node
-from symbayes.notation.tree import Derivative, Div, Vector
 from symbayes.plan.maxima import simplex as rules
 
 

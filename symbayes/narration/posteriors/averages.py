@@ -1,12 +1,12 @@
 """Telling probabilities and moments."""
 
 from symbayes.derivation import Role
+from symbayes.expr.build import ZERO
+from symbayes.expr.latex import math
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.integration import integration_phrase
 from symbayes.narration.phrases import listing
 from symbayes.narration.posteriors.evaluation import tell_formula, tell_result
-from symbayes.notation.build import ZERO
-from symbayes.notation.latex import math
 from symbayes.plan.posteriors import averages as rules
 
 _MOMENTS = {rules.Moment.MEAN: "mean", rules.Moment.VARIANCE: "variance"}

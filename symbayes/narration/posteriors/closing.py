@@ -4,14 +4,14 @@ from math import isinf
 
 from symbayes.answer import Answer
 from symbayes.errors import in_prose
+from symbayes.expr import tree
+from symbayes.expr.build import INFINITY, ONE, ZERO, neg, rational, relation
+from symbayes.expr.latex import math
+from symbayes.expr.literals import rounded_node
+from symbayes.expr.numbers import approximation, decimal, percentage, places_needed
+from symbayes.expr.tree import Dist, Name
 from symbayes.model.structure import Problem
 from symbayes.narration.phrases import words_for
-from symbayes.notation import tree
-from symbayes.notation.build import INFINITY, ONE, ZERO, neg, rational, relation
-from symbayes.notation.latex import math
-from symbayes.notation.literals import rounded_node
-from symbayes.notation.numbers import approximation, decimal, percentage, places_needed
-from symbayes.notation.tree import Dist, Name
 
 
 def closing_sentence(problem: Problem, answer: Answer) -> str:

@@ -3,14 +3,14 @@
 from fractions import Fraction
 
 from symbayes.errors import in_prose
+from symbayes.expr.build import number, relation
+from symbayes.expr.latex import math
+from symbayes.expr.literals import rounded_node
+from symbayes.expr.numbers import approximation, decimal
+from symbayes.expr.tree import Ask, Div, Node
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.integration import integration_phrase
 from symbayes.narration.posteriors.evaluation import tell_result
-from symbayes.notation.build import number, relation
-from symbayes.notation.latex import math
-from symbayes.notation.literals import rounded_node
-from symbayes.notation.numbers import approximation, decimal
-from symbayes.notation.tree import Ask, Div, Node
 from symbayes.plan.posteriors import distributions as rules
 
 

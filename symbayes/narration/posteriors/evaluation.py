@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
+from symbayes.expr.latex import latex
+from symbayes.expr.length import LONGEST_LINE, is_printable, size_of
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.phrases import listing
-from symbayes.notation.latex import latex
-from symbayes.notation.length import LONGEST_LINE, is_printable, size_of
 from symbayes.plan.posteriors.evaluation import ByFormula, Evaluation, PutInNumbers
 
 

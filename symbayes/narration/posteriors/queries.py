@@ -1,12 +1,12 @@
 """Telling odds, decisions, intervals and independence."""
 
+from symbayes.expr.build import mul
+from symbayes.expr.latex import math
+from symbayes.expr.numbers import approximation
+from symbayes.expr.tree import Mul
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.posteriors.closing import closing_sentence
 from symbayes.narration.posteriors.evaluation import tell_formula, tell_result
-from symbayes.notation.build import mul
-from symbayes.notation.latex import math
-from symbayes.notation.numbers import approximation
-from symbayes.notation.tree import Mul
 from symbayes.plan.posteriors import queries as rules
 from symbayes.plan.posteriors.distributions import NumericQuantile
 

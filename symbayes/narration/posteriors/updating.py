@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from symbayes.errors import in_prose
+from symbayes.expr.build import mul
+from symbayes.expr.latex import math
+from symbayes.expr.length import LONGEST_LINE, size_of
+from symbayes.expr.tree import Node, Reduction
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.phrases import listing
-from symbayes.notation.build import mul
-from symbayes.notation.latex import math
-from symbayes.notation.length import LONGEST_LINE, size_of
-from symbayes.notation.tree import Big, Node
 from symbayes.plan.posteriors.updating import (
     BayesRule,
     BayesRuleByCases,
@@ -51,7 +51,7 @@ def _describe_factor(factor: DensityFactor) -> str:
 def _collect_kernel(rule: CollectKernel, page: DerivationBuilder) -> None:
     page.tell(rule.bayes_rule)
     why = f"drop factors without {in_prose(map(math, rule.unknowns))}"
-    if any(isinstance(factor.formula, Big) for factor in rule.bayes_rule.factors):
+    if any(isinstance(factor.formula, Reduction) for factor in rule.bayes_rule.factors):
         why = f"multiply over the data, and {why}"
     elif rule.expands_squares:
         why = f"expand the squares, and {why}"

@@ -4,12 +4,12 @@ import numpy as np
 
 from symbayes.derivation import Role
 from symbayes.errors import in_prose
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.latex import math
+from symbayes.expr.literals import readable_node, rounded_node
+from symbayes.expr.tree import Node
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.maxima.closed_form import set_to_zero
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.latex import math
-from symbayes.notation.literals import readable_node, rounded_node
-from symbayes.notation.tree import Node
 from symbayes.plan.regression import estimates as rules
 
 WIDEST_MATRIX = 6

@@ -2,8 +2,8 @@
 
 from symbayes.derivation import Role
 from symbayes.errors import in_prose
+from symbayes.expr.latex import math
 from symbayes.narration.builder import DerivationBuilder, tells
-from symbayes.notation.latex import math
 from symbayes.plan.regression import losses as rules
 
 _LOSSES = {

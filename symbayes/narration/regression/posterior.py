@@ -2,14 +2,14 @@
 
 from symbayes.derivation import Role
 from symbayes.errors import in_prose
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.build import number
+from symbayes.expr.latex import math
+from symbayes.expr.literals import readable_node, rounded_node
+from symbayes.expr.tree import Dist, Node
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.maxima.answers import name_targets
 from symbayes.narration.regression.estimates import WIDEST_MATRIX, show_value
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.build import number
-from symbayes.notation.latex import math
-from symbayes.notation.literals import readable_node, rounded_node
-from symbayes.notation.tree import Dist, Node
 from symbayes.plan.regression import posterior as rules
 
 _MEANINGS = {

@@ -4,7 +4,7 @@ from enum import Enum, auto
 from fractions import Fraction
 from typing import NamedTuple
 
-from symbayes.notation.tree import Ask, Dist, Node
+from symbayes.expr.tree import Ask, Dist, Node
 from symbayes.plan.discrete.calculations import Event
 from symbayes.plan.discrete.terms import Evaluated, Number, Term
 from symbayes.plan.rule import Milestone, Plan, Rule

@@ -1,6 +1,6 @@
 """The likelihood of each value of a discrete unknown, and the best values by it or by the posterior."""
 
-from symbayes.notation.tree import Ask, Node
+from symbayes.expr.tree import Ask, Node
 from symbayes.plan.discrete.calculations import Event, Finding, Row
 from symbayes.plan.discrete.conclusions import Modes, QuantityConclusion
 from symbayes.plan.rule import Milestone, Plan, Rule

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from symbayes.notation.tree import Node
+from symbayes.expr.tree import Node
 from symbayes.plan.discrete.calculations import Calculation, Finding
 from symbayes.plan.discrete.conclusions import QuantityConclusion
 from symbayes.plan.discrete.terms import Evaluated

@@ -1,6 +1,6 @@
 """Means and variances. An `order` is 1 for the mean of a quantity, and 2 for that of its square."""
 
-from symbayes.notation.tree import Node
+from symbayes.expr.tree import Node
 from symbayes.plan.discrete.calculations import Calculation, Finding, Law, Row
 
 

@@ -1,6 +1,6 @@
 """Odds, and the odds form of Bayes' rule."""
 
-from symbayes.notation.tree import Node
+from symbayes.expr.tree import Node
 from symbayes.plan.discrete.calculations import Calculation, Event, Finding, Law
 from symbayes.plan.discrete.terms import Term
 from symbayes.plan.rule import Milestone, Rule

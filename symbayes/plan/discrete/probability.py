@@ -1,6 +1,6 @@
 """Probabilities that the model states, and the laws that make others from them."""
 
-from symbayes.notation.tree import Node
+from symbayes.expr.tree import Node
 from symbayes.plan.discrete.calculations import Calculation, Event, Finding, Law
 from symbayes.plan.rule import Milestone, Plan, Rule
 

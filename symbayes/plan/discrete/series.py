@@ -1,6 +1,6 @@
 """Sums over a variable whose outcomes have no end, or end at a symbol."""
 
-from symbayes.notation.tree import Node
+from symbayes.expr.tree import Node
 from symbayes.plan.discrete.calculations import Finding
 from symbayes.plan.rule import Milestone, Rule
 

@@ -3,7 +3,7 @@
 An `example` finds the likelihood in one row, unless the model simply states it.
 """
 
-from symbayes.notation.tree import Node
+from symbayes.expr.tree import Node
 from symbayes.plan.discrete.calculations import Event, Finding, Law, Row
 from symbayes.plan.discrete.terms import Evaluated
 from symbayes.plan.rule import Milestone, Plan, Rule

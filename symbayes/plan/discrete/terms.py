@@ -12,12 +12,12 @@ from typing import TypeAlias
 
 from mpmath import mpf
 
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.build import TWO, call, number
-from symbayes.notation.length import count_parts
-from symbayes.notation.numbers import decimal, is_readable
-from symbayes.notation.tree import Node
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.build import TWO, call, number
+from symbayes.expr.length import count_parts
+from symbayes.expr.numbers import decimal, is_readable
+from symbayes.expr.tree import Node
 
 Number: TypeAlias = Fraction | mpf
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.tree import Node
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.tree import Node
 from symbayes.plan.rule import Milestone, Rule
 from symbayes.plan.substitution import Substitution
 

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
 from typing import TypeAlias
 
-from symbayes.notation.tree import Derivative, Node
+from symbayes.expr.tree import Derivative, Node
 from symbayes.plan.rule import Milestone, Rule
 from symbayes.plan.substitution import Inputs
 

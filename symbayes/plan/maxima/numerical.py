@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from symbayes.notation.tree import Node
+from symbayes.expr.tree import Node
 from symbayes.plan.maxima.answers import Estimate
 from symbayes.plan.maxima.closed_form import Differentiation, FirstOrderCondition
 from symbayes.plan.rule import Milestone, Rule

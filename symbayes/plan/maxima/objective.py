@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from symbayes.notation.tree import Apply, Name, Node
+from symbayes.expr.tree import Apply, Name, Node
 from symbayes.plan.integration import IntegrationRule
 from symbayes.plan.rule import Milestone, Rule
 from symbayes.plan.substitution import Inputs

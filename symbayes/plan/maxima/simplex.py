@@ -1,7 +1,7 @@
 """The best probabilities for several categories, which must add up to 1."""
 
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.tree import Apply, Node
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.tree import Apply, Node
 from symbayes.plan.rule import Milestone, Rule
 from symbayes.plan.substitution import Inputs
 

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from symbayes.notation.tree import Dist, Node
+from symbayes.expr.tree import Dist, Node
 from symbayes.plan.posteriors.evaluation import ByFormula, Conditional, Evaluation, Integration
 from symbayes.plan.rule import Milestone, Rule
 

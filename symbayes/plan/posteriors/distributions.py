@@ -2,8 +2,8 @@
 
 from fractions import Fraction
 
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.tree import Dist, Name, Node
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.tree import Dist, Name, Node
 from symbayes.plan.posteriors.evaluation import Evaluation, Integration
 from symbayes.plan.rule import Milestone, Rule
 

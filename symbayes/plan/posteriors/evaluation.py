@@ -1,7 +1,7 @@
 """What the other rules are built from: an integral, a value, and putting numbers into a formula."""
 
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.tree import Node
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.tree import Node
 from symbayes.plan.integration import IntegrationRule
 from symbayes.plan.rule import Milestone, Rule
 

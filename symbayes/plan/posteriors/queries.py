@@ -1,6 +1,6 @@
 """What is built on probabilities and quantiles: odds, decisions, intervals and independence."""
 
-from symbayes.notation.tree import Node
+from symbayes.expr.tree import Node
 from symbayes.plan.posteriors.evaluation import ByFormula
 from symbayes.plan.rule import Milestone, Plan, Rule
 

@@ -1,6 +1,6 @@
 """Bayes' rule for densities."""
 
-from symbayes.notation.tree import Dist, Name, Node
+from symbayes.expr.tree import Dist, Name, Node
 from symbayes.plan.posteriors.evaluation import Conditional
 from symbayes.plan.rule import Milestone, Rule
 

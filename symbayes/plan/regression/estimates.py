@@ -2,8 +2,8 @@
 
 from typing import TypeAlias
 
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.tree import Derivative, Name, Node
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.tree import Derivative, Name, Node
 from symbayes.plan.maxima.closed_form import Solved
 from symbayes.plan.rule import Milestone, Rule
 

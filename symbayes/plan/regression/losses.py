@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from symbayes.notation.tree import Name, Node
+from symbayes.expr.tree import Name, Node
 from symbayes.plan.rule import Milestone, Rule
 
 

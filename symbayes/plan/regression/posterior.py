@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from symbayes.notation.arithmetic import Value
-from symbayes.notation.tree import Dist, Name, Node, Vector
+from symbayes.expr.arithmetic import Value
+from symbayes.expr.tree import Dist, Name, Node, Vector
 from symbayes.plan.regression.estimates import Valued
 from symbayes.plan.rule import Milestone, Plan, Rule
 

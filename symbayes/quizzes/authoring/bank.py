@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from symbayes.errors import InputError, Source, Span, did_you_mean
-from symbayes.files.output import is_backup
-from symbayes.files.shipped import shipped
-from symbayes.files.text import read_source
+from symbayes.io.output import is_backup
+from symbayes.io.shipped import shipped
+from symbayes.io.text import read_source
 from symbayes.quizzes.authoring.entries import Entry, read_entries
 
 DIFFICULTIES = ("easy", "medium", "hard")

@@ -7,9 +7,9 @@ from fractions import Fraction
 from string import ascii_lowercase
 
 from symbayes.errors import Source
-from symbayes.notation.arithmetic import is_array
-from symbayes.notation.build import rational
-from symbayes.notation.tree import And, Not, Or, Relation
+from symbayes.expr.arithmetic import is_array
+from symbayes.expr.build import rational
+from symbayes.expr.tree import And, Not, Or, Relation
 from symbayes.quizzes.authoring.entries import Entry
 from symbayes.quizzes.authoring.formulas import Formula, Unfit
 from symbayes.quizzes.paper import Blank

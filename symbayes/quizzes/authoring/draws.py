@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 from symbayes.errors import InputError, Source, SymbayesError
-from symbayes.notation.parser import parse_expression
-from symbayes.notation.tree import Name
+from symbayes.expr.tree import Name
+from symbayes.parsing.parser import parse_expression
 from symbayes.quizzes.authoring.entries import Entry
 from symbayes.quizzes.authoring.formulas import Formula
 from symbayes.quizzes.authoring.ranges import Range

@@ -6,11 +6,11 @@ from fractions import Fraction
 from typing import Any
 
 from symbayes.errors import InputError, Source, did_you_mean
-from symbayes.notation.arithmetic import Undefined, array, is_array
-from symbayes.notation.evaluate import Evaluator, Unknown
-from symbayes.notation.numbers import as_fraction
-from symbayes.notation.parser import parse_expression
-from symbayes.notation.tree import Ask, Div, Mul, Name, Node, Num, Pow, walk
+from symbayes.expr.arithmetic import Undefined, array, is_array
+from symbayes.expr.evaluate import Evaluator, Unknown
+from symbayes.expr.numbers import as_fraction
+from symbayes.expr.tree import Ask, Div, Mul, Name, Node, Num, Pow, walk
+from symbayes.parsing.parser import parse_expression
 from symbayes.quizzes.values import Number, Value
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from symbayes.errors import InputError, Span, did_you_mean
-from symbayes.files.text import read_source
+from symbayes.io.text import read_source
 from symbayes.quizzes.authoring.bank import Bank, ExerciseFile, read_exercise_file
 from symbayes.quizzes.authoring.entries import Entry, read_entries
 from symbayes.quizzes.paper import Quiz

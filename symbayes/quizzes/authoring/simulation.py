@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from symbayes.distributions.catalogue import FAMILIES
 from symbayes.errors import InputError, Source, Span, did_you_mean
-from symbayes.families.catalogue import FAMILIES
+from symbayes.expr.arithmetic import as_floats
+from symbayes.expr.evaluate import Evaluator
+from symbayes.expr.tree import Dist, Name
 from symbayes.model.reading import read_model
-from symbayes.notation.arithmetic import as_floats
-from symbayes.notation.evaluate import Evaluator
-from symbayes.notation.tree import Dist, Name
 from symbayes.quizzes.authoring.formulas import Formula, Unfit, numbers_in
 from symbayes.quizzes.samplers import SAMPLERS
 from symbayes.quizzes.stream import Stream

@@ -11,10 +11,10 @@ from typing import Any
 
 from symbayes import limits
 from symbayes.errors import InputError, Refusal
+from symbayes.expr import tree
+from symbayes.expr.tree import Name, Node, Vector
 from symbayes.model.problems import pose
 from symbayes.model.structure import Model, Query
-from symbayes.notation import tree
-from symbayes.notation.tree import Name, Node, Vector
 from symbayes.quizzes.following.filling import filled_link
 from symbayes.quizzes.following.slots import Link, Slot
 from symbayes.solving import Solver
@@ -42,8 +42,8 @@ def _formulas(
     model: Model, earlier: Query, later: Query
 ) -> tuple[tuple[Node, tuple[tuple[str, Node], ...]], ...]:
     """Each with what its other names stand for."""
-    from symbayes.notation.symbolic import to_sympy
-    from symbayes.notation.tidy import from_sympy
+    from symbayes.expr.symbolic import to_sympy
+    from symbayes.expr.tidy import from_sympy
 
     atoms: dict[Node, str] = {}
     try:
@@ -75,7 +75,7 @@ def _in_symbols(model: Model, query: Query) -> Sequence[Node]:
 def _with_atoms(node: Node, atoms: dict[Node, str]) -> Node:
     """Each name, and each statistic of the data, as a plain symbol."""
     statistic = isinstance(node, tree.Call) and node.name in _STATISTICS
-    if statistic or isinstance(node, Name | tree.Index | tree.Big):
+    if statistic or isinstance(node, Name | tree.Index | tree.Reduction):
         return Name(atoms.setdefault(node, f"t_{len(atoms)}"))
     return tree.rebuilt(node, lambda child: _with_atoms(child, atoms))
 

@@ -8,16 +8,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from symbayes.distributions.catalogue import FAMILIES
 from symbayes.errors import InputError, Refusal, Source
-from symbayes.families.catalogue import FAMILIES
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, relation
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Ask, Dist, Div, Name, Node, Relation, Vector, names_in
 from symbayes.model.problems import pose, relevant
 from symbayes.model.queries import read_query
 from symbayes.model.reading import read_model
 from symbayes.model.structure import Model
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, relation
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Ask, Dist, Div, Name, Node, Relation, Vector, names_in
 from symbayes.quizzes.following.filling import entries_of, filled_link
 from symbayes.quizzes.following.slots import Link, Slot, constant
 from symbayes.solving import Solver

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from symbayes.answer import flat
-from symbayes.notation import tree
-from symbayes.notation.arithmetic import Undefined, as_floats, is_array
-from symbayes.notation.build import number
-from symbayes.notation.evaluate import Evaluator, Unknown, evaluate, known_values
-from symbayes.notation.numbers import as_fraction
-from symbayes.notation.plain import source
-from symbayes.notation.tree import Dist, Node, Vector, names_in
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, as_floats, is_array
+from symbayes.expr.build import number
+from symbayes.expr.evaluate import Evaluator, Unknown, evaluate, known_values
+from symbayes.expr.numbers import as_fraction
+from symbayes.expr.plain import source
+from symbayes.expr.tree import Dist, Node, Vector, names_in
 from symbayes.quizzes.following.slots import Link, Slot
 
 _LONGEST_LIST = 100

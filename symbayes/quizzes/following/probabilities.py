@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from symbayes.answer import flat
 from symbayes.errors import InputError, Refusal
+from symbayes.expr.arithmetic import as_floats
+from symbayes.expr.evaluate import evaluate
+from symbayes.expr.tree import Ask, Dist, Name, Node, names_in
 from symbayes.model.problems import ancestors, pose
 from symbayes.model.structure import Model, Query
-from symbayes.notation.arithmetic import as_floats
-from symbayes.notation.evaluate import evaluate
-from symbayes.notation.tree import Ask, Dist, Name, Node, names_in
 from symbayes.quizzes.following.slots import CHANCES, Fact, Facts, Link, Slot, constant, outcome_fact
 from symbayes.quizzes.scene import Scene
 from symbayes.solving import Solver

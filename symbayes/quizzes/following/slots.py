@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
+from symbayes.expr import tree
+from symbayes.expr.build import ONE, rational
+from symbayes.expr.tree import And, Dist, Index, Mul, Name, Node, Not, Num, Relation, Vector
 from symbayes.model.structure import Problem
-from symbayes.notation import tree
-from symbayes.notation.build import ONE, rational
-from symbayes.notation.tree import And, Dist, Index, Mul, Name, Node, Not, Num, Relation, Vector
 from symbayes.quizzes.scene import Worked
 
 CHANCES = ("P", "odds", "log_odds")

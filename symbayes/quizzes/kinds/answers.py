@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from symbayes.answer import Answer
+from symbayes.distributions.catalogue import FAMILIES
 from symbayes.errors import InputError, Refusal
-from symbayes.families.catalogue import FAMILIES
+from symbayes.expr.latex import math
+from symbayes.expr.tree import Dist, Name
 from symbayes.mistakes.answers import Wrong, wrong_answers
 from symbayes.model.structure import Query
-from symbayes.notation.latex import math
-from symbayes.notation.tree import Dist, Name
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.options import yes_or_no

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from symbayes.answer import Answer
 from symbayes.errors import Refusal
-from symbayes.notation.latex import math
-from symbayes.notation.numbers import decimal_text
-from symbayes.notation.tree import Dist
+from symbayes.expr.latex import math
+from symbayes.expr.numbers import decimal_text
+from symbayes.expr.tree import Dist
 from symbayes.quizzes.kinds.answers import YES_OR_NO, Settled, settle, wrong_values
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.options import check_count, shuffled, with_choices, yes_or_no

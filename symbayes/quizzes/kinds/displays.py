@@ -6,9 +6,9 @@ from typing import Any
 
 from symbayes.derivation import Item, Table
 from symbayes.errors import InputError
-from symbayes.notation.build import rational
-from symbayes.notation.latex import latex
-from symbayes.notation.tree import Dist
+from symbayes.expr.build import rational
+from symbayes.expr.latex import latex
+from symbayes.expr.tree import Dist
 from symbayes.quizzes.kinds.brief import Cue, Symbols
 from symbayes.quizzes.kinds.precision import numbers_of
 from symbayes.quizzes.values import Maths, Number, as_prose

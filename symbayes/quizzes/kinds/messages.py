@@ -7,9 +7,9 @@ from typing import Any
 
 from symbayes.derivation import Item, Note, Step, Table
 from symbayes.errors import InputError
-from symbayes.notation.build import number
-from symbayes.notation.latex import math as in_math
-from symbayes.notation.tree import Div, Mul, Node, Relation
+from symbayes.expr.build import number
+from symbayes.expr.latex import math as in_math
+from symbayes.expr.tree import Div, Mul, Node, Relation
 from symbayes.quizzes.authoring.formulas import Unfit
 from symbayes.quizzes.key_schema import Kind, MessageGoal
 from symbayes.quizzes.kinds.brief import Brief

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from symbayes.derivation import Note
+from symbayes.distributions.catalogue import FAMILIES
 from symbayes.errors import InputError, Refusal
-from symbayes.families.catalogue import FAMILIES
+from symbayes.expr.latex import math
+from symbayes.expr.tree import Dist, names_in
 from symbayes.figures import Curve, Plot
 from symbayes.mistakes.answers import wrong_answers
-from symbayes.notation.latex import math
-from symbayes.notation.tree import Dist, names_in
 from symbayes.quizzes.kinds.brief import Brief
 from symbayes.quizzes.kinds.options import check_count, shuffled, with_choices
 from symbayes.quizzes.paper import Choice, Part

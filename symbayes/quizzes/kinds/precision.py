@@ -8,12 +8,12 @@ from functools import cached_property
 
 from symbayes.answer import Answer, flat
 from symbayes.errors import Refusal
-from symbayes.notation.arithmetic import Undefined, as_floats
-from symbayes.notation.build import rational
-from symbayes.notation.evaluate import Unknown, evaluate
-from symbayes.notation.latex import latex
-from symbayes.notation.numbers import decimal_text, is_readable, places_needed
-from symbayes.notation.tree import Dist, Node, Vector
+from symbayes.expr.arithmetic import Undefined, as_floats
+from symbayes.expr.build import rational
+from symbayes.expr.evaluate import Unknown, evaluate
+from symbayes.expr.latex import latex
+from symbayes.expr.numbers import decimal_text, is_readable, places_needed
+from symbayes.expr.tree import Dist, Node, Vector
 from symbayes.quizzes.paper import Blank
 
 _USUAL_DECIMALS = 3

@@ -7,15 +7,15 @@ from weakref import WeakKeyDictionary
 
 from symbayes.derivation import Note, Role, Step
 from symbayes.errors import Disagreement, Refusal
+from symbayes.expr.latex import latex, latex_relation
+from symbayes.expr.tree import Node, names_in, walk
 from symbayes.mistakes.catalogue import faulty_steps
 from symbayes.mistakes.mistake import Mistake
-from symbayes.notation.latex import latex, latex_relation
-from symbayes.notation.tree import Node, names_in, walk
-from symbayes.oracle.confirm import confirm
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.options import check_count, lettered, with_choices
 from symbayes.quizzes.paper import Choice, Part
 from symbayes.quizzes.scene import Worked
+from symbayes.verify.oracle.confirm import confirm
 
 _LONGEST_LINE = 330
 _refuted: WeakKeyDictionary[Step, bool] = WeakKeyDictionary()

@@ -6,11 +6,11 @@ from dataclasses import replace
 from symbayes.answer import Answer
 from symbayes.derivation import Cell, Item, Note, Step, Table
 from symbayes.errors import InputError
-from symbayes.notation.build import rational
-from symbayes.notation.latex import math
-from symbayes.notation.numbers import fixed
-from symbayes.notation.plain import source
-from symbayes.notation.tree import And, Ask, Mul, Vector
+from symbayes.expr.build import rational
+from symbayes.expr.latex import math
+from symbayes.expr.numbers import fixed
+from symbayes.expr.plain import source
+from symbayes.expr.tree import And, Ask, Mul, Vector
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds.answers import settle
 from symbayes.quizzes.kinds.brief import Brief, Cue

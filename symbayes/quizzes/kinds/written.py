@@ -2,7 +2,7 @@
 
 from symbayes.answer import Answer
 from symbayes.errors import InputError
-from symbayes.notation.latex import math
+from symbayes.expr.latex import math
 from symbayes.proving import proved
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.precision import fitting_decimals, numbers_of

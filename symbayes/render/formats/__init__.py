@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from symbayes.errors import InputError, did_you_mean
-from symbayes.files.shipped import shipped
+from symbayes.io.shipped import shipped
 
 _OTHER_NAMES = {"txt": "text", "latex": "tex", "markdown": "md", "htm": "html", "canvas": "qti"}
 

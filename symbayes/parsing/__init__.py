@@ -1,0 +1,1 @@
+"""Reading text into trees: one tokenizer, for models and for written mathematics."""

@@ -1,0 +1,81 @@
+"""A grammar that notes each ambiguity it meets, and can be told to take it the other way."""
+
+from collections.abc import Collection, Hashable, Iterator, Sequence
+
+from symbayes.errors import InputError, Source
+from symbayes.expr.spelling import BRACKETS
+from symbayes.expr.tree import Node
+from symbayes.parsing.grammar import Grammar
+from symbayes.parsing.tokens import Token, unclosed
+from symbayes.parsing.written.vocabulary import Vocabulary
+
+_QUOTED = 30
+
+
+class ChoosingGrammar(Grammar):
+    def __init__(
+        self,
+        source: Source,
+        tokens: Sequence[Token],
+        vocabulary: Vocabulary,
+        plain: bool,
+        reversed_choices: Collection[Hashable],
+    ) -> None:
+        super().__init__(source, tokens)
+        self.vocabulary, self.plain, self.reversed_choices = vocabulary, plain, reversed_choices
+        self.choices: dict[Hashable, str] = {}
+        """The ambiguities met, each with how it was taken."""
+        self.bound: list[str] = []
+        """The indices of the sums and products that are open."""
+        self.integrals = 0
+        self.in_norm = False
+
+    def choose(self, key: Hashable, usually: bool, if_so: str, if_not: str) -> bool:
+        answer = usually != (key in self.reversed_choices)
+        self.choices[key] = if_so if answer else if_not
+        return answer
+
+    def reaches_on(self, operator: str, first: int, usually: bool) -> bool:
+        """Whether an operator, whose operand began at `first`, takes in what comes next."""
+        so_far = " ".join(self.since(first).text[-_QUOTED:].split())
+        ends = (f"{operator} reaches past {so_far}", f"{operator} ends at {so_far}")
+        return self.choose((first, self.position), usually, *ends)
+
+    def unexpected(self, remedy: str = "") -> InputError:
+        if self.token.kind == "command" and self.token.text not in ("over", "choose"):
+            return self.error(f"unknown command \\{self.token.text}", "Define it with \\newcommand.")
+        return super().unexpected(remedy)
+
+    def close(self, opening: Token) -> None:
+        if self.token.kind == "end" or (self.token.closes and self.token.text != BRACKETS[opening.text]):
+            raise unclosed(self.source, opening)
+        self.expect(BRACKETS[opening.text])
+
+    def group(self) -> Node:
+        """One bracketed argument of a command."""
+        opening = self.take()
+        if not opening.opens:
+            raise self.error("an argument is missing here", "Put it in braces.", self.position - 1)
+        with self.nested(bar_ends=False):
+            node = self.expression()
+        self.close(opening)
+        return node
+
+    def closing_of(self, opening: int) -> int:
+        depth = 0
+        for place in range(opening, len(self.tokens)):
+            depth += self.tokens[place].opens - self.tokens[place].closes
+            if depth == 0:
+                return place
+        raise unclosed(self.source, self.tokens[opening])
+
+    def ahead(self, *stops: str) -> Iterator[tuple[int, int]]:
+        """The place and depth of each token up to the end of this bracket, or to one of `stops` in it."""
+        depth = 0
+        for place in range(self.position, len(self.tokens) - 1):
+            token = self.tokens[place]
+            depth -= token.closes
+            if depth < 0 or (depth == 0 and token.is_sign(*stops)):
+                return
+            yield place, depth
+            depth += token.opens

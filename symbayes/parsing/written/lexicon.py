@@ -1,0 +1,71 @@
+"""The words of statistics: distributions, functions and quantities in their usual spellings."""
+
+import re
+
+from symbayes.expr.names import LETTERS
+from symbayes.expr.spelling import FUNCTION_SPELLINGS, words
+from symbayes.expr.tree import FUNCTIONS, QUERIES
+
+_FAMILIES = {
+    "Bernoulli": "bern ber",
+    "Binomial": "bin binom bi",
+    "Geometric": "geo geom",
+    "NegativeBinomial": "nb negbin nbin negbinom negbinomial",
+    "Hypergeometric": "hypergeom hyp hg hgeom",
+    "Poisson": "poiss pois poi po",
+    "Categorical": "cat",
+    "Multinomial": "mult multi multinom multin mn",
+    "BetaBinomial": "betbin betabin betabinom bb",
+    "Uniform": "u unif uni",
+    "Beta": "bet be",
+    "Dirichlet": "dir",
+    "Gamma": "gam ga",
+    "InverseGamma": "ig invgamma invgam",
+    "Exponential": "exp expo expon",
+    "Normal": "n norm gaussian gauss",
+    "MultivariateNormal": "mvn",
+    "LogNormal": "lognorm",
+    "Laplace": "lap",
+    "Pareto": "par pa",
+    "StudentT": "st student",
+    "Cauchy": "",
+    "Choice": "",
+}
+FAMILY_BY_SPELLING = {
+    spelling: family for family, others in _FAMILIES.items() for spelling in (family.lower(), *others.split())
+}
+
+QUANTITIES = {name: name for name in QUERIES} | {
+    **dict.fromkeys(["Pr", "Prob", "prob", "pr", "P_cal"], "P"),
+    **dict.fromkeys(["var", "V"], "Var"),
+    **dict.fromkeys(["O", "Odds"], "odds"),
+    "BF": "bayes_factor",
+    "MAP": "map",
+    "MLE": "mle",
+    "p": "p",
+}
+USUAL_FUNCTIONS = words("f g h F G J L l ell LL NLL Q L_cal LR")
+"""Letters that name a function more often than a number."""
+CONSTANT_TERMS = words("const constant constants Const cst cte")
+INFINITIES = words("inf infinity infty oo")
+OPERATORS = words("sum prod product int integral lim arg argmax argmin")
+TAGS = words("MAP MLE ML OLS LS map mle ml max min new old post prior")
+"""Subscripts that are one word even without braces."""
+
+KNOWN = frozenset(
+    {*LETTERS, *FUNCTIONS, *FUNCTION_SPELLINGS, *QUANTITIES, *USUAL_FUNCTIONS, *CONSTANT_TERMS}
+    | INFINITIES
+    | OPERATORS
+    | words("Cov cov SD sd SE se KL TP FP TN FN RSS SSE MSE and or not choose")
+)
+
+
+def family_named(word: str) -> str | None:
+    """A single letter names a family only as a capital: N(0, 1), but never n(0, 1)."""
+    if len(word) <= 2 and word.islower():
+        return None
+    return FAMILY_BY_SPELLING.get(re.sub("[-_ .]", "", word).lower())
+
+
+def is_known(word: str) -> bool:
+    return word in KNOWN or (len(word) > 2 and family_named(word) is not None)

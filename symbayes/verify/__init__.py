@@ -1,0 +1,1 @@
+"""Testing claims by numbers: the oracle, test points, and the test of equivalence."""

@@ -1,0 +1,199 @@
+"""Whether a claimed maximum is the highest point, and of the kind that is claimed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from symbayes.errors import Disagreement, Refusal
+from symbayes.verify.oracle.floats.batches import Array
+from symbayes.verify.oracle.maxima import search
+from symbayes.verify.oracle.maxima.landscape import Landscape
+from symbayes.verify.oracle.maxima.ridges import ridge_directions
+from symbayes.verify.oracle.maxima.search import Peak, Surroundings, noise
+
+_SLOPE = np.array([64, -56, 14, -1]) / np.array([21, 42, 84, 168])
+"""From the falls at h, 2h, 4h and 8h, to h times the slope."""
+_APPROACH = 10.0 ** np.arange(1, 10)
+
+
+def _text(point: Array) -> str:
+    return ", ".join(f"{x:.10g}" for x in point)
+
+
+def local_kind(landscape: Landscape, around: Surroundings) -> str:
+    """Interior, boundary or flat, going by its surroundings; "slope" if some way leads up from it."""
+    kinds = set()
+    for axis, sides in zip(landscape.axes, around.falls, strict=True):
+        for fall in sides if axis.outcomes is None else ():
+            if fall[0] == np.inf:
+                kinds.add("boundary")
+            elif not axis.discrete:
+                kinds.add(_one_way(fall, around.noise))
+    if len(landscape.axes) > 1 and "slope" not in kinds and _rises_along_a_ridge(landscape, around):
+        return "slope"
+    return next((kind for kind in ("slope", "flat", "boundary") if kind in kinds), "interior")
+
+
+def _rises_along_a_ridge(landscape: Landscape, around: Surroundings) -> bool:
+    directions = ridge_directions(landscape, around.point)
+    directions[:, [axis.discrete for axis in landscape.axes]] = 0
+    for direction in (*directions, *-directions):
+        heights = landscape.heights(around.point[:, None] + direction[:, None] * search.LADDER[:40])
+        if _one_way(around.height - heights, around.noise) == "slope":
+            return True
+    return False
+
+
+def _one_way(fall: Array, least: float) -> str:
+    first = int(np.argmax(abs(fall) > 50 * least))
+    if fall[first] < -50 * least or _leads_up(fall, least):
+        return "slope"
+    falls_abruptly = fall[first] > 1e5 * least and search.LADDER[first] > 1e-7
+    return "flat" if falls_abruptly or abs(fall[first]) <= 50 * least else "interior"
+
+
+def _leads_up(fall: Array, least: float) -> bool:
+    """Whether the slope at the start is upward, though it gains less than the noise before it turns."""
+    k = int(np.argmax(fall > 2e5 * least))
+    run = fall[k : k + 4]
+    if len(run) < 4 or not np.isfinite(run).all() or not np.all(abs(run[1:] / run[:-1] - 4) < 0.5):
+        return False
+    rougher = (8 * run[0] - 3 * run[1] + run[2] / 4) / 3
+    return bool(_SLOPE @ run < -(10 * least + abs(_SLOPE @ run - rougher)))
+
+
+def _rivals(landscape: Landscape, claimed: Sequence[Surroundings]) -> list[Peak]:
+    """The other peaks that a search finds. Along a single axis, those at the claims are not sought again."""
+    if len(landscape.axes) > 1:
+        return search.other_peaks(landscape, claimed[0])
+    first, known = claimed[0], [peak.point[0] for peak in claimed]
+    places = np.union1d(search.grid(landscape, 0, first.point), known)
+    heights = landscape.heights(places[None])
+    tops = list(search.local_tops(heights)[:4])
+    if landscape.axes[0].discrete:
+        tops += list(np.flatnonzero(heights >= first.height - first.noise)[: len(known) + 1])
+    others = (top for top in tops if places[top] not in known)
+    return [search.zoomed(landscape, 0, first.point, places, heights, top) for top in others]
+
+
+def _is_apart(landscape: Landscape, one: Peak, other: Surroundings) -> bool:
+    """Whether they are not one peak found twice: a dip lies between them, or a long ridge."""
+    discrete = [axis.discrete for axis in landscape.axes]
+    if np.any(one.point[discrete] != other.point[discrete]):
+        return True
+    gap = one.point - other.point
+    between = landscape.heights(other.point[:, None] + gap[:, None] * np.linspace(0.1, 0.9, 9))
+    corners = landscape.heights(other.point[:, None] + np.diag(gap))
+    off_ridge = np.any(np.isfinite(corners) & (corners < other.height - 0.02))
+    return bool(off_ridge or between.min() < other.height - 1e4 * other.noise)
+
+
+def confirm_highest(landscape: Landscape, points: Sequence[Array], kind: str | None) -> None:
+    """`points` are all the maxima. If the kind is flat or not stated, there may be others as high."""
+    claimed = [search.surroundings(landscape, point) for point in points]
+    if not all(np.isfinite([peak.height, *peak.point]).all() for peak in claimed):
+        _confirm_approached(landscape, points, kind)
+        return
+    top, is_alone = claimed[0], kind not in ("flat", None)
+    for peak in claimed:
+        if abs(peak.height - top.height) > 100 * top.noise:
+            raise Disagreement(f"the objective differs between {_text(peak.point)} and {_text(top.point)}")
+        _confirm_kind(landscape, peak, kind)
+    for rival in _rivals(landscape, claimed):
+        if rival.height > top.height + 100 * top.noise:
+            raise Disagreement(f"the objective is higher at {_text(rival.point)} than at {_text(top.point)}")
+        is_level = is_alone and rival.height > top.height - top.noise
+        if is_level and all(_is_apart(landscape, rival, peak) for peak in claimed):
+            raise Disagreement(f"the maximum at {_text(top.point)} is tied with one at {_text(rival.point)}")
+    if kind == "tied" and len({tuple(point) for point in points}) < 2:
+        raise Disagreement("a tie needs two maxima")
+
+
+def _confirm_kind(landscape: Landscape, peak: Surroundings, kind: str | None) -> None:
+    """Among outcomes, interior and boundary are not told apart."""
+    found = local_kind(landscape, peak)
+    if found == "slope":
+        raise Disagreement(f"the highest point is not at {_text(peak.point)}")
+    allowed = {"interior": ["interior"], "boundary": ["boundary"], "unbounded": ["boundary"]}.get(kind or "")
+    if allowed is None or (kind != "unbounded" and any(axis.discrete for axis in landscape.axes)):
+        allowed = ["interior", "boundary", *["flat"] * (kind in ("flat", None))]
+    if found not in allowed:
+        raise Disagreement(f"the maximum at {_text(peak.point)} is {found}, not {kind}")
+
+
+def _confirm_approached(landscape: Landscape, points: Sequence[Array], kind: str | None) -> None:
+    """The objective is infinite or undefined at each point, so it must keep rising on the way there."""
+    found = search.peaks(landscape)
+    for point in points:
+        heights = landscape.heights(_approach(landscape, point, found))
+        heights = heights[heights > -np.inf]
+        if kind in ("interior", "flat") or len(heights) < 4 or not _climbs_highest(heights, found):
+            raise Disagreement(f"the objective has no {kind or 'such'} maximum at {_text(point)}")
+
+
+def _climbs_highest(heights: Array, found: Sequence[Peak]) -> bool:
+    """Without end, or to the height of the best peak."""
+    gains = np.diff(heights[-4:])
+    if heights[-1] == np.inf or (gains.min() > 1e-3 and gains[-1] > gains[-2] - 1e-3):
+        return True
+    return bool(gains.min() > -noise(heights[-1]) and heights[-1] > found[0].height - 1e-6)
+
+
+def _approach(landscape: Landscape, point: Array, found: Sequence[Peak]) -> Array:
+    """Points that close in on one whose coordinates may be infinite, or at the ends of their axes."""
+    path = point[:, None].repeat(len(_APPROACH), axis=1)
+    infinite = np.isinf(point)
+    for row in np.flatnonzero(~infinite).tolist():
+        low, high, _ = landscape.extent(row, np.nan_to_num(point, posinf=1e9, neginf=-1e9))
+        inward = min(abs(point[row]) or 1, high - low) / _APPROACH
+        path[row] += inward * (
+            np.isclose(point[row], low, 1e-12, 0) * 1.0 - np.isclose(point[row], high, 1e-12, 0)
+        )
+    if infinite.sum() > 1 and found and np.all(np.sign(found[0].point[infinite]) == np.sign(point[infinite])):
+        path[infinite] = (found[0].point[infinite] / abs(found[0].point[infinite]).max())[:, None] * _APPROACH
+    else:
+        path[infinite] = np.sign(point[infinite])[:, None] * _APPROACH
+    return path
+
+
+def confirm_plateau(landscape: Landscape, low: float, high: float) -> None:
+    """Every point of an interval is a maximum, and no other is."""
+    whole = landscape.axes[0].whole
+    start, end = max(low, min(high, 0) - 1e6), min(high, max(low, 0) + 1e6)
+    inside = start + (end - start) * np.array([0.5, 1e-9, 1e-3, 0.3, 0.8, 1 - 1e-9])
+    confirm_highest(landscape, list((inside.round() if whole else inside)[:, None]), "flat")
+    level = landscape.heights((inside.round() if whole else inside)[None])[0]
+    step = 1 if whole else 1e-7 * max(end - start, abs(start), abs(end))
+    outside = np.array([x for x in (low - step, high + step) if np.isfinite(x)])
+    if not low < high or (len(outside) and landscape.heights(outside[None]).max() > level - noise(level)):
+        raise Disagreement(f"the flat maximum does not run from {low:.10g} to {high:.10g}")
+
+
+def confirm_undetermined(landscape: Landscape, point: Array | None, kind: str | None) -> None:
+    """An answer that names no single maximum, or one of many."""
+    found = search.peaks(landscape)
+    if not found:
+        raise Refusal("no point could be found at which the data is possible", "Check the data.")
+    best = search.surroundings(landscape, found[0].point if point is None else point)
+    if point is not None:
+        confirm_highest(landscape, [point], "flat")
+    if kind == "unbounded":
+        further = landscape.heights(best.point[:, None] * np.array([2, 4, 16]))
+        runs_off = best.point.any() and np.all(further > best.height - 1e-9)
+        holds = (
+            runs_off
+            or best.height == np.inf
+            or abs(best.point).max() > 1e9
+            or _rises_to_an_end(landscape, found[0])
+        )
+    else:
+        level = [peak for peak in found if abs(peak.height - best.height) < 1e3 * best.noise]
+        distinct = any(not np.allclose(peak.point, best.point, 1e-3, 1e-3) for peak in level)
+        holds = kind == "flat" and (distinct or local_kind(landscape, best) == "flat")
+    if not holds:
+        raise Disagreement(f"there is a single maximum, at {_text(best.point)}")
+
+
+def _rises_to_an_end(landscape: Landscape, peak: Peak) -> bool:
+    ends = [landscape.extent(row, peak.point)[:2] for row in range(len(peak.point))]
+    return any(0 < abs(x - end) < 1e-9 for x, pair in zip(peak.point, ends, strict=True) for end in pair)

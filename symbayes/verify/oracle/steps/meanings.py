@@ -1,0 +1,257 @@
+"""The value of one side of a step: its probabilities and moments come from the model."""
+
+from collections.abc import Callable, Iterable
+from copy import copy
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+from random import Random
+from typing import cast
+
+from symbayes.expr import arithmetic, tree
+from symbayes.expr.arithmetic import Value, array, close, mp, real
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.tree import Ask, Call, Dist, Index, Name, Node, Relation, names_in
+from symbayes.model.problems import ancestors
+from symbayes.model.ranges import domain_of
+from symbayes.model.structure import Model
+from symbayes.model.witnesses import sample_in, witness
+from symbayes.verify.oracle.agreement import flattened
+from symbayes.verify.oracle.asks import QUANTITIES, are_independent
+from symbayes.verify.oracle.cases import Case
+from symbayes.verify.oracle.floats.batches import Env, lifted
+from symbayes.verify.oracle.floats.densities import LOG_DENSITIES, log_density_at
+from symbayes.verify.oracle.maxima import search
+from symbayes.verify.oracle.maxima.landscape import (
+    Landscape,
+    Objective,
+    exact_value,
+    outcomes_in,
+    unknowns_in,
+)
+from symbayes.verify.oracle.quantities import Posterior, conditioned, exponential
+from symbayes.verify.oracle.statistics import statistic_of
+from symbayes.verify.oracle.steps import calculus, integrals
+from symbayes.verify.oracle.steps.names import NEAR_ZERO, Names
+
+_ROUNDING = 3e-9
+"""Of a sum or integral, as a share of the size of the parts that cancel in it."""
+_ENDLESS = ("Poisson", "Geometric", "NegativeBinomial")
+
+
+class Meanings(Names):
+    """`summed` are the variables that an enclosing sum runs over."""
+
+    def __init__(self, case: Case) -> None:
+        super().__init__(case)
+        self.summed: frozenset[str] = frozenset()
+        self._found: dict[Node, Value] = {}
+
+    def _constant(self, node: tree.Constant) -> Value:
+        return Fraction(0) if node.name == "const" else super()._constant(node)
+
+    def _dist(self, node: Dist) -> Value:
+        """With no point it stands for its arguments, so that two ways to write it can be compared."""
+        if node.point is None:
+            return array(flattened(list(map(self, node.args))))
+        if node.family not in LOG_DENSITIES:
+            return super()._dist(node)
+        log = log_density_at(node.family, [lifted(self(arg)) for arg in node.args], lifted(self(node.point)))
+        return self._rough(exponential(log.item()))
+
+    def env_for(self, node: Ask) -> Env:
+        """Floats for all that it may need."""
+        names, bare, symbols = _mentioned(self.model, node)
+        if not self.case.keys() >= symbols:
+            self.case.completed()
+        values = {name: self(Name(name)) for name in (*names, *bare)}
+        return self.case.env({**self.values, **values})
+
+    def _needs_stand_in(self, condition: Node) -> bool:
+        match condition:
+            case Relation((Call() as call, _), ("=",)):
+                is_summary = call in self.case.problem.summaries or statistic_of(self.model, call)
+                return bool(is_summary) and not self.case.is_event(call)
+        return False
+
+    def _stand_ins(self, summaries: Iterable[Node]) -> dict[str, Value]:
+        """Data that has these summaries: the case's own, if that does."""
+        stated: dict[str, dict[Call, Value]] = {}
+        for call, value in map(tree.children, summaries):
+            assert isinstance(call, Call)
+            stated.setdefault(sample_in(self.model, call), {})[call] = self(value)
+        return {
+            name: self.values[name]
+            if all(close(self(call), value, 1e-15) for call, value in own.items())
+            else witness(self.model, name, own, self, Random(0))
+            for name, own in stated.items()
+        }
+
+    def posterior_for(self, node: Ask, batch: Env | None = None) -> Posterior:
+        held = self._stand_ins(filter(self._needs_stand_in, node.given))
+        env = self.env_for(node) | self.case.env(held) | (batch or {})
+        given = [part for part in node.given if not (held and self._needs_stand_in(part))]
+        bare = self.model.variables.keys() if node.head == "p" else self.summed
+        return conditioned(self.model, env, node.targets, given, held, bare)
+
+    def _once(self, node: Node, find: Callable[[], Value]) -> Value:
+        """Values at the case's own point are kept."""
+        if self.values is not self.case:
+            return find()
+        if (value := self._found.get(node)) is None:
+            value = self._found[node] = find()
+        return value
+
+    def _ask(self, node: Ask) -> Value:
+        if self._shaker and node.head in ("map", "mle"):
+            value = self._maximum(cast(Ask, self.written_out(node)))
+        else:
+            value = self._once(node, lambda: self._quantity(cast(Ask, self.written_out(node))))
+        if self._shaker is None:
+            return value
+        return self._rough(value, self._noise_near_zero(cast(Ask, self.written_out(node))))
+
+    def _noise_near_zero(self, node: Ask) -> Value:
+        """How far from 0 floats may put this quantity when it is exactly 0."""
+        if node.head == "E":
+            posterior = self._steady().posterior_for(node)
+            return _ROUNDING * max(
+                posterior.mean_and_size(x)[1] for x in posterior.entries(*posterior.targets)
+            )
+        return NEAR_ZERO if node.head in ("map", "mle", "log_odds") else 0
+
+    def _quantity(self, node: Ask) -> Value:
+        is_flat = any(isinstance(t, Name) and t.text in self.model.symbols for t in node.targets)
+        match node.head:
+            case "map" | "mle":
+                return self._maximum(node)
+            case "likelihood":
+                held, events = ([], list(node.given)) if node.given else self.case.evidence()
+                return self._quantity(Ask("p", (*map(Name, held), *events), node.targets))
+            case "log_likelihood":
+                return mp.log(self._quantity(replace(node, head="likelihood")))
+            case "independent":
+                return Fraction(are_independent(self.posterior_for(node)))
+            case head if head == "evidence" or (is_flat and node.given and head in ("p", "P", "posterior")):
+                # With a flat prior there may be no evidence to divide by, so that holds up to a factor.
+                return self._quantity(Ask("p", (*node.targets, *node.given)))
+            case head if head in QUANTITIES:
+                return QUANTITIES[head](self.posterior_for(node))
+        raise Unknown(node)
+
+    def _maximum(self, node: Ask) -> Value:
+        objective: Objective = "mle" if node.head == "mle" else "posterior"
+        landscape = Landscape(self.posterior_for(node).facts, node.targets, objective)
+        discrete = all(axis.discrete for axis in landscape.axes)
+        point = self._rough_peak(landscape, search.highest(landscape).point)
+        shown = landscape.shown(point[:, None])[:, 0]
+        values = [exact_value(self.model, x) if discrete else mp.mpf(x) for x in shown]
+        return array(values) if values[1:] else values[0]
+
+    def _extremum(self, node: tree.Extremum) -> Value:
+        """The body is tested to be at its best at the query's own maximum."""
+        best = self.where(self.maximizer())
+        if not set(names_in(*node.variables)) <= {
+            *unknowns_in(self.model, self.case.query.targets),
+            *self.model.formulas,
+        }:
+            raise Unknown(node)
+        if not calculus.is_best(best, node, self.summit()[0]):
+            return mp.nan
+        if not node.kind.startswith("arg"):
+            return best(node.body)
+        values = flattened(list(map(best, node.variables)))
+        return array(values) if values[1:] else values[0]
+
+    def _reduction(self, node: tree.Reduction) -> Value:
+        name = node.index.text if node.index else ""
+        if name in self.model.counts and self._is_statistic(node, name):
+            if node not in self._found:
+                self._found[node] = super()._reduction(node)
+            return self._found[node]
+        if node.high is not None or not name or name in self.model.counts:
+            return super()._reduction(node)
+        compared = (
+            p.operands[0]
+            for p in tree.walk(node.body)
+            if isinstance(p, Relation) and p.operands[-1] == node.index
+        )
+        variable = next((n for n in (name, *names_in(*compared)) if n in self.model.variables), None)
+        if variable is None:
+            return super()._reduction(node)
+        domain, inner = domain_of(self.model, variable), copy(self)
+        inner.summed = self.summed | {name}
+        distribution = self.model.variables[variable].distribution
+        if isinstance(distribution, Dist) and distribution.family in _ENDLESS:
+            return inner(tree.Reduction(node.kind, node.body, node.index, domain.low, domain.high))
+        facts = self.posterior_for(Ask("E", (Name(variable),))).facts
+        terms = (
+            inner.where({name: exact_value(self.model, x)})(node.body) for x in outcomes_in(facts, variable)
+        )
+        return (arithmetic.total if node.kind == "sum" else arithmetic.product)(terms)
+
+    def _is_statistic(self, node: tree.Reduction, index: str) -> bool:
+        """Whether it holds only the case's own values, so that a long sum is added up once."""
+        names = (name for name in names_in(node) if name != index)
+        is_own = all(name in self.case and self.values[name] is self.case[name] for name in names)
+        return is_own and not any(
+            isinstance(p, Ask | Dist | tree.Integral | tree.Apply) for p in tree.walk(node)
+        )
+
+    def _range_of(self, node: tree.Reduction) -> tuple[str, Value, Value]:
+        if node.high is None and node.index and node.index.text in self.model.counts:
+            return node.index.text, Fraction(1), self(Name(self.model.counts[node.index.text]))
+        return super()._range_of(node)
+
+    def _derivative(self, node: tree.Derivative) -> Value:
+        variable = node.variable
+        meaning = self.written_out(variable)
+        if meaning != variable and isinstance(variable, Name):  # by the chain rule
+            unknowns = [
+                name for name in names_in(meaning) if name in unknowns_in(self.model, self.case.query.targets)
+            ]
+            if len(unknowns) != 1:
+                raise Unknown(node)
+            body = tree.Derivative(node.body, variable, node.order - 1) if node.order > 1 else node.body
+            return self(tree.Div(*(tree.Derivative(part, Name(unknowns[0])) for part in (body, meaning))))
+        if not self.uses_floats(node.body):
+            return super()._derivative(node)
+        slope, error = calculus.slope(self._steady().along(node.body, variable), self(variable), node.order)
+        return slope if self._shaker is None else slope + error * self._shaker.choice((-1, 1))
+
+    def _integral(self, node: tree.Integral) -> Value:
+        value = self._once(node, lambda: integrals.integral(self._steady(), node))
+        if self._shaker is None:
+            return value
+        size = self._once(
+            Call("abs", (node,)), lambda: integrals.integral(self._steady(), node, unsigned=True)
+        )
+        return self._rough(value, _ROUNDING * size)
+
+    def _limit(self, node: tree.Limit) -> Value:
+        towards = self(node.towards)
+        if self.uses_floats(node.body) and (arithmetic.is_array(towards) or mp.isfinite(real(towards))):
+            return self.along(node.body, node.variable)(towards)
+        return super()._limit(node)
+
+
+@lru_cache(maxsize=4096)
+def _mentioned(model: Model, node: Ask) -> tuple[list[str], list[str], set[str]]:
+    """Its names that are not random, its variables that stand for their values, and the symbols it needs."""
+    names = names_in(node)
+    parts = node.given if node.head in ("E", "Var", "map", "mle") else (*node.targets, *node.given)
+    bare = [
+        model.variables[name]
+        for part in parts
+        if isinstance(part, Name | Index) and (name := names_in(part)[0]) in model.variables
+    ]
+    behind = [model.variables[name] for name in ancestors(model, names)]
+    symbols = {
+        *names_in(*(v.distribution for v in behind)),
+        *(model.counts[v.index] for v in behind if v.index),
+    }
+    return (
+        [name for name in names if name not in model.variables and name not in model.counts],
+        [v.name for v in bare if v.index or not v.yes_no or node.head == "p"],
+        symbols.intersection(model.symbols),
+    )

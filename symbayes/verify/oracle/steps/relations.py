@@ -1,0 +1,238 @@
+"""Whether one claim holds at one point."""
+
+import re
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
+from fractions import Fraction
+from random import Random
+
+from symbayes.derivation import Role
+from symbayes.errors import Disagreement, Refusal
+from symbayes.expr import tree
+from symbayes.expr.arithmetic import Undefined, Value, divide, is_array, less, minus, mp, real
+from symbayes.expr.build import terms_of
+from symbayes.expr.evaluate import Unknown
+from symbayes.expr.plain import unicode
+from symbayes.expr.tree import Ask, Dist, Index, Name, Node, Num, names_in
+from symbayes.verify.oracle import distributions
+from symbayes.verify.oracle.agreement import agrees, flattened, shown
+from symbayes.verify.oracle.maxima.landscape import unknowns_in
+from symbayes.verify.oracle.steps.claims import Claim
+from symbayes.verify.oracle.steps.meanings import Meanings
+
+_CONST = tree.Constant("const")
+_DECIMAL = re.compile(r"(\d*)\.?(\d*)(?:[eE]([-+]?\d+))?\s*(%?)")
+_OTHER_POINTS = 3
+
+
+def test(claim: Claim, meanings: Meanings) -> None:
+    """Raises Disagreement if it fails, and Undefined if a side has no value here."""
+    evaluate = copy(meanings)
+    evaluate.definitions = claim.definitions
+    while True:
+        try:
+            _test(claim, evaluate)
+            return
+        except Unknown as unknown:
+            (node,) = unknown.args
+            if not _is_subscript(claim, node) or node.text in evaluate.values:
+                cause = f"{unicode(node)} has no meaning that a step can be tested by"
+                raise Refusal(cause, "Give numbers for the symbols.") from None
+            evaluate = evaluate.where(
+                {node.text: Fraction(1 + evaluate.case.seed % 2)}
+            )  # an entry for each point
+
+
+def _is_subscript(claim: Claim, node: Node) -> bool:
+    sides = (claim.left, claim.step.right, *(side for pair in claim.definitions.values() for side in pair))
+    parts = (part for side in sides for part in tree.walk(side))
+    return isinstance(node, Name) and any(isinstance(part, Index) and node in part.indices for part in parts)
+
+
+def _test(claim: Claim, evaluate: Meanings) -> None:
+    relation, left, right = claim.step.relation, claim.left, claim.step.right
+    named = isinstance(right, Dist) and right.point is None
+    if named and not (isinstance(left, Dist) and isinstance(right, Dist) and left.family == right.family):
+        _distributed(claim, evaluate)
+    elif relation == "∝" or any(_CONST in terms_of(side) for side in (left, right)):
+        _unchanging(claim, evaluate)
+    elif not _holds(claim, evaluate, "=" if relation == "~" else relation):
+        values = [shown(_at(claim, evaluate)(side)) for side in (left, right)]
+        raise Disagreement(f"its left side is {values[0]} and its right side {values[1]}")
+
+
+def _at(claim: Claim, evaluate: Meanings) -> Meanings:
+    return evaluate.where(evaluate.maximizer()) if claim.step.role is Role.AT_ANSWER else evaluate
+
+
+def _pairs(left: Value, right: Value) -> list[tuple[Value, Value]]:
+    """A single number stands for each entry, as the 0 in ∇L = 0 does."""
+    lefts, rights = flattened(left), flattened(right)
+    if is_array(left) and is_array(right) and len(lefts) != len(rights):
+        raise Disagreement(f"its sides have {len(lefts)} and {len(rights)} entries")
+    return list(
+        zip(
+            lefts * (len(rights) if len(lefts) == 1 else 1),
+            rights * (len(lefts) if len(rights) == 1 else 1),
+            strict=True,
+        )
+    )
+
+
+def _holds(claim: Claim, evaluate: Meanings, relation: str) -> bool:
+    at, sides = _at(claim, evaluate), (claim.left, claim.step.right)
+    pairs = _pairs(*map(at, sides))
+    if relation == "≈" and _is_rounded(claim, at, pairs):
+        return True
+    equal = [agrees(a, b) for a, b in pairs]
+    if relation == "=" and all(equal):
+        return True
+    if relation in ("<", ">", "<=", ">="):
+        ordered = [less(a, b) if relation[0] == "<" else less(b, a) for a, b in pairs]
+        return all(holds or (same and "=" in relation) for holds, same in zip(ordered, equal, strict=True))
+    if relation == "!=":
+        return not all(
+            a == b if isinstance(a, str | Fraction) and type(a) is type(b) else _same_float(a, b)
+            for a, b in pairs
+        )
+    if any(isinstance(x, str) for pair in pairs for x in pair):
+        return False
+    # Where terms cancel, the floats' errors count for more than the result's size suggests.
+    slack = [mp.mpf(1e-25) if 0 in pair else mp.zero for pair in pairs]
+    for seed in range(3):
+        shaken = _pairs(*map(_at(claim, evaluate.shaken(seed)), sides))
+        slack = [
+            s + abs(real(minus(minus(*new), minus(*old))))
+            for s, new, old in zip(slack, shaken, pairs, strict=True)
+        ]
+    return all(agrees(a, b, s) for (a, b), s in zip(pairs, slack, strict=True))
+
+
+def _same_float(left: Value, right: Value) -> bool:
+    return (
+        not isinstance(left, str)
+        and not isinstance(right, str)
+        and abs(real(left) - real(right)) <= 1e-12 * abs(real(right))
+    )
+
+
+def _half_unit(node: Num) -> Fraction:
+    """In the last place that is shown."""
+    match = _DECIMAL.fullmatch(node.text)
+    if not node.text or match is None:
+        return Fraction(0)
+    return Fraction(10) ** (int(match[3] or 0) - len(match[2]) - 2 * bool(match[4])) / 2
+
+
+def _rounded_numbers(node: Node) -> Iterator[Num]:
+    """A lone decimal is rounded. Inside a formula, a short one is exact."""
+    if isinstance(node, tree.Neg | tree.Vector | Dist):
+        for child in tree.children(node):
+            yield from _rounded_numbers(child)
+    elif isinstance(node, Num):
+        yield node
+    else:
+        yield from (p for p in tree.walk(node) if isinstance(p, Num) and 0 < 200 * _half_unit(p) < p.value)
+
+
+def _is_rounded(claim: Claim, at: Meanings, pairs: list[tuple[Value, Value]]) -> bool:
+    right = claim.step.right
+    if isinstance(right, Num):
+        slack: list[Value] = [_half_unit(right)] * len(pairs)
+    else:
+        slack = [Fraction(0)] * len(pairs)
+        for number in {(n, n.text): n for n in _rounded_numbers(right)}.values():
+            moved = flattened(
+                at(
+                    tree.replace_parts(
+                        right, {number: replace(number, value=number.value + _half_unit(number))}
+                    )
+                )
+            )
+            slack = [
+                real(s) + abs(real(minus(m, b))) for s, m, (_, b) in zip(slack, moved, pairs, strict=True)
+            ]
+
+    def within(compared: list[tuple[Value, Value]]) -> bool:
+        return all(agrees(a, b, s) for (a, b), s in zip(compared, slack, strict=True))
+
+    return within(pairs) or (claim.exact is not claim.left and within(_pairs(at(claim.exact), at(right))))
+
+
+def _distributed(claim: Claim, evaluate: Meanings) -> None:
+    subject, dist = evaluate.written_out(claim.first), claim.step.right
+    assert isinstance(dist, Dist)
+    if isinstance(subject, Ask):
+        posterior = evaluate.posterior_for(replace(subject, head="E"))
+    else:
+        variable = evaluate.model.variables.get(names_in(subject)[0])
+        if (
+            variable
+            and isinstance(subject, Name | Index)
+            and variable.distribution == evaluate.written_out(dist)
+        ):
+            return  # the model's own line
+        posterior = evaluate.case.completed().posterior([subject])
+    distributions.confirm_named(posterior, dist, evaluate)
+
+
+def _unknowns(claim: Claim, evaluate: Meanings) -> set[str]:
+    """What a constant may not depend on: the variables that the line is a density of, or else the query's."""
+    model, query = evaluate.model, evaluate.case.query
+    first = evaluate.written_out(claim.first)
+    subjects: list[Node] = [
+        t
+        for part in tree.walk(first)
+        if isinstance(part, Ask)
+        for t in part.targets
+        if isinstance(t, Name | Index)
+    ]
+    subjects += first.args if isinstance(first, tree.Apply) else ()
+    own = set(names_in(*subjects)).difference(query.observed, model.counts)
+    if own or query.kind in ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty", "posterior"):
+        return own or set(unknowns_in(model, query.targets))
+    return set(model.variables).difference(query.observed)
+
+
+def _unnormalized(node: Node, unknowns: set[str], is_ratio: bool) -> Node:
+    """The joint density for a conditional one, where the evidence, a costly integral, is only a constant."""
+    match node:
+        case Ask("p", targets, given) if is_ratio and unknowns.isdisjoint(names_in(*given)):
+            covered = unknowns <= set(names_in(*targets)) and all(isinstance(part, Name) for part in given)
+            return Ask("p", (*targets, *given)) if covered else node
+        case tree.Call("log", (inner,)) if not is_ratio:
+            return replace(node, args=(_unnormalized(inner, unknowns, True),))
+        case tree.Neg(operand):
+            return replace(node, operand=_unnormalized(operand, unknowns, is_ratio))
+        case tree.Mul((*others, last)) if unknowns.isdisjoint(names_in(*others)):
+            return replace(node, factors=(*others, _unnormalized(last, unknowns, is_ratio)))
+    return node
+
+
+def _unchanging(claim: Claim, evaluate: Meanings) -> None:
+    """The ratio of the sides is positive and constant or, with "+ const", their difference is constant."""
+    case, unknowns = evaluate.case.completed(), _unknowns(claim, evaluate)
+    evaluate.summed = evaluate.summed | unknowns
+    is_ratio, found = claim.step.relation == "∝", []
+    side = _unnormalized(claim.left, unknowns, is_ratio)
+    for values in case.varied(frozenset(unknowns), Random(case.seed)):
+        at = evaluate.where(values)
+        try:
+            left, right = at(side), at(claim.step.right)
+            if is_ratio and is_array(left) is False and left == right == 0:
+                continue
+            gaps = flattened(divide(left, right) if is_ratio else minus(left, right))
+        except Undefined:
+            continue
+        size = 0 if is_ratio else 1e-10 * (1 + max(abs(real(x)) for x in flattened([left, right])))
+        found += [(gap, size) for gap in gaps]
+        if len(found) >= _OTHER_POINTS:
+            break
+    if len(found) < 2:
+        raise Undefined("too few points are possible")
+    (first, size), changes = found[0], "ratio" if is_ratio else "difference"
+    if (is_ratio and not real(first) > 0) or not all(agrees(gap, first, size + s) for gap, s in found):
+        raise Disagreement(
+            f"the {changes} of its sides is not a constant: {shown([gap for gap, _ in found])}"
+        )
