@@ -15,7 +15,7 @@ from symbayes.render.writer import writer
 FORMULAS = r"""
 \frac12 \dfrac{a}{b} \tfrac{a}{b} \cfrac{1}{1 + x} \binom{n}{k} \dbinom{n}{k} \tbinom nk \sqrt{x} \sqrt[3]{x}
 \left( a \middle| b \right] \left. x \right|_0 \left\{ x \right. \left\langle x \right\rangle \left]0, 1\right[
-\big( \Reduction[ \bigg\{ \Bigg| \bigl( \Bigl( \biggl( \Biggl( \bigr) \Bigr) \biggr) \Biggr) \bigm| \Bigm| \Reduction/
+\big( \Big[ \bigg\{ \Bigg| \bigl( \Bigl( \biggl( \Biggl( \bigr) \Bigr) \biggr) \Biggr) \bigm| \Bigm| \Big/
 \hat x \widehat{xy} \bar x \overline{xy} \underline{x} \tilde x \widetilde{xy} \vec x \dot x \ddot x \hat{}
 \check x \breve x \acute x \grave x \overrightarrow{AB} \overbrace{a + b}^{n} \underbrace{a}_{\text{b c}}
 \overset{?}{=} \underset{x}{\max} \stackrel{\text{iid}}{\sim} \xrightarrow{n} \xleftarrow[a]{b} \boxed{x}
@@ -145,7 +145,7 @@ def test_a_long_sum_breaks_before_its_signs_and_loses_nothing():
 def test_a_long_fraction_among_factors_keeps_its_brackets():
     lines = broken(rf"c \cdot \frac{{{SUM}}}{{n}} \cdot d", 20)
     assert max(map(width, lines)) <= 20
-    assert " ".join(lines) == rf"c \cdot \Bigl[\Bigl({SUM}\Bigr) \Reduction/ \Bigl(n\Bigr)\Bigr] \cdot d"
+    assert " ".join(lines) == rf"c \cdot \Bigl[\Bigl({SUM}\Bigr) \Big/ \Bigl(n\Bigr)\Bigr] \cdot d"
 
 
 def test_a_product_of_probabilities_resumes_with_a_times_sign():

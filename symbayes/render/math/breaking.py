@@ -25,7 +25,7 @@ _SCRIPT = 0.75
 _RANKS = {
     **dict.fromkeys([r"\quad", r"\qquad"], 0),
     **dict.fromkeys([*RELATIONS - {r"\mid"}, "=", "<", ">", ":="], 1),
-    **dict.fromkeys(["+", "-", r"\pm", r"\cup", r"\lor", r"\mid", r"\Reduction/"], 2),
+    **dict.fromkeys(["+", "-", r"\pm", r"\cup", r"\lor", r"\mid", r"\Big/"], 2),
     **dict.fromkeys([r"\cdot", r"\times", r"\cap", r"\land"], 3),
     **dict.fromkeys([r"\,", r"\frac", r"\exp", r"\prod", r"\binom", r"\text"], 4),
 }
@@ -180,13 +180,13 @@ def _open_at(tokens: list[str], at: int) -> tuple[int, str]:
     end = _group_end(tokens, at + 1 if has_argument and not _nesting(token) else at)
     inside = "".join(tokens[at + 2 : end])
     if token.startswith(r"\left") and _nesting(token):
-        middle = re.sub(r"\\middle(?![a-z])", r"\\Reduction", "".join(tokens[at + 1 : end]))
+        middle = re.sub(r"\\middle(?![a-z])", r"\\Big", "".join(tokens[at + 1 : end]))
         if r"\left" in middle and r"\middle" in "".join(tokens[at + 1 : end]):
             return end, ""
         return end, rf"\Bigl{token[5:]} {middle} \Bigr{tokens[end][6:]}"
     if token in _FRACTIONS and has_argument and tokens[end + 1 : end + 2] == ["{"]:
         last = _group_end(tokens, end + 1)
-        quotient = rf"\Bigl({inside}\Bigr) \Reduction/ \Bigl({''.join(tokens[end + 2 : last])}\Bigr)"
+        quotient = rf"\Bigl({inside}\Bigr) \Big/ \Bigl({''.join(tokens[end + 2 : last])}\Bigr)"
         stands_alone = not "".join(tokens[last + 1 :]).strip() and all(
             t.isspace() or _RANKS.get(t, 9) <= _RANKS["+"] or t in "{}" for t in tokens[:at]
         )
