@@ -7,13 +7,13 @@ import sympy
 from symbayes import limits
 from symbayes.answer import Answer, answer_of, numeric_answer
 from symbayes.distributions.densities import density_of, support_of
-from symbayes.engine.folding import spread
-from symbayes.engine.maxima.algebra import expanded, factored, shortest, slope_of
-from symbayes.engine.maxima.signs import Signs
+from symbayes.engine.algebra.folding import spread
+from symbayes.engine.algebra.rearranging import expanded, factored, shortest, slope_of
+from symbayes.engine.algebra.signs import Signs
+from symbayes.engine.algebra.simplifying import simplest
 from symbayes.engine.maxima.symbols import Symbols
 from symbayes.engine.regression.gradients import gradient_of
 from symbayes.engine.regression.losses import derive_loss
-from symbayes.engine.simplifying import simplest
 from symbayes.engine.statistics import Filled, Numbers
 from symbayes.engine.substitution import work_out
 from symbayes.errors import Refusal, Unsupported

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.distributions.densities import choice_outcomes, density_of, support_of
-from symbayes.engine.folding import pruned, spread, truth
+from symbayes.engine.algebra.folding import pruned, spread, truth
 from symbayes.errors import TooLarge, Unsupported
 from symbayes.expr import build, tree
 from symbayes.expr.build import INFINITY, ONE, ZERO, relation

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from symbayes.distributions.densities import support_of
-from symbayes.engine.folding import entries_of, spread
+from symbayes.engine.algebra.folding import entries_of, spread
 from symbayes.expr import tree
 from symbayes.expr.tree import Dist, Name, Node, Vector, names_in
 from symbayes.model.ranges import demands, domain_of

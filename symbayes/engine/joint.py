@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from symbayes.distributions.densities import choice_outcomes, density_of, requirement_of, support_of
+from symbayes.engine.algebra.folding import pruned, selected, spread, truth
 from symbayes.engine.events import censored, comparisons, outcomes, probability_of, single_draws, yes_no_mass
-from symbayes.engine.folding import pruned, selected, spread, truth
 from symbayes.engine.forms import entries_by_name, vector_sizes
 from symbayes.errors import Refusal, TooLarge, Unsupported
 from symbayes.expr import build, tree

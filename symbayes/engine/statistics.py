@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from symbayes.engine.folding import worked_out
-from symbayes.engine.simplifying import simplest
+from symbayes.engine.algebra.folding import worked_out
+from symbayes.engine.algebra.simplifying import simplest
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import FUNCTIONS, Undefined, Value, is_array
 from symbayes.expr.build import ONE, add, call, mul, number, rational

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from symbayes.engine.simplifying import simplest, with_numbers_collected
+from symbayes.engine.algebra.simplifying import simplest, with_numbers_collected
 from symbayes.engine.statistics import Filled, Numbers
 from symbayes.expr import tree
 from symbayes.expr.build import number

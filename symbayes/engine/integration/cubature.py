@@ -12,7 +12,7 @@ import sympy
 from scipy import integrate, optimize
 
 from symbayes.distributions.bijectors import biject_to
-from symbayes.engine.bounds import Interval
+from symbayes.engine.algebra.bounds import Interval
 from symbayes.engine.floats import Floats, float_function
 from symbayes.engine.integration.logs import SignedLog, data_columns, log_function
 from symbayes.expr.arithmetic import Value, mp

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import sympy
 
 from symbayes.distributions.catalogue import FAMILIES
-from symbayes.engine.bounds import Interval
+from symbayes.engine.algebra.bounds import Interval
+from symbayes.engine.algebra.context import Scope
+from symbayes.engine.algebra.terms import Kernel, collected
 from symbayes.engine.integration.matching import match_family
-from symbayes.engine.scope import Scope
-from symbayes.engine.terms import Kernel, collected
 from symbayes.errors import Refusal
 from symbayes.expr.attempts import attempt
 from symbayes.expr.build import INFINITY, ZERO, relation

@@ -13,11 +13,11 @@ import sympy
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.distributions.domains import Domain
 from symbayes.distributions.family import Family
-from symbayes.engine.bounds import Interval
-from symbayes.engine.folding import entries_of, spread
+from symbayes.engine.algebra.bounds import Interval
+from symbayes.engine.algebra.context import Scope, Unevaluated
+from symbayes.engine.algebra.folding import entries_of, spread
+from symbayes.engine.algebra.terms import GAMMA, Kernel, Terms, collected, solved_in_turn
 from symbayes.engine.integration.simplify import merge_exponentials, shorten_parameter
-from symbayes.engine.scope import Scope, Unevaluated
-from symbayes.engine.terms import GAMMA, Kernel, Terms, collected, solved_in_turn
 from symbayes.expr.build import rational
 from symbayes.expr.symbolic import Expr
 from symbayes.expr.tree import Dist, Name, Node, Vector, names_in

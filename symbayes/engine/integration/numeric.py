@@ -12,7 +12,7 @@ import numpy as np
 import sympy
 
 from symbayes.distributions.bijectors import biject_to
-from symbayes.engine.bounds import Interval
+from symbayes.engine.algebra.bounds import Interval
 from symbayes.engine.integration.exact import Diverges
 from symbayes.errors import Refusal, Unsupported
 from symbayes.expr import tree

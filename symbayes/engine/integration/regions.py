@@ -5,11 +5,11 @@ from itertools import combinations, pairwise
 
 import sympy
 
-from symbayes.engine.bounds import Interval
+from symbayes.engine.algebra.bounds import Interval
+from symbayes.engine.algebra.context import Scope
+from symbayes.engine.algebra.folding import truth
+from symbayes.engine.algebra.terms import collected
 from symbayes.engine.events import NeedsNumbers, comparisons
-from symbayes.engine.folding import truth
-from symbayes.engine.scope import Scope
-from symbayes.engine.terms import collected
 from symbayes.expr import tree
 from symbayes.expr.attempts import attempt
 from symbayes.expr.build import ZERO, relation

@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import sympy
 
-from symbayes.engine.folding import worked_out
-from symbayes.engine.scope import Scope
-from symbayes.engine.terms import GAMMA, in_gammas
+from symbayes.engine.algebra.context import Scope
+from symbayes.engine.algebra.folding import worked_out
+from symbayes.engine.algebra.terms import GAMMA, in_gammas
 from symbayes.expr import tree
 from symbayes.expr.evaluate import Unknown, evaluate
 from symbayes.expr.length import size_of

@@ -6,11 +6,11 @@ from fractions import Fraction
 
 import sympy
 
-from symbayes.engine.maxima.algebra import expanded, exposed, shortest
+from symbayes.engine.algebra.rearranging import expanded, exposed, shortest
+from symbayes.engine.algebra.signs import Fact, Signs
 from symbayes.engine.maxima.answers import UNIQUE, Maximum
 from symbayes.engine.maxima.objective import Objective
 from symbayes.engine.maxima.profile_likelihood import Estimator, Profile, profile_out
-from symbayes.engine.maxima.signs import Fact, Signs
 from symbayes.engine.statistics import Numbers
 from symbayes.engine.substitution import put_numbers_in
 from symbayes.errors import Unsupported

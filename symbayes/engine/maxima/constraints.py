@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import sympy
 
-from symbayes.engine.folding import pruned
-from symbayes.engine.maxima.algebra import slope_of
+from symbayes.engine.algebra.folding import pruned
+from symbayes.engine.algebra.rearranging import slope_of
+from symbayes.engine.algebra.signs import Fact, Signs, linear_parts
+from symbayes.engine.algebra.terms import isolated
 from symbayes.engine.maxima.density import TargetDensity
-from symbayes.engine.maxima.signs import Fact, Signs, linear_parts
 from symbayes.engine.maxima.symbols import Symbols
-from symbayes.engine.terms import isolated
 from symbayes.errors import Unsupported
 from symbayes.expr import tree
 from symbayes.expr.build import relation

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from symbayes.engine.bounds import interval_for
+from symbayes.engine.algebra.bounds import interval_for
+from symbayes.engine.algebra.context import Scope
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration.exact import Diverges, integrate_exactly
 from symbayes.engine.joint import Case, Factor, Joint
-from symbayes.engine.scope import Scope
 from symbayes.errors import Refusal, Unsupported
 from symbayes.expr import tree
 from symbayes.expr.build import ONE, add, call, mul

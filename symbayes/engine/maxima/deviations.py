@@ -7,8 +7,8 @@ import numpy as np
 import sympy
 from scipy import optimize, sparse
 
+from symbayes.engine.algebra.rearranging import expanded
 from symbayes.engine.floats import Floats
-from symbayes.engine.maxima.algebra import expanded
 from symbayes.errors import Refusal, Unsupported
 from symbayes.expr.arithmetic import Value, real
 from symbayes.expr.symbolic import Expr

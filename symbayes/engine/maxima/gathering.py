@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import sympy
 
-from symbayes.engine.maxima.algebra import expanded, exposed, factored, shortest, size_of, split
-from symbayes.engine.maxima.signs import Signs
+from symbayes.engine.algebra.rearranging import expanded, exposed, factored, shortest, size_of, split
+from symbayes.engine.algebra.signs import Signs
+from symbayes.engine.algebra.terms import collected
 from symbayes.engine.maxima.symbols import Symbols
-from symbayes.engine.terms import collected
 from symbayes.expr import tree
 from symbayes.expr.symbolic import Expr
 

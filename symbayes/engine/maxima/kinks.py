@@ -2,9 +2,9 @@
 
 import sympy
 
-from symbayes.engine.maxima.algebra import expanded, exposed, factored, shortest, slope_of
+from symbayes.engine.algebra.rearranging import expanded, exposed, factored, shortest, slope_of
+from symbayes.engine.algebra.signs import linear_parts
 from symbayes.engine.maxima.objective import Ends, Objective, Peak
-from symbayes.engine.maxima.signs import linear_parts
 from symbayes.engine.maxima.symbols import unused_name
 from symbayes.expr.build import call
 from symbayes.expr.symbolic import Expr

@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from symbayes.answer import Answer
-from symbayes.engine.bounds import Interval, interval_for
+from symbayes.engine.algebra import logs
+from symbayes.engine.algebra.bounds import Interval, interval_for
+from symbayes.engine.algebra.context import Scope
+from symbayes.engine.algebra.simplifying import simplest
 from symbayes.engine.forms import Form, Method
 from symbayes.engine.integration.exact import Diverges, integrate_exactly
 from symbayes.engine.integration.simplify import with_gammas_cancelled
-from symbayes.engine.maxima import logs
 from symbayes.engine.maxima.general import GeneralSolution, unknowns_of
 from symbayes.engine.maxima.logarithm import name_density
-from symbayes.engine.scope import Scope
-from symbayes.engine.simplifying import simplest
 from symbayes.engine.statistics import Numbers
 from symbayes.engine.substitution import put_data_in, work_out
 from symbayes.errors import Refusal, Unsupported

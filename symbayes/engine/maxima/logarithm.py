@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import sympy
 
-from symbayes.engine.maxima import logs
-from symbayes.engine.maxima.algebra import factored, size_of, slope_of
+from symbayes.engine.algebra import logs
+from symbayes.engine.algebra.rearranging import factored, size_of, slope_of
+from symbayes.engine.algebra.signs import Fact, Signs, linear_parts
 from symbayes.engine.maxima.constraints import (
     bounds_from_data,
     find_constraints,
@@ -17,7 +18,6 @@ from symbayes.engine.maxima.constraints import (
 from symbayes.engine.maxima.density import TargetDensity
 from symbayes.engine.maxima.gathering import gathered_terms
 from symbayes.engine.maxima.objective import Objective
-from symbayes.engine.maxima.signs import Fact, Signs, linear_parts
 from symbayes.engine.maxima.symbols import Symbols, unused_name
 from symbayes.errors import Refusal, Unsupported
 from symbayes.expr import tree

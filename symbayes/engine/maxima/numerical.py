@@ -7,9 +7,11 @@ from fractions import Fraction
 import numpy as np
 import sympy
 
+from symbayes.engine.algebra.rearranging import expanded, slope_of, split
+from symbayes.engine.algebra.signs import POSITIVE
+from symbayes.engine.algebra.simplifying import simplest
 from symbayes.engine.floats import Floats, float_function
 from symbayes.engine.maxima import search
-from symbayes.engine.maxima.algebra import expanded, slope_of, split
 from symbayes.engine.maxima.answers import UNIQUE, Maximum, hat_of
 from symbayes.engine.maxima.closed_form import known_parts
 from symbayes.engine.maxima.deviations import as_short_fraction, has_shared_kink, least_deviations
@@ -17,8 +19,6 @@ from symbayes.engine.maxima.kinks import kinks_of
 from symbayes.engine.maxima.objective import Objective
 from symbayes.engine.maxima.profile_likelihood import Profile
 from symbayes.engine.maxima.search import Line, LocalMaximum, Place, Surface
-from symbayes.engine.maxima.signs import POSITIVE
-from symbayes.engine.simplifying import simplest
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Refusal, Unsupported, in_prose
 from symbayes.expr import tree

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import sympy
 
-from symbayes.engine.maxima.algebra import slope_of
-from symbayes.engine.maxima.logs import term_of
-from symbayes.engine.maxima.signs import End, Fact, Signs, linear_parts
+from symbayes.engine.algebra.logs import term_of
+from symbayes.engine.algebra.rearranging import slope_of
+from symbayes.engine.algebra.signs import End, Fact, Signs, linear_parts
 from symbayes.engine.maxima.symbols import Symbols
 from symbayes.expr import tree
 from symbayes.expr.build import add, terms_of

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import sympy
 
-from symbayes.engine.maxima.algebra import expanded, factored, shortest, size_of
+from symbayes.engine.algebra.rearranging import expanded, factored, shortest, size_of
 from symbayes.engine.maxima.answers import UNIQUE, hat_of
 from symbayes.engine.maxima.kinks import kinked_peak
 from symbayes.engine.maxima.objective import Objective, Peak

@@ -2,9 +2,9 @@
 
 import sympy
 
-from symbayes.engine.maxima.algebra import expanded, factored, shortest
+from symbayes.engine.algebra.rearranging import expanded, factored, shortest
+from symbayes.engine.algebra.signs import Fact, linear_parts
 from symbayes.engine.maxima.objective import Ends, Objective, Peak
-from symbayes.engine.maxima.signs import Fact, linear_parts
 from symbayes.expr import tree
 from symbayes.expr.build import ONE, call, sub
 from symbayes.expr.symbolic import Expr

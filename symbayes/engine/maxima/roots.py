@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import sympy
 
-from symbayes.engine.maxima.algebra import expanded, factored, shortest, slope_of
-from symbayes.engine.maxima.signs import Signs
-from symbayes.engine.terms import isolated
+from symbayes.engine.algebra.rearranging import expanded, factored, shortest, slope_of
+from symbayes.engine.algebra.signs import Signs
+from symbayes.engine.algebra.terms import isolated
 from symbayes.expr.symbolic import Expr
 from symbayes.plan.maxima.closed_form import Move
 

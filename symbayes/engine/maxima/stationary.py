@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import sympy
 
-from symbayes.engine.maxima.algebra import expanded, exposed, factored, slope_of, split
+from symbayes.engine.algebra.rearranging import expanded, exposed, factored, slope_of, split
+from symbayes.engine.algebra.signs import Fact
 from symbayes.engine.maxima.objective import Ends, Objective, Peak
 from symbayes.engine.maxima.roots import ConstantSign, Crossing, find_crossing
-from symbayes.engine.maxima.signs import Fact
 from symbayes.expr.build import ZERO, add, neg
 from symbayes.expr.symbolic import Expr
 from symbayes.expr.tree import Neg, Node

@@ -6,9 +6,9 @@ from itertools import count
 
 import sympy
 
-from symbayes.engine.maxima.algebra import factored
-from symbayes.engine.maxima.signs import Fact, Signs
-from symbayes.engine.scope import Scope
+from symbayes.engine.algebra.context import Scope
+from symbayes.engine.algebra.rearranging import factored
+from symbayes.engine.algebra.signs import Fact, Signs
 from symbayes.engine.statistics import as_written
 from symbayes.expr import tree
 from symbayes.expr.build import rational

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from symbayes.distributions.catalogue import FAMILIES
+from symbayes.engine.algebra.folding import entries_of, spread, worked_out
 from symbayes.engine.events import NeedsNumbers
-from symbayes.engine.folding import entries_of, spread, worked_out
 from symbayes.engine.integration.simplify import tidy
 from symbayes.engine.posteriors.context import Context
 from symbayes.engine.posteriors.density import PosteriorDensity

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from symbayes.engine.bounds import Interval, interval_for
-from symbayes.engine.folding import entries_of, pruned, worked_out
+from symbayes.engine.algebra.bounds import Interval, interval_for
+from symbayes.engine.algebra.context import Scope
+from symbayes.engine.algebra.folding import entries_of, pruned, worked_out
+from symbayes.engine.algebra.terms import Kernel
 from symbayes.engine.forms import vector_sizes
 from symbayes.engine.joint import Factor, Joint
-from symbayes.engine.scope import Scope
 from symbayes.engine.statistics import Numbers
-from symbayes.engine.terms import Kernel
 from symbayes.errors import Unsupported
 from symbayes.expr import tree
 from symbayes.expr.symbolic import Expr

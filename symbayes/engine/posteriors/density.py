@@ -6,7 +6,8 @@ from functools import cached_property
 
 import sympy
 
-from symbayes.engine.folding import pruned, worked_out
+from symbayes.engine.algebra.folding import pruned, worked_out
+from symbayes.engine.algebra.terms import Kernel
 from symbayes.engine.integration.exact import Diverges
 from symbayes.engine.joint import Case, Factor, Impossible, Joint
 from symbayes.engine.posteriors.context import Context
@@ -19,7 +20,6 @@ from symbayes.engine.posteriors.updating import (
     kernel_formula,
     recognize_kernel,
 )
-from symbayes.engine.terms import Kernel
 from symbayes.expr import build, tree
 from symbayes.expr.build import ONE, ZERO
 from symbayes.expr.symbolic import Expr

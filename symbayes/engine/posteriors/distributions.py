@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import sympy
 
 from symbayes.distributions.densities import density_of, support_of
-from symbayes.engine.bounds import Interval
+from symbayes.engine.algebra.bounds import Interval
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration.exact import Diverges
 from symbayes.engine.integration.simplify import tidy

@@ -1,9 +1,9 @@
 """From a result in symbols to one problem's: testing its conditions, and putting the numbers in."""
 
-from symbayes.engine.folding import pruned, truth, worked_out
+from symbayes.engine.algebra.context import Scope
+from symbayes.engine.algebra.folding import pruned, truth, worked_out
 from symbayes.engine.integration.simplify import simplify_unless_fraction
 from symbayes.engine.posteriors.results import Amount
-from symbayes.engine.scope import Scope
 from symbayes.engine.statistics import Numbers
 from symbayes.expr.build import relation
 from symbayes.expr.tree import Dist, Node

@@ -6,7 +6,7 @@ from itertools import islice, permutations
 
 import sympy
 
-from symbayes.engine.bounds import Interval
+from symbayes.engine.algebra.bounds import Interval
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration import regions
 from symbayes.engine.integration.exact import ExactIntegral, integrate_exactly

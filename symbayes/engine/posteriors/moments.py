@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from symbayes.distributions.catalogue import FAMILIES
+from symbayes.engine.algebra.folding import pruned, spread
 from symbayes.engine.events import single_draws
-from symbayes.engine.folding import pruned, spread
 from symbayes.engine.integration.exact import Diverges
 from symbayes.engine.posteriors.categories import entry_distribution
 from symbayes.engine.posteriors.context import Context

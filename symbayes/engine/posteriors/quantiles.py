@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from symbayes.distributions.catalogue import FAMILIES
+from symbayes.engine.algebra.terms import isolated
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration.exact import Diverges, integrate_exactly
 from symbayes.engine.integration.numeric import NumericDensity
@@ -15,7 +16,6 @@ from symbayes.engine.posteriors.distributions import density_and_range, marginal
 from symbayes.engine.posteriors.results import Amount, Result
 from symbayes.engine.posteriors.transforms import change_variables
 from symbayes.engine.posteriors.updating import Named
-from symbayes.engine.terms import isolated
 from symbayes.errors import Unsupported
 from symbayes.expr.arithmetic import mp, real
 from symbayes.expr.build import call, number, rational

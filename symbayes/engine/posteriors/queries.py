@@ -5,8 +5,8 @@ from fractions import Fraction
 from functools import cached_property
 
 from symbayes.answer import Answer, answer_of, numeric_answer
+from symbayes.engine.algebra.folding import truth, worked_out
 from symbayes.engine.events import NeedsNumbers
-from symbayes.engine.folding import truth, worked_out
 from symbayes.engine.forms import Method
 from symbayes.engine.posteriors import derived
 from symbayes.engine.posteriors.categories import asks_for_any_length, solve_for_any_length

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
-from symbayes.engine.bounds import Interval
+from symbayes.engine.algebra.bounds import Interval
+from symbayes.engine.algebra.context import Scope
 from symbayes.engine.integration.simplify import simplify
-from symbayes.engine.scope import Scope
 from symbayes.errors import TooLarge
 from symbayes.expr import build
 from symbayes.expr.arithmetic import Value

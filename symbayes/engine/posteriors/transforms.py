@@ -3,7 +3,8 @@
 import sympy
 
 from symbayes.distributions.domains import MINUS_INFINITY
-from symbayes.engine.bounds import Interval
+from symbayes.engine.algebra.bounds import Interval
+from symbayes.engine.algebra.terms import isolated
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration.matching import match_family
 from symbayes.engine.integration.simplify import simplify, simplify_unless_fraction
@@ -11,7 +12,6 @@ from symbayes.engine.posteriors.context import Context
 from symbayes.engine.posteriors.density import PosteriorDensity
 from symbayes.engine.posteriors.distributions import Unnamed, density_and_range, marginal_of
 from symbayes.engine.posteriors.updating import Named, kernel_formula
-from symbayes.engine.terms import isolated
 from symbayes.errors import Unsupported
 from symbayes.expr.attempts import attempt
 from symbayes.expr.build import INFINITY, mul

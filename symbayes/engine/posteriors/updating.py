@@ -7,13 +7,13 @@ import sympy
 
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.distributions.densities import density_of, support_of
-from symbayes.engine.bounds import Interval
-from symbayes.engine.folding import pruned, spread, truth, worked_out
+from symbayes.engine.algebra.bounds import Interval
+from symbayes.engine.algebra.context import Scope
+from symbayes.engine.algebra.folding import pruned, spread, truth, worked_out
+from symbayes.engine.algebra.terms import Kernel
 from symbayes.engine.integration.matching import match_family
 from symbayes.engine.joint import Joint
 from symbayes.engine.posteriors.context import Context
-from symbayes.engine.scope import Scope
-from symbayes.engine.terms import Kernel
 from symbayes.errors import Refusal
 from symbayes.expr import build, tree
 from symbayes.expr.build import ONE, rational, relation

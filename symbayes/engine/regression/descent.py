@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from symbayes.engine.folding import entries_of
+from symbayes.engine.algebra.folding import entries_of
 from symbayes.engine.forms import Form, Method
 from symbayes.engine.maxima.answers import UNIQUE, estimate_targets, hat_of
 from symbayes.engine.maxima.density import target_density

@@ -9,7 +9,7 @@ import numpy as np
 
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.distributions.family import Family
-from symbayes.engine.folding import entries_of
+from symbayes.engine.algebra.folding import entries_of
 from symbayes.engine.regression.matrices import determinant, identity, solve
 from symbayes.errors import TooLarge, Unsupported
 from symbayes.expr import tree

@@ -2,8 +2,8 @@
 
 import sympy
 
-from symbayes.engine.maxima.algebra import slope_of
-from symbayes.engine.maxima.logs import total
+from symbayes.engine.algebra.logs import total
+from symbayes.engine.algebra.rearranging import slope_of
 from symbayes.engine.maxima.symbols import Symbols, unused_name
 from symbayes.engine.regression.gaussian import family_of
 from symbayes.engine.regression.losses import Loss, Part

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from symbayes.distributions.densities import density_of
-from symbayes.engine.folding import pruned
-from symbayes.engine.maxima.logs import Term, log_terms, summed, total
+from symbayes.engine.algebra.folding import pruned
+from symbayes.engine.algebra.logs import Term, log_terms, summed, total
 from symbayes.engine.regression.gaussian import draw_of, family_of
 from symbayes.engine.regression.matrices import squared_norm
 from symbayes.errors import Refusal, Unsupported

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from symbayes.engine.folding import entries_of, worked_out
+from symbayes.engine.algebra.folding import entries_of, worked_out
 from symbayes.engine.forms import Form, Method
 from symbayes.engine.maxima.answers import Maximum, estimate_targets, hat_of
 from symbayes.engine.maxima.symbols import unused_name

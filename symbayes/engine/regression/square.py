@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from symbayes.engine.maxima.logs import term_of
+from symbayes.engine.algebra.logs import term_of
 from symbayes.engine.maxima.symbols import unused_name
 from symbayes.engine.regression.gaussian import draw_of, scalar_power
 from symbayes.engine.regression.losses import derive_loss, stacked

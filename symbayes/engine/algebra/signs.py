@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import sympy
 
-from symbayes.engine.maxima.algebra import factored
+from symbayes.engine.algebra.rearranging import factored
 from symbayes.expr.symbolic import Expr
 
 _DEPTH = 4

@@ -6,9 +6,9 @@ from functools import cached_property
 import sympy
 
 from symbayes.distributions.densities import support_of
-from symbayes.engine.folding import truth
+from symbayes.engine.algebra.folding import truth
+from symbayes.engine.algebra.terms import Kernel, collected, solved_in_turn
 from symbayes.engine.statistics import as_written
-from symbayes.engine.terms import Kernel, collected, solved_in_turn
 from symbayes.expr import build, tree
 from symbayes.expr.build import rational
 from symbayes.expr.plain import exact_text

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from symbayes.engine.folding import pruned, worked_out
-from symbayes.engine.maxima.algebra import expanded, factored, shortest
-from symbayes.engine.maxima.logs import restyled, term_of
+from symbayes.engine.algebra.folding import pruned, worked_out
+from symbayes.engine.algebra.logs import restyled, term_of
+from symbayes.engine.algebra.rearranging import expanded, factored, shortest
 from symbayes.expr import tree
 from symbayes.expr.build import add, call, neg, number, rational, terms_of
 from symbayes.expr.numbers import decimal, is_readable

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import sympy
 
 from symbayes.distributions.domains import MINUS_INFINITY
+from symbayes.engine.algebra.context import Scope
+from symbayes.engine.algebra.terms import collected
 from symbayes.engine.events import NeedsNumbers
-from symbayes.engine.scope import Scope
-from symbayes.engine.terms import collected
 from symbayes.errors import Unsupported
 from symbayes.expr import tree
 from symbayes.expr.attempts import attempt
