@@ -7,7 +7,7 @@ from pathlib import Path
 
 from symbayes.api.earlier_quiz import PRACTICE_PAGE, key_in, keys_with_seed, replaced_keys
 from symbayes.errors import in_prose
-from symbayes.quizzes.dealing import Dealer, Deck
+from symbayes.quizzes.generating import QuestionGenerator, VersionGenerator
 from symbayes.quizzes.key import problem_key
 from symbayes.quizzes.key_schema import Problem
 from symbayes.quizzes.paper import Question, Version
@@ -22,7 +22,7 @@ _MOST_DRAWS_IN_VAIN = 1_000
 
 
 def deal_practice(
-    deck: Deck, seed: str, wanted: int, exam: Iterable[Numbers], folder: Path
+    version_generator: VersionGenerator, seed: str, wanted: int, exam: Iterable[Numbers], folder: Path
 ) -> tuple[list[Version], list[str]]:
     """The page's versions, and warnings about them. `exam` holds the numbers of this run's problems."""
     taken = {*exam, *map(numbers_of, _earlier_problems(seed, folder))}
@@ -31,11 +31,11 @@ def deal_practice(
         wanted = MOST_VERSIONS
         warnings.append(f"{PRACTICE_PAGE} holds only {MOST_VERSIONS} versions, to suit a phone.")
     columns, exhausted = [], []
-    for number, dealer in enumerate(deck.dealers, 1):
-        free, others = _deal_until_free(dealer, practice_seed(seed), number, wanted, taken)
+    for number, generator in enumerate(version_generator.generators, 1):
+        free, others = _deal_until_free(generator, practice_seed(seed), number, wanted, taken)
         columns.append(cycle(free or others))
         if not free:
-            exhausted.append(dealer.exercise.name)
+            exhausted.append(generator.exercise.name)
     if exhausted:
         warnings.append(
             f"There are too few versions of {in_prose(dict.fromkeys(exhausted))} to keep practice apart from "
@@ -61,12 +61,12 @@ def numbers_of(problem: Problem) -> Numbers:
 
 
 def _deal_until_free(
-    dealer: Dealer, seed: str, number: int, wanted: int, taken: Collection[Numbers]
+    generator: QuestionGenerator, seed: str, number: int, wanted: int, taken: Collection[Numbers]
 ) -> tuple[list[Question], list[Question]]:
     """Up to `wanted` questions whose numbers are not taken, and as many of those passed over."""
     free, others, seen = list[Question](), list[Question](), set[Numbers]()
     for draws in count(1):
-        question = dealer.question(seed, str(draws), number, number)
+        question = generator.question(seed, str(draws), number, number)
         numbers = numbers_of(problem_key(question))
         seen.add(numbers)
         if numbers not in taken:

@@ -13,8 +13,8 @@ from symbayes.api.quiz_formats import FORMATS, Options
 from symbayes.errors import InputError
 from symbayes.io.output import protecting_inputs, refuse_replacing, staged
 from symbayes.quizzes import key
-from symbayes.quizzes.authoring.plan import MOST_VERSIONS, Plan, read_plan
-from symbayes.quizzes.dealing import Deck
+from symbayes.quizzes.authoring.spec import MOST_VERSIONS, QuizSpec, read_spec
+from symbayes.quizzes.generating import VersionGenerator
 from symbayes.quizzes.paper import Quiz, Student, Version
 from symbayes.quizzes.roster import read_roster
 from symbayes.quizzes.seeds import is_practice_seed, practice_seed, secret_seed
@@ -81,17 +81,19 @@ def quiz(
     old = earlier_quiz.key_in(folder)
     old_seed = (old.seed or "") if old else ""
     default_seed = _default_seed(old_seed, for_exam=bool(exam_formats))
-    plan = read_plan(names, None if seed is None else str(seed), default_seed)
-    reload_templates(plan.quiz.templates)
-    takers = _takers(plan, versions, roster)
+    spec = read_spec(names, None if seed is None else str(seed), default_seed)
+    reload_templates(spec.quiz.templates)
+    takers = _takers(spec, versions, roster)
     # A page to practise on is added to an exam's folder, and leaves the exam as it is.
     writes_key = bool(exam_formats) or old is None or is_practice_seed(old_seed)
     refuse_replacing([folder / (KEY if writes_key else PRACTICE_PAGE)], force)
-    press = _Press(plan, Deck(plan.settings, plan.quiz.seed), exam_formats, options, named=roster is not None)
+    press = _Press(
+        spec, VersionGenerator(spec.settings, spec.quiz.seed), exam_formats, options, named=roster is not None
+    )
     meter = _Meter(len(takers) * (1 + len(chosen)), progress)
     printed = []
-    if exam_formats or not is_practice_seed(plan.quiz.seed):
-        for batch in in_order(press, _batches(takers, len(plan.settings)), processes or usual_processes()):
+    if exam_formats or not is_practice_seed(spec.quiz.seed):
+        for batch in in_order(press, _batches(takers, len(spec.settings)), processes or usual_processes()):
             printed += batch
             meter.advance(len(batch))
     with staged(folder, force) as stage:
@@ -99,22 +101,22 @@ def quiz(
         if _PRACTICE in chosen:
             page = replace(press, formats=(_PRACTICE,))
             exam = (numbers for one in printed for numbers in one.numbers)
-            dealt, notices = deal_practice(press.deck, plan.quiz.seed, len(takers), exam, folder)
+            dealt, notices = deal_practice(press.version_generator, spec.quiz.seed, len(takers), exam, folder)
             practice = list(map(page.printed, dealt))
             warnings += notices + page.assemble(practice, stage.path, meter)
         if exam_formats:
-            _write_key(stage.path, plan.quiz, printed, takers, press.named)
+            _write_key(stage.path, spec.quiz, printed, takers, press.named)
         elif writes_key:
             # This folder may be published whole, so its key has only the page's own versions and seed.
-            heading = replace(plan.quiz, seed=practice_seed(plan.quiz.seed))
+            heading = replace(spec.quiz, seed=practice_seed(spec.quiz.seed))
             _write_key(stage.path, heading, practice, _numbered(len(practice)), named=False)
         if writes_key:
             warnings += earlier_quiz.set_aside(old, folder, stage)
         files = tuple(folder / name for name in stage.names())
     warnings += stage.notices()
-    if exam_formats and seed is None and plan.quiz.seed == old_seed == _GUESSABLE_SEED:
+    if exam_formats and seed is None and spec.quiz.seed == old_seed == _GUESSABLE_SEED:
         warnings.append("This quiz keeps the seed 1, which anyone can guess. A new folder gets a secret one.")
-    return QuizFiles(folder, files, len(takers), plan.quiz.seed, tuple(dict.fromkeys(warnings)))
+    return QuizFiles(folder, files, len(takers), spec.quiz.seed, tuple(dict.fromkeys(warnings)))
 
 
 def _default_seed(old_seed: str, for_exam: bool) -> str:
@@ -136,12 +138,12 @@ def _places(given: Place | Iterable[Place]) -> list[str]:
     return [str(place) for place in ([given] if isinstance(given, str | PathLike) else given)]
 
 
-def _takers(plan: Plan, versions: int | None, roster: Place | None) -> Sequence[Student]:
+def _takers(spec: QuizSpec, versions: int | None, roster: Place | None) -> Sequence[Student]:
     if roster is not None:
         if versions is not None:
             raise InputError("a roster gives each student one version", "Leave out -n or --roster.")
         return read_roster(Path(roster))
-    count = (plan.versions or 1) if versions is None else versions
+    count = (spec.versions or 1) if versions is None else versions
     if not 1 <= count <= MOST_VERSIONS:
         raise InputError(f"the number of versions must be from 1 to {MOST_VERSIONS:,}")
     return _numbered(count)
@@ -168,21 +170,21 @@ class _Printed:
 
 @dataclass(frozen=True)
 class _Press:
-    plan: Plan
-    deck: Deck
+    spec: QuizSpec
+    version_generator: VersionGenerator
     formats: tuple[str, ...]
     options: Options
     named: bool
 
     def __call__(self, takers: Sequence[Student]) -> list[_Printed]:
-        return list(map(self.printed, self.deck.versions(takers, self.named)))
+        return list(map(self.printed, self.version_generator.versions(takers, self.named)))
 
     def assemble(self, printed: Sequence[_Printed], folder: Path, meter: "_Meter") -> list[str]:
         """Write each format's files, and return any warnings."""
         warnings = []
         for place, name in enumerate(self.formats):
             shares = [one.shares[place] for one in printed]
-            warnings += FORMATS[name].assemble(self.plan.quiz, shares, folder, self.options, meter.advance)
+            warnings += FORMATS[name].assemble(self.spec.quiz, shares, folder, self.options, meter.advance)
         return warnings
 
     def printed(self, version: Version) -> _Printed:
@@ -196,11 +198,11 @@ class _Press:
             raise
 
     def _shares(self, version: Version) -> tuple[Any, ...]:
-        return tuple(FORMATS[name].typeset(self.plan.quiz, version, self.options) for name in self.formats)
+        return tuple(FORMATS[name].typeset(self.spec.quiz, version, self.options) for name in self.formats)
 
     def _culprit(self, version: Version) -> str | None:
         """The file whose text cannot be typeset."""
-        places = ["the quiz's heading", *(str(one.file.listing.path) for one in self.plan.settings)]
+        places = ["the quiz's heading", *(str(one.file.listing.path) for one in self.spec.settings)]
         for count, place in enumerate(places):
             try:
                 self._shares(replace(version, questions=version.questions[:count]))

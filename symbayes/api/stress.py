@@ -8,7 +8,7 @@ from typing import Any
 
 from symbayes.errors import InputError
 from symbayes.quizzes.authoring.bank import Bank
-from symbayes.quizzes.authoring.plan import MOST_VERSIONS, read_plan
+from symbayes.quizzes.authoring.spec import MOST_VERSIONS, read_spec
 from symbayes.quizzes.paper import Question, Quiz, Version
 from symbayes.quizzes.trial import Trial, try_out
 from symbayes.quizzes.workers import in_order, usual_processes
@@ -51,7 +51,7 @@ def stress(
     if not 1 <= versions <= MOST_VERSIONS:
         raise InputError(f"the number of versions must be from 1 to {MOST_VERSIONS:,}")
     names = [str(name) for name in exercises] or [str(listing.path) for listing in Bank().listings()]
-    settings = [setting for name in names for setting in read_plan([name], str(seed)).settings]
+    settings = [setting for name in names for setting in read_spec([name], str(seed)).settings]
     work = partial(try_out, versions=versions, seed=str(seed), typeset=_typeset)
     trials = []
     for trial in in_order(work, settings, processes or usual_processes()):

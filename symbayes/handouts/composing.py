@@ -23,12 +23,12 @@ from symbayes.quizzes.authoring.calls import arguments_for
 from symbayes.quizzes.authoring.entries import Entry, read_entries
 from symbayes.quizzes.authoring.exercise import read_exercise
 from symbayes.quizzes.authoring.formulas import Unfit
-from symbayes.quizzes.authoring.plan import Setting
+from symbayes.quizzes.authoring.spec import Setting
 from symbayes.quizzes.authoring.template import PIECES, Rendering, Template
-from symbayes.quizzes.dealing import Dealer
+from symbayes.quizzes.generating import QuestionGenerator
+from symbayes.quizzes.instance import ExerciseInstance
 from symbayes.quizzes.kinds.displays import value
 from symbayes.quizzes.paper import Question
-from symbayes.quizzes.scene import Scene
 from symbayes.quizzes.stream import Stream
 from symbayes.quizzes.values import Maths
 from symbayes.render.answers import shortened
@@ -91,7 +91,7 @@ class _Composer:
         example = read_exercise(Setting(file), (*_FUNCTIONS, *drafting.FUNCTIONS))
         self._examples += 1
         values = example.draws.draw(Stream(self.seed, "example", self._examples))
-        return Desk(Scene(example, values), None, self.students)
+        return Desk(ExerciseInstance(example, values), None, self.students)
 
     def _model(self, source: Source) -> Iterator[Passage]:
         model = read_model(source)
@@ -123,7 +123,7 @@ class _Composer:
             return [*self._dealt(Setting(file, draw=read_entries(rules).mapping()))]
 
         context: dict[str, object] = {
-            **self.desk.scene.values,
+            **self.desk.instance.values,
             **{function.__name__: partial(called, function) for function in _DERIVED},
             **{function.__name__: partial(show, function) for function in (*_SHOWN, exercise) if not is_code},
             "_gap": partial(lambda *args, **options: "____" if is_code else Maths(GAP)),
@@ -138,13 +138,15 @@ class _Composer:
             file = exercise_in(self.path, placed)
             title = file.listing.title if "title" in file.fields else ""
             return self._dealt(Setting(replace(file, listing=replace(file.listing, title=title))))
-        scene, number = self.desk.scene, len(self.questions) + 1
-        exercise = replace(scene.exercise, body=Template(source, (*scene.values, *drafting.FUNCTIONS)))
-        return self._set(drafting.draft(exercise, scene.values, number, Stream(self.seed, number)).question())
+        instance, number = self.desk.instance, len(self.questions) + 1
+        exercise = replace(instance.exercise, body=Template(source, (*instance.values, *drafting.FUNCTIONS)))
+        return self._set(
+            drafting.draft(exercise, instance.values, number, Stream(self.seed, number)).question()
+        )
 
     def _dealt(self, setting: Setting) -> Iterator[Passage]:
         number = len(self.questions) + 1
-        return self._set(Dealer(setting).question(self.seed, "handout", number, number))
+        return self._set(QuestionGenerator(setting).question(self.seed, "handout", number, number))
 
     def _set(self, question: Question) -> Iterator[Passage]:
         self.questions.append(question)

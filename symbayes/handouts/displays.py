@@ -47,7 +47,7 @@ class Desk(Cue):
 
 
 def model(desk: Desk) -> Passage:
-    return Passage(tuple(declarations(desk.scene.model)))
+    return Passage(tuple(declarations(desk.instance.model)))
 
 
 def working(desk: Desk, query: str, *, symbols: Symbols = False) -> Passage:
@@ -88,7 +88,7 @@ def posteriors(desk: Desk, models: Sequence[Any]) -> Passage:
     """A reference table. Each model states a prior, then the data, then the posterior to find."""
     rows = []
     for text in models:
-        read = read_model(Source(str(desk.scene.exercise.path), str(text), desk.at.line if desk.at else 1))
+        read = read_model(Source(str(desk.instance.exercise.path), str(text), desk.at.line if desk.at else 1))
         if len(read.statements) != 2 or len(read.queries) != 1:
             remedy = "Write, for example, p ~ Beta(a, b); k ~ Binomial(n, p); find posterior(p | k)"
             raise InputError("each row needs a prior, the data and one `find`", remedy)

@@ -21,7 +21,7 @@ from symbayes.expr.tree import (
     names_in,
     walk,
 )
-from symbayes.mistakes.mistake import Line, of_formula
+from symbayes.mistakes.mistake import LineContext, of_formula
 
 Nodes = Iterator[Node]
 
@@ -39,7 +39,7 @@ def _log(node: Node) -> Node:
     "A rate is one over a scale. Check which of the two this distribution is given by.",
     in_models=True,
 )
-def rate_for_scale(node: Node, line: Line) -> Nodes:
+def rate_for_scale(node: Node, line: LineContext) -> Nodes:
     match node:
         case Dist("Gamma" | "Exponential" | "InverseGamma" | "Laplace", (*others, last)) if not line.varies(
             last
@@ -53,7 +53,7 @@ def rate_for_scale(node: Node, line: Line) -> Nodes:
     "The variance is the square of the standard deviation. Check which of the two is given.",
     in_models=True,
 )
-def sd_for_variance(node: Node, line: Line) -> Nodes:
+def sd_for_variance(node: Node, line: LineContext) -> Nodes:
     match node:
         case Dist("Normal" | "LogNormal", (mean, spread)) if not line.varies(spread):
             if isinstance(spread, Pow) and spread.exponent == TWO:
@@ -68,7 +68,7 @@ def sd_for_variance(node: Node, line: Line) -> Nodes:
     "Smoothing adds α to each of the V counts, so the total grows by αV.",
     in_models=True,
 )
-def smoothing_added_once(node: Node, line: Line) -> Nodes:
+def smoothing_added_once(node: Node, line: LineContext) -> Nodes:
     match node:
         case Div(Add((_, alpha)) as top, Add((total, extra))) if extra != alpha:
             if alpha in factors_of(extra) or (alpha == ONE and isinstance(extra, Num)):
@@ -78,7 +78,7 @@ def smoothing_added_once(node: Node, line: Line) -> Nodes:
 @of_formula(
     "base rate ignored", "Bayes' rule multiplies each likelihood by its prior, which is missing here."
 )
-def prior_left_out(node: Node, line: Line) -> Nodes:
+def prior_left_out(node: Node, line: LineContext) -> Nodes:
     match node:
         case Mul((Ask("P" | "p", _, first) as one, Ask("P" | "p", _, second) as other)):
             if bool(first) != bool(second):
@@ -86,13 +86,13 @@ def prior_left_out(node: Node, line: Line) -> Nodes:
 
 
 @of_formula("joint not normalized", "Bayes' rule divides by the total probability of the evidence.")
-def evidence_left_out(node: Node, _: Line) -> Nodes:
+def evidence_left_out(node: Node, _: LineContext) -> Nodes:
     match node:
         case Div(Mul((Ask("P" | "p"), Ask("P" | "p"))) as joint, bottom) if not isinstance(bottom, Mul):
             yield joint
 
 
-def _falls_with(node: Node, line: Line) -> bool:
+def _falls_with(node: Node, line: LineContext) -> bool:
     """Whether a bracket inside subtracts the variable, as in log(1 − θ)."""
     sums = (part for part in walk(node) if isinstance(part, Add))
     return any(isinstance(term, Neg) and line.varies(term) for part in sums for term in part.terms)
@@ -102,9 +102,9 @@ def _falls_with(node: Node, line: Line) -> bool:
     "lost sign in the chain rule",
     "The derivative of the inside is negative here, and the chain rule multiplies by it.",
 )
-def lost_sign(node: Node, line: Line) -> Nodes:
+def lost_sign(node: Node, line: LineContext) -> Nodes:
     if isinstance(node, Derivative):
-        terms, line = terms_of(node.body), Line(names_in(node.variable))
+        terms, line = terms_of(node.body), LineContext(names_in(node.variable))
         for place, term in enumerate(terms):
             if _falls_with(term, line):
                 yield replace(node, body=add(*_with(terms, place, neg(term))))
@@ -116,7 +116,7 @@ def lost_sign(node: Node, line: Line) -> Nodes:
 
 
 @of_formula("log of a sum split", "The log of a product splits into a sum. The log of a sum does not split.")
-def log_of_sum_split(node: Node, _: Line) -> Nodes:
+def log_of_sum_split(node: Node, _: LineContext) -> Nodes:
     match node:
         case Call("log", (Add(terms),)):
             yield Add(tuple(Neg(_log(t.operand)) if isinstance(t, Neg) else _log(t) for t in terms))
@@ -128,7 +128,7 @@ def log_of_sum_split(node: Node, _: Line) -> Nodes:
     "factor in the parameter dropped under ∝",
     "Only factors that do not depend on the parameter can be dropped. This one does depend on it.",
 )
-def factor_dropped(node: Node, line: Line) -> Nodes:
+def factor_dropped(node: Node, line: LineContext) -> Nodes:
     match line.proportional and node:
         case Mul(factors):
             yield from (mul(*_with(factors, i)) for i, factor in enumerate(factors) if line.varies(factor))
@@ -139,7 +139,7 @@ def factor_dropped(node: Node, line: Line) -> Nodes:
 @of_formula(
     "logs multiplied", "The log of a product is the sum of the logs, and of a ratio their difference."
 )
-def logs_multiplied(node: Node, _: Line) -> Nodes:
+def logs_multiplied(node: Node, _: LineContext) -> Nodes:
     match node:
         case Call("log", (Mul(factors),)):
             yield mul(*(mul(f.exponent, _log(f.base)) if isinstance(f, Pow) else _log(f) for f in factors))
@@ -150,7 +150,7 @@ def logs_multiplied(node: Node, _: Line) -> Nodes:
 
 
 @of_formula("exponents multiplied", "When powers of one base are multiplied, their exponents add.")
-def exponents_multiplied(node: Node, _: Line) -> Nodes:
+def exponents_multiplied(node: Node, _: LineContext) -> Nodes:
     if isinstance(node, Mul):
         exponents: dict[Node, list[Node]] = {}
         for factor in node.factors:
@@ -163,7 +163,7 @@ def exponents_multiplied(node: Node, _: Line) -> Nodes:
 @of_formula(
     "bracket multiplied out in part", "A factor or sign before a bracket applies to every term in it."
 )
-def bracket_half_expanded(node: Node, _: Line) -> Nodes:
+def bracket_half_expanded(node: Node, _: LineContext) -> Nodes:
     match node:
         case Mul((*others, Add((first, *rest)))):
             yield add(mul(*others, first), *rest)
@@ -172,7 +172,7 @@ def bracket_half_expanded(node: Node, _: Line) -> Nodes:
 
 
 @of_formula("square of a sum split", "Squaring a sum also gives twice the product of its terms.")
-def square_of_sum_split(node: Node, _: Line) -> Nodes:
+def square_of_sum_split(node: Node, _: LineContext) -> Nodes:
     match node:
         case Pow(Add((first, second)), exponent) if exponent == TWO:
             yield add(power(first, TWO), power(neg(second) if isinstance(second, Neg) else second, TWO))
@@ -184,7 +184,7 @@ def square_of_sum_split(node: Node, _: Line) -> Nodes:
     "constant counted once",
     "A term or factor without the index still appears once for each of the n observations.",
 )
-def constant_counted_once(node: Node, _: Line) -> Nodes:
+def constant_counted_once(node: Node, _: LineContext) -> Nodes:
     if isinstance(node, Reduction) and node.index:
         split, join = (terms_of, add) if node.kind == "sum" else (factors_of, mul)
         parts = split(node.body)
@@ -194,7 +194,7 @@ def constant_counted_once(node: Node, _: Line) -> Nodes:
 
 
 @of_formula("fractions added across", "Fractions need a common denominator before they are added.")
-def fractions_added_across(node: Node, _: Line) -> Nodes:
+def fractions_added_across(node: Node, _: LineContext) -> Nodes:
     match node:
         case Add((Div(a, b), Div(c, d))):
             yield div(add(a, c), add(b, d))

@@ -18,7 +18,7 @@ from symbayes.expr.literals import exact_node, rounded_node
 from symbayes.expr.plain import source
 from symbayes.expr.tree import Dist, Div, Name, Node, Vector, names_in, rebuilt, substitute
 from symbayes.mistakes.mistake import Mistake
-from symbayes.mistakes.related import Plan, Related, Slot, plan_for
+from symbayes.mistakes.related import MistakeFormulas, Related, Slot, plan_for
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model, Problem, Query
 
@@ -76,7 +76,7 @@ class _Distribution:
 class _Work(Evaluator):
     """Evaluates a plan's formulas for one version, and each related question when it is first needed."""
 
-    def __init__(self, plan: Plan, problem: Problem, right: Answer) -> None:
+    def __init__(self, plan: MistakeFormulas, problem: Problem, right: Answer) -> None:
         super().__init__(known_values(problem.values))
         self.plan, self.problem, self._given = plan, problem, self.values
         self._quotients: dict[int, tuple[Node, Value]] = {}
@@ -181,7 +181,7 @@ _Values = tuple[tuple[str, Node], ...]
 
 
 @lru_cache(maxsize=256)
-def _in_symbols(plan: Plan, right: Answer, values: _Values, numbers: _Values) -> tuple[Wrong, ...]:
+def _in_symbols(plan: MistakeFormulas, right: Answer, values: _Values, numbers: _Values) -> tuple[Wrong, ...]:
     """Where the answer is a formula."""
     assert right.exact is not None
     questions = {slot.question for slot in plan.slots.values()}

@@ -8,7 +8,7 @@ from symbayes.derivation import Step
 from symbayes.expr.tree import Ask, Derivative, Node, children, names_in, rebuilt, replace_parts, walk
 from symbayes.mistakes import algebra, estimates, maxima, probabilities  # noqa: F401 (they register rules)
 from symbayes.mistakes.asked import Asked
-from symbayes.mistakes.mistake import FORMULA_RULES, QUANTITY_RULES, FormulaRule, Line, Mistake
+from symbayes.mistakes.mistake import FORMULA_RULES, QUANTITY_RULES, FormulaRule, LineContext, Mistake
 
 MISTAKES = {mistake.name: mistake for mistake, _ in chain(*QUANTITY_RULES.values(), FORMULA_RULES)}
 
@@ -28,14 +28,14 @@ def misreadings(asked: Asked) -> Iterator[tuple[Mistake, Node]]:
 def slips(
     node: Node, targets: Collection[str] = (), proportional: bool = False, differentiated: bool = False
 ) -> Iterator[tuple[Mistake, Node]]:
-    """The tree with one faulty rule applied in one place, or in every place. See `Line` for the rest."""
+    """The tree with one faulty rule applied in one place, or in all. See `LineContext` for the rest."""
     places = list(dict.fromkeys(part for part in walk(node) if next(children(part), None)))[:_MOST_PLACES]
     for ask in (place for place in places if isinstance(place, Ask)):
         for mistake, wrong in misreadings(Asked(ask)):
             # Within a formula, a slip only takes one quantity for another.
             if ask is node or isinstance(wrong, Ask):
                 yield mistake, replace_parts(node, {ask: wrong})
-    whole, inner = Line(targets, proportional, differentiated), Line(targets, proportional)
+    whole, inner = LineContext(targets, proportional, differentiated), LineContext(targets, proportional)
     for mistake, rule in FORMULA_RULES:
         changes = [(p, new) for p in places for new in rule(p, whole if p is node else inner)]
         yield from ((mistake, replace_parts(node, {place: new})) for place, new in changes)
@@ -43,7 +43,7 @@ def slips(
             yield mistake, everywhere(rule, node, inner)
 
 
-def everywhere(rule: FormulaRule, node: Node, line: Line) -> Node:
+def everywhere(rule: FormulaRule, node: Node, line: LineContext) -> Node:
     return next(iter(rule(node, line)), None) or rebuilt(node, lambda child: everywhere(rule, child, line))
 
 

@@ -19,7 +19,7 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Line:
+class LineContext:
     """What is known of the line that a node stands in.
 
     `targets` are the parameters. The line is `proportional` if it is joined on by ∝, and
@@ -35,7 +35,7 @@ class Line:
 
 
 QuantityRule = Callable[[Asked], Iterable[Node]]
-FormulaRule = Callable[[Node, Line], Iterable[Node]]
+FormulaRule = Callable[[Node, LineContext], Iterable[Node]]
 
 QUANTITY_RULES: dict[str, list[tuple[Mistake, QuantityRule]]] = {}
 FORMULA_RULES: list[tuple[Mistake, FormulaRule]] = []

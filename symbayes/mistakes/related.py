@@ -23,7 +23,7 @@ from symbayes.expr.tree import (
 )
 from symbayes.mistakes.asked import Asked
 from symbayes.mistakes.catalogue import everywhere, misreadings
-from symbayes.mistakes.mistake import MODEL_RULES, QUANTITY_RULES, Line, Mistake
+from symbayes.mistakes.mistake import MODEL_RULES, QUANTITY_RULES, LineContext, Mistake
 from symbayes.model.expanding import expanded
 from symbayes.model.problems import pose, relevant
 from symbayes.model.queries import query_from
@@ -87,7 +87,7 @@ class Slot:
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class MistakeFormulas:
     """In the formulas, each of `slots` is a name, and equal parts are one object."""
 
     formulas: tuple[tuple[Mistake, Node], ...]
@@ -95,10 +95,10 @@ class Plan:
 
 
 @lru_cache(maxsize=512)
-def plan_for(model: Model, query: Query, outcomes: tuple[Node, ...]) -> Plan:
+def plan_for(model: Model, query: Query, outcomes: tuple[Node, ...]) -> MistakeFormulas:
     """`outcomes` are those of a posterior that is a table."""
     if query.inner:
-        return Plan((), {})
+        return MistakeFormulas((), {})
     asked, names, shared = _asked(model, query), dict[Slot, str](), dict[Node, Node]()
 
     def name_of(slot: Slot) -> Node:
@@ -123,7 +123,7 @@ def plan_for(model: Model, query: Query, outcomes: tuple[Node, ...]) -> Plan:
             continue  # the model does not admit that question
     misread = [(mistake, name_of(Slot(Related(other, query)))) for mistake, other in _misread(model, query)]
     formulas[_BEFORE_MISREAD_MODELS:_BEFORE_MISREAD_MODELS] = misread
-    return Plan(tuple(formulas), {name: slot for slot, name in names.items()})
+    return MistakeFormulas(tuple(formulas), {name: slot for slot, name in names.items()})
 
 
 @lru_cache(maxsize=2048)
@@ -163,7 +163,7 @@ def _of_table(asked: Asked, outcomes: tuple[Node, ...]) -> Iterator[tuple[Mistak
 
 def _misread(model: Model, query: Query) -> Iterator[tuple[Mistake, Model]]:
     """The model with a mistake made in all its distributions, and then in each alone."""
-    line = Line({*model.variables, *names_in(*query.targets)})
+    line = LineContext({*model.variables, *names_in(*query.targets)})
     for mistake, rule in MODEL_RULES:
         changed = {}
         for variable in (model.variables[name] for name in relevant(model, query)):

@@ -15,10 +15,10 @@ from symbayes.expr.tree import Dist, Mul, Name, Node, Num, Vector, names_in
 from symbayes.model.ranges import distributions_in, domain_of
 from symbayes.model.structure import Model
 from symbayes.quizzes.following.links import follow_through
+from symbayes.quizzes.instance import Worked
 from symbayes.quizzes.key_schema import FollowThrough, Kind, Values
 from symbayes.quizzes.kinds.brief import Brief
 from symbayes.quizzes.paper import Blank, Part
-from symbayes.quizzes.scene import Worked
 from symbayes.quizzes.units import MEASURES, units_of, wording_of
 
 _TYPED = (Kind.NUMBER, Kind.NUMBERS, Kind.FORMULA, Kind.DISTRIBUTION)
@@ -70,7 +70,7 @@ def _shared_values(built: Sequence[tuple[Brief, Part]]) -> dict[str, Node]:
         for name in problem.values.keys() & model.variables.keys():
             observed.setdefault(name, []).append(problem.values[name])
     # A draw that is neither a letter nor in a query is the author's own, and may even be the answer.
-    asked, drawn = names_in(*(problem.query.ask for problem in problems)), built[0][0].scene.numbers
+    asked, drawn = names_in(*(problem.query.ask for problem in problems)), built[0][0].instance.numbers
     told = (name for name in drawn if lettered(name) or name in asked)
     shared = {name: drawn[name] for name in told if name not in model.symbols and name not in model.variables}
     return shared | {

@@ -14,13 +14,13 @@ from symbayes.quizzes.authoring import layout
 from symbayes.quizzes.authoring.calls import arguments_for
 from symbayes.quizzes.authoring.exercise import Exercise
 from symbayes.quizzes.authoring.template import Rendering
+from symbayes.quizzes.instance import ExerciseInstance, Worked
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds import displays, tables
 from symbayes.quizzes.kinds.brief import Brief, Cue
 from symbayes.quizzes.kinds.catalogue import DISPLAYS, PARTS, WITH_OWN_ANSWER
 from symbayes.quizzes.paper import Part, Question
 from symbayes.quizzes.repeats import without_repeats
-from symbayes.quizzes.scene import Scene, Worked
 from symbayes.quizzes.stream import Stream
 from symbayes.quizzes.values import Number, Value
 
@@ -52,8 +52,8 @@ class _Request:
 class _Script:
     """The functions that an exercise's text calls. Parts wait until their wording is known."""
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene, self.rendering = scene, Rendering()
+    def __init__(self, instance: ExerciseInstance) -> None:
+        self.instance, self.rendering = instance, Rendering()
         self.requests: list[_Request] = []
         self.shown: list[Sequence[Item]] = []
         self.blanks: list[Worked] = []
@@ -78,7 +78,7 @@ class _Script:
         return layout.mark(layout.PART, len(self.requests) - 1)
 
     def _now(self, function: Callable[..., Any], /, *args: object, **options: object) -> Any:
-        return function(Cue(self.scene, self.rendering.at), **arguments_for(function, args, options))
+        return function(Cue(self.instance, self.rendering.at), **arguments_for(function, args, options))
 
     def _display(self, show: Callable[..., Any], /, *args: object, **options: object) -> str:
         self.shown.append(self._now(show, *args, **options))
@@ -91,8 +91,8 @@ class _Script:
 
 def draft(exercise: Exercise, values: Mapping[str, Value], number: int, stream: Stream) -> Draft:
     """Raises `Unfit` if these values make no question. `stream` places options and picks among them."""
-    scene = Scene(exercise, values, provisional=True)
-    script = _Script(scene)
+    instance = ExerciseInstance(exercise, values, provisional=True)
+    script = _Script(instance)
     text = exercise.body.render({**values, **script.functions()}, script.rendering)
     requests = [script.requests[place] for place in layout.marked(layout.PART, text)]
     if not requests:
@@ -110,22 +110,22 @@ def draft(exercise: Exercise, values: Mapping[str, Value], number: int, stream: 
             hints=wording.hints, model_answer=layout.without_marks(wording.answer),
         )  # fmt: skip
         rows = [[script.blanks[cell] if isinstance(cell, int) else cell for cell in row] for row in table]
-        brief = Brief(scene, request.at, outline, stream / letter, rows, tuple(built))
+        brief = Brief(instance, request.at, outline, stream / letter, rows, tuple(built))
         built.append((brief, _built(request, brief, f"{wording.answer}\n\n{wording.solution}", script.shown)))
     for condition in exercise.conditions:
         if condition.on_answers:
             condition.insist(values, [brief.numbers for brief, _ in built])
     flaws = (f"({part.letter or 'a'}) {flaw}" for brief, part in built for flaw in brief.flaws)
-    question = partial(_finished, scene, number, layout.items_of(story, script.shown), built)
-    return Draft(question, frozenset(flaws), scene.shape([brief.asked for brief, _ in built]))
+    question = partial(_finished, instance, number, layout.items_of(story, script.shown), built)
+    return Draft(question, frozenset(flaws), instance.shape([brief.asked for brief, _ in built]))
 
 
 def _finished(
-    scene: Scene, number: int, story: tuple[Item, ...], built: Sequence[tuple[Brief, Part]]
+    instance: ExerciseInstance, number: int, story: tuple[Item, ...], built: Sequence[tuple[Brief, Part]]
 ) -> Question:
-    scene.confirm()
+    instance.confirm()
     asked = [brief.asked for brief, _ in built]
-    shared, queries = scene.stated(asked)
+    shared, queries = instance.stated(asked)
     model = "\n".join(filter(None, [shared, *(brief.own_model for brief, _ in built)]))
     whole, parts = [part for _, part in built], []
     for place, (part, query, marking) in enumerate(
@@ -135,7 +135,7 @@ def _finished(
         meaning = "" if any(part.meaning == earlier.meaning for earlier in whole[:place]) else part.meaning
         solution = without_repeats(part.solution, before)
         parts.append(replace(part, query=query or part.query, solution=solution, meaning=meaning, **marking))
-    return Question(number, scene.exercise.name, scene.exercise.title, story, tuple(parts), model)
+    return Question(number, instance.exercise.name, instance.exercise.title, story, tuple(parts), model)
 
 
 def _built(request: _Request, brief: Brief, remarks: str, shown: Sequence[Sequence[Item]]) -> Part:

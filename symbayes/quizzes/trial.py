@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 from symbayes.answer import flat
 from symbayes.errors import Disagreement, InputError, SymbayesError
-from symbayes.quizzes.authoring.plan import Setting
-from symbayes.quizzes.dealing import Dealer
+from symbayes.quizzes.authoring.spec import Setting
+from symbayes.quizzes.generating import QuestionGenerator
+from symbayes.quizzes.instance import rederived
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.paper import Part, Question
-from symbayes.quizzes.scene import rederived
 
 _MOST_FAILURES = 3
 _REDERIVED = 2
@@ -74,10 +74,10 @@ class Trial:
 
 def try_out(setting: Setting, versions: int, seed: str, typeset: Callable[[Question], None]) -> Trial:
     """The versions are those that a quiz with this seed deals."""
-    dealer, tally, failures = Dealer(setting), _Tally(), list[Failure]()
+    generator, tally, failures = QuestionGenerator(setting), _Tally(), list[Failure]()
     for version in range(1, versions + 1):
         try:
-            question = dealer.question(seed, str(version))
+            question = generator.question(seed, str(version))
             typeset(question)
             if version <= _REDERIVED:
                 _check_key(question)
@@ -86,13 +86,13 @@ def try_out(setting: Setting, versions: int, seed: str, typeset: Callable[[Quest
             failures.append(Failure(seed, version, str(error)))
             if len(failures) == _MOST_FAILURES or (isinstance(error, InputError) and not tally.papers):
                 break
-    notes = [f"in nearly every draw, {flaw}" for flaw in dealer.excuses.made()]
+    notes = [f"in nearly every draw, {flaw}" for flaw in generator.waivers.made()]
     if tally.ambiguous:
         notes.append("versions that read the same have different answers, so some number is not printed")
-    made, thrown = tally.papers.total(), dealer.redraws.total()
+    made, thrown = tally.papers.total(), generator.redraws.total()
     return Trial(
-        dealer.exercise.name, made, len(tally.papers), thrown / max(1, made + thrown),
-        dict(dealer.redraws.most_common()), tuple(notes), tally.spreads(), tuple(failures),
+        generator.exercise.name, made, len(tally.papers), thrown / max(1, made + thrown),
+        dict(generator.redraws.most_common()), tuple(notes), tally.spreads(), tuple(failures),
     )  # fmt: skip
 
 

@@ -47,7 +47,7 @@ def _entries(pages: _Moodle, version: Version, question: Question) -> Iterator[l
         warnings += (
             f"In Moodle, the written parts of problem {question.number} have a category of their own.",
         )
-    for parts, name in ((marked, pool), (written, pool + " (written)" * bool(marked))):
+    for parts, name in ((marked, pool), (written, f"{pool} (written)" if marked else pool)):
         if parts:
             xml = _question(pages, f"{name}, version {version.id}", question, parts)
             yield lms.Entry(name, sum(part.points for part in parts), xml, {}, warnings)

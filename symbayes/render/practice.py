@@ -102,4 +102,6 @@ def assemble(quiz: Quiz, versions: Sequence[Sequence[Markup]], folder: Path) -> 
     pools = [list(dict.fromkeys(pool)) for pool in zip(*versions, strict=True)]
     body = pages.page("practice", quiz=quiz, pools=pools, rules=as_json(_rules()))
     (folder / FILE).write_bytes(pages.document(quiz.title, body).encode())
-    return [f"{FILE} has one version. Add, say, -n 20 to let students try others."] * (len(versions) == 1)
+    if len(versions) == 1:
+        return [f"{FILE} has one version. Add, say, -n 20 to let students try others."]
+    return []

@@ -49,14 +49,14 @@ class Row(NamedTuple):
         return self.right if self.opens else "{}" + self.right
 
 
-Line = tuple[Step, ...]
+StepGroup = tuple[Step, ...]
 """A step, with those that follow it on the same line."""
 
 
-def grouped(items: Iterable[Item]) -> Iterator[list[Line] | Note | Table | Figure]:
+def grouped(items: Iterable[Item]) -> Iterator[list[StepGroup] | Note | Table | Figure]:
     """The items, with each run of steps gathered into lines."""
     for are_steps, run in groupby(items, lambda item: isinstance(item, Step)):
-        lines: list[Line] = []
+        lines: list[StepGroup] = []
         for item in run:
             if not isinstance(item, Step):
                 yield item
@@ -68,9 +68,9 @@ def grouped(items: Iterable[Item]) -> Iterator[list[Line] | Note | Table | Figur
             yield lines
 
 
-def chains(lines: Sequence[Line]) -> list[list[Line]]:
+def chains(lines: Sequence[StepGroup]) -> list[list[StepGroup]]:
     """The lines, split before each new left side."""
-    found: list[list[Line]] = []
+    found: list[list[StepGroup]] = []
     for line in lines:
         if line[0].left is not None or not found:
             found.append([])
@@ -78,7 +78,7 @@ def chains(lines: Sequence[Line]) -> list[list[Line]]:
     return found
 
 
-def is_blank(line: Line, blanks: bool) -> bool:
+def is_blank(line: StepGroup, blanks: bool) -> bool:
     """A definition is given even in a students' edition: no one could work it out."""
     return blanks and line[0].role is not Role.DEFINITION
 
@@ -89,13 +89,13 @@ def _sides(step: Step) -> tuple[str, str, str]:
     return left, latex_relation(step.relation), latex(step.right)
 
 
-def _right(line: Line, blanks: bool) -> str:
+def _right(line: StepGroup, blanks: bool) -> str:
     if is_blank(line, blanks):
         return _sides(line[0])[1]
     return " ".join(f"{relation} {right}" for _, relation, right in map(_sides, line))
 
 
-def aligned(lines: Sequence[Line], room: float, blanks: bool = False) -> list[list[Row]]:
+def aligned(lines: Sequence[StepGroup], room: float, blanks: bool = False) -> list[list[Row]]:
     """Blocks of rows that share an alignment, none wider than `room` ems."""
     blocks: list[list[Row]] = []
     for chain in chains(lines):
@@ -148,7 +148,7 @@ def _can_share(block: Sequence[Row], rows: Sequence[Row], room: float) -> bool:
     return all(max(lefts) + _INDENT * row.continues + width(row.right) <= room for row in (*block, *rows))
 
 
-def _rows(chain: Sequence[Line], room: float, blanks: bool) -> list[Row]:
+def _rows(chain: Sequence[StepGroup], room: float, blanks: bool) -> list[Row]:
     left = _sides(chain[0][0])[0]
     rights = [_right(line, blanks) for line in chain]
     left_width = width(left)
@@ -188,6 +188,6 @@ def _share(formula: str, spare: float, room: float) -> float | None:
     return None if fits(formula, spare) else round(spare / room, 2)
 
 
-def whole(line: Line) -> str:
+def whole(line: StepGroup) -> str:
     """The line in LaTeX, unbroken."""
     return f"{_sides(line[0])[0]} {_right(line, False)}".lstrip()

@@ -32,7 +32,7 @@ def items(shown: Iterable[Item], width: int) -> str:
     return "\n\n".join(filter(None, (_item(item, width) for item in rows.grouped(shown))))
 
 
-def _item(item: list[rows.Line] | Note | Table | Figure, width: int) -> str:
+def _item(item: list[rows.StepGroup] | Note | Table | Figure, width: int) -> str:
     match item:
         case list():
             return "\n".join(_steps(item, width))
@@ -105,7 +105,7 @@ def _best_break(text: str) -> int:
     return min(spaces, key=badness, default=len(text) - 1)
 
 
-def _steps(lines: Sequence[rows.Line], width: int) -> list[str]:
+def _steps(lines: Sequence[rows.StepGroup], width: int) -> list[str]:
     """The reasons start in one column: the leftmost of those that take the fewest lines."""
     written = [step for chain in rows.chains(lines) for step in _chain(chain, width)]
     ends = {columns(formula[-1]) + _GAP for formula, why in written if why}
@@ -122,7 +122,7 @@ def _with_reasons(written: Iterable[tuple[list[str], str]], start: int, width: i
         yield from (" " * start + line for line in reason)
 
 
-def _chain(chain: Sequence[rows.Line], width: int) -> Iterator[tuple[list[str], str]]:
+def _chain(chain: Sequence[rows.StepGroup], width: int) -> Iterator[tuple[list[str], str]]:
     """The lines of each step, aligned at the relation, and its reason."""
     first = chain[0][0].left
     left = "" if first is None else prose.printable(unicode(first))

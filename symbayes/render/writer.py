@@ -89,7 +89,7 @@ class Writer(ABC):
 
     def run_on(self, parts: Sequence[str]) -> Markup:
         """A long formula within a paragraph, which may break between its parts."""
-        size = r"\displaystyle " * parts[0].startswith(r"\displaystyle")
+        size = r"\displaystyle " if parts[0].startswith(r"\displaystyle") else ""
         return Markup(
             self.seam.join(map(self.math, [parts[0], *(f"{size}{{}}{part}" for part in parts[1:])]))
         )
@@ -127,7 +127,7 @@ class Writer(ABC):
         """With `blanks`, the right of each step and the numbers in each table are left to fill in."""
         return _apart(self._item(item, blanks) for item in rows.grouped(items))
 
-    def _item(self, item: list[rows.Line] | Note | Table | Figure, blanks: bool) -> Markup:
+    def _item(self, item: list[rows.StepGroup] | Note | Table | Figure, blanks: bool) -> Markup:
         match item:
             case list():
                 return self._run(tuple(item), blanks)
@@ -137,7 +137,7 @@ class Writer(ABC):
                 return self.table(item, blanks)
         return self.figure(item)
 
-    def _aligned(self, lines: Sequence[rows.Line], blanks: bool) -> Markup:
+    def _aligned(self, lines: Sequence[rows.StepGroup], blanks: bool) -> Markup:
         return _apart(self._steps(tuple(block)) for block in rows.aligned(lines, self.room, blanks))
 
     def steps(self, block: Sequence[rows.Row]) -> Markup:

@@ -14,8 +14,8 @@ from symbayes.expr.latex import latex
 from symbayes.expr.numbers import decimal_text
 from symbayes.expr.plain import unicode
 from symbayes.grading.reading import key_formula, number_at
-from symbayes.quizzes.authoring.plan import read_plan
-from symbayes.quizzes.dealing import Deck
+from symbayes.quizzes.authoring.spec import read_spec
+from symbayes.quizzes.generating import VersionGenerator
 from symbayes.quizzes.key import version_key
 from symbayes.quizzes.paper import Student
 
@@ -76,8 +76,8 @@ class Typed(NamedTuple):
 @cache
 def bank(seed="1"):
     """The plan of a quiz with every exercise, and one version of it."""
-    plan = read_plan([listing.name for listing in list_exercises()], seed)
-    return plan, Deck(plan.settings, seed).versions([Student("1")], named=False)[0]
+    plan = read_spec([listing.name for listing in list_exercises()], seed)
+    return plan, VersionGenerator(plan.settings, seed).versions([Student("1")], named=False)[0]
 
 
 def problems(seed="1"):

@@ -6,8 +6,8 @@ import textwrap
 import pytest
 
 from symbayes.grading.marking import judge_problem
-from symbayes.quizzes.authoring.plan import read_plan
-from symbayes.quizzes.dealing import Dealer
+from symbayes.quizzes.authoring.spec import read_spec
+from symbayes.quizzes.generating import QuestionGenerator
 from symbayes.quizzes.key import problem_key
 
 SCREENING = (
@@ -22,8 +22,8 @@ LAKE = "n = 3, mean(x) = 14"
 
 
 def versions(name, count=1):
-    dealer = Dealer(read_plan([str(name)], "1").settings[0])
-    return [problem_key(dealer.question("1", str(taker))) for taker in range(count)]
+    generator = QuestionGenerator(read_spec([str(name)], "1").settings[0])
+    return [problem_key(generator.question("1", str(taker))) for taker in range(count)]
 
 
 @pytest.fixture

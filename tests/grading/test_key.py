@@ -7,15 +7,15 @@ from grading.typed_answers import EXERCISES, KEY
 
 from symbayes.errors import InputError
 from symbayes.grading.key import read_key
-from symbayes.quizzes.authoring.plan import read_plan
-from symbayes.quizzes.dealing import Deck
+from symbayes.quizzes.authoring.spec import read_spec
+from symbayes.quizzes.generating import VersionGenerator
 from symbayes.quizzes.key import as_json, version_key, write_key
 from symbayes.quizzes.paper import Student
 
 
 def test_a_key_is_read_back_as_it_was_written(tmp_path):
-    plan = read_plan(list(map(str, EXERCISES)), "5")
-    (version,) = Deck(plan.settings, "5").versions([Student("0071", "José")], named=True)
+    plan = read_spec(list(map(str, EXERCISES)), "5")
+    (version,) = VersionGenerator(plan.settings, "5").versions([Student("0071", "José")], named=True)
     write_key(tmp_path / "key.json", plan.quiz, [as_json(version_key(version))])
     key = read_key(tmp_path)
     assert (key.seed, json.loads(as_json(key.versions[0]))) == (

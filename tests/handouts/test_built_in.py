@@ -15,7 +15,7 @@ from symbayes.handouts.composing import composed
 from symbayes.handouts.reading import find_handout, read_handout
 from symbayes.io.shipped import shipped
 from symbayes.quizzes.authoring.exercise import read_exercise
-from symbayes.quizzes.authoring.plan import read_plan
+from symbayes.quizzes.authoring.spec import read_spec
 from symbayes.quizzes.drafting import FUNCTIONS
 from symbayes.quizzes.stream import Stream
 
@@ -96,7 +96,7 @@ def test_every_kind_of_figure_is_used():
 def test_no_quiz_can_draw_a_handouts_exercise(name, tmp_path):
     def drawn(item, count):
         (tmp_path / "quiz.yaml").write_text(f"exercises: [{item}]")
-        draws = read_exercise(read_plan([str(tmp_path / "quiz.yaml")], "1").settings[0], FUNCTIONS).draws
+        draws = read_exercise(read_spec([str(tmp_path / "quiz.yaml")], "1").settings[0], FUNCTIONS).draws
         return [draws.draw(Stream(place)) for place in range(count)]
 
     calls = re.findall(r'exercise\("(.+?)"(?:, draw="(.+?)")?', find_handout(name).read_text("utf-8"))

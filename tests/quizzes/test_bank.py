@@ -8,7 +8,7 @@ import pytest
 from symbayes.api.list_exercises import list_exercises
 from symbayes.api.new_exercise import new_exercise
 from symbayes.errors import InputError
-from symbayes.quizzes.authoring.plan import read_plan
+from symbayes.quizzes.authoring.spec import read_spec
 
 
 def write(name, text, encoding="utf-8"):
@@ -52,7 +52,7 @@ def test_a_broken_exercise_is_named_and_the_rest_are_listed():
     assert "beta-map" in listed and "draft" not in listed
     # Which exercises a topic gives must not turn on a slip in one of them.
     with pytest.raises(InputError, match="unknown key titel"):
-        read_plan([write("quiz.yaml", "exercises: [one from odds]")], None)
+        read_spec([write("quiz.yaml", "exercises: [one from odds]")], None)
 
 
 def test_new_never_overwrites():
@@ -67,7 +67,7 @@ def test_new_never_overwrites():
 def test_a_quiz_file_is_read_as_typed(encoding):
     text = "---\r\nTitle: Contrôle #1\r\ncourse: no\r\nseed: 010\r\npaper: Letter\r\n"
     text += "exercises: beta-map, coin-mle\r\n"
-    plan = read_plan([write("quiz.yaml", text, encoding)], None)
+    plan = read_spec([write("quiz.yaml", text, encoding)], None)
     assert (plan.quiz.title, plan.quiz.course, plan.quiz.seed) == ("Contrôle #1", "no", "010")
     assert (plan.quiz.paper, names(plan)) == ("letter", ["beta-map", "coin-mle"])
 
@@ -76,7 +76,7 @@ def test_a_topic_gives_different_exercises_that_vary_with_the_seed():
     for name in "abcde":
         write(f"course/exercises/{name}.md", "---\ntopics: [mine]\n---\n")
     write("course/quiz.yml", "exercises:\n  - two from mine\n  - a\n  - {topic: mine, points: 3}")
-    picks = [names(read_plan(["course/quiz.yml"], str(seed))) for seed in range(8)]
+    picks = [names(read_spec(["course/quiz.yml"], str(seed))) for seed in range(8)]
     assert all(len(set(pick)) == 4 and pick[2] == "a" for pick in picks)
     assert len({tuple(pick) for pick in picks}) > 1
 
@@ -100,4 +100,4 @@ def test_a_topic_gives_different_exercises_that_vary_with_the_seed():
 )
 def test_a_mistake_in_a_quiz_file_gets_a_message(text, says):
     with pytest.raises(InputError, match=says):
-        read_plan([write("quiz.yaml", text)], None)
+        read_spec([write("quiz.yaml", text)], None)

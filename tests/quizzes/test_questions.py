@@ -13,8 +13,8 @@ from symbayes.expr.build import number
 from symbayes.expr.evaluate import evaluate
 from symbayes.plan.rule import Solution
 from symbayes.quizzes import dealing
+from symbayes.quizzes.instance import rederived
 from symbayes.quizzes.key_schema import Kind
-from symbayes.quizzes.scene import rederived
 
 TEST = """---
 draw: {%s}
@@ -306,7 +306,7 @@ def test_a_model_keeps_its_lines_however_yaml_lays_it_out(deal, layout):
     assert evaluate(question.parts[0].answer.exact) == Fraction(3, 7)
 
 
-def test_a_flaw_that_only_freak_draws_avoid_is_excused(deal):
+def test_a_flaw_that_only_freak_draws_avoid_is_waived(deal):
     text = "---\ndraw: {n: 3..9, k: [%s 1]}\nmodel: k ~ Binomial(n, t)\n---\n{{ ask('mle(t | k)') }}"
     assert 0 in {question.parts[0].answer.value for question in deal(text % ("0, " * 50), 5)}
 

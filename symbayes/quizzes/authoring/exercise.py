@@ -7,7 +7,7 @@ from pathlib import Path
 from symbayes.errors import InputError, Span, did_you_mean
 from symbayes.quizzes.authoring.conditions import Condition, read_condition
 from symbayes.quizzes.authoring.draws import Draws, read_draws
-from symbayes.quizzes.authoring.plan import Setting
+from symbayes.quizzes.authoring.spec import Setting
 from symbayes.quizzes.authoring.template import Template
 from symbayes.solving import Solver
 

@@ -49,7 +49,7 @@ def _for_part(
         ]
         with_values = [slot for slot in earlier if not math.isnan(slot.value)]
         links = [
-            *probabilities.links_to(later, with_values, brief.scene),
+            *probabilities.links_to(later, with_values, brief.instance),
             *estimates.links_to(later, earlier),
         ]
         for named in brief.follows:

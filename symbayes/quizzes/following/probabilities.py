@@ -16,7 +16,7 @@ from symbayes.expr.tree import Ask, Dist, Name, Node, names_in
 from symbayes.model.problems import ancestors, pose
 from symbayes.model.structure import Model, Query
 from symbayes.quizzes.following.slots import CHANCES, Fact, Facts, Link, Slot, constant, outcome_fact
-from symbayes.quizzes.scene import Scene
+from symbayes.quizzes.instance import ExerciseInstance
 from symbayes.solving import Solver
 
 _LARGEST_LOG_ODDS = 200
@@ -39,7 +39,7 @@ class _Cells(NamedTuple):
     cells: dict[Fact, Slot]
 
 
-def links_to(later: Slot, earlier: Sequence[Slot], scene: Scene) -> Iterator[Link]:
+def links_to(later: Slot, earlier: Sequence[Slot], instance: ExerciseInstance) -> Iterator[Link]:
     usable = [slot for slot in earlier if slot.kind in (*CHANCES, "bayes_factor")]
     if later.kind in (*CHANCES, "bayes_factor") and _is_uncertain(later):
         yield from _by_odds(later, [slot for slot in usable if _is_uncertain(slot)])
@@ -48,9 +48,9 @@ def links_to(later: Slot, earlier: Sequence[Slot], scene: Scene) -> Iterator[Lin
         yield from _by_product_rule(later, [slot for slot in probabilities if slot.value > 0])
         yield from _by_adding(later, probabilities)
         yield from _by_subtracting(later, probabilities)
-        yield from _by_averaging_likelihoods(later, probabilities, scene)
+        yield from _by_averaging_likelihoods(later, probabilities, instance)
     if later.kind in ("P", "E"):
-        yield from _by_reweighting(later, [slot for slot in usable if slot.kind in CHANCES], scene)
+        yield from _by_reweighting(later, [slot for slot in usable if slot.kind in CHANCES], instance)
 
 
 def _is_uncertain(slot: Slot) -> bool:
@@ -199,14 +199,16 @@ def _causes(later: Slot) -> set[str]:
     return {name for name in ancestors(model, named) if model.variables[name].discrete} - set(named)
 
 
-def _posterior(scene: Scene, later: Slot, name: str, and_event: bool = False) -> Mapping[Fact, float]:
+def _posterior(
+    instance: ExerciseInstance, later: Slot, name: str, and_event: bool = False
+) -> Mapping[Fact, float]:
     """A variable's probabilities, given the later query's conditions and perhaps its event; or nothing."""
     ask = later.problem.query.ask
     given = () if ask.head == "evidence" else ask.given
     if and_event:
         given += ask.targets
     try:
-        problem = scene.posed(later.worked, Ask("posterior", (Name(name),), given))
+        problem = instance.posed(later.worked, Ask("posterior", (Name(name),), given))
         return _probabilities(problem.model, problem.query, tuple(problem.values.items()), name)
     except (InputError, Refusal):
         return {}
@@ -229,11 +231,13 @@ def _chance_of(fact: Fact, posterior: Mapping[Fact, float]) -> float:
     return sum(chance for outcome, chance in posterior.items() if outcome.implies(fact))
 
 
-def _by_averaging_likelihoods(later: Slot, earlier: Sequence[Slot], scene: Scene) -> Iterator[Link]:
+def _by_averaging_likelihoods(
+    later: Slot, earlier: Sequence[Slot], instance: ExerciseInstance
+) -> Iterator[Link]:
     """The law of total probability, from the earlier P(E | H) for each H."""
     likelihoods = [slot for slot in earlier if slot.event == later.event and later.given < slot.given]
     for name, _, cells in _by_variable(likelihoods, lambda slot: slot.given - later.given):
-        if name in _causes(later) and (prior := _posterior(scene, later, name)):
+        if name in _causes(later) and (prior := _posterior(instance, later, name)):
             weights = [
                 (_chance_of(fact, prior) * later.size / slot.size, slot) for fact, slot in cells.items()
             ]
@@ -242,7 +246,7 @@ def _by_averaging_likelihoods(later: Slot, earlier: Sequence[Slot], scene: Scene
             yield Link(tuple(cells.values()), " + ".join([*terms, constant(rest)]))
 
 
-def _by_reweighting(later: Slot, earlier: Sequence[Slot], scene: Scene) -> Iterator[Link]:
+def _by_reweighting(later: Slot, earlier: Sequence[Slot], instance: ExerciseInstance) -> Iterator[Link]:
     """A prediction, a mean or a further update, with the earlier probabilities of a variable as its prior."""
     priors = [slot for slot in earlier if slot.given <= later.given and _is_uncertain(slot)]
     for name, given, cells in _by_variable(priors, lambda slot: slot.event):
@@ -255,7 +259,7 @@ def _by_reweighting(later: Slot, earlier: Sequence[Slot], scene: Scene) -> Itera
         is_update = is_about_it and len(cells) > 1 and given != later.given
         if not (is_update or name in _causes(later)) or any(fact.subject == name for fact in later.given):
             continue
-        before = _posterior(scene, later, name)
+        before = _posterior(instance, later, name)
         after: Mapping[Fact, float]
         if is_about_it:
             after = {
@@ -264,7 +268,7 @@ def _by_reweighting(later: Slot, earlier: Sequence[Slot], scene: Scene) -> Itera
                 if p and all(map(f.implies, later.event))
             }
         else:
-            after = _posterior(scene, later, name, and_event=True)
+            after = _posterior(instance, later, name, and_event=True)
         if before and after:
             formula = f"{constant(later.value)}*({_reweighted(after, weights)})"
             if given != later.given:

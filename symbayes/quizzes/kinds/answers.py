@@ -10,6 +10,7 @@ from symbayes.expr.latex import math
 from symbayes.expr.tree import Dist, Name
 from symbayes.mistakes.answers import Wrong, wrong_answers
 from symbayes.model.structure import Query
+from symbayes.quizzes.instance import Worked
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.options import yes_or_no
@@ -22,7 +23,6 @@ from symbayes.quizzes.kinds.precision import (
     untied,
 )
 from symbayes.quizzes.paper import Blank, Part, WrongAnswer
-from symbayes.quizzes.scene import Worked
 
 YES_OR_NO = ("decide", "independent")
 _MOST_BLANKS = 30

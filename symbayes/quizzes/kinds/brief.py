@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from symbayes.errors import InputError, Span
+from symbayes.quizzes.instance import ExerciseInstance, Worked
 from symbayes.quizzes.paper import Blank, Part
-from symbayes.quizzes.scene import Scene, Worked
 from symbayes.quizzes.stream import Stream
 
 Symbols = bool | str
@@ -19,14 +19,14 @@ Symbols = bool | str
 class Cue:
     """A draw, and the place in the exercise's text that calls on it."""
 
-    scene: Scene
+    instance: ExerciseInstance
     at: Span | None
 
     def worked(self, query: str, symbols: Symbols = False) -> Worked:
         if not isinstance(symbols, bool | str):
             raise InputError('symbols is true, or names in quotes such as "k, n"')
         names = symbols.replace(",", " ").split() if isinstance(symbols, str) else symbols
-        return self.scene.worked(query, self.at, names)
+        return self.instance.worked(query, self.at, names)
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Brief(Cue):
 
     def ask(self, query: str, symbols: Symbols = False) -> Worked:
         worked = self.worked(query, symbols)
-        self.scene.refuse_misspelt(worked.derivation.answer)
+        self.instance.refuse_misspelt(worked.derivation.answer)
         self.asked.append(worked)
         return worked
 

@@ -57,7 +57,7 @@ def table(
     lines = [spread(line) for line in (header, *given)]
     if any(len(line) != len(lines[0]) or missing in line for line in lines):
         raise InputError("this table is ragged", "Give every column a title and the same number of values.")
-    top, *body = (tuple(cue.scene.filled(as_prose(cell), cue.at) for cell in line) for line in lines)
+    top, *body = (tuple(cue.instance.filled(as_prose(cell), cue.at) for cell in line) for line in lines)
     return (Table(top, tuple(body)),)
 
 

@@ -55,7 +55,7 @@ def build_message(
         brief.flaws.add("most messages meet the goal")
     goal = MessageGoal(ratios, length, low, high, fit[0])
     quotients = [Div(a.node(), b.node()) for a, b in zip(above, below, strict=True)] if against else []
-    key = f"{' '.join(fit[0])}{', for example' * (len(fit) > 1)}"
+    key = f"{' '.join(fit[0])}{', for example' if len(fit) > 1 else ''}"
     return brief.part(kind=Kind.MESSAGE, message=goal, solution=_solution(goal, quotients, len(fit)), key=key)
 
 

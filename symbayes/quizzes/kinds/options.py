@@ -6,10 +6,10 @@ from string import ascii_uppercase
 
 from symbayes.errors import InputError
 from symbayes.plan.discrete.conclusions import Decision, Side
+from symbayes.quizzes.instance import Worked
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds.brief import Brief
 from symbayes.quizzes.paper import Choice, Part
-from symbayes.quizzes.scene import Worked
 from symbayes.quizzes.stream import Stream
 
 MOST_OPTIONS = 8

@@ -11,10 +11,10 @@ from symbayes.expr.latex import latex, latex_relation
 from symbayes.expr.tree import Node, names_in, walk
 from symbayes.mistakes.catalogue import faulty_steps
 from symbayes.mistakes.mistake import Mistake
+from symbayes.quizzes.instance import Worked
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.options import check_count, lettered, with_choices
 from symbayes.quizzes.paper import Choice, Part
-from symbayes.quizzes.scene import Worked
 from symbayes.verify.oracle.confirm import confirm
 
 _LONGEST_LINE = 330
@@ -22,7 +22,7 @@ _refuted: WeakKeyDictionary[Step, bool] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
-class _Line:
+class _StandaloneStep:
     """A step that can stand alone, because it has its left side."""
 
     step: Step
@@ -64,18 +64,18 @@ def wrong_step(brief: Brief, query: str, *, options: int = 4, symbols: Symbols =
     )  # fmt: skip
 
 
-def _lines(steps: Sequence[Step]) -> Iterator[_Line]:
+def _lines(steps: Sequence[Step]) -> Iterator[_StandaloneStep]:
     """The moves that have a reason. Arithmetic and definitions are not worth doubting."""
     for before, step in zip((None, *steps), steps, strict=False):
         left = step.left or (before and before.right)
         if left and step.why and step.role is not Role.DEFINITION:
-            line = _Line(step, left)
+            line = _StandaloneStep(step, left)
             if len(line.text()) <= _LONGEST_LINE:
                 yield line
 
 
 @lru_cache(maxsize=1024)
-def _faults(line: _Line, targets: tuple[str, ...]) -> tuple[tuple[Mistake, Step], ...]:
+def _faults(line: _StandaloneStep, targets: tuple[str, ...]) -> tuple[tuple[Mistake, Step], ...]:
     return tuple(faulty_steps(line.step, line.left, targets))
 
 
@@ -92,14 +92,14 @@ def _is_false(worked: Worked, step: Step, faulty: Step) -> bool:
     return _refuted[faulty]
 
 
-def _around(lines: Sequence[_Line], at: int, before: int, count: int) -> list[_Line]:
+def _around(lines: Sequence[_StandaloneStep], at: int, before: int, count: int) -> list[_StandaloneStep]:
     """The nearest right lines, but not the next if it opens with what the wrong one should have said."""
     others = [line for line in lines if line is not lines[at] and line.left != lines[at].step.right]
     start = max(0, min(at - before, len(others) - count))
     return others[start : start + count]
 
 
-def _definitions(worked: Worked, lines: Sequence[_Line]) -> tuple[Note, ...]:
+def _definitions(worked: Worked, lines: Sequence[_StandaloneStep]) -> tuple[Note, ...]:
     used = {part for line in lines for side in (line.left, line.step.right) for part in walk(side)}
     defined = [
         f"${latex(step.left)} = {latex(step.right)}$"

@@ -11,13 +11,13 @@ from symbayes.expr.latex import math
 from symbayes.expr.numbers import fixed
 from symbayes.expr.plain import source
 from symbayes.expr.tree import And, Ask, Mul, Vector
+from symbayes.quizzes.instance import Worked
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds.answers import settle
 from symbayes.quizzes.kinds.brief import Brief, Cue
 from symbayes.quizzes.kinds.precision import Quantity, fitting_decimals, numbers_of, untied
 from symbayes.quizzes.paper import Blank, Part
 from symbayes.quizzes.repeats import without_repeats
-from symbayes.quizzes.scene import Worked
 from symbayes.quizzes.values import Number, node_of
 
 _OWN_TABLE = 'Write a table of your own, with {{ blank("QUERY") }} alone in some cells.'
@@ -69,7 +69,7 @@ def _cell(brief: Brief, worked: Worked, cell: str | Cell, is_blank: bool) -> str
         return cell
     if not isinstance(cell.stands_for, Ask):
         raise InputError("this table cannot be filled in", _OWN_TABLE)
-    related = brief.scene.related(worked, cell.stands_for)
+    related = brief.instance.related(worked, cell.stands_for)
     answer = related.derivation.answer
     if len(numbers := numbers_of(answer)) != 1 or not (is_blank or answer.exact):
         raise InputError("this table does not hold exact numbers", _OWN_TABLE)

@@ -42,7 +42,9 @@ class Html(Writer):
     def flowing(self, latex: str) -> Markup:
         """A formula at full size, in parts that wrap on a narrow screen."""
         parts = broken(latex, _PHONE, rewrite=False)
-        return Markup("<wbr>".join(self.math("{}" * (at > 0) + part, True) for at, part in enumerate(parts)))
+        return Markup(
+            "<wbr>".join(self.math("{}" + part if at else part, True) for at, part in enumerate(parts))
+        )
 
     def document(self, title: str, body: Markup, paper: str = "a4", **context: object) -> str:
         return super().document(title, body, paper, font=embedded_font(body), **context)

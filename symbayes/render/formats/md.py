@@ -59,7 +59,7 @@ class Markdown(Writer):
 
     def code(self, code: str) -> Markup:
         fence = _fence(code, 1)
-        pad = " " * ("`" in code)
+        pad = " " if "`" in code else ""
         return Markup(fence + pad + code + pad + fence)
 
     def code_block(self, code: str) -> Markup:

@@ -54,7 +54,7 @@ def _convert(element: Element) -> str:
         case "mo":
             return _operator(element)
         case "mspace":
-            return " " * (ems(element.get("width")) > 0)
+            return " " if ems(element.get("width")) > 0 else ""
         case "mphantom":
             return ""
         case "mtable":
@@ -69,7 +69,7 @@ def _convert(element: Element) -> str:
 def _operator(element: Element) -> str:
     text = element.text or ""
     if text in (APPLY, NO_FENCE):
-        return " " * ("lspace" in element.attrib)
+        return " " if "lspace" in element.attrib else ""
     if text == "∣" or element.get("stretchy") == "true":
         return f" {text.replace('∣', '|')} "
     if text in _TIGHT or element.get("rspace") == "0":
@@ -91,7 +91,7 @@ def _compound(element: Element) -> str:
     signs = {"msup": "^", "mover": "^", "msub": "_", "munder": "_"}.get(element.tag, "_^")
     written = _grouped(base) if base.tag == "mfrac" else _convert(base).rstrip()
     written += "".join(_script(sign, script) for sign, script in zip(signs, scripts, strict=True))
-    return written + " " * (base.tag == "mo" and base.text not in tuple(")]|‖"))
+    return f"{written} " if base.tag == "mo" and base.text not in tuple(")]|‖") else written
 
 
 def _script(sign: str, script: Element) -> str:

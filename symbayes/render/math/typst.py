@@ -196,7 +196,7 @@ def _table(element: Element) -> str:
 
 def _cell(cell: Element, size: str) -> str:
     starts_with_relation = len(cell) and cell[0].tag == "mo" and "padding-left: 0" in cell.get("style", "")
-    return f"{size}({_NOTHING * bool(starts_with_relation)}{_row(cell)})"
+    return f"{size}({_NOTHING if starts_with_relation else ''}{_row(cell)})"
 
 
 def _enclosed(element: Element) -> str:

@@ -13,21 +13,21 @@ _PROBES_OF_A_SHAPE = 40
 _ENOUGH_WITHOUT = 5
 
 
-class Excuses:
+class Waivers:
     """`probe(n)` makes the nth draft of the series. Drafts of one shape are judged together."""
 
     def __init__(self, probe: Callable[[int], Draft]) -> None:
         self._probe = probe
         self._probed: list[tuple[str, frozenset[str]]] = []
-        self._excused: dict[str, frozenset[str]] = {}
+        self._waived: dict[str, frozenset[str]] = {}
 
-    def unexcused(self, draft: Draft) -> frozenset[str]:
-        if draft.flaws and draft.shape not in self._excused:
-            self._excused[draft.shape] = _unavoidable(self._flaws_of(draft.shape))
-        return draft.flaws and draft.flaws - self._excused[draft.shape]
+    def unwaived(self, draft: Draft) -> frozenset[str]:
+        if draft.flaws and draft.shape not in self._waived:
+            self._waived[draft.shape] = _unavoidable(self._flaws_of(draft.shape))
+        return draft.flaws and draft.flaws - self._waived[draft.shape]
 
     def made(self) -> list[str]:
-        return sorted({flaw for flaws in self._excused.values() for flaw in flaws})
+        return sorted({flaw for flaws in self._waived.values() for flaw in flaws})
 
     def _flaws_of(self, shape: str) -> list[frozenset[str]]:
         alike: list[frozenset[str]] = []

@@ -8,12 +8,12 @@ from typing import TypeVar
 from symbayes.errors import Disagreement, InputError, Refusal, SymbayesError
 from symbayes.quizzes.authoring.exercise import read_exercise
 from symbayes.quizzes.authoring.formulas import Unfit
-from symbayes.quizzes.authoring.plan import Setting
+from symbayes.quizzes.authoring.spec import Setting
 from symbayes.quizzes.drafting import FUNCTIONS, Draft, draft
-from symbayes.quizzes.excuses import Excuses
 from symbayes.quizzes.paper import Question, Student, Version, plain_id
 from symbayes.quizzes.stream import Stream
 from symbayes.quizzes.values import Value, in_model
+from symbayes.quizzes.waivers import Waivers
 
 T = TypeVar("T")
 
@@ -22,13 +22,13 @@ MOST_SECONDS = 15
 _MOST_REFUSALS = 60
 
 
-class Dealer:
+class QuestionGenerator:
     """Deals one exercise. `redraws` counts the draws thrown away, by their reasons."""
 
     def __init__(self, setting: Setting) -> None:
         self.exercise = read_exercise(setting, FUNCTIONS)
         self.redraws: Counter[str] = Counter()
-        self.excuses = Excuses(self._probe)
+        self.waivers = Waivers(self._probe)
 
     def question(self, seed: str, taker: str, occurrence: int = 1, number: int = 1) -> Question:
         """Its numbers depend on the seed, the taker, the exercise's name and the occurrence alone."""
@@ -69,7 +69,7 @@ class Dealer:
         error.at = error.at or str(self.exercise.path)
 
     def _flawless(self, found: Draft) -> Draft:
-        if flaws := self.excuses.unexcused(found):
+        if flaws := self.waivers.unwaived(found):
             raise Unfit(min(flaws))
         return found
 
@@ -115,23 +115,23 @@ def _unmet(attempts: int, reasons: Counter[str]) -> InputError:
     return InputError(cause, "Widen the ranges under `draw:`, or loosen `require:`.")
 
 
-class Deck:
+class VersionGenerator:
     """A quiz's exercises in order. It crosses to another process as the settings that it was made from."""
 
     def __init__(self, settings: Sequence[Setting], seed: str) -> None:
         self._settings, self._seed = settings, seed
         firsts = [settings.index(setting) for setting in settings]
-        dealers = {first: Dealer(settings[first]) for first in dict.fromkeys(firsts)}
-        self.dealers = [dealers[first] for first in firsts]
+        generators = {first: QuestionGenerator(settings[first]) for first in dict.fromkeys(firsts)}
+        self.generators = [generators[first] for first in firsts]
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Deck, (self._settings, self._seed)
+        return VersionGenerator, (self._settings, self._seed)
 
     def versions(self, takers: Sequence[Student], named: bool) -> list[Version]:
         ids, occurrences, columns = [taker.id for taker in takers], Counter[str](), []
-        for number, dealer in enumerate(self.dealers, 1):
-            occurrences[dealer.exercise.name] += 1
-            columns.append(dealer.questions(self._seed, ids, occurrences[dealer.exercise.name], number))
+        for number, generator in enumerate(self.generators, 1):
+            occurrences[generator.exercise.name] += 1
+            columns.append(generator.questions(self._seed, ids, occurrences[generator.exercise.name], number))
         return [
             Version(taker.id, taker if named else None, tuple(questions))
             for taker, *questions in zip(takers, *columns, strict=True)

@@ -34,7 +34,7 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Plan:
+class QuizSpec:
     quiz: Quiz
     settings: tuple[Setting, ...]
     versions: int | None = None
@@ -44,7 +44,7 @@ def is_quiz_file(name: str) -> bool:
     return Path(name).suffix.lower() in (".yaml", ".yml")
 
 
-def read_plan(names: Sequence[str], seed: str | None, default_seed: str = "") -> Plan:
+def read_spec(names: Sequence[str], seed: str | None, default_seed: str = "") -> QuizSpec:
     """From one quiz file, or from exercises' names and paths.
 
     A `seed` overrides the file's, which overrides `default_seed`.
@@ -54,7 +54,7 @@ def read_plan(names: Sequence[str], seed: str | None, default_seed: str = "") ->
         bank = Bank()
         files = {name: read_exercise_file(bank.find(name)) for name in names or SAMPLE}
         quiz = Quiz("Quiz" if names else "Sample quiz", templates=_existing([Path("templates")]))
-        return Plan(
+        return QuizSpec(
             replace(quiz, seed=seed or default_seed), tuple(Setting(files[n]) for n in names or SAMPLE)
         )
     if len(names) > 1:
@@ -62,7 +62,7 @@ def read_plan(names: Sequence[str], seed: str | None, default_seed: str = "") ->
     return _from_file(Path(names[0]), seed, default_seed)
 
 
-def _from_file(path: Path, seed: str | None, default_seed: str) -> Plan:
+def _from_file(path: Path, seed: str | None, default_seed: str) -> QuizSpec:
     fields = read_entries(read_source(path)).fields(_KEYS)
     if "exercises" not in fields:
         raise InputError("sets no exercises", "List some under `exercises:`.", str(path))
@@ -79,7 +79,7 @@ def _from_file(path: Path, seed: str | None, default_seed: str) -> Plan:
     )
     bank = Bank(_folders(fields.get("exercise_folders"), path.parent, "exercises"))
     settings = _settings(fields["exercises"], bank, path.parent, Stream(quiz.seed, "topics"))
-    return Plan(quiz, settings, fields["versions"].whole(MOST_VERSIONS) if "versions" in fields else None)
+    return QuizSpec(quiz, settings, fields["versions"].whole(MOST_VERSIONS) if "versions" in fields else None)
 
 
 def _folders(named: Entry | None, beside: Path, usual: str) -> tuple[Path, ...]:

@@ -35,8 +35,8 @@ class Worked:
     numbers: Mapping[str, Node]
 
 
-class Scene:
-    """Each query is confirmed at once or, in a `provisional` scene, when `confirm` is called."""
+class ExerciseInstance:
+    """Each query is confirmed at once or, in a `provisional` instance, when `confirm` is called."""
 
     def __init__(self, exercise: Exercise, values: Mapping[str, Value], provisional: bool = False) -> None:
         self.exercise, self.values, self._provisional = exercise, values, provisional
