@@ -10,7 +10,7 @@ from symbayes.grading import labels, typed
 from symbayes.grading.reading import exact, letter_values, numbers_in
 from symbayes.grading.verdict import NOTES, RIGHT, Status, Unsure, Verdict
 from symbayes.quizzes.key_schema import Kind, Part
-from symbayes.quizzes.units import MEASURES, unit_named
+from symbayes.quizzes.units import MEASURES, PER, unit_named
 
 FLOAT_PRECISION = 10**12
 ROUGHLY = 0.05
@@ -141,7 +141,7 @@ def _one_number(part: Part, place: int, text: str, is_working: bool = False) -> 
         return _continued(part, place, *cut.groups())
     usual, others = numbers_in(text, letter_values(part))
     if not usual:
-        return _one_number(part, place, _without_unit(part, text))
+        return _one_number(part, place, _without_unit(part, place, text))
     number = _nearest(part, place, usual)
     if is_right(part, place, number) or is_working:
         return number
@@ -180,7 +180,7 @@ def _refuse_if_mistyped(part: Part, place: int, text: str, number: Value) -> Non
         raise Unsure("thousands")
 
 
-def _without_unit(part: Part, text: str) -> str:
+def _without_unit(part: Part, place: int, text: str) -> str:
     """The number before a unit that is the question's own. A key that has none allows only things counted."""
     match = typed.FINDERS["unit"].match(text)
     if not match or not (match[1] or match[3]):
@@ -193,7 +193,16 @@ def _without_unit(part: Part, text: str) -> str:
         is_own = is_counted if part.units is None else unit in part.units
         if not is_own and (word.lower() not in JOINING_WORDS or word == match[3]):
             raise Unsure("unit")
+    if _has_another_power(part, place, match[3]):
+        raise Unsure("unit")
     return match[2]
+
+
+def _has_another_power(part: Part, place: int, unit: str) -> bool:
+    """Whether it is per minute where the question has no rate, or squared where it is no variance."""
+    if typed.FINDERS["reciprocal unit"].search(unit) and part.units is not None:
+        return PER not in part.units
+    return bool(typed.FINDERS["squared unit"].search(unit)) and part.blanks[place].role in ("mean", "sd")
 
 
 def _continued(part: Part, place: int, whole: str, digits: str, recurs: str | None, percent: str) -> Value:

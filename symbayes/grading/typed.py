@@ -21,10 +21,12 @@ _FUNCTIONS = "ln|log|exp|sqrt|sum|prod|d?frac"
 _METHODS = "bayes|odds|symmetry|invariance|conjugacy|(?:the |a )?(?:formula|tree|table|law|rule)"
 _HEDGE = (
     r"(?:n['’]t\b|\b(?:or|not|no|nor|never|cannot|either|maybe|perhaps|possibly|if|but|except|than|wrong|"
-    r"incorrect|impossible|unlikely|unsure|doubt\w*|guess\w*|false|opposite|complement|most|least|above|below)\b)"
+    r"incorrect|impossible|unlikely|unsure|doubt\w*|guess\w*|false|opposite|complement|most|least|above|below|"
+    r"outside|beyond)\b)"
 )
 
 SPELLINGS = (
+    (r"^\\?\$ ?(-?[\d.,]+)$", r"\1 dollars"),
     (r"[\u200b-\u200f\ufeff\"“”`]|^'|\$|\\left|\\right|\\[()[\]]|\\[,;!]", ""),
     (r"\\(?:text|textrm|mathrm|operatorname|mathcal|mathbf|boxed) ?\{([^{}]*)\}", r"\1"),
     (r"\{,\}", ","),
@@ -155,6 +157,8 @@ PATTERNS = {
     "ellipsis": r"(\d) ?(?:\.{2,}|…|\\l?dots)(?! ?[+*,] ?[a-z])",
     "pointed thousands": r"^-?[1-9]\d{0,2}\.\d{3}$",
     "unit": r"^([£€]?) ?(.*?[\d%)}½⅓⅔¼¾….]) ?((?:[a-zà-ÿ°£€/][a-zà-ÿ°/ .]*(?:\^\(?-?\d\)?|⁻?[¹²³])?)?)$",
+    "reciprocal unit": r"^(?:per |each |/)|^\w+ ?(?:\^\(?-1|⁻¹)",
+    "squared unit": r"^\w+ ?(?:\^\(?2|²)|\bsq(?:uared?)?\b",
     "label": rf"^(?!(?:{_FUNCTIONS}|e|c) )({_LETTER}[^\d=()/*+^-]*?(?:\^2|_?\d)?) (?=-?[\d.])(.*)$",
     "plain label": (
         r"^(?:the )?(?:(?:posterior|log|estimated) )?(?:probability|prob|p|chance|odds|mean|average|"

@@ -1,9 +1,9 @@
 """What depends on what in a model, and whether a query's data can reach its target."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from symbayes.distributions.catalogue import FAMILIES
-from symbayes.errors import InputError, in_prose
+from symbayes.errors import InputError, did_you_mean, in_prose
 from symbayes.expr import tree
 from symbayes.expr.names import LETTERS, lettered
 from symbayes.expr.plain import source
@@ -35,12 +35,32 @@ def check_assumption(model: Model, assumption: tree.Node) -> None:
         if ask.head != "independent":
             remedy = "Write it into the distributions instead, as in sick ~ Bernoulli(1%)."
             raise InputError("the result of a query cannot be assumed", remedy, ask.at)
-        behind = [name for target in ask.targets for name in ancestors(model, {*names_in(target)})]
-        if ask is not assumption or ask.given or len(set(behind)) < len(behind):
+        if model.variables.keys().isdisjoint(names_in(*ask.targets)):
+            continue  # about events that only a checked text names
+        for name in names_in(*ask.targets):
+            if name not in (*model.variables, *model.labels, *model.constants, *model.counts):
+                remedy = did_you_mean(name, model.variables, f"Declare it: {name} ~ ...")
+                raise InputError(f"{name} is not a random variable", remedy, ask.at)
+        if ask is not assumption or not _are_separated(model, ask.targets, names_in(*ask.given)):
             remedy = f"Leave this out. To see whether it holds, write: find {source(ask)}"
             raise InputError(
                 "independence follows from the distributions, and cannot be assumed", remedy, ask.at
             )
+
+
+def _are_separated(model: Model, targets: Sequence[tree.Node], given: Sequence[str]) -> bool:
+    """Whether no two targets are joined in the moral graph, once the given variables are taken out."""
+    names = ancestors(model, (*names_in(*targets), *given))
+    groups = [{name, *model.variables[name].parents} - {*given} for name in names]
+    seen: set[str] = set()
+    for target in targets:
+        reached = model.variables.keys() & names_in(target)
+        while new := set().union(*(group for group in groups if group & reached)) - reached:
+            reached |= new
+        if reached & seen:
+            return False
+        seen |= reached
+    return True
 
 
 def check_data_reach(model: Model, query: Query) -> None:

@@ -15,12 +15,12 @@ from symbayes.model import counting, distributions
 from symbayes.model.declarations import checked_declarations
 from symbayes.model.dependence import check_assumption, check_data_reach
 from symbayes.model.expanding import TRUTHS, expanded, resolved
+from symbayes.model.idioms import check_idioms
 from symbayes.model.names import check_names, constants_used_as_names
 from symbayes.model.noise import with_observed_formulas
 from symbayes.model.parameterization import check_parameterization
 from symbayes.model.queries import query_from, usual_queries
 from symbayes.model.structure import Model, Scope, Variable
-from symbayes.model.sums import check_sums
 from symbayes.model.typechecking import checked_assumption, checked_query, solved_for_root
 from symbayes.parsing.parser import parse_model
 from symbayes.parsing.reach import check_fractional_powers
@@ -43,7 +43,7 @@ def read_model(source: Source | str, declared: Collection[str] = (), *, stored: 
     if not stored:
         for statement in typed:
             check_fractional_powers(statement.node)
-            check_sums(model, statement.node)
+            check_idioms(model, statement.node)
         for line in model.statements:
             check_parameterization(line)
         for assumption in model.assumptions:

@@ -15,6 +15,11 @@ _NOT_STUDENTS = headings(
     "zzdemo zzstudent,zzstudent zzdemo,student view,view student,testteilnehmer,estudiante de prueba,"
     "de prueba estudiante,prueba estudiante de,étudiant test,test étudiant,aluno de teste,studente di prova"
 )
+_ROLE_TITLES = headings("role,roles,course role,rolle,rollen,rôle,rôles,rol,ruolo")
+_STAFF = headings(
+    "teacher,non-editing teacher,editingteacher,instructor,lecturer,professor,tutor,ta,teaching assistant,"
+    "grader,designer,observer,manager,trainer,trainer/in,dozent,enseignant,profesor,docente"
+)
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
 
 
@@ -25,7 +30,13 @@ def read_roster(path: Path) -> tuple[Student, ...]:
     if not id_columns and not columns.columns_titled(sheet, columns.NAMES):
         cause = f"has no column of ids or names (its first row is: {', '.join(sheet.header)[:80]})"
         raise InputError(cause, "Start it with a row of titles, such as: id,name", sheet.name)
-    rows = [row for row in sheet.rows if _is_student(row, name_columns, id_columns)]
+    roles = columns.columns_titled(sheet, _ROLE_TITLES)
+    rows = [
+        row
+        for row in sheet.rows
+        if _is_student(row, name_columns, id_columns)
+        and not any(heading(row.cells[c]) in _STAFF for c in roles)
+    ]
     if not rows:
         raise InputError("lists no students", "Put one student on each row under the titles.", sheet.name)
     # Not the first column without gaps: then one late enrolment could change everybody's id.

@@ -32,6 +32,9 @@ MEASURES = {
 """Each spelling of a unit of measure, in the singular, with the unit's name."""
 PLURAL_ENDING = r"(?<=ss|ch|sh)es$|(?<=.[^s])s$"
 
+PER = "per"
+"""Stands among the units of a question that speaks of a rate."""
+_OF_A_RATE = re.compile(r"\b(?:per|rates?|each|every|an? (?:second|minute|hour|day|week|month|year))\b")
 _WORD = r"[^\W\d_]+|[°£€]"
 _ASKED_IN = re.compile(r"\b(?:in|how many) ([^\W\d_]{2,}|[°£€])")
 _COUNTED = re.compile(rf"(?:\d\$?[ -]?|\b(?:many|number of|per|each) )(?=({_WORD})(?: ?({_WORD}))?)|([£€])")
@@ -82,4 +85,8 @@ def units_of(story: str, prompt: str) -> tuple[str, ...]:
     units += sorted(
         unit for named_units in measures.values() if len(named_units) == 1 for unit in named_units
     )
+    if _OF_A_RATE.search(text):
+        units.append(PER)
+    if re.search(r"\\\$ ?0", text):
+        units.append("dollar")
     return tuple(dict.fromkeys(units))

@@ -69,7 +69,7 @@ function oneNumber(part, place, text) {
   const [, ...cut] = text.match(FINDERS["cut short"]) ?? [];
   if (cut.length) return continued(part, place, ...cut);
   const numbers = numbersIn(text, part.values);
-  if (!numbers.length) return oneNumber(part, place, withoutUnit(part, text));
+  if (!numbers.length) return oneNumber(part, place, withoutUnit(part, place, text));
   const number = nearest(part, place, numbers);
   if (isRight(part, place, number)) return number;
   if (/log\b/.test(text)) throw new Unsure(); // Its base may be 10.
@@ -89,7 +89,7 @@ function nearest(part, place, numbers) {
   return [...numbers].sort((a, b) => distance(a) - distance(b))[0];
 }
 
-function withoutUnit(part, text) {
+function withoutUnit(part, place, text) {
   const [, currency, number, words] = text.match(FINDERS.unit) ?? [];
   if (!currency && !words) throw new Unsure();
   for (const word of `${currency} ${words}`.match(/[°£€]|\p{L}+/gu) ?? []) {
@@ -99,6 +99,9 @@ function withoutUnit(part, text) {
       throw new Unsure(FINDERS.decimal.test(number) ? "unit" : "");
     }
   }
+  const isRate = FINDERS["reciprocal unit"].test(words) && !part.units.includes("per");
+  const isSquare = FINDERS["squared unit"].test(words) && ["mean", "sd"].includes(part.blanks[place].role);
+  if (isRate || isSquare) throw new Unsure("unit");
   return number;
 }
 

@@ -27,6 +27,7 @@ LINKED = "a ~ Normal(0, 1); b ~ Normal(a, 1); "
         ("Let k ~ Po(C(4, 2)).\nfind E(k) = ?", "6"),
         ("sick ~ Bernoulli(odds = 1:4); find P(sick)?", "1/5"),
         (COIN + "find P[k = 2]", "3/8"),
+        (LINKED + "c ~ Normal(a, 1); assume independent(b, c | a); find Var(b)", "2"),
         (COIN + "find Pr{k in {1, ..., 3}}", "7/8"),
         (COUNTS + "find mle(r | x = c(1, 2, 6))", "3"),
         (COUNTS + "find mle(r | x = [90,110])", "100"),
@@ -40,6 +41,9 @@ def test_it_has_its_one_meaning(text, answer):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
+        ("k ~ Poisson(2-1/2)", "2 1/2"),
+        ("D ~ Bernoulli(0.1); T ~ Bernoulli(0.9 if D else 0.1); find P(D | T, T)", "listed twice"),
+        (COIN + "assume independent(k, Q)", "Q is not a random variable"),
         ("k ~ Poisson(2.10^-3)", r"2 \* 10"),
         ("k ~ Poisson(2.5.10^3)", "one point at most"),
         ("k ~ Poisson(1 200^2)", "no gaps"),
@@ -64,3 +68,7 @@ def test_a_doubt_is_named(text, said):
 def test_a_halved_power_is_still_read_from_a_key_and_is_printed_so_that_it_reads_back():
     assert read_model("k ~ Poisson(x^3/2)", stored=True).symbols == ("x",)
     assert source(parse_expression("x^3/2")) == "(x^3)/2"
+
+
+def test_a_checked_text_may_declare_its_own_events_independent():
+    assert read_model("assume independent(A, B | H)").assumptions

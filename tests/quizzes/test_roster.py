@@ -85,3 +85,9 @@ def test_a_fault_is_named(tmp_path, text, says):
 
 def test_a_count_of_the_students_is_no_student(tmp_path):
     assert roster(tmp_path, "Roll No,Name of Student\n21,Ann Lee\nTotal,1\n") == (Student("21", "Ann Lee"),)
+
+
+def test_staff_get_no_paper(tmp_path):
+    path = tmp_path / "class.csv"
+    path.write_text("ID,Name,Roles\n1,Ann Able,Student\n2,Tess Tan,Non-editing teacher\n3,Al Ng,TA\n")
+    assert [student.name for student in read_roster(path)] == ["Ann Able"]
