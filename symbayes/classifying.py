@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from symbayes.derivation import Derivation, Item
 from symbayes.engine.naive_bayes.examples import Examples, Point
-from symbayes.engine.naive_bayes.fitting import fit
-from symbayes.engine.naive_bayes.working import Classification, classification
+from symbayes.engine.naive_bayes.fitting import Classifier, fit
+from symbayes.engine.naive_bayes.posterior import ClassificationPlan, plan_classification
 from symbayes.io.cells import fold, truth_of
+from symbayes.narration.narrator import tell_alone
 from symbayes.verify.oracle.naive_bayes import Recount
 
 _SOUGHT = re.compile(
@@ -21,6 +23,40 @@ _USUAL = re.compile(
     r"|failure|gesund|sain|sano"
 )
 _NEGATION = re.compile(r"(?:not|non|no|un|kein|nicht|pas|¬|~|!)[ _-]?(.+)")
+
+
+@dataclass(frozen=True)
+class Classification:
+    """The parts of the working, in order. `decided` is None where classes tie."""
+
+    classifier: Classifier
+    estimates: tuple[Item, ...]
+    scores: tuple[Item, ...]
+    posteriors: Mapping[str, Derivation]
+    odds: tuple[Item, ...]
+    decision: tuple[Item, ...]
+    decided: str | None
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.classifier.classes
+
+    def derivation(self, label: str) -> Derivation:
+        """All that leads to one class's posterior."""
+        own = self.posteriors[label]
+        return replace(own, items=(*self.estimates, *self.scores, *own.items))
+
+
+def _tell_classification(classifier: Classifier, plan: ClassificationPlan) -> Classification:
+    return Classification(
+        classifier,
+        tell_alone(plan.estimates).items,
+        tell_alone(plan.scores).items,
+        {label: tell_alone(own.plan, own.answer) for label, own in plan.posteriors.items()},
+        tell_alone(plan.odds).items,
+        tell_alone((plan.decision,)).items,
+        plan.decision.best[0] if len(plan.decision.best) == 1 else None,
+    )
 
 
 def positive_class(classes: Collection[str]) -> str | None:
@@ -59,7 +95,7 @@ def classified(
     if examples.positive is None:
         examples = replace(examples, positive=positive_class(set(examples.labels)))
     classifier = fit(examples, kind, alpha, prior)
-    result = classification(classifier, point, costs)
+    result = _tell_classification(classifier, plan_classification(classifier, point, costs))
     recount = Recount(classifier.kind, examples.rows, examples.labels, alpha, prior, point)
     recount.confirm_items((*result.estimates, *result.scores, *result.odds, *result.decision))
     for label, derivation in result.posteriors.items():

@@ -11,11 +11,10 @@ from symbayes.api.classify_table import CLASS_TITLES, examples_in, messages_in
 from symbayes.api.results import Result, Results
 from symbayes.api.tabular.loading import Data, TableOptions, load
 from symbayes.api.tabular.selection import Selection, TableUse, plural
-from symbayes.classifying import classified, positive_class
+from symbayes.classifying import Classification, classified, positive_class
 from symbayes.derivation import Note
 from symbayes.engine.naive_bayes.examples import Point, words_in
 from symbayes.engine.naive_bayes.fitting import KINDS, fit, kind_named
-from symbayes.engine.naive_bayes.working import Classification
 from symbayes.errors import InputError
 from symbayes.expr.latex import math
 from symbayes.expr.tree import Label

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from symbayes.derivation import Cell, Derivation, Item, Note, Table
-from symbayes.engine.naive_bayes.fitting import Classifier, Factor
+from symbayes.engine.naive_bayes.fitting import Classifier
 from symbayes.errors import InputError, Source
 from symbayes.expr.latex import latex
 from symbayes.expr.tree import Label, Not
@@ -16,6 +16,7 @@ from symbayes.handouts.passages import Passage, to_fill_in, unlabelled
 from symbayes.model.problems import pose, problem_text
 from symbayes.model.reading import read_model
 from symbayes.model.structure import Problem
+from symbayes.plan.naive_bayes.estimates import Factor
 from symbayes.proving import proved
 from symbayes.quizzes.kinds import displays
 from symbayes.quizzes.kinds.brief import Cue, Symbols
@@ -138,13 +139,13 @@ def _as_problem(classifier: Classifier, factors: Sequence[Factor]) -> Problem | 
         return f"{name} ~ Bernoulli({chance(first)} if {first} else {chance(second)})"
 
     def of_word(factor: Factor, label: str) -> str:
-        return f"{'1 - ' * isinstance(factor.event, Not)}{factor.chances[label]}"
+        return f"{'1 - ' * isinstance(factor.event, Not)}{factor.likelihoods[label]}"
 
     lines = [
         f"{first} ~ Bernoulli({classifier.prior[first]})",
         law(second, lambda label: str(int(label == second))),
         *(law(word, partial(of_word, factor)) for word, factor in zip(words, factors, strict=True)),
-        law("x", lambda label: " * ".join(f"({one.chances[label]})^({one.times})" for one in factors)),
+        law("x", lambda label: " * ".join(f"({one.likelihoods[label]})^({one.times})" for one in factors)),
         f"find P({first} | x = 1)",
     ]
     try:

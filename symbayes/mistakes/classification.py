@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from symbayes.answer import numeric_answer
 from symbayes.engine.naive_bayes.examples import Point
-from symbayes.engine.naive_bayes.fitting import Classifier, Factor
-from symbayes.engine.naive_bayes.scores import likelihood
+from symbayes.engine.naive_bayes.fitting import Classifier
+from symbayes.engine.naive_bayes.posterior import likelihood
 from symbayes.expr.arithmetic import Value, divide, times, total
 from symbayes.expr.tree import Not
 from symbayes.mistakes.answers import Wrong
 from symbayes.mistakes.catalogue import MISTAKES
+from symbayes.plan.naive_bayes.estimates import Factor, Kind
 
 
 def wrong_posteriors(classifier: Classifier, point: Point, label: str) -> Iterator[Wrong]:
@@ -31,13 +32,13 @@ def _values(classifier: Classifier, factors: Sequence[Factor], label: str) -> It
         yield "base rate ignored", posterior(factors, dict.fromkeys(prior, 1))
     yield "joint not normalized", times(prior[label], likelihood(list(factors), label))
     yield "prior unchanged", prior[label]
-    if classifier.kind != "gaussian":
+    if classifier.kind is not Kind.GAUSSIAN:
         yield "conditional transposed", likelihood(list(factors), label)
-    if classifier.kind == "bernoulli":
+    if classifier.kind is Kind.BERNOULLI:
         yield "absent words ignored", posterior([f for f in factors if not isinstance(f.event, Not)])
-    elif classifier.alpha and classifier.kind != "gaussian":
+    elif classifier.alpha and classifier.kind is not Kind.GAUSSIAN:
         once = {
-            event: {name: replace(share, kinds=1).value for name, share in shares.items()}
-            for event, shares in classifier.estimates()
+            event: {name: replace(own, outcomes=1).value for name, own in by_class.items()}
+            for event, by_class in classifier.proportions.items()
         }
-        yield "N + α for N + αV", posterior([replace(f, chances=once[f.event]) for f in factors])
+        yield "N + α for N + αV", posterior([replace(f, likelihoods=once[f.event]) for f in factors])

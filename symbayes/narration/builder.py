@@ -50,14 +50,19 @@ class DerivationBuilder:
     """
 
     def __init__(
-        self, problem: Problem, answer: Answer, told: GeneralItems, items: Iterable[Item] = ()
+        self, problem: Problem | None, answer: Answer, told: GeneralItems, items: Iterable[Item] = ()
     ) -> None:
-        self.problem, self.answer = problem, answer
+        self._problem, self.answer = problem, answer
         self.items = list(items)
         self.meaning = ""
         self._told = told
         self._rule: Rule | None = None
         self._with_numbers = True
+
+    @property
+    def problem(self) -> Problem:
+        assert self._problem, "the rules of a classification are told without a problem"
+        return self._problem
 
     def tell(self, *rules: Rule | None) -> None:
         """Add the items of each rule in turn. A None is passed over."""
@@ -72,7 +77,7 @@ class DerivationBuilder:
 
     def _tell_in_general(self, rule: InGeneral) -> None:
         if rule not in self._told:
-            page = DerivationBuilder(self.problem, self.answer, self._told)
+            page = DerivationBuilder(self._problem, self.answer, self._told)
             page._with_numbers = False
             page.tell(*rule.plan)
             self._told[rule] = tuple(page.items), page.meaning

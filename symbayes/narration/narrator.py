@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from symbayes.answer import Answer
 from symbayes.derivation import Derivation, Item, Note, Step
 from symbayes.expr.latex import math
 from symbayes.expr.tree import Name, names_in
 from symbayes.model.structure import Problem
 from symbayes.narration.builder import DerivationBuilder, GeneralItems
-from symbayes.plan.rule import Solution
+from symbayes.plan.rule import Plan, Solution
+
+_NO_ANSWER = Answer(None, None)
 
 
 class Narrator:
@@ -25,6 +28,13 @@ class Narrator:
             return Derivation(tuple(page.items), solution.answer, page.meaning, after.plan + solution.plan)
         items = (*_preamble(problem, page.items), *page.items)
         return Derivation(items, solution.answer, page.meaning, solution.plan)
+
+
+def tell_alone(plan: Plan, answer: Answer = _NO_ANSWER) -> Derivation:
+    """The derivation of a plan that solves no `Problem`, as a classification's does not."""
+    page = DerivationBuilder(None, answer, {})
+    page.tell(*plan)
+    return Derivation(tuple(page.items), answer, page.meaning, plan)
 
 
 def _preamble(problem: Problem, items: Sequence[Item]) -> Iterator[Note]:

@@ -1,1 +1,1 @@
-"""Naive Bayes, worked by hand: counts, smoothing, likelihood ratios, the posterior and a decision."""
+"""Naive Bayes: counts, smoothing, likelihood ratios, the posterior and a decision."""

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import ClassVar
@@ -11,67 +10,25 @@ from typing import ClassVar
 from symbayes.engine.naive_bayes.examples import Entry, Examples, Point
 from symbayes.errors import InputError, Refusal, did_you_mean
 from symbayes.expr import tree
-from symbayes.expr.build import add, relation
+from symbayes.expr.build import relation
 from symbayes.expr.numbers import decimal
 from symbayes.expr.tree import Label, Node
-
-
-@dataclass(frozen=True)
-class Share:
-    """A smoothed proportion: `alpha` is added to the count of each of `kinds` outcomes."""
-
-    count: Fraction | int
-    out_of: Fraction | int
-    alpha: Fraction
-    kinds: int
-
-    @property
-    def value(self) -> Fraction:
-        return (self.count + self.alpha) / (self.out_of + self.alpha * self.kinds)
-
-    @property
-    def shown(self) -> Node:
-        count, out_of, added, all_added = (
-            decimal(Fraction(x)) for x in (self.count, self.out_of, self.alpha, self.alpha * self.kinds)
-        )
-        return (
-            tree.Div(tree.Add((count, added)), add(out_of, all_added))
-            if self.alpha
-            else tree.Div(count, out_of)
-        )
-
-
-@dataclass(frozen=True)
-class Bell:
-    """A Normal density at a point."""
-
-    x: Fraction
-    mean: Fraction
-    variance: Fraction
-
-
-@dataclass(frozen=True)
-class Factor:
-    """One thing about an example, how many times it counts, and its chance in each class."""
-
-    event: Node
-    times: Fraction | int
-    chances: Mapping[str, Fraction | Bell]
+from symbayes.plan.naive_bayes.estimates import Factor, Kind, NormalDensity, Proportion, Proportions
 
 
 class Classifier(ABC):
     """The positive class, if there is one, comes first."""
 
-    kind: ClassVar[str]
-    assumption: ClassVar[str]
-    smoothing: ClassVar[str] = ""
+    kind: ClassVar[Kind]
 
     def __init__(self, examples: Examples, alpha: Fraction, prior: Mapping[str, Fraction] | None) -> None:
         self.examples, self.alpha, self.stated_prior = examples, alpha, prior
         self.sizes = Counter(examples.labels)
         self.classes = tuple(sorted(self.sizes, key=lambda label: label != examples.positive))
-        self.shares = {label: Fraction(self.sizes[label], len(examples.labels)) for label in self.classes}
-        self.prior = prior or self.shares
+        self.class_proportions = {
+            label: Fraction(self.sizes[label], len(examples.labels)) for label in self.classes
+        }
+        self.prior = prior or self.class_proportions
 
     def rows_of(self, label: str) -> Iterator[Point]:
         return (
@@ -81,17 +38,23 @@ class Classifier(ABC):
     @abstractmethod
     def factors(self, point: Point) -> list[Factor]: ...
 
-    def estimates(self) -> Iterator[tuple[Node, dict[str, Share]]]:
-        """Each event that is counted, with its share in each class."""
+    @cached_property
+    def proportions(self) -> Proportions:
+        return dict(self._estimate_proportions())
+
+    def _estimate_proportions(self) -> Iterator[tuple[Node, dict[str, Proportion]]]:
         return iter(())
 
     def ratios(self, first: str, second: str) -> dict[str, Fraction]:
         """The likelihood ratio of each word, where that is finite."""
         return {
-            event.text: shares[first].value / shares[second].value
-            for event, shares in self.estimates()
-            if isinstance(event, Label) and shares[second].value
+            event.text: by_class[first].value / by_class[second].value
+            for event, by_class in self.proportions.items()
+            if isinstance(event, Label) and by_class[second].value
         }
+
+    def _factor(self, event: Node, times: Fraction | int = 1) -> Factor:
+        return Factor(event, times, {label: own.value for label, own in self.proportions[event].items()})
 
     def unseen(self, point: Point) -> list[Node]:
         """What the examples say nothing about, and so is left out."""
@@ -100,9 +63,7 @@ class Classifier(ABC):
 
 
 class Multinomial(Classifier):
-    kind = "multinomial"
-    assumption = "Given the class, each word is drawn independently, so a word counts every time it occurs."
-    smoothing = "its count, out of all the words in that class"
+    kind = Kind.MULTINOMIAL
 
     @cached_property
     def counts(self) -> dict[str, Counter[str]]:
@@ -114,7 +75,7 @@ class Multinomial(Classifier):
     def counted(self, row: Point) -> Point:
         return row
 
-    def wholes(self) -> tuple[Mapping[str, int], int]:
+    def denominators(self) -> tuple[Mapping[str, int], int]:
         """What each class's counts are out of, and how many outcomes share the smoothing."""
         totals = {label: counts.total() for label, counts in self.counts.items()}
         if not self.alpha and (empty := next((label for label in totals if not totals[label]), None)):
@@ -123,49 +84,40 @@ class Multinomial(Classifier):
             )
         return totals, len(self.examples.features)
 
-    def estimates(self) -> Iterator[tuple[Node, dict[str, Share]]]:
-        totals, kinds = self.wholes()
+    def _estimate_proportions(self) -> Iterator[tuple[Node, dict[str, Proportion]]]:
+        totals, outcomes = self.denominators()
         for word in self.examples.features:
             yield (
                 Label(word),
-                {c: Share(self.counts[c][word], totals[c], self.alpha, kinds) for c in self.classes},
+                {c: Proportion(self.counts[c][word], totals[c], self.alpha, outcomes) for c in self.classes},
             )
 
     def factors(self, point: Point) -> list[Factor]:
         counted = self.counted(point)
         return [
-            Factor(event, Fraction(counted[event.text]), {c: share.value for c, share in shares.items()})
-            for event, shares in self.estimates()
+            self._factor(event, Fraction(counted[event.text]))
+            for event in self.proportions
             if isinstance(event, Label) and counted.get(event.text)
         ]
 
 
 class Presence(Multinomial):
-    kind = "presence"
-    assumption = (
-        "Given the class, each word is present or not independently of the others. "
-        "Only the words that are present are used as evidence."
-    )
-    smoothing = "the number of examples that have it, out of all the examples in that class"
+    kind = Kind.PRESENCE
 
     def counted(self, row: Point) -> Point:
         return {word: 1 for word, count in row.items() if count}
 
-    def wholes(self) -> tuple[Mapping[str, int], int]:
+    def denominators(self) -> tuple[Mapping[str, int], int]:
         return self.sizes, 2
 
 
 class Bernoulli(Presence):
-    kind = "bernoulli"
-    assumption = (
-        "Given the class, each word is present or not independently of the others. "
-        "A word that is absent is evidence too."
-    )
+    kind = Kind.BERNOULLI
 
     def factors(self, point: Point) -> list[Factor]:
         absent = (
-            Factor(tree.Not(event), 1, {label: 1 - share.value for label, share in shares.items()})
-            for event, shares in self.estimates()
+            Factor(tree.Not(event), 1, {label: 1 - own.value for label, own in by_class.items()})
+            for event, by_class in self.proportions.items()
             if isinstance(event, Label) and not point.get(event.text)
         )
         return [*super().factors(point), *absent]
@@ -178,13 +130,9 @@ def _has_value(feature: str, value: Entry) -> Node:
 
 
 class Categorical(Classifier):
-    kind = "categorical"
-    assumption = "Given the class, each feature takes its value independently of the others."
-    smoothing = "the number of examples with that value, out of those in that class"
+    kind = Kind.CATEGORICAL
 
-    @cached_property
-    def _estimates(self) -> dict[Node, dict[str, Share]]:
-        found: dict[Node, dict[str, Share]] = {}
+    def _estimate_proportions(self) -> Iterator[tuple[Node, dict[str, Proportion]]]:
         for feature in self.examples.features:
             counts = {
                 c: Counter(row[feature] for row in self.rows_of(c) if feature in row) for c in self.classes
@@ -196,37 +144,29 @@ class Categorical(Classifier):
                     f"some class has no value of {feature}", "Fill it in, or smooth with --alpha 1."
                 )
             for value in values:
-                shares = {
-                    c: Share(counts[c][value], totals[c], self.alpha, len(values)) for c in self.classes
+                by_class = {
+                    c: Proportion(counts[c][value], totals[c], self.alpha, len(values)) for c in self.classes
                 }
-                found[_has_value(feature, value)] = shares
-        return found
-
-    def estimates(self) -> Iterator[tuple[Node, dict[str, Share]]]:
-        return iter(self._estimates.items())
+                yield _has_value(feature, value), by_class
 
     def factors(self, point: Point) -> list[Factor]:
-        events = (event for pair in point.items() if (event := _has_value(*pair)) in self._estimates)
-        return [Factor(event, 1, {c: s.value for c, s in self._estimates[event].items()}) for event in events]
+        events = (event for pair in point.items() if (event := _has_value(*pair)) in self.proportions)
+        return [self._factor(event) for event in events]
 
     def unseen(self, point: Point) -> list[Node]:
-        return [event for pair in point.items() if (event := _has_value(*pair)) not in self._estimates]
+        return [event for pair in point.items() if (event := _has_value(*pair)) not in self.proportions]
 
 
 class Gaussian(Classifier):
-    kind = "gaussian"
-    assumption = (
-        "Given the class, the features are independent and each is Normal. Its mean and variance are those "
-        "of the class's examples, dividing by $n$ and not $n - 1$."
-    )
+    kind = Kind.GAUSSIAN
 
-    def _bell(self, feature: str, label: str, x: Entry) -> Bell:
+    def _fit_normal(self, feature: str, label: str, x: Entry) -> NormalDensity:
         values = [Fraction(row[feature]) for row in self.rows_of(label) if feature in row]
         if len(set(values)) < 2:
             cause = f"{feature} does not vary within the class {label}, so its variance there is 0"
             raise Refusal(cause, "Add examples, remove that column, or use --kind categorical.")
         mean = sum(values, Fraction(0)) / len(values)
-        return Bell(
+        return NormalDensity(
             Fraction(x),
             mean,
             sum((value * value for value in values), Fraction(0)) / len(values) - mean * mean,
@@ -235,7 +175,9 @@ class Gaussian(Classifier):
     def factors(self, point: Point) -> list[Factor]:
         return [
             Factor(
-                _has_value(feature, x), 1, {label: self._bell(feature, label, x) for label in self.classes}
+                _has_value(feature, x),
+                1,
+                {label: self._fit_normal(feature, label, x) for label in self.classes},
             )
             for feature, x in point.items()
         ]

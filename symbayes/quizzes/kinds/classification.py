@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from symbayes.classifying import classified
+from symbayes.classifying import Classification, classified
 from symbayes.engine.naive_bayes.examples import Entry, Point, from_table
-from symbayes.engine.naive_bayes.fitting import Bell, Classifier, Factor, kind_named
-from symbayes.engine.naive_bayes.working import Classification
+from symbayes.engine.naive_bayes.fitting import Classifier, kind_named
 from symbayes.errors import InputError, did_you_mean
 from symbayes.mistakes.classification import wrong_posteriors
+from symbayes.plan.naive_bayes.estimates import Factor, NormalDensity
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds.answers import key_text, separated, wrong_values
 from symbayes.quizzes.kinds.brief import Brief
@@ -92,16 +92,16 @@ def _as_model(classifier: Classifier, factors: Sequence[Factor], of: str, part: 
     weights = ", ".join(f"{place}: {classifier.prior[label]}" for place, label in enumerate(classes, 1))
     lines, observed = [f"{name} ~ Choice({weights})"], []
     for count, factor in enumerate(factors, 1):
-        laws = [_law(factor.chances[label], factor.times) for label in classes]
+        laws = [_law(factor.likelihoods[label], factor.times) for label in classes]
         cases = "".join(f"{law} if {name} = {place} else " for place, law in enumerate(laws[:-1], 1))
         lines.append(f"{name}_feature_{count} ~ {cases}{laws[-1]}")
-        chance = factor.chances[of]
-        observed.append(f"{name}_feature_{count} = {chance.x if isinstance(chance, Bell) else 1}")
+        chance = factor.likelihoods[of]
+        observed.append(f"{name}_feature_{count} = {chance.x if isinstance(chance, NormalDensity) else 1}")
     conditions = f" | {', '.join(observed)}" if observed else ""
     return "\n".join(lines), f"P({name} = {classes.index(of) + 1}{conditions})"
 
 
-def _law(chance: Fraction | Bell, times: Fraction | int) -> str:
-    if isinstance(chance, Bell):
+def _law(chance: Fraction | NormalDensity, times: Fraction | int) -> str:
+    if isinstance(chance, NormalDensity):
         return f"Normal({chance.mean}, {chance.variance})"
     return f"Bernoulli({chance})" if times == 1 else f"Bernoulli(({chance})^({times}))"

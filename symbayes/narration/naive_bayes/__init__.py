@@ -1,0 +1,1 @@
+"""A naive Bayes classification, told as it is worked by hand."""
