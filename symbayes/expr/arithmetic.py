@@ -24,6 +24,8 @@ mp = mpmath.mp.clone()
 mp.dps = 50
 
 _SCALARS = (Fraction, mp.mpf)
+_FEW_FACTORS = 10
+"""Up to this many fractions are multiplied quickest by reducing once, at the end."""
 _EXACT_BITS = 100_000
 _EXACT_FACTORIAL = 5_000
 _LARGEST_EXPONENT = 10**12
@@ -113,7 +115,13 @@ def fraction_total(fractions: Iterable[Fraction]) -> Fraction:
 
 def product(values: Iterable[Value]) -> Value:
     factors = list(values)
-    return reduce(times, factors) if factors else Fraction(1)
+    if len(factors) > _FEW_FACTORS or not set(map(type, factors)) <= {Fraction}:
+        return reduce(times, factors)
+    top, bottom = 1, 1
+    for factor in factors:
+        numerator, denominator = factor.as_integer_ratio()
+        top, bottom = top * numerator, bottom * denominator
+    return Fraction(top, bottom)
 
 
 def times(left: Value, right: Value) -> Value:

@@ -44,7 +44,7 @@ class Evaluator:
     def __call__(self, node: Node) -> Value:
         if type(node) is tree.Num:
             return node.value
-        method = getattr(self, tree.METHOD_NAMES[type(node)], None)
+        method = getattr(self, node.method_name, None)
         if method is None:
             raise Unknown(node)
         try:
@@ -91,8 +91,8 @@ class Evaluator:
         return array(map(self, node.items))
 
     def _add(self, node: tree.Add) -> Value:
-        values = [self(term) for term in node.terms]
-        if all(type(value) is Fraction for value in values):
+        values = list(map(self, node.terms))
+        if set(map(type, values)) == {Fraction}:
             return arithmetic.fraction_total(values)
         square = next((value for value in values if is_array(value) and value.ndim == 2), None)
         if square is not None:

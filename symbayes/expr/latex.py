@@ -65,6 +65,11 @@ class _Latex(Printer):
         **{word: rf"\text{{{word}}}" for word in (" and ", " or ", " except ")},
     }
 
+    def piece(self, node: Node) -> Piece:
+        if node._latex is None:
+            node._latex = getattr(self, node.method_name)(node)
+        return node._latex
+
     def bracket(self, text: str, pair: str = "()") -> str:
         if _TALL.search(text):
             return rf"\left{pair[0]}{text}\right{pair[1]}"

@@ -1,7 +1,6 @@
 """Numbers as decimals. Halves round away from zero, as they do by hand."""
 
 import math
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -11,6 +10,7 @@ from symbayes.expr.tree import Neg, Node, Num
 
 READABLE_DIGITS = 14
 """A fraction with a longer numerator or denominator is no help to a reader."""
+_UNREADABLE: int = 10**READABLE_DIGITS
 
 
 def as_fraction(value: Any) -> Fraction:
@@ -43,7 +43,10 @@ def decimal_text(value: Any, places: int) -> str:
 
 
 def _units_text(units: int, places: int) -> str:
-    return f"{Decimal(f'{units}e-{places}'):f}"
+    digits = str(abs(units)).zfill(places + 1)
+    if places:
+        digits = f"{digits[:-places]}.{digits[-places:]}"
+    return f"-{digits}" if units < 0 else digits
 
 
 def fixed(value: Any, places: int) -> Node:
@@ -57,7 +60,10 @@ def places_needed(value: Fraction, most: int = 8) -> int | None:
     denominator = value.denominator
     if 10**most % denominator:
         return None
-    return next(places for places in range(most + 1) if 10**places % denominator == 0)
+    places = 0
+    while 10**places % denominator:
+        places += 1
+    return places
 
 
 def decimal(value: Fraction, most: int = 8) -> Node:
@@ -69,9 +75,10 @@ def decimal(value: Fraction, most: int = 8) -> Node:
 def approximation(value: Any, digits: int = 4) -> Node:
     """Rounded to significant digits, with a power of ten where it is very large or small."""
     exact = as_fraction(value)
-    if not exact:
+    top, bottom = exact.as_integer_ratio()
+    if not top:
         return number(0)
-    magnitude = math.floor(math.log10(abs(exact.numerator)) - math.log10(exact.denominator))
+    magnitude = math.floor(math.log10(abs(top)) - math.log10(bottom))
     if -5 < magnitude < 9:
         return fixed(exact, max(0, digits - 1 - magnitude))
     scale = Fraction(10) ** magnitude
@@ -89,4 +96,5 @@ def percentage(value: Any, digits: int = 3) -> Node:
 
 
 def is_readable(value: Fraction) -> bool:
-    return bool(max(abs(value.numerator), value.denominator) < 10**READABLE_DIGITS)
+    top, bottom = value.as_integer_ratio()
+    return abs(top) < _UNREADABLE and bottom < _UNREADABLE

@@ -26,7 +26,8 @@ class Level(IntEnum):
     ATOM = 9
 
 
-Piece = tuple[str, Level]
+Piece = tuple[str, int]
+"""Text, and its `Level`."""
 
 
 class Printer(ABC):
@@ -36,7 +37,7 @@ class Printer(ABC):
     """Operators and words whose spelling is not the model language's."""
 
     def piece(self, node: Node) -> Piece:
-        result: Piece = getattr(self, tree.METHOD_NAMES[type(node)])(node)
+        result: Piece = getattr(self, node.method_name)(node)
         return result
 
     def text(self, node: Node, at_least: Level = Level.CHOICE) -> str:
@@ -77,7 +78,8 @@ class Printer(ABC):
         return self.symbol("-") + self.text(node.operand, Level.OPEN), Level.NEGATIVE
 
     def _mul(self, node: tree.Mul) -> Piece:
-        text, previous, overall = "", "", Level.PRODUCT
+        text, previous = "", ""
+        overall: int = Level.PRODUCT
         for position, factor in enumerate(node.factors, 1):
             shown, level = self.piece(factor)
             if level == Level.OPEN and position == len(node.factors):

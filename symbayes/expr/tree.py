@@ -6,49 +6,95 @@ not. Brackets are not nodes: `a + (b + c)` is an `Add` inside an `Add`, and prin
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from typing import Any
+from operator import attrgetter, is_
+from typing import ClassVar, dataclass_transform
 
 from symbayes.errors import Span
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
+@dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
+class _Immutable:
+    """Makes each subclass a dataclass that is frozen to the type checker.
+
+    Freezing it at run time too would make a node three times as slow to build.
+    """
+
+    _hash: int | None = None
+    _names: tuple[str, ...] | None = None
+    _latex: tuple[str, int] | None = None
+
+    _child_fields: ClassVar[tuple[str, ...]]
+    _compared: ClassVar[attrgetter[object]]
+    method_name: ClassVar[str]
+    """What the method for this kind of node is called, in a class that prints or evaluates trees."""
+
+    def __init_subclass__(cls) -> None:
+        declared = fields(dataclass(cls, eq=False, repr=False))  # type: ignore[arg-type]
+        cls._child_fields = tuple(f.name for f in declared if re.search("Node|Name", str(f.type)))
+        cls._compared = attrgetter("method_name", *(f.name for f in declared if f.compare))
+        cls.method_name = f"_{cls.__name__.lower()}"
+
+    def __eq__(self, other: object) -> bool:
+        if type(self) is not type(other):
+            return False
+        return self is other or self._compared(self) == self._compared(other)
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(self._compared(self))
+        return self._hash
+
+    def __getstate__(self) -> dict[str, object]:
+        # The hash of a string differs in another process.
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+
+class Node(_Immutable):
+    """A node never changes, so it keeps its hash, its names and its LaTeX once they are known."""
+
     at: Span | None = field(default=None, compare=False, repr=False, kw_only=True)
 
+    def __repr__(self) -> str:
+        shown = (f"{f.name}={getattr(self, f.name)!r}" for f in fields(self) if f.repr)
+        return f"{type(self).__name__}({', '.join(shown)})"
 
-@dataclass(frozen=True, slots=True)
+
 class Num(Node):
     """Never negative. `text` is the spelling of a decimal or percentage: "0.90", "9%", "1e-3"."""
 
     value: Fraction
     text: str = field(default="", compare=False)
 
+    # Fractions are slow to compare and to hash.
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Num and self.value.as_integer_ratio() == other.value.as_integer_ratio()
 
-@dataclass(frozen=True, slots=True)
+    def __hash__(self) -> int:
+        return hash(self.value.as_integer_ratio())
+
+
 class Name(Node):
     """Greek is spelt out. Decorations are suffixes: `mu_0`, `theta_hat`, `theta_hat_MAP`, `a_prime`."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
 class Constant(Node):
     """`pi`, `e`, `inf`, the identity matrix `I`, or the `const` of "+ const"."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
 class Label(Node):
     """An outcome that is a word, such as `blue`."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
 class Index(Node):
     """`x[i]` or `X[i, j]`, counting from 1."""
 
@@ -56,19 +102,16 @@ class Index(Node):
     indices: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
 class Add(Node):
     """A subtracted term is a `Neg`."""
 
     terms: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
 class Neg(Node):
     operand: Node
 
 
-@dataclass(frozen=True, slots=True)
 class Mul(Node):
     """`spaced` shows a multiplication sign between every two factors, not only before numbers."""
 
@@ -76,13 +119,11 @@ class Mul(Node):
     spaced: bool = field(default=False, compare=False)
 
 
-@dataclass(frozen=True, slots=True)
 class Div(Node):
     numerator: Node
     denominator: Node
 
 
-@dataclass(frozen=True, slots=True)
 class Pow(Node):
     base: Node
     exponent: Node
@@ -100,7 +141,6 @@ FUNCTIONS: Mapping[str, int | None] = {
 """The known functions, with how many arguments each takes. `mean(x)` is what x̄ means."""
 
 
-@dataclass(frozen=True, slots=True)
 class Call(Node):
     """One of `FUNCTIONS`."""
 
@@ -108,7 +148,6 @@ class Call(Node):
     args: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
 class Apply(Node):
     """A function that the text itself names: L(θ), ℓ(θ; x), J(w)."""
 
@@ -124,7 +163,6 @@ QUERIES = (
 )
 
 
-@dataclass(frozen=True, slots=True)
 class Ask(Node):
     """A quantity that a model fixes: `head(targets | given)`.
 
@@ -136,7 +174,6 @@ class Ask(Node):
     given: tuple[Node, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
 class Dist(Node):
     """A named distribution or, with a `point`, its density there: N(x; μ, σ²).
 
@@ -149,7 +186,6 @@ class Dist(Node):
     written: tuple[Node, ...] = field(default=(), compare=False)
 
 
-@dataclass(frozen=True, slots=True)
 class Keyword(Node):
     """A named argument: `sd = 4`."""
 
@@ -157,7 +193,6 @@ class Keyword(Node):
     value: Node
 
 
-@dataclass(frozen=True, slots=True)
 class Weighted(Node):
     """An outcome of a `Choice` with its weight: `blue: 15%`."""
 
@@ -165,7 +200,6 @@ class Weighted(Node):
     weight: Node
 
 
-@dataclass(frozen=True, slots=True)
 class Range(Node):
     """`1..N except pick, car`."""
 
@@ -174,14 +208,12 @@ class Range(Node):
     without: tuple[Node, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
 class Vector(Node):
     """A list or a tuple. A matrix is a vector of rows."""
 
     items: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
 class Reduction(Node):
     """A `sum` or `prod` over an index. Without limits it runs over all the index's values."""
 
@@ -192,7 +224,6 @@ class Reduction(Node):
     high: Node | None = None
 
 
-@dataclass(frozen=True, slots=True)
 class Integral(Node):
     """Without limits it runs over the variable's whole domain."""
 
@@ -202,7 +233,6 @@ class Integral(Node):
     high: Node | None = None
 
 
-@dataclass(frozen=True, slots=True)
 class Derivative(Node):
     """By a name, by a power of one (σ²), or by a vector, which gives the gradient."""
 
@@ -212,14 +242,12 @@ class Derivative(Node):
     partial: bool = field(default=False, compare=False)
 
 
-@dataclass(frozen=True, slots=True)
 class Limit(Node):
     body: Node
     variable: Node
     towards: Node
 
 
-@dataclass(frozen=True, slots=True)
 class Extremum(Node):
     """`argmax`, `argmin`, `max` or `min` of the body over some variables."""
 
@@ -228,7 +256,6 @@ class Extremum(Node):
     variables: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
 class Relation(Node):
     """A chain such as `0 < θ < 1`. Each operator is one of = != < <= > >= ~ ≈ ∝ := ∈."""
 
@@ -236,22 +263,18 @@ class Relation(Node):
     operators: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
 class And(Node):
     operands: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
 class Or(Node):
     operands: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
 class Not(Node):
     operand: Node
 
 
-@dataclass(frozen=True, slots=True)
 class IfElse(Node):
     then: Node
     condition: Node
@@ -267,26 +290,8 @@ class Statement:
     by: Name | None = None
 
 
-class _Layouts(dict[type[Node], tuple[str, ...]]):
-    """The fields of each kind of node that hold its children."""
-
-    def __missing__(self, kind: type[Node]) -> tuple[str, ...]:
-        self[kind] = tuple(f.name for f in fields(kind) if "Node" in str(f.type) or "Name" in str(f.type))
-        return self[kind]
-
-
-_CHILD_FIELDS = _Layouts()
-
-METHOD_NAMES = {
-    kind: f"_{name.lower()}"
-    for name, kind in globals().items()
-    if isinstance(kind, type) and issubclass(kind, Node)
-}
-"""What the method for each kind of node is called, in a class that prints or evaluates trees."""
-
-
 def children(node: Node) -> Iterator[Node]:
-    for name in _CHILD_FIELDS[type(node)]:
+    for name in node._child_fields:
         child = getattr(node, name)
         if isinstance(child, tuple):
             yield from child
@@ -300,7 +305,7 @@ def walk(node: Node) -> Iterator[Node]:
     while waiting:
         node = waiting.pop()
         yield node
-        for name in reversed(_CHILD_FIELDS[type(node)]):
+        for name in reversed(node._child_fields):
             if type(child := getattr(node, name)) is tuple:
                 waiting += child[::-1]
             elif child is not None:
@@ -308,28 +313,43 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def rebuilt(node: Node, change: Callable[[Node], Node]) -> Node:
-    """The same node with each child changed."""
-    kind: Any = type(node)
-    if not (holding := _CHILD_FIELDS[kind]):
+    """The node with each child changed, or the node itself if none of them is."""
+    if not node._child_fields:
         return node
-    parts = [getattr(node, name) for name in kind.__match_args__]
-    for place, name in enumerate(kind.__match_args__):
-        if name in holding and (child := parts[place]) is not None:
-            parts[place] = tuple(map(change, child)) if type(child) is tuple else change(child)
-    changed: Node = kind(*parts, at=node.at)
-    return changed
+    parts, is_same = [], True
+    names: tuple[str, ...] = node.__match_args__
+    for name in names:
+        part = old = getattr(node, name)
+        if old is not None and name in node._child_fields:
+            if type(old) is tuple:
+                part = tuple(map(change, old))
+                is_same = is_same and all(map(is_, part, old))
+            else:
+                part = change(old)
+                is_same = is_same and part is old
+        parts.append(part)
+    return node if is_same else type(node)(*parts, at=node.at)
 
 
 def names_in(*nodes: Node) -> tuple[str, ...]:
     """Every name, once each, in reading order."""
-    return tuple({part.text: None for node in nodes for part in walk(node) if isinstance(part, Name)})
+    if len(nodes) != 1:
+        return tuple({name: None for node in nodes for name in names_in(node)})
+    node = nodes[0]
+    if node._names is None:
+        node._names = tuple({part.text: None for part in walk(node) if type(part) is Name})
+    return node._names
 
 
 def substitute(node: Node, values: Mapping[str, Node]) -> Node:
-    """Put values in for names, simplifying nothing."""
-    if isinstance(node, Name):
-        return values.get(node.text, node)
-    return rebuilt(node, lambda child: substitute(child, values))
+    """The node with values put in for names, and nothing simplified."""
+
+    def filled(part: Node) -> Node:
+        if type(part) is Name:
+            return values.get(part.text, part)
+        return rebuilt(part, filled)
+
+    return filled(node)
 
 
 def replace_parts(node: Node, replacements: Mapping[Node, Node]) -> Node:

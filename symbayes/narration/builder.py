@@ -96,7 +96,7 @@ class DerivationBuilder:
         last = self.items[-1]
         if not isinstance(last, Step):
             self.start(None, sign, right, why)
-        elif latex(last.right) != latex(right):
+        elif last.right is not right and latex(last.right) != latex(right):
             self.start(
                 None, sign, right, why, Role.AT_ANSWER if last.role is Role.AT_ANSWER else Role.IDENTITY
             )
