@@ -220,6 +220,24 @@ def probability_of(event: Node, variable: Variable, distribution: Node, model: M
     return tree.Add((upper, tree.Neg(lower))) if lows else upper
 
 
+def range_conditions(event: Node, variable: Variable, distribution: Node) -> list[Node]:
+    """What a distribution function needs of the event's ends: to be in order, and within the support."""
+    support = support_of(distribution) if isinstance(distribution, Dist) else None
+    if support is None or variable.discrete:
+        return []
+    name = Name(variable.name)
+    ends = {}
+    for part in comparisons(event):
+        match _subject_first(part, name):
+            case Relation((subject, end), (sign,)) if subject == name:
+                ends[sign[0]] = end
+    closed = replace(support, includes_low=True, includes_high=True)
+    conditions: list[Node] = [bound for sign in "><" if sign in ends for bound in closed.bounds(ends[sign])]
+    if ends.keys() >= {">", "<"}:
+        conditions.append(relation(ends[">"], "<=", ends["<"]))
+    return [condition for condition in conditions if truth(condition) is None]
+
+
 def _subject_first(part: Node, name: Name) -> Node:
     match part:
         case Relation((left, right), (sign,)) if name.text in names_in(right):

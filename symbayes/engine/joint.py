@@ -9,7 +9,15 @@ from fractions import Fraction
 
 from symbayes.distributions.densities import choice_outcomes, density_of, requirement_of, support_of
 from symbayes.engine.algebra.folding import pruned, selected, spread, truth
-from symbayes.engine.events import censored, comparisons, outcomes, probability_of, single_draws, yes_no_mass
+from symbayes.engine.events import (
+    censored,
+    comparisons,
+    outcomes,
+    probability_of,
+    range_conditions,
+    single_draws,
+    yes_no_mass,
+)
 from symbayes.engine.forms import entries_by_name, vector_sizes
 from symbayes.errors import Refusal, TooLarge, Unsupported
 from symbayes.expr import build, tree
@@ -106,6 +114,15 @@ class Joint:
     def specialize(self, node: Node, assignment: Mapping[str, Node]) -> Node:
         """The node with the fixed and assigned values in, its branches chosen and its lists written out."""
         return pruned(spread(substitute(node, {**self.fixed, **assignment}), self.vectors))
+
+    def conditions_for(self, events: Sequence[Node]) -> tuple[Node, ...]:
+        """What the events' symbols must meet, where a distribution function gives their probability."""
+        found = []
+        for name in (name for name in names_in(*events) if name in self.censored):
+            for case in self.cases:
+                variable, event = self.variables[name], self.specialize(self.censored[name], case.assignment)
+                found += range_conditions(event, variable, self._distribution(variable, case.assignment))
+        return tuple(x for x in dict.fromkeys(found) if set(names_in(x)).isdisjoint(self.unknowns))
 
     def _assignments(self, variables: Sequence[Variable], start: Mapping[str, Node]) -> list[dict[str, Node]]:
         found = [dict(start)]

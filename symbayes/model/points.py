@@ -186,7 +186,9 @@ class _Draft(dict[str, Value]):
             return Fraction(value) if isinstance(value, bool) else value
         support = support_of(leaf)
         if leaf.family == "Categorical":
-            return Fraction(self.rng.randint(1, len(evaluate(leaf.args[0]))))
+            if not is_array(probabilities := evaluate(leaf.args[0])):
+                raise Undefined("the probabilities of the categories are not a list")
+            return Fraction(self.rng.randint(1, len(probabilities)))
         if support is None:
             return self.rng.choice([x for x, weight in choice_outcomes(leaf, evaluate).items() if weight])
         if support.axes:

@@ -32,6 +32,22 @@ def _subscripted(model: Model, node: Node) -> tuple[str, tuple[str, ...]] | None
     return None
 
 
+def _uses_as_logits(node: Node) -> Iterator[tuple[Node, tuple[str, ...]]]:
+    """The lists and matrices in z, z / T, W x[i] and their sums. A factor is a matrix if it is a capital."""
+    match node:
+        case tree.Add(terms):
+            for term in terms:
+                yield from _uses_as_logits(term)
+        case tree.Div(logits, _) | tree.Neg(logits):
+            yield from _uses_as_logits(logits)
+        case tree.Mul((Name(letter) as matrix, Index() as row)):
+            yield row, (WIDTH,)
+            if letter[0].isupper():
+                yield matrix, (WIDTH, WIDTH)
+        case _:
+            yield node, (WIDTH,)
+
+
 def _uses(model: Model) -> Iterator[tuple[Node, tuple[str, ...]]]:
     """Each expression that has a shape, with its axes."""
     for part in _parts(model):
@@ -41,6 +57,8 @@ def _uses(model: Model) -> Iterator[tuple[Node, tuple[str, ...]]]:
             whole = [arg.text for arg in part.args if isinstance(arg, Name) and arg.text in model.variables]
             length = next(filter(None, map(model.count_of, whole)), WIDTH)
             yield from ((arg, (length,)) for arg in part.args)
+        elif isinstance(part, Call) and part.name == "softmax":
+            yield from _uses_as_logits(part.args[0])
     for dist in distributions_in(model):
         for _, node, domain in demands(dist):
             yield from [(node, (WIDTH,) * domain.axes)] * bool(domain.axes)

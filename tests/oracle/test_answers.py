@@ -1,10 +1,12 @@
 """Each right answer is confirmed, and each planted wrong one is caught."""
 
 import pytest
-from oracle.planting import judge
+from oracle.planting import judge, posed
 from scipy import stats
 
 from symbayes.errors import Disagreement, Refusal
+from symbayes.expr.plain import unicode
+from symbayes.solving import solve
 
 TEST = "sick ~ Bernoulli(1%); positive[i] ~ Bernoulli(90% if sick else 9%); find "
 COIN = "theta ~ Beta(a, b); k ~ Binomial(n, theta); find "
@@ -115,6 +117,47 @@ def test_an_interval_is_tested_at_both_ends():
     for ends in ((low * 1.00001, high), (low, high * 1.00001), stats.beta(9, 5).interval(0.95)):
         with pytest.raises(Disagreement):
             judge(text, None, value=tuple(ends))
+
+
+def test_a_far_tail_is_held_to_its_own_size():
+    text, end = "x ~ Cauchy(0, 1); find interval(x | level = 0.999999)", stats.cauchy.isf(5e-7)
+    judge(text, None, value=(-end, end))
+    for ends in ((-636533.0, end), (-end, 636533.0), (-end, end * 1.00001)):
+        with pytest.raises(Disagreement):
+            judge(text, None, value=ends)
+
+
+def test_an_end_may_lie_very_near_zero():
+    text, (low, high) = "x ~ Gamma(0.05, 1); find interval(x)", stats.gamma(0.05).interval(0.95)
+    judge(text, None, value=(low, high))
+    with pytest.raises(Disagreement):
+        judge(text, None, value=(low * 1.001, high))
+
+
+def test_only_a_probability_too_small_for_a_float_may_be_given_as_zero():
+    judge("t ~ Beta(6000, 4000); find P(t > 0.9)", None, value=0.0)
+    with pytest.raises(Disagreement):
+        judge("t ~ Beta(6000, 4000); find P(t > 0.7)", None, value=0.0)
+    with pytest.raises(Disagreement):
+        judge("t ~ Beta(6000, 4000); find P(t > 0.9)", "0")
+
+
+@pytest.mark.parametrize(
+    ("text", "conditions"),
+    [
+        ("x ~ Exponential(1/5); find P(x > t)", ["t ≥ 0"]),
+        ("x ~ Uniform(0, 1); find P(x < t)", ["t ≥ 0", "t ≤ 1"]),
+        ("x ~ Normal(0, 1); find P(x < t)", []),
+        ("y[i] ~ Categorical(softmax(z[i])); find loss(z | y)", []),
+    ],
+)
+def test_an_answer_in_symbols_is_confirmed_under_the_conditions_that_it_states(text, conditions):
+    assert list(map(unicode, solve(posed(text)).answer.conditions)) == conditions
+
+
+def test_the_upper_end_of_a_wide_interval_is_as_exact_as_the_lower():
+    answer = solve(posed("x ~ Normal(0, 1); find interval(x | level = 0.999999999999)")).answer
+    assert answer.value == pytest.approx((stats.norm.ppf(5e-13), stats.norm.isf(5e-13)), rel=1e-9)
 
 
 def test_the_value_must_be_that_of_the_exact_answer():

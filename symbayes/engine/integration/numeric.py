@@ -6,6 +6,7 @@ rounding of an end where the density is infinite, such as Beta(0.1, 0.2)'s, and 
 
 import math
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -113,13 +114,22 @@ class NumericDensity:
             below.append(self._integrate(start, x))
         return math.fsum(below) / math.fsum(self._pieces)
 
-    def quantile(self, level: float) -> float:
+    def _survival(self, x: float) -> float:
+        """The proportion above x. A small one would be lost in 1 − cdf."""
+        above = [piece for piece, start in zip(self._pieces, self._cuts, strict=False) if start >= x]
+        end = self._cuts[-1 - len(above)]
+        if self.low < x < end:
+            above.append(self._integrate(x, end))
+        return math.fsum(above) / math.fsum(self._pieces)
+
+    def quantile(self, level: float | Fraction) -> float:
         from scipy.optimize import brentq
 
-        total = math.fsum(self._pieces)
-        piece = next(k for k, below in enumerate(accumulate(self._pieces)) if below / total >= level)
-        low, high = np.clip(self._cuts[piece : piece + 2], -1e300, 1e300)
-        return float(brentq(lambda x: self.cdf(x) - level, low, high, xtol=1e-300, rtol=self._error / 10))
+        tail, tail_at, order = (level, self.cdf, 1) if level <= 0.5 else (1 - level, self._survival, -1)
+        total, sums = math.fsum(self._pieces), accumulate(self._pieces[::order])
+        piece = next(k for k, beyond in enumerate(sums) if beyond / total >= tail)
+        low, high = np.clip(sorted(self._cuts[::order][piece : piece + 2]), -1e300, 1e300)
+        return float(brentq(lambda x: tail_at(x) - tail, low, high, xtol=1e-300, rtol=self._error / 10))
 
     def _find_peak(self) -> float:
         """The point with the most mass around it, which a spike at an end may not have."""

@@ -1,7 +1,7 @@
 """The posterior as a density, and averages over it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import sympy
@@ -116,7 +116,10 @@ class PosteriorDensity:
         integrands = self.integrands(joint, weight)
         if self.is_normalized(joint):
             parts = [integrate(context, x.formula, x.case.unknowns, x.limits) for x in integrands]
-            return add_integrals(parts).as_result(rule, left, context)
+            integral = add_integrals(parts)
+            conditions = (*integral.rule.conditions, *joint.conditions_for(events))
+            integral = replace(integral, rule=replace(integral.rule, conditions=conditions))
+            return integral.as_result(rule, left, context)
         bayes_rule, total = self.bayes_rule, self._normalizer(context.joint(joint.unknowns))
         part = combine_results(build.add, [self._name_integral(WeightedIntegral, x) for x in integrands])
         ratio = apply_formula(RatioOfIntegrals, left, tree.Div, [part, total], context.scope)

@@ -48,7 +48,7 @@ class ContinuousMarginal:
             return Result(exact, Amount(exact), (*self._plan, inverting))
         if self._ends is None or not self._context.is_numeric([self._formula, *self._ends], [self._name]):
             raise self._needs_numbers(level)
-        point = self._numeric.quantile(float(level))
+        point = self._numeric.quantile(level)
         rounded = self._round_point(point, level)
         solving = NumericQuantile(self._target, self._given, level, rounded, self._standardize(point))
         return Result(rounded, Amount(None, real(point)), (*self._plan, solving))

@@ -18,6 +18,11 @@ from symbayes.verify.oracle.cases import Case
 from symbayes.verify.oracle.floats.batches import Array, log_sum, rank
 from symbayes.verify.oracle.quantities import Posterior, conditioned, exponential
 
+_TAIL_ERROR = 2e-8
+"""Of a tail's probability, relative to its size."""
+_UNDERFLOW = 1e-300
+"""A float may hold anything smaller as 0."""
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -87,9 +92,15 @@ class Trial:
         return None if node is None else float(real(self.evaluate(node)))
 
 
+def _underflow_in(claimed: Value) -> float:
+    """How much the claim may have lost, which is nothing unless it is a float."""
+    return _UNDERFLOW if isinstance(claimed, float) else 0
+
+
 def _quantity(trial: Trial) -> None:
     kind, posterior, claimed = trial.case.query.kind, trial.posterior, trial.claimed
-    require_same("the answer", claimed, QUANTITIES[kind](posterior), 1e-9 * (kind == "log_odds"))
+    slack = 1e-9 if kind == "log_odds" else _underflow_in(claimed)
+    require_same("the answer", claimed, QUANTITIES[kind](posterior), slack)
     if kind == "P" and trial.answer.exact is not None and 0.999 < claimed <= 1:
         opposite = exponential(posterior.log_probabilities(Not(And(posterior.targets)))[0])
         require_same("the probability of the opposite", 1 - claimed, opposite, 1e-40)
@@ -100,7 +111,7 @@ def _evidence(trial: Trial) -> None:
     discrete = all(case.model.variables[name].discrete for name in case.stand_ins)
     held, events = case.evidence(as_events=discrete)
     observed = conditioned(case.model, case.env(), [*map(Name, held), *events], (), bare=held)
-    require_same("the evidence", trial.claimed, observed.probability())
+    require_same("the evidence", trial.claimed, observed.probability(), _underflow_in(trial.claimed))
 
 
 def _mean(trial: Trial) -> None:
@@ -124,17 +135,18 @@ def _variance(trial: Trial) -> None:
 
 
 def _interval(trial: Trial) -> None:
-    """The tail's probability must be reached within a hair of each end."""
-    posterior, level = trial.posterior, trial.option("level") or 0.95
+    """Each tail must reach its probability, however small that is, within a hair of its end."""
+    posterior, level = trial.posterior, trial.case.query.options.get("level")
+    tail = 0.025 if level is None else float(real(1 - trial.evaluate(level)) / 2)
     entries, ends = posterior.entries(*posterior.targets), estimates.as_point(trial.claimed)
     if len(ends) != 2 * len(entries):
         raise Disagreement("an interval has two ends")
     for node, (low, high) in zip(entries, ends.reshape(-1, 2), strict=True):
-        for end, tail in ((low, (1 - level) / 2), (high, (1 + level) / 2)):
-            hair = TOLERANCE * (abs(end) or (high - low) / 100 or 1)
-            before, after = posterior.cdf(node, end - hair), posterior.cdf(node, end + hair)
-            if not before - 1e-9 <= tail <= after + 1e-9:
-                raise Disagreement(f"the probability up to {shown(end)} is {shown(after)}, not {shown(tail)}")
+        for end, outward, sign, side in ((low, -1, "<=", "below"), (high, 1, ">=", "above")):
+            hair = outward * TOLERANCE * (abs(end) or (high - low) / 100 or 1)
+            less, more = (posterior.tail(node, sign, bound) for bound in (end + hair, end - hair))
+            if not less * (1 - _TAIL_ERROR) <= tail <= more * (1 + _TAIL_ERROR):
+                raise Disagreement(f"the probability {side} {shown(end)} is {shown(more)}, not {shown(tail)}")
 
 
 def _posterior(trial: Trial) -> None:
@@ -156,7 +168,9 @@ def _posterior(trial: Trial) -> None:
 
 def _require_table(claimed: Value, logs: Array) -> None:
     """A table of floats cannot hold a probability below 1e-308."""
-    require_same("a probability", claimed, list(map(exponential, logs)), 0 if is_array(claimed) else 1e-300)
+    require_same(
+        "a probability", claimed, list(map(exponential, logs)), 0 if is_array(claimed) else _UNDERFLOW
+    )
 
 
 def _likelihood(trial: Trial) -> None:

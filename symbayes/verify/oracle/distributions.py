@@ -119,7 +119,7 @@ def _confirm_masses(
         places = np.linspace(places[max(first - 1, 0)], places[min(last + 2, len(areas))], 25)
     bounds = places[2::5]
     require_same(
-        "a probability", list(below(bounds)), [posterior.cdf(target, bound) for bound in bounds], 1e-8
+        "a probability", list(below(bounds)), [posterior.tail(target, "<=", bound) for bound in bounds], 1e-8
     )
 
 

@@ -117,8 +117,9 @@ class Posterior:
             table[i, j] = table[j, i] = (self.variance(Add((nodes[i], nodes[j]))) - own[i] - own[j]) / 2
         return table
 
-    def cdf(self, node: Node, bound: float) -> float:
-        facts = self._with(_BOUND, np.float64(bound)).knowing([Relation((node, _BOUND), ("<=",))])
+    def tail(self, node: Node, sign: str, bound: float) -> float:
+        """P(node <= bound) or P(node >= bound). A small one would be lost in 1 minus the other."""
+        facts = self._with(_BOUND, np.float64(bound)).knowing([Relation((node, _BOUND), (sign,))])
         return float(np.exp(self.relative(facts)[0]))
 
     def _with(self, name: Name, value: Array) -> Facts:

@@ -19,6 +19,8 @@ Integrand = Callable[[Array, Array], Array]
 FARTHEST = 36.0
 """The log of the largest distance that is visited. Beyond it, a tail is taken to be a power."""
 _NEAREST = 1e-26
+"""The least distance from 0 that is visited or, in a piece shorter than 1, the least part of its length."""
+_SMALLEST = 1e-300
 _RESOLUTION = 1e-10
 """How near to an end, relative to its size, floats still measure distances well."""
 _TOLERANCE = 1e-10
@@ -62,7 +64,8 @@ class Pieces:
     def reach(self) -> tuple[Array, Array, Array]:
         """The least and greatest t that floats can resolve, and the t of the middle."""
         width = abs(self.end - self.start)
-        near, far = (np.fmin(_RESOLUTION * abs(x) + _NEAREST, width / 100) for x in (self.start, self.end))
+        nearest = np.fmax(_NEAREST * np.fmin(width, 1), _SMALLEST)
+        near, far = (np.fmin(_RESOLUTION * abs(x) + nearest, width / 100) for x in (self.start, self.end))
         finite = width < np.inf
         middle = np.where(finite, np.log(width), 0)
         return np.log(near), np.where(finite, 2 * middle - np.log(far), FARTHEST), middle
