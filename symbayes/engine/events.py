@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.distributions.densities import choice_outcomes, density_of, support_of
+from symbayes.distributions.domains import MINUS_INFINITY
 from symbayes.engine.algebra.folding import pruned, spread, truth
 from symbayes.errors import TooLarge, Unsupported
 from symbayes.expr import build, tree
@@ -140,7 +141,12 @@ def _has_usable_cdf(distribution: Node) -> bool:
 
 def _cdf(dist: Dist, point: Node) -> Node | None:
     family = FAMILIES.get(dist.family)
-    return family.formula(family.cdf, dist.args, point) if family and family.cdf else None
+    if not (family and family.cdf):
+        return None
+    support = support_of(dist)
+    if support and support.low != MINUS_INFINITY and truth(relation(point, "<", support.low)):
+        return ZERO
+    return family.formula(family.cdf, dist.args, point)
 
 
 def outcomes(distribution: Node, variable: Variable) -> list[Node]:

@@ -146,7 +146,8 @@ def test_only_a_probability_too_small_for_a_float_may_be_given_as_zero():
     ("text", "conditions"),
     [
         ("x ~ Exponential(1/5); find P(x > t)", ["t ≥ 0"]),
-        ("x ~ Uniform(0, 1); find P(x < t)", ["t ≥ 0", "t ≤ 1"]),
+        ("x ~ Uniform(0, 1); find P(x < t)", ["0 < min(1, t)"]),
+        ("x ~ Exponential(1); find P(x > -1)", []),
         ("x ~ Normal(0, 1); find P(x < t)", []),
         ("y[i] ~ Categorical(softmax(z[i])); find loss(z | y)", []),
     ],

@@ -18,7 +18,7 @@ from symbayes.engine.statistics import Numbers
 from symbayes.errors import Unsupported
 from symbayes.expr.arithmetic import Undefined
 from symbayes.expr.build import number, rational, relation
-from symbayes.expr.tree import Dist, Node
+from symbayes.expr.tree import Dist, Node, names_in
 from symbayes.model.structure import Problem
 from symbayes.plan.posteriors.queries import AnswerQuery
 from symbayes.plan.rule import InGeneral, Solution
@@ -60,7 +60,10 @@ class ContinuousMethod(Method):
         if result.support:
             orderings += (relation(result.support[0], "<", result.support[1]),)
         shared = replace(result, plan=(InGeneral(result.plan),))
-        return _GeneralSolution(shared, conditions_of(result.plan), orderings)
+        # Nothing in the model keeps a symbol that only the query has, the t of P(x < t), in any range.
+        own = set(names_in(*self.form.query.targets)) - {*self.form.model.symbols, *self.form.model.variables}
+        stated = (ordering for ordering in orderings if own.intersection(names_in(ordering)))
+        return _GeneralSolution(shared, (*conditions_of(result.plan), *stated), orderings)
 
     def _from_general(self, general: _GeneralSolution, problem: Problem) -> Solution | None:
         """The general solution with the problem's numbers in. None where it does not cover them."""
