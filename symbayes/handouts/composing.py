@@ -25,6 +25,7 @@ from symbayes.quizzes.authoring.exercise import read_exercise
 from symbayes.quizzes.authoring.formulas import Unfit
 from symbayes.quizzes.authoring.spec import Setting
 from symbayes.quizzes.authoring.template import PIECES, Rendering, Template
+from symbayes.quizzes.compiled import CompiledExercise
 from symbayes.quizzes.generating import QuestionGenerator
 from symbayes.quizzes.instance import ExerciseInstance
 from symbayes.quizzes.kinds.displays import value
@@ -91,7 +92,7 @@ class _Composer:
         example = read_exercise(Setting(file), (*_FUNCTIONS, *drafting.FUNCTIONS))
         self._examples += 1
         values = example.draws.draw(Stream(self.seed, "example", self._examples))
-        return Desk(ExerciseInstance(example, values), None, self.students)
+        return Desk(ExerciseInstance(CompiledExercise(example), values), None, self.students)
 
     def _model(self, source: Source) -> Iterator[Passage]:
         model = read_model(source)
@@ -141,7 +142,9 @@ class _Composer:
         instance, number = self.desk.instance, len(self.questions) + 1
         exercise = replace(instance.exercise, body=Template(source, (*instance.values, *drafting.FUNCTIONS)))
         return self._set(
-            drafting.draft(exercise, instance.values, number, Stream(self.seed, number)).question()
+            drafting.draft(
+                CompiledExercise(exercise), instance.values, number, Stream(self.seed, number)
+            ).question()
         )
 
     def _dealt(self, setting: Setting) -> Iterator[Passage]:

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import inf, isfinite
 
 from symbayes.answer import Answer
-from symbayes.derivation import Derivation
 from symbayes.distributions.densities import argument_domains
 from symbayes.errors import Refusal
 from symbayes.expr.arithmetic import Undefined, Value, array, as_floats, is_array, mp
@@ -18,11 +17,12 @@ from symbayes.expr.literals import exact_node, rounded_node
 from symbayes.expr.plain import source
 from symbayes.expr.tree import Dist, Div, Name, Node, Vector, names_in, rebuilt, substitute
 from symbayes.mistakes.mistake import Mistake
-from symbayes.mistakes.related import MistakeFormulas, Related, Slot, plan_for
+from symbayes.mistakes.related import MistakeFormulas, Related, Slot, mistake_formulas, related_question
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model, Problem, Query
 
 _SAME_DIGITS = 10
+_KEPT = 1024
 
 
 @dataclass(frozen=True)
@@ -33,22 +33,40 @@ class Wrong:
     answer: Answer
 
 
-def wrong_answers(problem: Problem, derivation: Derivation, *, keep_equal: bool = False) -> tuple[Wrong, ...]:
-    """The commonest first and the impossible last. Of mistakes that give one answer, the first stays.
+class WrongAnswers:
+    """The versions of an exercise keep one, so each mistake's formula is derived once."""
 
-    With `keep_equal`, so do all the mistakes that happen to give the right answer.
-    """
-    right = derivation.answer
-    plan = plan_for(problem.model, problem.query, right.outcomes)
-    if not plan.formulas:
-        return ()
-    if right.value is None and not (isinstance(right.exact, Dist) and not names_in(right.exact)):
-        given = tuple(problem.values.items()), tuple(_outside_numbers(problem).items())
-        return _in_symbols(plan, right, *given) if right.exact else ()
-    work = _Work(plan, problem, right)
+    def __init__(self) -> None:
+        questions = lru_cache(_KEPT)(related_question)
+        self._formulas = lru_cache(_KEPT)(partial(mistake_formulas, related=questions))
+        self._in_symbols = lru_cache(_KEPT)(_in_symbols)
+        self._expected_range = lru_cache(_KEPT)(_expected_range)
+
+    def to(self, problem: Problem, right: Answer, *, keep_equal: bool = False) -> tuple[Wrong, ...]:
+        """The commonest first and the impossible last. Of mistakes that give one answer, the first stays.
+
+        With `keep_equal`, so do all the mistakes that happen to give the right answer.
+        """
+        general = self._formulas(problem.model, problem.query, right.outcomes)
+        if not general.formulas:
+            return ()
+        if right.value is None and not (isinstance(right.exact, Dist) and not names_in(right.exact)):
+            if right.exact is None:
+                return ()
+            numbers = _outside_numbers(problem)
+            questions = dict.fromkeys(slot.question for slot in general.slots.values())
+            answers = tuple((one, one.answer(numbers) if one else right) for one in questions)
+            return self._in_symbols(general, right, tuple(problem.values.items()), answers)
+        found = _in_numbers(general, problem, right, keep_equal)
+        low, high = self._expected_range(problem.model, problem.query)
+        return tuple(sorted(found, key=lambda wrong: not _is_within(wrong.answer, low, high)))
+
+
+def _in_numbers(general: MistakeFormulas, problem: Problem, right: Answer, keep_equal: bool) -> list[Wrong]:
+    work = _Work(general, problem, right)
     own = _fingerprint(work.own)
     seen, found = {own}, []
-    for mistake, formula in plan.formulas:
+    for mistake, formula in general.formulas:
         with suppress(Unknown, Undefined, Refusal, OverflowError):
             result = work.possible(formula)
             mark = _fingerprint(result)
@@ -56,8 +74,7 @@ def wrong_answers(problem: Problem, derivation: Derivation, *, keep_equal: bool 
             if fits and (mark not in seen or (keep_equal and mark == own)):
                 seen.add(mark)
                 found.append(Wrong(mistake, _answer(result, right)))
-    low, high = _expected_range(problem.model, problem.query)
-    return tuple(sorted(found, key=lambda wrong: not _is_within(wrong.answer, low, high)))
+    return found
 
 
 def _outside_numbers(problem: Problem) -> dict[str, Node]:
@@ -74,11 +91,11 @@ class _Distribution:
 
 
 class _Work(Evaluator):
-    """Evaluates a plan's formulas for one version, and each related question when it is first needed."""
+    """Evaluates the mistakes' formulas for one version, and each related question when it is first needed."""
 
-    def __init__(self, plan: MistakeFormulas, problem: Problem, right: Answer) -> None:
+    def __init__(self, general: MistakeFormulas, problem: Problem, right: Answer) -> None:
         super().__init__(known_values(problem.values))
-        self.plan, self.problem, self._given = plan, problem, self.values
+        self.general, self.problem, self._given = general, problem, self.values
         self._quotients: dict[int, tuple[Node, Value]] = {}
         self.own = self._of_answer(right)
         self.results: dict[Related | None, Value] = {None: self.own}
@@ -92,7 +109,7 @@ class _Work(Evaluator):
         return self._quotients[id(node)][1]
 
     def _name(self, node: Name) -> Value:
-        if (slot := self.plan.slots.get(node.text)) is None:
+        if (slot := self.general.slots.get(node.text)) is None:
             return super()._name(node)
         if slot.question and slot.question not in self.results:
             self.results[slot.question] = self._solved(slot.question)
@@ -107,9 +124,9 @@ class _Work(Evaluator):
 
     def _solved(self, question: Related) -> Value:
         with suppress(Unknown, Undefined):
-            general = question.general
-            if general and general.exact and all(map(self.holds, general.conditions)):
-                return self.result(general.exact)
+            answer = question.general
+            if answer and answer.exact and all(map(self.holds, answer.conditions)):
+                return self.result(answer.exact)
         with suppress(Unknown, Undefined):
             if answer := question.answer(_outside_numbers(self.problem)):
                 return self._of_answer(answer)
@@ -164,7 +181,6 @@ def _answer(result: Value, right: Answer) -> Answer:
     )
 
 
-@lru_cache(maxsize=512)
 def _expected_range(model: Model, query: Query) -> tuple[float, float]:
     if query.kind in ("mle", "map", "E") and isinstance(query.targets[0], Name):
         with suppress(Unknown, Undefined):
@@ -177,19 +193,18 @@ def _is_within(answer: Answer, low: float, high: float) -> bool:
     return not isinstance(answer.value, float) or low <= answer.value <= high
 
 
-_Values = tuple[tuple[str, Node], ...]
-
-
-@lru_cache(maxsize=256)
-def _in_symbols(plan: MistakeFormulas, right: Answer, values: _Values, numbers: _Values) -> tuple[Wrong, ...]:
-    """Where the answer is a formula."""
+def _in_symbols(
+    general: MistakeFormulas,
+    right: Answer,
+    values: tuple[tuple[str, Node], ...],
+    answers: tuple[tuple[Related | None, Answer | None], ...],
+) -> tuple[Wrong, ...]:
+    """The wrong formulas, given the `answers` to the related questions."""
     assert right.exact is not None
-    questions = {slot.question for slot in plan.slots.values()}
-    answers = {question: question.answer(dict(numbers)) if question else right for question in questions}
-    filled = dict(_filled(plan.slots, answers))
+    filled = dict(_filled(general.slots, dict(answers)))
     seen, found = {_simplest(right.exact)[1]}, []
-    for mistake, formula in plan.formulas:
-        if all(name in filled for name in names_in(formula) if name in plan.slots):
+    for mistake, formula in general.formulas:
+        if all(name in filled for name in names_in(formula) if name in general.slots):
             wrong, meaning = _simplest(substitute(formula, dict(values) | filled))
             if meaning not in seen and _shape(wrong) == _shape(right.exact):
                 seen.add(meaning)

@@ -1,12 +1,12 @@
 """What each mistake makes of one query, as formulas in related questions. Worked out once per query."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from symbayes import limits
 from symbayes.answer import Answer
-from symbayes.errors import InputError, Refusal
+from symbayes.errors import InputError, Refusal, TooLarge
 from symbayes.expr.build import relation
 from symbayes.expr.tree import (
     And,
@@ -31,42 +31,54 @@ from symbayes.model.structure import Model, Query
 from symbayes.solving import Solver
 
 _SECONDS_IN_SYMBOLS = 3.0
+_KEPT_ANSWERS = 256
 _LARGEST_TABLE = 8
 _BEFORE_MISREAD_MODELS = 2
 
 
-@dataclass(frozen=True, eq=False)
 class Related:
     """Another question, whose answer enters a wrong one. Being wrong anyway, it needs no confirming."""
 
-    model: Model
-    query: Query
-    solver: Solver = field(default_factory=Solver)
+    def __init__(self, model: Model, query: Query) -> None:
+        self._model, self._query, self._solver = model, query, Solver()
+        self._answer = lru_cache(_KEPT_ANSWERS)(self._derive)
 
     @cached_property
     def general(self) -> Answer | None:
-        """The answer with a version's numbers left as symbols, if there is one."""
-        return _derived(self, (), _SECONDS_IN_SYMBOLS)
+        """The answer with a version's numbers left as symbols. Where it is None, ask `answer`."""
+        try:
+            with limits.time_limit(_SECONDS_IN_SYMBOLS):
+                return self._answer(())
+        except (TooLarge, TimeoutError):
+            return None
 
     @cached_property
     def _needs(self) -> set[str]:
-        variables = (self.model.variables[name] for name in relevant(self.model, self.query))
-        trees = (self.query.ask, *(variable.distribution for variable in variables))
-        return {*names_in(*trees), *self.model.counts.values()}
+        variables = (self._model.variables[name] for name in relevant(self._model, self._query))
+        trees = (self._query.ask, *(variable.distribution for variable in variables))
+        return {*names_in(*trees), *self._model.counts.values()}
 
     def answer(self, numbers: Mapping[str, Node]) -> Answer | None:
-        needed = tuple(item for item in numbers.items() if item[0] in self._needs or self.model.estimates)
-        return _derived(self, needed, limits.SECONDS_PER_QUERY)
+        """The answer with these numbers, or None. What ran into a limit is tried again at the next call."""
+        needed = tuple(item for item in numbers.items() if item[0] in self._needs or self._model.estimates)
+        try:
+            with limits.time_limit(limits.SECONDS_PER_QUERY):
+                return self._answer(needed)
+        except (TooLarge, TimeoutError):
+            return None
+
+    def _derive(self, numbers: tuple[tuple[str, Node], ...]) -> Answer | None:
+        try:
+            answer = self._solver.unconfirmed_answer(pose(self._model, self._query, dict(numbers)))
+        except TooLarge:
+            raise
+        except (InputError, Refusal):
+            return None
+        return None if answer.kind in ("flat", "unbounded", "tied") else answer
 
 
-@lru_cache(maxsize=1024)
-def _derived(question: Related, numbers: tuple[tuple[str, Node], ...], seconds: float) -> Answer | None:
-    try:
-        with limits.time_limit(seconds):
-            answer = question.solver.unconfirmed_answer(pose(question.model, question.query, dict(numbers)))
-    except (InputError, Refusal, TimeoutError):
-        return None
-    return None if answer.kind in ("flat", "unbounded", "tied") else answer
+def related_question(model: Model, ask: Ask) -> Related:
+    return Related(model, query_from(model, Statement("find", ask)))
 
 
 @dataclass(frozen=True)
@@ -94,9 +106,10 @@ class MistakeFormulas:
     slots: Mapping[str, Slot]
 
 
-@lru_cache(maxsize=512)
-def plan_for(model: Model, query: Query, outcomes: tuple[Node, ...]) -> MistakeFormulas:
-    """`outcomes` are those of a posterior that is a table."""
+def mistake_formulas(
+    model: Model, query: Query, outcomes: tuple[Node, ...], related: Callable[[Model, Ask], Related]
+) -> MistakeFormulas:
+    """Each mistake's formula. `outcomes` are those of a posterior that is a table."""
     if query.inner:
         return MistakeFormulas((), {})
     asked, names, shared = _asked(model, query), dict[Slot, str](), dict[Node, Node]()
@@ -107,11 +120,11 @@ def plan_for(model: Model, query: Query, outcomes: tuple[Node, ...]) -> MistakeF
     def slotted(node: Node) -> Node:
         match node:
             case Ask():
-                return name_of(Slot(None if node == asked.ask else _related(model, node)))
+                return name_of(Slot(None if node == asked.ask else related(model, node)))
             case Index(Ask(head) as ask, (Num(place),)):
                 family = asked.prior.family if asked.prior and head == "posterior" else None
                 return name_of(
-                    Slot(None if ask == asked.ask else _related(model, ask), int(place) - 1, family)
+                    Slot(None if ask == asked.ask else related(model, ask), int(place) - 1, family)
                 )
         return shared.setdefault(node, rebuilt(node, slotted))
 
@@ -124,11 +137,6 @@ def plan_for(model: Model, query: Query, outcomes: tuple[Node, ...]) -> MistakeF
     misread = [(mistake, name_of(Slot(Related(other, query)))) for mistake, other in _misread(model, query)]
     formulas[_BEFORE_MISREAD_MODELS:_BEFORE_MISREAD_MODELS] = misread
     return MistakeFormulas(tuple(formulas), {name: slot for slot, name in names.items()})
-
-
-@lru_cache(maxsize=2048)
-def _related(model: Model, ask: Ask) -> Related:
-    return Related(model, query_from(model, Statement("find", ask)))
 
 
 def _asked(model: Model, query: Query) -> Asked:

@@ -2,20 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from typing import TypedDict
 
 from symbayes.derivation import Item
 from symbayes.distributions.catalogue import FAMILIES
-from symbayes.distributions.densities import argument_domains
-from symbayes.distributions.domains import NOT_NEGATIVE, PROBABILITY, REAL, Domain
 from symbayes.expr.build import rational
 from symbayes.expr.names import lettered
-from symbayes.expr.tree import Dist, Mul, Name, Node, Num, Vector, names_in
-from symbayes.model.ranges import distributions_in, domain_of
-from symbayes.model.structure import Model
+from symbayes.expr.tree import Dist, Node, Vector, names_in
+from symbayes.quizzes.blank_roles import ends_of
+from symbayes.quizzes.compiled import CompiledExercise, Worked
 from symbayes.quizzes.following.links import follow_through
-from symbayes.quizzes.instance import Worked
 from symbayes.quizzes.key_schema import FollowThrough, Kind, Values
 from symbayes.quizzes.kinds.brief import Brief
 from symbayes.quizzes.paper import Blank, Part
@@ -26,8 +22,6 @@ _PURE_NUMBERS = {"P": (), "odds": (), "bayes_factor": ("time", "x"), "log_odds":
 """The quantities that have no unit of measure, with the words that may follow them."""
 _LONGEST_LIST = 100
 _LARGEST = 10**300
-_Nature = tuple[str | None, float | None, float | None]
-"""A blank's role, and the least and greatest values that it could have."""
 
 
 class Annotations(TypedDict, total=False):
@@ -43,7 +37,7 @@ def annotations(story: Sequence[Item], built: Sequence[tuple[Brief, Part]]) -> l
     return [
         {
             "follow_through": links,
-            "blanks": _described(part.blanks, brief.sources()),
+            "blanks": _described(part.blanks, brief.sources(), brief.instance.compiled),
             "values": _values(shared, brief.asked, part),
             "units": _units(wording, part),
         }
@@ -96,7 +90,9 @@ def _values(shared: Mapping[str, Node], asked: Sequence[Worked], part: Part) -> 
     return values
 
 
-def _described(blanks: Sequence[Blank], sources: Sequence[tuple[Worked, int]]) -> tuple[Blank, ...]:
+def _described(
+    blanks: Sequence[Blank], sources: Sequence[tuple[Worked, int]], compiled: CompiledExercise
+) -> tuple[Blank, ...]:
     if not sources:
         return tuple(blanks)
     described = []
@@ -104,37 +100,11 @@ def _described(blanks: Sequence[Blank], sources: Sequence[tuple[Worked, int]]) -
         problem, answer = worked.problem, worked.derivation.answer
         if isinstance(answer.exact, Dist) and answer.exact.family in FAMILIES:
             domains = list(FAMILIES[answer.exact.family].parameters.values())
-            role, low, high = None, *_ends(domains[place if len(domains) == len(blanks) else -1])
+            role, low, high = None, *ends_of(domains[place if len(domains) == len(blanks) else -1])
         else:
             targets = problem.query.targets
             target = targets[min(place, len(targets) - 1)] if targets else None
-            role, low, high = _nature(problem.model, "P" if answer.outcomes else problem.query.kind, target)
+            kind = "P" if answer.outcomes else problem.query.kind
+            role, low, high = compiled.role_and_range(problem.model, kind, target)
         described.append(replace(blank, role=role, low=low, high=high))
     return tuple(described)
-
-
-@lru_cache(maxsize=1024)
-def _nature(model: Model, kind: str, target: Node | None) -> _Nature:
-    match kind, target:
-        case "P", _:
-            return "probability", *_ends(PROBABILITY)
-        case "Var", _:
-            return "variance", *_ends(NOT_NEGATIVE)
-        case "odds", _:
-            return "odds", *_ends(NOT_NEGATIVE)
-        case "bayes_factor" | "evidence" | "likelihood", _:
-            return None, *_ends(NOT_NEGATIVE)
-        case "E", Mul((Num(cases), event)) if all(
-            name in model.variables and model.variables[name].yes_no for name in names_in(event)
-        ):
-            return None, 0, float(cases)
-        case "mle" | "map" | "E" | "interval", Name(name):
-            uses = (use for dist in distributions_in(model) for use in argument_domains(dist))
-            role = next((parameter for parameter, argument, _ in uses if argument == target), None)
-            return {"E": "mean", "interval": None}.get(kind, role), *_ends(domain_of(model, name))
-    return None, *_ends(REAL)
-
-
-def _ends(domain: Domain) -> tuple[float | None, float | None]:
-    low, high = rational(domain.low), rational(domain.high)
-    return None if low is None else float(low), None if high is None else float(high)

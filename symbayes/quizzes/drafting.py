@@ -12,9 +12,9 @@ from symbayes.errors import InputError, Span, SymbayesError
 from symbayes.quizzes.annotating import annotations
 from symbayes.quizzes.authoring import layout
 from symbayes.quizzes.authoring.calls import arguments_for
-from symbayes.quizzes.authoring.exercise import Exercise
 from symbayes.quizzes.authoring.template import Rendering
-from symbayes.quizzes.instance import ExerciseInstance, Worked
+from symbayes.quizzes.compiled import CompiledExercise, Worked
+from symbayes.quizzes.instance import ExerciseInstance
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds import displays, tables
 from symbayes.quizzes.kinds.brief import Brief, Cue
@@ -89,9 +89,10 @@ class _Script:
         return layout.mark(layout.BLANK, len(self.blanks) - 1)
 
 
-def draft(exercise: Exercise, values: Mapping[str, Value], number: int, stream: Stream) -> Draft:
+def draft(compiled: CompiledExercise, values: Mapping[str, Value], number: int, stream: Stream) -> Draft:
     """Raises `Unfit` if these values make no question. `stream` places options and picks among them."""
-    instance = ExerciseInstance(exercise, values, provisional=True)
+    exercise = compiled.exercise
+    instance = ExerciseInstance(compiled, values, provisional=True)
     script = _Script(instance)
     text = exercise.body.render({**values, **script.functions()}, script.rendering)
     requests = [script.requests[place] for place in layout.marked(layout.PART, text)]

@@ -9,6 +9,7 @@ from symbayes.errors import Disagreement, InputError, Refusal, SymbayesError
 from symbayes.quizzes.authoring.exercise import read_exercise
 from symbayes.quizzes.authoring.formulas import Unfit
 from symbayes.quizzes.authoring.spec import Setting
+from symbayes.quizzes.compiled import CompiledExercise
 from symbayes.quizzes.drafting import FUNCTIONS, Draft, draft
 from symbayes.quizzes.paper import Question, Student, Version, plain_id
 from symbayes.quizzes.stream import Stream
@@ -27,6 +28,7 @@ class QuestionGenerator:
 
     def __init__(self, setting: Setting) -> None:
         self.exercise = read_exercise(setting, FUNCTIONS)
+        self._compiled = CompiledExercise(self.exercise)
         self.redraws: Counter[str] = Counter()
         self.waivers = Waivers(self._probe)
 
@@ -85,7 +87,7 @@ class QuestionGenerator:
                 for condition in self.exercise.conditions:
                     if not condition.on_answers:
                         condition.insist(values)
-                return accept(draft(self.exercise, values, number, stream / "options"))
+                return accept(draft(self._compiled, values, number, stream / "options"))
             except Unfit as unfit:
                 reasons[str(unfit)] += 1
             except SymbayesError as error:

@@ -1,46 +1,32 @@
 """An exercise's model with one draw's values: its queries solved, and stated with their numbers."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 
 from symbayes.answer import Answer
-from symbayes.derivation import Derivation
 from symbayes.errors import InputError, Source, Span, did_you_mean
 from symbayes.expr.build import relation
 from symbayes.expr.plain import source
 from symbayes.expr.tree import Ask, Name, Node, Relation, names_in, substitute
 from symbayes.model.problems import model_text, pose, query_text
-from symbayes.model.queries import read_query
 from symbayes.model.reading import read_model
 from symbayes.model.structure import Model, Problem, Query
-from symbayes.parsing.parser import parse_expression
-from symbayes.quizzes.authoring.exercise import Exercise
-from symbayes.quizzes.authoring.template import template
+from symbayes.quizzes.compiled import CompiledExercise, Proposal, Worked
 from symbayes.quizzes.values import Value, is_numeric, node_of
-from symbayes.solving import Solver, solve
-
-_OF_AN_UNKNOWN = ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty", "limit", "derivative")
-_NOT_NOTATION = ("subject", "cases", "population")
-_ITSELF = re.compile(r"(?<=[|,(])\s*(\w+)\s*==?\s*\1(?=\s*[,)])")
-
-
-@dataclass(frozen=True)
-class Worked:
-    """`numbers` are the draws that the problem was given."""
-
-    problem: Problem
-    derivation: Derivation
-    numbers: Mapping[str, Node]
+from symbayes.solving import Solver
 
 
 class ExerciseInstance:
     """Each query is confirmed at once or, in a `provisional` instance, when `confirm` is called."""
 
-    def __init__(self, exercise: Exercise, values: Mapping[str, Value], provisional: bool = False) -> None:
-        self.exercise, self.values, self._provisional = exercise, values, provisional
-        self._confirmations: list[Callable[[], None]] = []
+    def __init__(
+        self, compiled: CompiledExercise, values: Mapping[str, Value], provisional: bool = False
+    ) -> None:
+        self.compiled, self.exercise = compiled, compiled.exercise
+        self.values, self._provisional = values, provisional
+        self._proposals: list[Proposal] = []
         self.numbers = {name: node_of(value) for name, value in values.items() if is_numeric(value)}
         self._worked: dict[tuple[Query, frozenset[str]], Worked] = {}
 
@@ -50,7 +36,7 @@ class ExerciseInstance:
         if exercise.model is None:
             raise InputError("this needs a model", "State one under `model:`.")
         text = Source(str(exercise.path), exercise.model.render(self.values), exercise.model_line)
-        model = _model(text, tuple(self.numbers))
+        model = self.compiled.model(text, tuple(self.numbers))
         for name in self.values.keys() & {*model.symbols, *model.formulas}:
             if name in model.constants or name in model.formulas or name in model.estimates:
                 cause = f"{name} is both drawn and defined in the model"
@@ -64,7 +50,9 @@ class ExerciseInstance:
     @cached_property
     def _words(self) -> dict[str, str]:
         return {
-            _notation(self.model, self.filled(key, at, model=True), at): words.render(self.values).strip()
+            self.compiled.notation(self.model, self.filled(key, at, model=True), at): words.render(
+                self.values
+            ).strip()
             for key, (words, at) in self.exercise.words.items()
         }
 
@@ -72,48 +60,43 @@ class ExerciseInstance:
         """Text in quotes may hold placeholders of its own."""
         if "{{" not in text:
             return text
-        return template(self._source(text, at), self.exercise.draws.names, model).render(self.values)
+        return self.compiled.template(self._source(text, at), model).render(self.values)
 
     def _source(self, text: str, at: Span | None) -> Source:
         return Source(str(self.exercise.path), text, at.line if at else 1)
 
     def worked(self, text: str, at: Span | None, symbols: bool | Collection[str] = False) -> Worked:
         """`symbols` are the draws to leave as symbols: all, none, or those named."""
-        query = _query(self.model, self._source(self.filled(text, at, model=True), at))
+        compiled = self.compiled.query(self.model, self._source(self.filled(text, at, model=True), at))
         named = self.numbers if symbols is True else symbols or ()
         for name in named:
             if name not in self.numbers:
                 raise InputError(f"{name} is not drawn", did_you_mean(name, self.numbers))
-        kept, used = frozenset(named), _used(self.model, query)
-        if (query, kept) not in self._worked:
-            numbers = {name: node for name, node in self.numbers.items() if name in used and name not in kept}
-            self._worked[query, kept] = self._work(query, numbers)
-        return self._worked[query, kept]
-
-    def _work(self, query: Query, numbers: Mapping[str, Node]) -> Worked:
-        if not numbers:
-            return _work_once(self.model, query, (*self._words.items(),))
-        problem = pose(self.model, query, dict(numbers), dict(self._words))
-        derivation, confirmation = self.exercise.solver.propose(problem)
-        if self._provisional:
-            self._confirmations.append(confirmation)
-        else:
-            confirmation()
-        return Worked(problem, derivation, dict(numbers))
+        key = compiled.query, frozenset(named)
+        if key not in self._worked:
+            inputs = compiled.inputs.difference(named)
+            given = {name: self.values[name] for name in self.numbers if name in inputs}
+            proposal = self.compiled.propose(self.model, compiled.query, given, self._words)
+            if self._provisional and given:
+                self._proposals.append(proposal)
+            else:
+                proposal.confirm()
+            self._worked[key] = proposal.worked
+        return self._worked[key]
 
     def confirm(self) -> None:
-        for confirmation in self._confirmations:
-            confirmation()
+        for proposal in self._proposals:
+            proposal.confirm()
 
     def posed(self, worked: Worked, ask: Ask) -> Problem:
         """A quantity that turns up in a working, with the same values for the symbols."""
         known = worked.problem.values
         numbers = {name: known[name] for name in known if name not in self.model.counts.values()}
-        return pose(self.model, _query(self.model, Source("query", source(ask))), numbers)
+        return pose(self.model, self.compiled.query(self.model, Source("query", source(ask))).query, numbers)
 
     def related(self, worked: Worked, ask: Ask) -> Worked:
         problem = self.posed(worked, ask)
-        return Worked(problem, self.exercise.solver.solve(problem), worked.numbers)
+        return Worked(problem, self.compiled.solver.solve(problem), worked.numbers)
 
     def refuse_misspelt(self, answer: Answer) -> None:
         """A misspelt draw would leave a symbol in the answer, and turn the question into another."""
@@ -153,13 +136,6 @@ class ExerciseInstance:
         return re.sub(r"[\d.]+", "", "".join(one.model.source.text + one.query.text for one in every))
 
 
-@lru_cache(maxsize=256)
-def _work_once(model: Model, query: Query, words: tuple[tuple[str, str], ...]) -> Worked:
-    """A problem that takes no draws is the same in every version."""
-    problem = pose(model, query, {}, dict(words))
-    return Worked(problem, solve(problem), {})
-
-
 def _stated(worked: Worked, shared: Collection[str], alone: bool) -> str:
     """Only a query that is `alone` keeps its `by`, since one `find` has one way of working."""
     problem, model = worked.problem, worked.problem.model
@@ -186,50 +162,6 @@ def _stated(worked: Worked, shared: Collection[str], alone: bool) -> str:
 
     query = filled(problem.query)
     return query_text(replace(problem, query=query if alone else replace(query, method=None)))
-
-
-@lru_cache(maxsize=256)
-def _model(text: Source, drawn: tuple[str, ...]) -> Model:
-    if found := re.search(r"(?m)(^|;)\s*(find)\s+\w+\(", text.text):
-        remedy = 'Ask in the text below instead: {{ ask("P(sick | positive)") }}.'
-        raise InputError("an exercise's model has no `find`", remedy, Span(text, *found.span(2)))
-    return read_model(text, drawn)
-
-
-@lru_cache(maxsize=1024)
-def _notation(model: Model, key: str, at: Span | None) -> str:
-    """A key of `words:`, spelt as the engine looks it up."""
-    notation, colon, form = key.partition(":")
-    if notation in _NOT_NOTATION:
-        return key
-    known = (*model.variables, *model.symbols, *model.formulas, *model.labels)
-    try:
-        node = parse_expression(notation, known)
-    except InputError as error:
-        raise InputError(error.cause, "Name an event or quantity, as in `not sick`.", at) from None
-    for name in names_in(node)[:1]:
-        if name not in (*known, *model.counts):
-            remedy = did_you_mean(name, (*known, *_NOT_NOTATION), "Give words only for the model's names.")
-            raise InputError(f"{name} is not in the model", remedy, at)
-    return source(node) + colon + form
-
-
-@lru_cache(maxsize=1024)
-def _query(model: Model, text: Source) -> Query:
-    # `k = k` means the variable k at the drawn k, which is what a bare `k` says.
-    return read_query(model, replace(text, text=_ITSELF.sub(r" \1", text.text)))
-
-
-@lru_cache(maxsize=1024)
-def _used(model: Model, query: Query) -> frozenset[str]:
-    """The names that may take a drawn value. An unknown is drawn only to simulate data."""
-    names = {*model.symbols, *names_in(query.ask)}
-    for asked in filter(None, (query, query.inner)):
-        if asked.kind in _OF_AN_UNKNOWN:
-            # In exp(-months λ), months is no unknown: no distribution turns on it.
-            parameters = {*model.variables, *names_in(*(v.distribution for v in model.variables.values()))}
-            names -= parameters & set(names_in(*asked.targets))
-    return frozenset(names)
 
 
 def rederived(model: str, queries: str) -> list[Answer]:

@@ -3,7 +3,7 @@ import pytest
 from symbayes.expr.arithmetic import as_floats
 from symbayes.expr.evaluate import evaluate
 from symbayes.expr.tree import Dist
-from symbayes.mistakes.answers import wrong_answers
+from symbayes.mistakes.answers import WrongAnswers
 from symbayes.model.problems import pose
 from symbayes.model.queries import read_query
 from symbayes.model.reading import read_model
@@ -71,7 +71,7 @@ def wrong(model, query, **options):
     problem = pose(
         model, read_query(model, query) if isinstance(query, str) else query, options.pop("numbers", {})
     )
-    return wrong_answers(problem, solve(problem), **options)
+    return WrongAnswers().to(problem, solve(problem).answer, **options)
 
 
 def first_of_each(found):

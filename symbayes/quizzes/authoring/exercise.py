@@ -1,7 +1,7 @@
 """An exercise, read and ready to be drawn many times."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from symbayes.errors import InputError, Span, did_you_mean
@@ -9,7 +9,6 @@ from symbayes.quizzes.authoring.conditions import Condition, read_condition
 from symbayes.quizzes.authoring.draws import Draws, read_draws
 from symbayes.quizzes.authoring.spec import Setting
 from symbayes.quizzes.authoring.template import Template
-from symbayes.solving import Solver
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +25,6 @@ class Exercise:
     model_line: int
     words: Mapping[str, tuple[Template, Span | None]]
     body: Template
-    solver: Solver = field(default_factory=Solver)
 
 
 def read_exercise(setting: Setting, functions: Collection[str]) -> Exercise:

@@ -6,9 +6,8 @@ Only what is plainly a placeholder or a tag reaches jinja, between delimiters th
 
 import operator
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sized
+from collections.abc import Collection, Iterator, Mapping, Sized
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError, meta
@@ -203,7 +202,3 @@ def _joined(pieces: Iterator[str]) -> str:
         if (length := length + len(piece)) > MOST_CHARACTERS:
             raise InputError(f"this makes more than the limit of {MOST_CHARACTERS:,} characters")
     return "".join(kept)
-
-
-template: Callable[..., Template] = lru_cache(maxsize=1024)(Template)
-"""The same, compiled once. `names` must be hashable."""

@@ -4,41 +4,35 @@ Where a formula is needed, the engine derives it once for the exercise, with sym
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from symbayes.distributions.catalogue import FAMILIES
-from symbayes.errors import InputError, Refusal, Source
 from symbayes.expr import tree
 from symbayes.expr.build import ONE, relation
-from symbayes.expr.plain import source
 from symbayes.expr.tree import Ask, Dist, Div, Name, Node, Relation, Vector, names_in
-from symbayes.model.problems import pose, relevant
-from symbayes.model.queries import read_query
-from symbayes.model.reading import read_model
-from symbayes.model.structure import Model
+from symbayes.model.problems import relevant
 from symbayes.quizzes.following.filling import entries_of, filled_link
+from symbayes.quizzes.following.formulas import FollowThroughFormulas
 from symbayes.quizzes.following.slots import Link, Slot, constant
-from symbayes.solving import Solver
 
 _POINT_ESTIMATES = ("mle", "map", "E")
 _FROM_A_POSTERIOR = ("P", "odds", "log_odds", "E", "Var", "map", "posterior", "interval")
 
 
-def links_to(later: Slot, earlier: Sequence[Slot]) -> Iterator[Link]:
+def links_to(later: Slot, earlier: Sequence[Slot], general: FollowThroughFormulas) -> Iterator[Link]:
     posteriors: dict[str, list[Slot]] = {}
     for slot in earlier:
         if slot.kind == "posterior" and isinstance(slot.worked.derivation.answer.exact, Dist):
             posteriors.setdefault(slot.label, []).append(slot)
         if slot.worked.derivation.answer.value is None and slot.kind != "posterior":
             yield from _from_a_formula(later, slot)
-        yield from _through_the_model(later, slot)
+        yield from _through_the_model(later, slot, general)
         if slot.kind in _POINT_ESTIMATES and slot.given == later.given and slot.target and later.target:
-            yield from _from_an_estimate(later, later.target, slot, slot.target)
+            yield from _from_an_estimate(later, later.target, slot, slot.target, general)
     for arguments in posteriors.values():
         if arguments[0].label != later.label and arguments[0].given <= later.given:
-            yield from _from_a_posterior(later, arguments)
+            yield from _from_a_posterior(later, arguments, general)
 
 
 def _from_a_formula(later: Slot, formula: Slot) -> Iterator[Link]:
@@ -53,7 +47,9 @@ def _from_a_formula(later: Slot, formula: Slot) -> Iterator[Link]:
         yield Link((formula,), formula.symbol, maximize=later.target.text)
 
 
-def _from_an_estimate(later: Slot, wanted: Node, slot: Slot, known: Node) -> Iterator[Link]:
+def _from_an_estimate(
+    later: Slot, wanted: Node, slot: Slot, known: Node, general: FollowThroughFormulas
+) -> Iterator[Link]:
     model, earlier = later.problem.model, Name(slot.symbol)
     if slot.kind == later.kind == "mle" and wanted != known:
         # The estimate of a function is that function of the estimate.
@@ -69,7 +65,7 @@ def _from_an_estimate(later: Slot, wanted: Node, slot: Slot, known: Node) -> Ite
         # One of two unknowns, with the other held at its estimate.
         ask = later.problem.query.ask
         held = Ask(later.kind, (wanted,), (*ask.given, relation(known, "=", Name("earlier_1"))))
-        yield from _derived_link(later, [slot], _formula(model, held), 0)
+        yield from _derived_link(later, [slot], general.answer(model, held), 0)
     elif (slot.kind, wanted) == ("mle", known) and later.kind in _POINT_ESTIMATES[1:]:
         yield from _by_shrinking(later, slot, known.text)
     elif (slot.kind, later.kind, wanted) == ("E", "Var", known):
@@ -92,7 +88,7 @@ def _by_shrinking(later: Slot, mle: Slot, name: str) -> Iterator[Link]:
                 )
 
 
-def _through_the_model(later: Slot, slot: Slot) -> Iterator[Link]:
+def _through_the_model(later: Slot, slot: Slot, general: FollowThroughFormulas) -> Iterator[Link]:
     """Where the model names the earlier answer, or makes it the mean of the later variable."""
     model, query = later.problem.model, later.problem.query
     if not model.estimates and slot.kind != "E":
@@ -104,7 +100,7 @@ def _through_the_model(later: Slot, slot: Slot) -> Iterator[Link]:
         if name in used and (estimate.kind, estimate.targets) == (asked.kind, asked.targets):
             statements = tuple(line for line in model.statements if _subject(line) != Name(name))
             ask = tree.substitute(query.ask, {name: Name("earlier_1")})
-            formula = _formula_in(_text(model, statements, name), ask, model.declared)
+            formula = general.answer_with(model, statements, ask, earlier=name)
             yield from _derived_link(later, [slot], formula, later.place)
     if slot.kind == "E" and later.kind in ("P", "E") and slot.given == later.given:
         match slot.target, query.targets:
@@ -117,7 +113,9 @@ def _through_the_model(later: Slot, slot: Slot) -> Iterator[Link]:
                     )
 
 
-def _from_a_posterior(later: Slot, arguments: Sequence[Slot]) -> Iterator[Link]:
+def _from_a_posterior(
+    later: Slot, arguments: Sequence[Slot], general: FollowThroughFormulas
+) -> Iterator[Link]:
     """The later query is asked again with the earlier posterior as the prior, and without the data in it."""
     model, query, earlier = later.problem.model, later.problem.query, arguments[0].problem.query
     posterior, unknown = arguments[0].worked.derivation.answer.exact, earlier.targets[0]
@@ -141,38 +139,12 @@ def _from_a_posterior(later: Slot, arguments: Sequence[Slot]) -> Iterator[Link]:
         relation(unknown, "~", prior) if _subject(line) == unknown else line for line in model.statements
     )
     news = tuple(condition for condition in query.ask.given if condition not in earlier.ask.given)
-    formula = _formula_in(_text(model, statements), replace(query.ask, given=news), model.declared)
+    formula = general.answer_with(model, statements, replace(query.ask, given=news))
     yield from _derived_link(later, arguments, formula, later.place)
 
 
 def _subject(statement: Node) -> Node:
     return statement.operands[0] if isinstance(statement, Relation) else statement
-
-
-@lru_cache(maxsize=256)
-def _text(model: Model, statements: tuple[Node, ...], earlier: str | None = None) -> str:
-    """A model with these statements, in which the name `earlier` has become `earlier_1`."""
-    renamed: Mapping[str, Node] = {earlier: Name("earlier_1")} if earlier else {}
-    lines = [source(tree.substitute(line, renamed)) for line in statements]
-    return "\n".join([*lines, *(f"assume {source(line)}" for line in model.assumptions)])
-
-
-@lru_cache(maxsize=256)
-def _formula_in(model: str, ask: Node, drawn: frozenset[str]) -> Node | None:
-    try:
-        return _formula(read_model(Source("model", model), tuple(drawn)), ask)
-    except InputError:
-        return None
-
-
-@lru_cache(maxsize=256)
-def _formula(model: Model, ask: Node) -> Node | None:
-    """The answer in symbols, if there is one. A version uses it only where it gives the confirmed answer."""
-    try:
-        query = read_query(model, Source("query", source(ask)))
-        return Solver().unconfirmed_answer(pose(model, query)).exact
-    except (InputError, Refusal):
-        return None
 
 
 def _derived_link(later: Slot, sources: Sequence[Slot], formula: Node | None, place: int) -> Iterator[Link]:

@@ -40,6 +40,7 @@ def _for_part(
     brief: Brief, part: Part, before: Sequence[Part], slots: Mapping[str, Sequence[Slot]]
 ) -> Iterator[FollowThrough]:
     own = slots[part.label] if part.blanks else ()
+    general = brief.instance.compiled.follow_through
     for blank, later in enumerate(own):
         # A cell of a table may be a share of cells below it, so joint probabilities count as earlier.
         joints = (slot for slot in own[blank + 1 :] if slot.given < later.given)
@@ -50,12 +51,12 @@ def _for_part(
         with_values = [slot for slot in earlier if not math.isnan(slot.value)]
         links = [
             *probabilities.links_to(later, with_values, brief.instance),
-            *estimates.links_to(later, earlier),
+            *estimates.links_to(later, earlier, general),
         ]
         for named in brief.follows:
             if not any(link.formula and slot.label == named.label for link in links for slot in link.sources):
                 try:
-                    links += elimination.links_to(later, slots[named.label], named.letter)
+                    links += elimination.links_to(later, slots[named.label], named.letter, general)
                 except InputError as error:
                     error.at = error.at or brief.at
                     raise

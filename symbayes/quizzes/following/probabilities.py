@@ -5,19 +5,16 @@ A rule gives a formula its shape. The rest of it is one constant, which the righ
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from symbayes.answer import flat
 from symbayes.errors import InputError, Refusal
 from symbayes.expr.arithmetic import as_floats
 from symbayes.expr.evaluate import evaluate
-from symbayes.expr.tree import Ask, Dist, Name, Node, names_in
-from symbayes.model.problems import ancestors, pose
-from symbayes.model.structure import Model, Query
+from symbayes.expr.tree import Ask, Dist, Name, names_in
+from symbayes.model.problems import ancestors
 from symbayes.quizzes.following.slots import CHANCES, Fact, Facts, Link, Slot, constant, outcome_fact
 from symbayes.quizzes.instance import ExerciseInstance
-from symbayes.solving import Solver
 
 _LARGEST_LOG_ODDS = 200
 
@@ -209,17 +206,9 @@ def _posterior(
         given += ask.targets
     try:
         problem = instance.posed(later.worked, Ask("posterior", (Name(name),), given))
-        return _probabilities(problem.model, problem.query, tuple(problem.values.items()), name)
+        answer = instance.compiled.answer(problem)
     except (InputError, Refusal):
         return {}
-
-
-@lru_cache(maxsize=1024)
-def _probabilities(
-    model: Model, query: Query, values: tuple[tuple[str, Node], ...], name: str
-) -> Mapping[Fact, float]:
-    problem = pose(model, query, dict(values))
-    answer = Solver().answer(problem)
     if isinstance(answer.exact, Dist) and answer.exact.family == "Bernoulli":
         chance = as_floats(evaluate(answer.exact.args[0]))
         return {Fact(name, 1.0): chance, Fact(name, 1.0, holds=False): 1 - chance}

@@ -9,7 +9,7 @@ from symbayes.expr import tree
 from symbayes.expr.build import ONE, rational
 from symbayes.expr.tree import And, Dist, Index, Mul, Name, Node, Not, Num, Relation, Vector
 from symbayes.model.structure import Problem
-from symbayes.quizzes.instance import Worked
+from symbayes.quizzes.compiled import Worked
 
 CHANCES = ("P", "odds", "log_odds")
 """The three scales on which a probability may be asked for."""

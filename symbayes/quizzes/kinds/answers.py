@@ -8,9 +8,9 @@ from symbayes.distributions.catalogue import FAMILIES
 from symbayes.errors import InputError, Refusal
 from symbayes.expr.latex import math
 from symbayes.expr.tree import Dist, Name
-from symbayes.mistakes.answers import Wrong, wrong_answers
+from symbayes.mistakes.answers import Wrong
 from symbayes.model.structure import Query
-from symbayes.quizzes.instance import Worked
+from symbayes.quizzes.compiled import Worked
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.options import yes_or_no
@@ -86,7 +86,7 @@ def settle(brief: Brief, worked: Worked, decimals: int | None, redraw: bool = Tr
         raise Refusal("the answer is neither a finite number nor a formula", "Ask for it with derive.")
     if len(numbers) > _MOST_BLANKS:
         raise InputError(f"the answer has more than {_MOST_BLANKS} numbers", "Ask for one of them.")
-    mistakes = wrong_answers(worked.problem, worked.derivation, keep_equal=True)
+    mistakes = brief.instance.compiled.wrong_answers.to(worked.problem, answer, keep_equal=True)
     settled, flaws = separated(numbers, [(wrong, numbers_of(wrong.answer)) for wrong in mistakes], decimals)
     if redraw:
         brief.flaws |= {*flaws, *_degenerate(worked.problem.query, answer)}

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from symbayes.errors import InputError, Span
-from symbayes.quizzes.instance import ExerciseInstance, Worked
+from symbayes.quizzes.compiled import Worked
+from symbayes.quizzes.instance import ExerciseInstance
 from symbayes.quizzes.paper import Blank, Part
 from symbayes.quizzes.stream import Stream
 

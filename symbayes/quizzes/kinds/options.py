@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 from symbayes.errors import InputError
 from symbayes.plan.discrete.conclusions import Decision, Side
-from symbayes.quizzes.instance import Worked
+from symbayes.quizzes.compiled import Worked
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds.brief import Brief
 from symbayes.quizzes.paper import Choice, Part

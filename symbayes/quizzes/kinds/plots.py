@@ -10,7 +10,6 @@ from symbayes.errors import InputError, Refusal
 from symbayes.expr.latex import math
 from symbayes.expr.tree import Dist, names_in
 from symbayes.figures import Curve, Plot
-from symbayes.mistakes.answers import wrong_answers
 from symbayes.quizzes.kinds.brief import Brief
 from symbayes.quizzes.kinds.options import check_count, shuffled, with_choices
 from symbayes.quizzes.paper import Choice, Part
@@ -30,7 +29,7 @@ def which_plot(brief: Brief, query: str, *, options: int = 4) -> Part:
         raise InputError("only a named, continuous posterior with numbers can be plotted")
     mistakes = {
         wrong.answer.exact: wrong.mistake
-        for wrong in wrong_answers(worked.problem, worked.derivation)
+        for wrong in brief.instance.compiled.wrong_answers.to(worked.problem, worked.derivation.answer)
         if isinstance(wrong.answer.exact, Dist)
     }
     laws = [right, *mistakes]

@@ -1,24 +1,19 @@
 """Finding the wrong step: lines from a real derivation, one of them with a known mistake applied."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from weakref import WeakKeyDictionary
+from dataclasses import dataclass
+from functools import partial
 
 from symbayes.derivation import Note, Role, Step
-from symbayes.errors import Disagreement, Refusal
+from symbayes.errors import Refusal
 from symbayes.expr.latex import latex, latex_relation
 from symbayes.expr.tree import Node, names_in, walk
-from symbayes.mistakes.catalogue import faulty_steps
-from symbayes.mistakes.mistake import Mistake
-from symbayes.quizzes.instance import Worked
+from symbayes.quizzes.compiled import Worked
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.options import check_count, lettered, with_choices
 from symbayes.quizzes.paper import Choice, Part
-from symbayes.verify.oracle.confirm import confirm
 
 _LONGEST_LINE = 330
-_refuted: WeakKeyDictionary[Step, bool] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -41,11 +36,17 @@ def wrong_step(brief: Brief, query: str, *, options: int = 4, symbols: Symbols =
     options = min(options, len(lines) - 1)
     place = (brief.stream / "place").below(max(1, options))
     targets = names_in(*worked.problem.query.targets)
-    faults = [(at, *fault) for at, line in enumerate(lines) for fault in _faults(line, targets)]
+    known = brief.instance.compiled.faulty_steps
+    faults = [
+        (at, *fault)
+        for at, line in enumerate(lines)
+        for fault in known.made_from(line.step, line.left, targets)
+    ]
     faults = (brief.stream / "fault").several(faults, len(faults))
     in_order = range(place, len(lines) - (options - place))
     faults.sort(key=lambda fault: fault[0] not in in_order)
-    found = next((fault for fault in faults if _is_false(worked, lines[fault[0]].step, fault[2])), None)
+    is_refuted = partial(known.is_refuted, worked.problem, worked.derivation)
+    found = next((fault for fault in faults if is_refuted(lines[fault[0]].step, fault[2])), None)
     if found is None or options < 2:
         raise Refusal("no known mistake can be planted in this working", "Try another query.")
     at, mistake, faulty = found
@@ -72,24 +73,6 @@ def _lines(steps: Sequence[Step]) -> Iterator[_StandaloneStep]:
             line = _StandaloneStep(step, left)
             if len(line.text()) <= _LONGEST_LINE:
                 yield line
-
-
-@lru_cache(maxsize=1024)
-def _faults(line: _StandaloneStep, targets: tuple[str, ...]) -> tuple[tuple[Mistake, Step], ...]:
-    return tuple(faulty_steps(line.step, line.left, targets))
-
-
-def _is_false(worked: Worked, step: Step, faulty: Step) -> bool:
-    """A faulty rule can happen to give a true line, so the oracle must refute it."""
-    if faulty not in _refuted:
-        items = worked.derivation.items
-        before = items[: next(place for place, item in enumerate(items) if item is step)]
-        try:
-            confirm(worked.problem, replace(worked.derivation, items=(*before, faulty)))
-            _refuted[faulty] = False
-        except (Disagreement, Refusal) as error:
-            _refuted[faulty] = isinstance(error, Disagreement)
-    return _refuted[faulty]
 
 
 def _around(lines: Sequence[_StandaloneStep], at: int, before: int, count: int) -> list[_StandaloneStep]:

@@ -11,7 +11,7 @@ from symbayes.expr.latex import math
 from symbayes.expr.numbers import fixed
 from symbayes.expr.plain import source
 from symbayes.expr.tree import And, Ask, Mul, Vector
-from symbayes.quizzes.instance import Worked
+from symbayes.quizzes.compiled import Worked
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds.answers import settle
 from symbayes.quizzes.kinds.brief import Brief, Cue
