@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from symbayes import limits
-from symbayes.distributions.catalogue import FAMILIES, FORMS
+from symbayes.distributions import forms
+from symbayes.distributions.catalogue import FAMILIES
 from symbayes.distributions.domains import Domain
 from symbayes.distributions.family import Family
 from symbayes.errors import InputError, Refusal
@@ -17,7 +18,7 @@ from symbayes.expr.tree import Dist, Name, Node
 
 
 def convention(dist: Dist) -> str:
-    return FORMS.get(dist.family) or FAMILIES[dist.family].convention
+    return (forms.FORMS.get(dist.family) or FAMILIES[dist.family]).convention
 
 
 def family_of(node: Node) -> Family | None:
@@ -27,18 +28,18 @@ def family_of(node: Node) -> Family | None:
 
 def choice_items(node: Node) -> tuple[Node, ...]:
     """The outcomes, weighted outcomes and ranges that a `Choice` lists. Anything else has none."""
-    return node.args if isinstance(node, Dist) and node.family == "Choice" else ()
+    return node.args if isinstance(node, Dist) and node.family == forms.CHOICE else ()
 
 
 def stated_ratio(node: Node) -> tuple[Node, Node] | None:
     """The hypothesis and the likelihood ratio of an `Evidence`."""
-    return (node.args[0], node.args[1]) if isinstance(node, Dist) and node.family == "Evidence" else None
+    return (node.args[0], node.args[1]) if isinstance(node, Dist) and node.family == forms.EVIDENCE else None
 
 
 def success_probability(node: Node) -> Node | None:
     """The probability of 1, in a family whose only outcomes are 0 and 1."""
     family = family_of(node)
-    if isinstance(node, Dist) and family and family.is_tabular and family.support.high == ONE:
+    if isinstance(node, Dist) and family and family.is_yes_no:
         return node.args[0]
     return None
 
@@ -59,7 +60,7 @@ def of_draws(declared: tuple[str, ...], dist: Dist, count: Node) -> Dist:
 def plain_range(dist: Dist) -> tree.Range | None:
     """The range of `Choice(low..high)`, if that is all that the distribution is."""
     match dist:
-        case Dist("Choice", (tree.Range(_, _, ()) as only,)):
+        case Dist(forms.CHOICE, (tree.Range(_, _, ()) as only,)):
             return only
     return None
 
@@ -69,10 +70,10 @@ def support_of(dist: Dist) -> Domain | None:
     if dist.family in FAMILIES:
         family = FAMILIES[dist.family]
         return family.support.at(family.bound(dist.args))
-    if dist.family == "Density":
+    if dist.family == forms.DENSITY:
         _, low, high, _ = dist.args
         return Domain(low, high, True, True)
-    if dist.family == "Evidence":
+    if dist.family == forms.EVIDENCE:
         return Domain(ZERO, ONE, True, True, whole=True)
     span = plain_range(dist)
     return None if span is None else Domain(span.low, span.high, True, True, whole=True)
@@ -94,7 +95,7 @@ def density_of(dist: Dist, point: Node) -> Node | None:
         ):
             return family.formula(family.by_reciprocal, (*others, last.denominator), point)
         return family.formula(family.density, dist.args, point)
-    if dist.family == "Density":
+    if dist.family == forms.DENSITY:
         expression, _, _, variable = dist.args
         return tree.replace_parts(expression, {variable: point})
     span = plain_range(dist)
@@ -159,7 +160,7 @@ class DensityEvaluator(Evaluator):
     """Also evaluates a distribution at a point, where it is zero outside the support."""
 
     def _dist(self, node: Dist) -> Value:
-        if node.point is None or node.family not in FAMILIES.keys() | {"Choice", "Density"}:
+        if node.point is None or node.family not in FAMILIES.keys() | {forms.CHOICE, forms.DENSITY}:
             raise Unknown(node)
         return self.density(node, self(node.point))
 

@@ -73,12 +73,15 @@ def single_draws(
         variable, single, count = model.variables[name], f"{name}_total", Name(model.count_of(name) or "")
         dist = variable.distribution
         family = FAMILIES.get(dist.family) if isinstance(dist, Dist) else None
-        if not (isinstance(dist, Dist) and family and family.total) or variable.index in names_in(dist):
+        if not (isinstance(dist, Dist) and family and family.relatives.total) or variable.index in names_in(
+            dist
+        ):
             return None
         args = (
-            substitute(family.formula(text, dist.args, Name("#")), {"#": count}) for text in family.total[1:]
+            substitute(family.formula(text, dist.args, Name("#")), {"#": count})
+            for text in family.relatives.total[1:]
         )
-        summed = Dist(family.total[0], tuple(args))
+        summed = Dist(family.relatives.total[0], tuple(args))
         variables[single] = replace(variable, name=single, index=None, distribution=summed, yes_no=False)
         entries[single] = Call("sum", (Name(name),))
         return Name(single)

@@ -20,11 +20,10 @@ from symbayes.parsing.parser import parse_expression
 from symbayes.parsing.written.lexicon import family_named
 from symbayes.quizzes.key_schema import Part
 
-SPECIAL_CASES = (
-    (("Uniform", "0", "1"), ("Beta", "1", "1")),
-    (("Exponential", "x"), ("Gamma", "1", "x")),
-    (("Bernoulli", "x"), ("Binomial", "1", "x")),
-    (("Beta", "x", "y"), ("Dirichlet", "x", "y")),
+SPECIAL_CASES = tuple(
+    ((name, *case[0]), case[1])
+    for name, family in FAMILIES.items()
+    if (case := family.relatives.special_case)
 )
 """Two names for one distribution, with their arguments. A letter stands for any argument."""
 SMALLEST_SHARE = 20
@@ -109,7 +108,7 @@ def _arguments(family: Family, text: str, blanks: int) -> list[Argument]:
     for label, rest in map(typed.labelled, entries):
         if not label:
             unnamed.append(Argument(rest))
-        elif role := role_named(label, [*parameters, *family.alternatives], family.synonyms):
+        elif role := role_named(label, [*parameters, *family.alternatives], family.wording.synonyms):
             parameter, conversion, *_ = family.alternatives.get(role, (role, None))
             named[parameter] = Argument(rest, conversion)
         else:

@@ -20,14 +20,6 @@ from symbayes.mistakes.mistake import of_quantity
 
 Nodes = Iterator[Node]
 
-_MODES = {
-    "Beta": "(a - 1) / (a + b - 2)",
-    "Gamma": "(shape - 1) / rate",
-    "InverseGamma": "scale / (shape + 1)",
-    "Normal": "mean",
-    "Dirichlet": "(a - 1) / (sum(a) - count(a))",
-}
-
 
 def _family(asked: Asked) -> str:
     return asked.prior.family if asked.prior and asked.data else ""
@@ -36,7 +28,7 @@ def _family(asked: Asked) -> str:
 def _from_posterior(asked: Asked, *arguments: Node) -> Nodes:
     """What is asked for, of a posterior in the prior's family with these arguments."""
     family = FAMILIES[_family(asked)]
-    formulas = {"map": _MODES.get(family.name), "E": family.mean, "Var": family.variance}
+    formulas = {"map": family.mode, "E": family.mean, "Var": family.variance}
     if asked.head == "posterior":
         yield Dist(family.name, arguments)
     elif formula := formulas.get(asked.head):

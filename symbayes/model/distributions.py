@@ -5,41 +5,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from symbayes.distributions.catalogue import FAMILIES, FORMS
+from symbayes.distributions.catalogue import FAMILIES
 from symbayes.distributions.densities import support_of
 from symbayes.distributions.domains import MINUS_INFINITY
 from symbayes.distributions.family import Family
+from symbayes.distributions.forms import FORMS
 from symbayes.errors import InputError, Span, did_you_mean
 from symbayes.expr import tree
 from symbayes.expr.build import INFINITY, ONE, TWO, ZERO, add, rational, relation
 from symbayes.expr.plain import source
 from symbayes.expr.tree import Dist, IfElse, Keyword, Name, Node, Vector, Weighted
 
-SHORT_NAMES = {
-    "Normal": "n norm gaussian gauss",
-    "MultivariateNormal": "mvn mvnormal",
-    "Bernoulli": "bern ber",
-    "Binomial": "bin binom",
-    "Poisson": "po poi pois poiss",
-    "Exponential": "exp expo",
-    "Uniform": "u unif",
-    "Geometric": "geo geom",
-    "NegativeBinomial": "negbin",
-    "InverseGamma": "invgamma",
-    "Dirichlet": "dir",
-}
 ARITIES = {
     spelling: len(family.parameters)
     for name, family in FAMILIES.items()
-    for spelling in (name.lower(), *SHORT_NAMES.get(name, "").split())
+    for spelling in (name.lower(), *family.wording.short_names.split())
     if not any(domain.axes for domain in family.parameters.values())
 }
 """The number of arguments of each family that takes only single numbers."""
-_FORM_USAGE = {
-    "Choice": "Choice(1..6)",
-    "Evidence": "Evidence(hypothesis, ratio)",
-    "Density": "Density(expression, low, high)",
-}
 _UNINFORMATIVE = re.compile(
     r"(?i)(flat|jeffreys?|vague|diffuse|improper|(un|non_?)informative)(_?prior|_prime)?"
 )
@@ -53,7 +36,9 @@ def family_names() -> list[str]:
 def family_called(word: str) -> str | None:
     typed = word.lower().replace("_", "")
     for name in family_names():
-        if typed == name.lower() or typed in SHORT_NAMES.get(name, "").split():
+        if typed == name.lower() or (
+            name in FAMILIES and typed in FAMILIES[name].wording.short_names.split()
+        ):
             return name
     return None
 
@@ -65,7 +50,7 @@ def looks_like_distribution(word: str) -> bool:
 def no_such_distribution(word: str, at: Span | None) -> InputError:
     """The error for a word that stands where a distribution with its arguments should."""
     if name := family_called(word):
-        usage = _FORM_USAGE.get(name) or f"{name}({', '.join(FAMILIES[name].parameters)})"
+        usage = FORMS[name].usage if name in FORMS else f"{name}({', '.join(FAMILIES[name].parameters)})"
         return InputError(f"the distribution {name} needs its arguments", f"Write {usage}.", at)
     remedy = did_you_mean(word, family_names(), f"The distributions are {', '.join(sorted(family_names()))}.")
     if _UNINFORMATIVE.fullmatch(word):

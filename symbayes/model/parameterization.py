@@ -28,7 +28,7 @@ def check_parameterization(declaration: Node) -> None:
         unnamed = [arg for arg in typed.args if not as_keyword(arg)]
         for parameter, argument in family.bound(dist.args).items():
             if any(argument is arg for arg in unnamed):
-                readings = (other for other in family.other_readings if other.parameter == parameter)
+                readings = (other for other in family.wording.other_readings if other.parameter == parameter)
                 if suggested := [other for other in readings if _suggests(family, other, argument)]:
                     raise _both_readings(family, dist, suggested, argument)
 
@@ -36,7 +36,7 @@ def check_parameterization(declaration: Node) -> None:
 def _suggests(family: Family, reading: OtherReading, argument: Node) -> bool:
     if reading.formula is None:
         return not _words(argument).isdisjoint(reading.words.split()) and _is_bare(argument)
-    own = {reading.parameter, *family.synonyms.get(reading.parameter, "").split()} - {"theta"}
+    own = {reading.parameter, *family.wording.synonyms.get(reading.parameter, "").split()} - {"theta"}
     for term in (term for leaf in tree.leaves(argument) for term in terms_of(leaf)):
         factors = list(_factors(term, Fraction(1)))
         if reading.power == 1 and any(power > 0 and _words(base) & own for base, power in factors):

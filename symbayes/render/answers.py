@@ -5,7 +5,8 @@ from math import isinf
 
 from symbayes.answer import Answer, Numeric
 from symbayes.derivation import Derivation, Item, Note, Role, Step
-from symbayes.distributions.catalogue import FAMILIES, FORMS
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.forms import FORMS
 from symbayes.errors import in_prose
 from symbayes.expr import tree
 from symbayes.expr.build import neg, rational, relation
@@ -30,7 +31,7 @@ def declarations(model: Model) -> Iterator[Item]:
         yield Note(f"Assume that {' and '.join(map(math, model.assumptions))}.")
     parts = (part for variable in model.variables.values() for part in tree.walk(variable.distribution))
     used = dict.fromkeys(part.family for part in parts if isinstance(part, tree.Dist))
-    if conventions := [FORMS.get(name) or FAMILIES[name].convention for name in used]:
+    if conventions := [(FORMS.get(name) or FAMILIES[name]).convention for name in used]:
         yield Note(" ".join(f"{escaped(convention)}." for convention in conventions))
 
 

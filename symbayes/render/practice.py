@@ -88,7 +88,7 @@ def _rules() -> dict[str, object]:
         "families": {
             name: {
                 "parameters": list(family.parameters),
-                "synonyms": dict(family.synonyms),
+                "synonyms": dict(family.wording.synonyms),
                 "takesVector": any(domain.axes for domain in family.parameters.values()),
                 "alternatives": {other: ways[:2] for other, ways in family.alternatives.items()},
             }

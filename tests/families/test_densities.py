@@ -20,15 +20,15 @@ def moments(law):
 
 
 @pytest.mark.parametrize(
-    "family", [f for f in FAMILIES.values() if f.total or f.excess], ids=lambda f: f.name
+    "family", [f for f in FAMILIES.values() if f.relatives.total or f.relatives.excess], ids=lambda f: f.name
 )
 def test_statistics_of_five_draws_have_the_right_mean_and_variance(family):
     law = dist(family.name, *["3", "1/4"][-len(family.parameters) :])
     mean, variance = moments(law)
     expected = {
-        family.total: (5 * mean, 5 * variance),
-        family.average: (mean, variance / 5),
-        family.excess: (5 * mean - 5, 5 * variance),
+        family.relatives.total: (5 * mean, 5 * variance),
+        family.relatives.average: (mean, variance / 5),
+        family.relatives.excess: (5 * mean - 5, 5 * variance),
     }
     for declared in filter(None, expected):
         assert moments(of_draws(declared, law, number(5))) == expected[declared]

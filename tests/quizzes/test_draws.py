@@ -11,7 +11,6 @@ from symbayes.expr.evaluate import evaluate
 from symbayes.quizzes.authoring.draws import read_draws
 from symbayes.quizzes.authoring.entries import read_entries
 from symbayes.quizzes.authoring.formulas import Unfit
-from symbayes.quizzes.samplers import SAMPLERS
 from symbayes.quizzes.stream import Stream
 from symbayes.quizzes.values import as_prose, in_model
 
@@ -164,7 +163,7 @@ def test_streams_with_different_names_differ():
 )
 def test_samplers_follow_the_families_conventions(family, args):
     stream, declared, exact = Stream(family), FAMILIES[family], [Fraction(arg) for arg in args]
-    sample = [SAMPLERS[family](stream, *map(float, exact)) for _ in range(3000)]
+    sample = [declared.sampler(stream, *map(float, exact)) for _ in range(3000)]
     mean, variance = (
         float(evaluate(declared.formula(text, [number(arg) for arg in exact])))
         for text in (declared.mean, declared.variance)

@@ -255,9 +255,11 @@ class Grounder:
             )
         if body == name and node.name in ("sum", "mean"):
             is_sum = node.name == "sum"
-            if law := law_of_draws(draw.distribution, draws, lambda f: f.total if is_sum else f.average):
+            if law := law_of_draws(
+                draw.distribution, draws, lambda f: f.relatives.total if is_sum else f.relatives.average
+            ):
                 return Site(key, node, law, draw.parents, discrete=variable.discrete)
-            if is_sum and law_of_draws(draw.distribution, draws, lambda family: family.excess):
+            if is_sum and law_of_draws(draw.distribution, draws, lambda family: family.relatives.excess):
                 return self._site(Trials, variable, key, node, draw=draw, draws=draws)
         own = all(other == variable.name or other not in self.model.variables for other in names_in(body))
         if node.name == "sum" and isinstance(body, TRUTHS) and own and variable.discrete:

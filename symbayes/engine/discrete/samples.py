@@ -112,7 +112,7 @@ class Trials(Derived):
         return WaitingTime
 
     def formula_under(self, law: Node, outcome: Value, assignment: Assignment) -> Node:
-        excess = law_of_draws(law, self.draws, lambda family: family.excess)
+        excess = law_of_draws(law, self.draws, lambda family: family.relatives.excess)
         assert excess is not None
         failures = assignment.outcome(sub(assignment.numbers.spelling(outcome), self.draws))
         return super().formula_under(excess, failures, assignment)

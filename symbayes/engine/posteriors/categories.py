@@ -55,7 +55,7 @@ def _entry_family(density: PosteriorDensity, entry: Index) -> tuple[str, Node] |
         dist = density.context.joint([name]).specialize(variable.distribution, {})
     if not isinstance(dist, Dist) or dist.family not in FAMILIES:
         return None
-    family = FAMILIES[dist.family].entry_family
+    family = FAMILIES[dist.family].relatives.entry
     return (family, dist.args[0]) if family else None
 
 

@@ -2,38 +2,17 @@
 
 import re
 
+from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.forms import CHOICE
 from symbayes.expr.names import LETTERS
 from symbayes.expr.spelling import FUNCTION_SPELLINGS, words
 from symbayes.expr.tree import FUNCTIONS, QUERIES
 
-_FAMILIES = {
-    "Bernoulli": "bern ber",
-    "Binomial": "bin binom bi",
-    "Geometric": "geo geom",
-    "NegativeBinomial": "nb negbin nbin negbinom negbinomial",
-    "Hypergeometric": "hypergeom hyp hg hgeom",
-    "Poisson": "poiss pois poi po",
-    "Categorical": "cat",
-    "Multinomial": "mult multi multinom multin mn",
-    "BetaBinomial": "betbin betabin betabinom bb",
-    "Uniform": "u unif uni",
-    "Beta": "bet be",
-    "Dirichlet": "dir",
-    "Gamma": "gam ga",
-    "InverseGamma": "ig invgamma invgam",
-    "Exponential": "exp expo expon",
-    "Normal": "n norm gaussian gauss",
-    "MultivariateNormal": "mvn",
-    "LogNormal": "lognorm",
-    "Laplace": "lap",
-    "Pareto": "par pa",
-    "StudentT": "st student",
-    "Cauchy": "",
-    "Choice": "",
-}
 FAMILY_BY_SPELLING = {
-    spelling: family for family, others in _FAMILIES.items() for spelling in (family.lower(), *others.split())
-}
+    spelling: name
+    for name, family in FAMILIES.items()
+    for spelling in (name.lower(), *family.wording.short_names.split(), *family.wording.abbreviations.split())
+} | {CHOICE.lower(): CHOICE}
 
 QUANTITIES = {name: name for name in QUERIES} | {
     **dict.fromkeys(["Pr", "Prob", "prob", "pr", "P_cal"], "P"),

@@ -1,19 +1,20 @@
 """`sample(WHAT, COUNT, decimals = 1, distinct = yes, sorted = yes)`: simulated data."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.densities import family_of
+from symbayes.distributions.samplers import Draw
+from symbayes.distributions.sampling import can_sample, draw_from
 from symbayes.errors import InputError, Source, Span, did_you_mean
-from symbayes.expr.arithmetic import as_floats
 from symbayes.expr.evaluate import Evaluator
 from symbayes.expr.tree import Dist, Name
 from symbayes.model.reading import read_model
 from symbayes.quizzes.authoring.formulas import Formula, Unfit, numbers_in
-from symbayes.quizzes.samplers import SAMPLERS
 from symbayes.quizzes.stream import Stream
 from symbayes.quizzes.values import Number, Value
 
@@ -82,15 +83,16 @@ def _from_family(source: Source, known: tuple[str, ...], decimals: int | None) -
     at = Span(source, 0, len(source.text))
     model = read_model(Source(source.name, f"sampled ~ {source.text}", source.first_line), known)
     law = model.variables["sampled"].distribution
-    if not isinstance(law, Dist) or law.family not in SAMPLERS:
-        raise InputError("this cannot be simulated", f"Use a list, or one of {', '.join(SAMPLERS)}.", at)
-    family, sampler = FAMILIES[law.family], SAMPLERS[law.family]
+    family = family_of(law)
+    if not (isinstance(law, Dist) and family and can_sample(family)):
+        names = ", ".join(name for name, other in FAMILIES.items() if can_sample(other))
+        raise InputError("this cannot be simulated", f"Use a list, or one of {names}.", at)
     if decimals is None and not family.support.whole:
         raise InputError("these values must be rounded to be printed", "Add decimals = 1, or the like.", at)
     formulas = [Formula.of(argument, (*known, "i")) for argument in law.args]
 
-    def spelt(result: Any) -> Value:
-        if isinstance(result, list):
+    def spelt(result: Draw) -> Value:
+        if isinstance(result, Sequence):
             return tuple(map(spelt, result))
         return Number.rounded(Fraction(result), decimals or 0)
 
@@ -104,7 +106,7 @@ def _from_family(source: Source, known: tuple[str, ...], decimals: int | None) -
         if family.requires and not check.holds(family.formula(family.requires, _names(family.parameters))):
             raise InputError(f"{family.name} needs {family.requires}", "Change the ranges.", at)
         try:
-            return spelt(sampler(stream, *map(as_floats, arguments.values())))
+            return spelt(draw_from(family, arguments, stream))
         except (ArithmeticError, ValueError):
             raise Unfit(f"`{source.text}` gave a number too large or small to use") from None
 

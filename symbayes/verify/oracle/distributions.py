@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from symbayes.distributions.catalogue import FORMS
 from symbayes.distributions.densities import support_of
+from symbayes.distributions.forms import FORMS
 from symbayes.errors import Disagreement, Refusal
 from symbayes.expr.arithmetic import Value, mp, real
 from symbayes.expr.tree import Dist, Name, Node, Relation
