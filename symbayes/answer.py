@@ -8,7 +8,7 @@ from typing import Any
 from symbayes.expr.arithmetic import Undefined, Value, array, as_floats, is_array
 from symbayes.expr.evaluate import Unknown, evaluate
 from symbayes.expr.literals import exact_node
-from symbayes.expr.tree import Node
+from symbayes.expr.tree import Dist, Node
 
 Numeric = float | tuple["Numeric", ...]
 
@@ -43,6 +43,11 @@ class Answer:
     ties: tuple[Node, ...] = ()
     outcomes: tuple[Node, ...] = ()
     support: tuple[Node, Node] | None = None
+
+    @property
+    def is_one_value(self) -> bool:
+        """False for a named distribution, and for a maximum that is not at one point."""
+        return not isinstance(self.exact, Dist) and self.kind not in ("tied", "flat", "unbounded")
 
 
 def answer_of(exact: Node, conditions: tuple[Node, ...] = ()) -> Answer:

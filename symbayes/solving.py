@@ -12,7 +12,7 @@ from symbayes.engine.dispatch import Engine
 from symbayes.errors import InternalError, Refusal, SymbayesError, TooLarge
 from symbayes.expr.arithmetic import Undefined, array
 from symbayes.expr.literals import rounded_node
-from symbayes.expr.tree import Dist, Node, names_in
+from symbayes.expr.tree import Ask, Node, names_in
 from symbayes.model.problems import pose, relevant
 from symbayes.model.structure import Problem, Query
 from symbayes.narration.narrator import Narrator
@@ -43,7 +43,11 @@ class Solver:
     def unconfirmed_answer(self, problem: Problem) -> Answer:
         """The engine's answer, for a question that stands for a mistake and is never shown as right."""
         with _refusing(problem):
-            return self._engine.solve(self.with_estimates(problem)).answer
+            posed = self.with_estimates(problem)
+            if posed.query.definition is None:
+                return self._engine.solve(posed).answer
+            answers = {ask: self.unconfirmed_answer(part) for ask, part in _parts_of(posed).items()}
+            return self._engine.combine(posed, answers).answer
 
     def propose(self, problem: Problem) -> tuple[Derivation, Callable[[], None]]:
         """The derivation and its confirmation, which must be called before it is shown.
@@ -68,7 +72,13 @@ class Solver:
         return derivation
 
     def _solution(self, problem: Problem) -> tuple[Solution, Derivation | None]:
-        """The solution, with the confirmed derivation of the query inside this one if there is one."""
+        """The solution, with the confirmed working of the queries inside this one if there are any."""
+        if problem.query.definition is not None:
+            parts = {ask: self._confirmed(part) for ask, part in _parts_of(problem).items()}
+            solution = self._engine.combine(problem, {ask: part.answer for ask, part in parts.items()})
+            items = tuple(item for part in parts.values() for item in part.items)
+            plan = tuple(rule for part in parts.values() for rule in part.plan)
+            return solution, Derivation(items, solution.answer, plan=plan)
         if problem.query.inner is None:
             return self._engine.solve(problem), None
         from symbayes.engine import calculus
@@ -92,7 +102,7 @@ class Solver:
                     f"{name} is defined by a query that depends on it", "Define it from other variables."
                 )
             answer = self._confirmed(self.with_estimates(_asked_instead(problem, estimate))).answer
-            if isinstance(answer.exact, Dist) or answer.kind in ("tied", "flat", "unbounded"):
+            if not answer.is_one_value:
                 raise Refusal(
                     f"{name} is not a single value", "Define it by a query that has one.", estimate.ask.at
                 )
@@ -128,6 +138,10 @@ def _refusing(problem: Problem) -> Iterator[None]:
         raise
     except Exception as bug:
         raise InternalError.of(bug, at) from bug
+
+
+def _parts_of(problem: Problem) -> dict[Ask, Problem]:
+    return {ask: _asked_instead(problem, part) for ask, part in problem.query.parts.items()}
 
 
 def _asked_instead(problem: Problem, query: Query) -> Problem:

@@ -31,6 +31,37 @@ model: A ~ Bernoulli(3/5); B ~ Bernoulli(9/10 if A else 1/5)
 ---
 {{ ask("P(A | B)") }}
 """
+QUERIES = """
+
+@derived(About.EVENT)
+def risk_ratio(targets, given):
+    return tree.Div(Ask("P", targets, given), Ask("P", targets, (tree.Not(*given),)))
+
+
+@derived(About.QUANTITY)
+def sd(targets, given):
+    return tree.Call("sqrt", (Ask("Var", targets, given),))
+
+
+@derived(About.QUANTITY, Option("width", default=ONE))
+def upper(targets, given, width):
+    return tree.Add((Ask("E", targets, given), tree.Mul((width, Ask("sd", targets, given)))))
+"""
+ASKING = """
+import json, sys
+from symbayes.model.problems import pose
+from symbayes.model.reading import read_model
+from symbayes.solving import solve
+
+models = map(read_model, sys.argv[1:])
+print(json.dumps([solve(pose(model, model.queries[0])).answer.value for model in models]))
+"""
+DERIVED = {
+    "A ~ Bernoulli(1/2); B ~ Bernoulli(s if A else 1/5); find risk_ratio(B | A, s = 0.9)": 4.5,
+    "t ~ Beta(1, 1); k ~ Binomial(n, t); find upper(t | k = 1, n = 2, width = 2)": 0.5 + 2 * 0.05**0.5,
+    "w[j] ~ Normal(0, 1); y[i] ~ Normal(dot(X[i], w), 1); X = [[1, 0], [1, 1]];"
+    "find upper(w[1] | y = [1, 2])": 0.8 + 0.4**0.5,
+}
 
 
 @pytest.fixture
@@ -69,3 +100,28 @@ def test_a_new_format_is_one_folder_and_one_module(symbayes):
     symbayes("quiz", "own.md", "--seed", "1", "--format", "qmd")
     assert r"\frac{27}{31}" in Path("quiz/solutions.qmd").read_text(encoding="utf-8")
     assert b"\\frac{3}{5}" in symbayes("derive", "A ~ Bernoulli(3/5); find P(A)", "--format", "qmd")
+
+
+def test_a_new_query_is_one_function(symbayes):
+    with Path("symbayes/queries.py").open("a") as file:
+        file.write(QUERIES)
+    Path("asking.py").write_text(ASKING)
+    asked = subprocess.run(
+        [sys.executable, "asking.py", *DERIVED],
+        stdout=subprocess.PIPE,
+        env={**os.environ, "PYTHONPATH": "."},
+        check=True,
+    )
+    assert json.loads(asked.stdout) == pytest.approx(list(DERIVED.values()))
+    model = EXERCISE.split("\n")[1].removeprefix("model: ")
+    assert b"the definition of risk ratio" in symbayes("derive", f"{model}; find risk_ratio(B | A)")
+
+    Path("own.md").write_text(EXERCISE.replace("P(A | B)", "risk_ratio(B | A)"))
+    symbayes("quiz", "own.md", "--seed", "1", "--format", "md")
+    Path("typed.csv").write_text("student,version,1\nAda,1,9/2\nBo,1,2/9\n")
+    students = json.loads(symbayes("grade", "quiz/key.json", "typed.csv", "--json"))["students"]
+    assert [student["parts"][0]["status"] for student in students] == ["right", "wrong"]
+
+    Path("work.txt").write_text("risk_ratio(B | A) = 9/2\n\nrisk_ratio(A | B) = 2\n")
+    (file,) = json.loads(symbayes("check", "work.txt", "--model", model, "--json"))["files"]
+    assert [step["status"] for step in file["steps"]] == ["ok", "wrong"]

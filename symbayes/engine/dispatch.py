@@ -1,8 +1,10 @@
 """Which method a problem needs. Each is imported only when it is."""
 
+from collections.abc import Mapping
 from functools import lru_cache, partial
 from importlib import import_module
 
+from symbayes.answer import Answer
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.forms import Form, Method, form_of
 from symbayes.engine.lettering import Lettering
@@ -49,6 +51,12 @@ class Engine:
         if summarized and solution.answer.exact and not problem.query.kind.endswith("likelihood"):
             _require_sufficient(solution.answer.exact, summarized)
         return solution
+
+    def combine(self, problem: Problem, answers: Mapping[tree.Ask, Answer]) -> Solution:
+        """The solution of a derived query, from the answers to its parts."""
+        from symbayes.engine.queries.definitions import solve_by_definition  # it needs sympy
+
+        return solve_by_definition(problem, answers)
 
     def _solve_by(self, name: str, problem: Problem) -> Solution:
         form = form_of(problem)

@@ -174,7 +174,8 @@ class _Latex(Printer):
         inside = self.conditioned(node.targets, node.given)
         if node.head == "log_odds":
             return r"\log \operatorname{odds}" + self.bracket(inside), Level.OPEN
-        head = _HEADS.get(node.head) or rf"\operatorname{{{node.head.replace('bayes_factor', 'BF')}}}"
+        name = node.head.replace("bayes_factor", "BF").replace("_", r"\_")
+        head = _HEADS.get(node.head) or rf"\operatorname{{{name}}}"
         return head + self.bracket(inside, "[]" if node.head == "E" else "()"), Level.ATOM
 
     def _dist(self, node: tree.Dist) -> Piece:

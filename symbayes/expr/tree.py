@@ -156,17 +156,10 @@ class Apply(Node):
     given: tuple[Node, ...] = ()
 
 
-QUERIES = (
-    *("P", "odds", "log_odds", "bayes_factor", "evidence", "likelihood", "log_likelihood", "posterior"),
-    *("mle", "map", "E", "Var", "interval", "decide", "independent", "limit", "derivative"),
-    *("loss", "penalty"),
-)
-
-
 class Ask(Node):
     """A quantity that a model fixes: `head(targets | given)`.
 
-    The head is one of `QUERIES`, or `p` for a density or mass function, as in p(θ | k).
+    The head is one of `queries.QUERIES`, or `p` for a density or mass function, as in p(θ | k).
     """
 
     head: str

@@ -9,7 +9,8 @@ from symbayes.expr.names import LETTERS, lettered
 from symbayes.expr.plain import source
 from symbayes.expr.tree import Ask, Dist, names_in
 from symbayes.model.problems import ancestors
-from symbayes.model.structure import ABOUT_LIKELIHOOD, Model, Query, Variable
+from symbayes.model.structure import Model, Query, Variable
+from symbayes.queries import About
 
 _ABOUT_A_PARAMETER = ("posterior", "map", "interval")
 
@@ -67,7 +68,7 @@ def check_data_reach(model: Model, query: Query) -> None:
     """Raises InputError where the data say nothing about the target, and that does not look intended."""
     if query.inner:
         check_data_reach(model, query.inner)
-    elif query.ask.at and query.kind in ABOUT_LIKELIHOOD:
+    elif query.ask.at and query.traits.about is About.LIKELIHOOD:
         _check_likelihood(model, query)
     elif query.ask.at and query.kind not in ("independent", "evidence"):
         _check_posterior(model, query)

@@ -16,7 +16,8 @@ from symbayes.model.dependence import symbols_behind, valueless
 from symbayes.model.distributions import family_called, outcomes_listed
 from symbayes.model.expanding import TRUTHS
 from symbayes.model.ranges import distributions_in
-from symbayes.model.structure import ABOUT_LIKELIHOOD, Model, Query
+from symbayes.model.structure import Model, Query
+from symbayes.queries import LEVEL, traits_of
 
 _STATISTICS = ("mean", "average", "median", "mode", "sd", "variance")
 _SHORTEST_WORD = 4
@@ -28,7 +29,7 @@ def constants_used_as_names(statements: Iterable[Statement]) -> set[str]:
     found: list[Node] = []
     for part in (part for statement in statements for part in tree.walk(statement.node)):
         if isinstance(part, Ask):
-            found += part.targets if part.head in (*ABOUT_LIKELIHOOD, "map") else ()
+            found += part.targets if traits_of(part.head).has_unknowns else ()
             settings = (node for node in (*part.targets, *part.given) if isinstance(node, Relation))
             found += (node.operands[0] for node in settings if node.operators == ("=",))
         elif isinstance(part, Dist):
@@ -221,7 +222,7 @@ def _check_values_used(model: Model, unused: list[str], free: list[str], asked: 
     estimated = names_in(*(target for query in queries for target in query.targets))
     lacking = [name for name in free if name not in estimated and name in model.scope.symbols]
     lacking += (name for query in queries for name in query.observed if name not in query.values)
-    if any(query.kind == "interval" and not query.options for query in queries):
+    if any(LEVEL in query.traits.options and not query.options for query in queries):
         lacking.append("the level, which goes after the bar")
     laws = [variable.distribution for variable in model.variables.values()]
     typed = {rational(part) for node in (*laws, *(query.ask for query in asked)) for part in tree.walk(node)}

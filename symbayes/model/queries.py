@@ -12,14 +12,12 @@ from symbayes.model.dependence import check_data_reach
 from symbayes.model.expanding import expanded
 from symbayes.model.names import check_query_names
 from symbayes.model.ranges import domain_of
-from symbayes.model.structure import ABOUT_EVENTS as ABOUT_EVENTS
 from symbayes.model.structure import SUMMARIES, Model, Query
 from symbayes.model.typechecking import checked_query
 from symbayes.parsing.parser import parse_model
+from symbayes.queries import QUERIES, About, asks_in, definition_of, traits_of
 
 METHODS = ("formula", "odds", "tree", "table")
-_FUNCTIONS = ("likelihood", "log_likelihood", "loss")
-_OPTIONS = {"interval": ("level",), "decide": ("false_positive", "false_negative")}
 _SYNONYMS = {"probability": "P", "expectation": "E", "mean": "E", "variance": "Var", "mode": "map"}
 
 
@@ -42,7 +40,7 @@ def query_from(model: Model, statement: Statement) -> Query:
     if not isinstance(ask, Ask):
         word = (ask.at.text if ask.at else "").split("(")[0].strip()
         guess = _SYNONYMS.get(word.lower(), word)
-        remedy = did_you_mean(guess, tree.QUERIES, f"The queries are {', '.join(tree.QUERIES)}.")
+        remedy = did_you_mean(guess, QUERIES, f"The queries are {', '.join(QUERIES)}.")
         raise InputError("this is not a query", remedy, ask.at)
     if by is not None and by.text not in METHODS:
         remedy = did_you_mean(by.text, METHODS, f"Choose from {', '.join(METHODS)}.")
@@ -50,7 +48,7 @@ def query_from(model: Model, statement: Statement) -> Query:
     query = Query(
         ask, ask.at.text if ask.at else as_source(ask), ask.head, (), method=by.text if by else None
     )
-    if ask.head in ("limit", "derivative"):
+    if query.traits.about is About.QUERY:
         return _about_a_query(model, query)
     if at_a_point := _at_a_point(model, query):
         return at_a_point
@@ -59,9 +57,24 @@ def query_from(model: Model, statement: Statement) -> Query:
     if ask.head in ("p", "posterior"):
         query = replace(query, kind="P" if all(isinstance(t, Relation) for t in targets) else "posterior")
     _check_targets(model, query)
-    if ask.head in ABOUT_EVENTS:
+    if traits_of(ask.head).about is About.EVENT:
         query = replace(query, targets=tuple(_without_width(model, target) for target in query.targets))
-    return query
+    return _with_definition(model, query)
+
+
+def definition_in(model: Model, ask: Ask) -> Node | None:
+    """The ask as a formula in other queries, or None if it is not derived."""
+    return definition_of(ask, lambda name: name in model.variables or name in model.scope.random)
+
+
+def _with_definition(model: Model, query: Query) -> Query:
+    if (definition := definition_in(model, query.ask)) is None:
+        return query
+    parts = {
+        ask: query_from(model, Statement("", checked_query(model.scope, replace(ask, at=query.ask.at))))
+        for ask in asks_in(definition)
+    }
+    return replace(query, definition=definition, parts=parts)
 
 
 def _without_width(model: Model, event: Node) -> Node:
@@ -89,7 +102,7 @@ def _at_a_point(model: Model, query: Query) -> Query | None:
     """`likelihood(p = 0.5 | k)` and `loss(w | y, w = [1, 2])` ask for the value of a function."""
     ask = query.ask
     is_density = ask.head in ("p", "posterior")
-    if not (is_density or ask.head in _FUNCTIONS):
+    if not (is_density or query.traits.is_function):
         return None
     settings = {node: pair for node in (*ask.targets, *ask.given) if (pair := _setting(model, node))}
     targets = [target for target in ask.targets if target not in settings]
@@ -153,7 +166,7 @@ def _with_conditions(model: Model, query: Query, conditions: list[Node]) -> Quer
     summaries: dict[Call, Node] = {}
     events: list[Node] = []
     options: dict[str, Node] = {}
-    allowed = _OPTIONS.get(query.kind, ())
+    allowed = tuple(option.name for option in query.traits.options)
     introduced = tuple(
         name for c in conditions if isinstance(c, Relation) for name in names_in(c.operands[-1])
     )
@@ -262,8 +275,7 @@ def _check_targets(model: Model, query: Query) -> None:
         )
         if not (isinstance(target, Relation) and _random_in(model, target)):
             _check_known(model, subject)
-        estimate = kind in ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty")
-        if not (_random_in(model, target) or (estimate and names_in(target))):
+        if not (_random_in(model, target) or (query.traits.has_unknowns and names_in(target))):
             remedy = f"Give it a prior: {as_source(target)} ~ ..."
             raise InputError(f"{as_source(target)} is not random, so it has no {kind}", remedy, target.at)
 

@@ -9,10 +9,9 @@ from typing import Literal
 
 from symbayes.errors import Source
 from symbayes.expr.tree import Ask, Call, Node
+from symbayes.queries import Traits, traits_of
 
-ABOUT_EVENTS = ("P", "odds", "log_odds", "bayes_factor", "decide")
 SUMMARIES = ("sum", "mean", "max", "min", "prod", "median")
-ABOUT_LIKELIHOOD = ("mle", "likelihood", "log_likelihood", "loss", "penalty")
 
 
 @dataclass(frozen=True)
@@ -77,6 +76,7 @@ class Query:
     `events` are all other conditions. `options` are `level`, `false_positive` and `false_negative`.
     `evidence(...)` has conditions and no targets. `limit` and `derivative` have their query as `inner`
     and their symbol as the target. So has `value`, a function at the point that is in `values`.
+    A derived query has its `definition`, and the queries in that as `parts`.
     """
 
     ask: Ask
@@ -90,6 +90,12 @@ class Query:
     options: Mapping[str, Node] = field(default_factory=dict)
     method: str | None = None
     inner: Query | None = None
+    definition: Node | None = None
+    parts: Mapping[Ask, Query] = field(default_factory=dict)
+
+    @property
+    def traits(self) -> Traits:
+        return traits_of(self.kind)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,8 +15,9 @@ from symbayes.expr.tree import Ask, Dist, Index, Keyword, Name, Node, Relation, 
 from symbayes.model import distributions
 from symbayes.model.comparisons import Place, check_comparison
 from symbayes.model.conditions import check_no_stray_value, keyword_as_condition, written_out
-from symbayes.model.structure import ABOUT_EVENTS, SUMMARIES, Scope
+from symbayes.model.structure import SUMMARIES, Scope
 from symbayes.model.value_types import is_zero_or_one, type_of
+from symbayes.queries import About, traits_of
 
 _NO_COMMAS = re.compile(r"[-+−]?[0-9.]+(\s+[-+−][0-9.]+)+|[¼-¾⅐-⅞](\s+[¼-¾⅐-⅞])+")
 _REPEATED = re.compile(r"[0-9.]+ ?([xX×] ?[0-9]+|\([0-9]+\))")
@@ -27,7 +28,8 @@ def checked_query(scope: Scope, ask: Node) -> Node:
     """Anything but a query is returned as it is."""
     if not isinstance(ask, Ask):
         return ask
-    if ask.head in ("limit", "derivative"):
+    about = traits_of(ask.head).about
+    if about is About.QUERY:
         return replace(ask, targets=tuple(checked_query(scope, target) for target in ask.targets))
     lefts = (part.operands[0] for part in (*ask.targets, *ask.given) if isinstance(part, Relation))
     valued = {left.text for left in lefts if isinstance(left, Name)} - {*scope.types, *scope.owners}
@@ -35,12 +37,12 @@ def checked_query(scope: Scope, ask: Node) -> Node:
     check_no_stray_value(scope, ask.targets)
     check_no_stray_value(scope, ask.given)
     before, after = TypeChecker(scope, "target"), TypeChecker(scope, "given")
-    if ask.head in ABOUT_EVENTS:
+    if about is About.EVENT:
         targets = tuple(map(before.condition, ask.targets))
     else:
-        targets = tuple(map(after.observation if ask.head == "evidence" else before.value, ask.targets))
+        targets = tuple(map(after.observation if about is About.DATA else before.value, ask.targets))
     for target in targets:
-        if ask.head in ("E", "Var", "interval") and type_of(scope, target).kind == "label":
+        if about is About.QUANTITY and type_of(scope, target).kind == "label":
             cause = f"the outcomes of {source(target)} are labels, so it has no mean or spread"
             raise InputError(cause, f"Ask for posterior({source(target)} | ...).", target.at)
     return replace(ask, targets=targets, given=tuple(map(after.observation, ask.given)))

@@ -24,9 +24,6 @@ _LARGEST = 10**100
 _AREA_ERROR = 1e-4
 _SPAN = 10
 _POINT = tree.Name("(point)")
-_NEED_NO_WHOLE_PRIOR = ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty")
-_OPTIONS = {"level": Domain(ZERO, ONE), "false_positive": Domain(ZERO, includes_low=True)}
-_OPTIONS["false_negative"] = _OPTIONS["false_positive"]
 
 
 def validate(problem: Problem) -> None:
@@ -39,8 +36,10 @@ def validate(problem: Problem) -> None:
     for dist, name, argument, domain, needs in _arguments(model):
         if needs <= evaluate.values.keys():
             _check(f"{name} in {dist.family}", argument, domain, evaluate, dist)
-    for name, value in query.options.items():
-        _check(name, value, _OPTIONS[name], evaluate, query.ask)
+    for option in query.traits.options:
+        if option.name in query.options:
+            allowed = Domain(ZERO, option.high, includes_low=option.may_be_zero)
+            _check(option.name, query.options[option.name], allowed, evaluate, query.ask)
     for count in model.counts.values():
         if count in evaluate.values:
             _check(
@@ -58,7 +57,7 @@ def validate(problem: Problem) -> None:
     _check_signs(model)
     _check_summaries(problem, evaluate)
     _check_summaries_agree(problem, evaluate)
-    if query.kind not in _NEED_NO_WHOLE_PRIOR:
+    if not query.traits.has_unknowns:
         for name, role, domain, place in _overreaching_priors(model):
             if name not in query.observed:
                 cause = f"{role} is out of range for part of the prior of {name}"

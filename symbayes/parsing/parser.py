@@ -10,7 +10,6 @@ from symbayes.expr.names import lettered
 from symbayes.expr.spelling import BRACKETLESS, BRACKETS, FUNCTION_SPELLINGS, RELATIONS, words
 from symbayes.expr.tree import (
     FUNCTIONS,
-    QUERIES,
     Ask,
     Call,
     Constant,
@@ -36,6 +35,7 @@ from symbayes.parsing.grammar import Grammar, room_to_nest
 from symbayes.parsing.numerals import with_whole_numerals
 from symbayes.parsing.reach import check_reach
 from symbayes.parsing.tokens import NOTHING, Token, model_tokens
+from symbayes.queries import QUERIES
 
 _CONSTANTS = {"pi": "pi", "PI": "pi", "e": "e"} | dict.fromkeys(
     words("inf Inf INF infinity Infinity oo"), "inf"

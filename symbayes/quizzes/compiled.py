@@ -18,6 +18,7 @@ from symbayes.model.queries import read_query
 from symbayes.model.reading import read_model
 from symbayes.model.structure import Model, Problem, Query
 from symbayes.parsing.parser import parse_expression
+from symbayes.queries import About
 from symbayes.quizzes.authoring.exercise import Exercise
 from symbayes.quizzes.authoring.template import Template
 from symbayes.quizzes.blank_roles import role_and_range
@@ -25,7 +26,6 @@ from symbayes.quizzes.following.formulas import FollowThroughFormulas
 from symbayes.quizzes.values import Value, in_model, node_of
 from symbayes.solving import Solver
 
-_OF_AN_UNKNOWN = ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty", "limit", "derivative")
 _NOT_NOTATION = ("subject", "cases", "population")
 _ITSELF = re.compile(r"(?<=[|,(])\s*(\w+)\s*==?\s*\1(?=\s*[,)])")
 _KEPT = 1024
@@ -122,7 +122,7 @@ def _read_query(model: Model, text: Source) -> CompiledQuery:
     names = {*model.symbols, *names_in(query.ask)}
     # An unknown is drawn only to simulate data.
     for asked in filter(None, (query, query.inner)):
-        if asked.kind in _OF_AN_UNKNOWN:
+        if asked.traits.has_unknowns or asked.traits.about is About.QUERY:
             # In exp(-months λ), months is no unknown: no distribution turns on it.
             parameters = {*model.variables, *names_in(*(v.distribution for v in model.variables.values()))}
             names -= parameters & set(names_in(*asked.targets))

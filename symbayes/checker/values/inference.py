@@ -13,6 +13,7 @@ from symbayes.checker.knowledge.facts import Definition, Law, is_vector_law, var
 from symbayes.checker.values.events import Events, law_for, observed, parents, random_in
 from symbayes.checker.values.marginals import mass, relevant, symbols_of
 from symbayes.distributions.catalogue import FAMILIES
+from symbayes.errors import InputError
 from symbayes.expr import arithmetic, tree
 from symbayes.expr.arithmetic import Undefined, Value, array, is_array, mp, real, times
 from symbayes.expr.build import TWO, call, number
@@ -20,6 +21,7 @@ from symbayes.expr.evaluate import Unknown
 from symbayes.expr.plain import unicode
 from symbayes.expr.tree import Ask, Dist, Index, Name, Node
 from symbayes.model.distributions import is_discrete
+from symbayes.queries import definition_of
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World
@@ -45,6 +47,14 @@ def in_probabilities(node: Ask) -> Node | None:
         case "posterior":
             return Ask("p", targets, given)
     return None
+
+
+def by_definition(world: World, node: Ask) -> Node | None:
+    """A derived query as a formula in others. With no distributions stated, any name may be random."""
+    try:
+        return definition_of(node, lambda name: not world.laws or world.law_of(name) is not None)
+    except InputError:
+        raise Unknown(node) from None
 
 
 def answer(world: World, node: Ask) -> Value:

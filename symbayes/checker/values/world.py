@@ -251,7 +251,7 @@ class World(DensityEvaluator):
                 if definition.up_to_a_factor
                 else self.meaning(definition)
             )
-        if (spelt_out := inference.in_probabilities(node)) is not None:
+        if (spelt_out := inference.in_probabilities(node) or inference.by_definition(self, node)) is not None:
             return self(spelt_out)
         return self.table.answer(self, node) if self.view.abstract else inference.answer(self, node)
 

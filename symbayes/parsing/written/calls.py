@@ -26,6 +26,7 @@ from symbayes.parsing.written.events import as_event, as_repeats
 from symbayes.parsing.written.functions import FunctionGrammar
 from symbayes.parsing.written.lexicon import QUANTITIES, USUAL_FUNCTIONS, family_named
 from symbayes.parsing.written.series import listed_with_dots
+from symbayes.queries import About, traits_of
 
 _BY_LETTER = {"psi": "digamma", "sigma": "sigmoid", "gamma": "gamma"}
 """Functions that share their letter with a common parameter."""
@@ -224,7 +225,7 @@ class CallGrammar(FunctionGrammar):
             return averaged(Call("log", (Div(args[0], given[0]),)), args[0])
         if word not in QUANTITIES:
             return Apply(head, args, given)
-        if QUANTITIES[word] not in ("E", "Var", "map", "mle"):
+        if not _is_about_numbers(QUANTITIES[word]):
             args = tuple(map(as_event, args))
         return Ask(QUANTITIES[word], as_repeats(args), as_repeats(tuple(map(as_event, given))))
 
@@ -283,3 +284,8 @@ def _as_keyword(argument: Node) -> Node:
         case Relation((_, value), ("=",)):
             return value
     return argument
+
+
+def _is_about_numbers(head: str) -> bool:
+    traits = traits_of(head)
+    return traits.about is About.QUANTITY or traits.is_maximum

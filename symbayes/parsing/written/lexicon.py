@@ -6,7 +6,8 @@ from symbayes.distributions.catalogue import FAMILIES
 from symbayes.distributions.forms import CHOICE
 from symbayes.expr.names import LETTERS
 from symbayes.expr.spelling import FUNCTION_SPELLINGS, words
-from symbayes.expr.tree import FUNCTIONS, QUERIES
+from symbayes.expr.tree import FUNCTIONS
+from symbayes.queries import QUERIES
 
 FAMILY_BY_SPELLING = {
     spelling: name

@@ -24,7 +24,6 @@ from symbayes.quizzes.kinds.precision import (
 )
 from symbayes.quizzes.paper import Blank, Part, WrongAnswer
 
-YES_OR_NO = ("decide", "independent")
 _MOST_BLANKS = 30
 
 
@@ -48,7 +47,7 @@ def ask(
 ) -> Part:
     worked = brief.ask(query, symbols)
     answer = worked.derivation.answer
-    if worked.problem.query.kind in YES_OR_NO:
+    if worked.problem.query.traits.is_yes_or_no:
         return yes_or_no(brief, worked)
     settled = settle(brief, worked, decimals, redraw)
     brief.follows += (_followed(brief, letter) for letter in follows.replace(",", " ").split())

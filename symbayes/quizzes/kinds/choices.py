@@ -7,7 +7,7 @@ from symbayes.errors import Refusal
 from symbayes.expr.latex import math
 from symbayes.expr.numbers import decimal_text
 from symbayes.expr.tree import Dist
-from symbayes.quizzes.kinds.answers import YES_OR_NO, Settled, settle, wrong_values
+from symbayes.quizzes.kinds.answers import Settled, settle, wrong_values
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.options import check_count, shuffled, with_choices, yes_or_no
 from symbayes.quizzes.kinds.precision import Quantity
@@ -19,7 +19,7 @@ def choose(
 ) -> Part:
     check_count(options)
     worked = brief.ask(query, symbols)
-    if worked.problem.query.kind in YES_OR_NO:
+    if worked.problem.query.traits.is_yes_or_no:
         return yes_or_no(brief, worked)
     settled = settle(brief, worked, decimals)
     if not settled.wrong:

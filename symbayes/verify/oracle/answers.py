@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
 from symbayes.answer import Answer
 from symbayes.errors import Disagreement, Refusal
-from symbayes.expr.arithmetic import Value, array, is_array, mp, real
+from symbayes.expr.arithmetic import Value, array, is_array, mp, real, times
 from symbayes.expr.evaluate import Evaluator
-from symbayes.expr.tree import And, Dist, Name, Not, names_in
+from symbayes.expr.tree import And, Dist, Name, Node, Not, names_in, replace_parts
 from symbayes.model.shapes import axes_of
 from symbayes.verify.oracle import distributions, estimates
 from symbayes.verify.oracle.agreement import TOLERANCE, flattened, require_same, shown
@@ -22,6 +23,7 @@ _TAIL_ERROR = 2e-8
 """Of a tail's probability, relative to its size."""
 _UNDERFLOW = 1e-300
 """A float may hold anything smaller as 0."""
+_WITH_AN_ERROR = 1 - Fraction(1, 10**9)
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,9 @@ class Trial:
 
     def run(self) -> None:
         kind = self.case.query.kind
+        if self.case.query.definition is not None:
+            _by_definition(self, self.case.query.definition)
+            return
         if kind not in _TESTS:
             raise Refusal(f"there is no way to confirm {kind}(...)", "Ask for a probability or an estimate.")
         _TESTS[kind](self)
@@ -49,7 +54,7 @@ class Trial:
         answer = self.answer
         if answer.exact is None and answer.value is None:
             raise Disagreement("the answer has neither a formula nor a value")
-        if self.case.query.kind in ("mle", "map"):
+        if self.case.query.traits.is_maximum:
             return estimates.stated_maximum(answer, self.evaluate)
         return answer.value if answer.exact is None else self.evaluate(answer.exact)
 
@@ -95,6 +100,25 @@ class Trial:
 def _underflow_in(claimed: Value) -> float:
     """How much the claim may have lost, which is nothing unless it is a float."""
     return _UNDERFLOW if isinstance(claimed, float) else 0
+
+
+def _by_definition(trial: Trial, definition: Node) -> None:
+    """Where the parts nearly cancel, the answer is known only as well as an error in each allows."""
+    values: dict[str, Value] = {}
+    names: dict[Node, Node] = {}
+    for place, ask in enumerate(trial.case.query.parts):
+        names[ask] = Name(f"({place})")
+        values[f"({place})"] = trial.evaluate(ask)
+    formula = replace_parts(definition, names)
+
+    def result(values: dict[str, Value]) -> Array:
+        return estimates.as_point(trial.evaluate.where(values)(formula))
+
+    truth = result(values)
+    slack = 1e-10 * (estimates.as_point(trial.claimed) == 0)
+    for name, value in values.items():
+        slack = slack + abs(result(values | {name: times(value, _WITH_AN_ERROR)}) - truth)
+    require_same("the answer", trial.claimed, list(truth), list(slack))
 
 
 def _quantity(trial: Trial) -> None:

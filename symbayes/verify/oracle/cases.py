@@ -22,7 +22,6 @@ from symbayes.verify.oracle.maxima.landscape import unknowns_in
 from symbayes.verify.oracle.quantities import Posterior, conditioned
 from symbayes.verify.oracle.statistics import has_family, is_endless
 
-ESTIMATES = ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty")
 _SHORT = 12
 _VARIATIONS = 20
 _LONGEST_RUN = 60
@@ -195,7 +194,7 @@ def needed_names(model: Model, query: Query) -> frozenset[str]:
         *(model.counts[v.index] for v in variables if v.index),
     }
     summarized = {sample_in(model, summary) for summary in query.summaries}
-    sought = unknowns_in(model, query.targets) if query.kind in ESTIMATES else ()
+    sought = unknowns_in(model, query.targets) if query.traits.has_unknowns else ()
     return frozenset(
         names.difference(model.variables, model.counts, sought) | set(query.observed) - summarized
     )

@@ -36,14 +36,13 @@ def confirm(
 ) -> None:
     """Recompute the answer from the model, and test every step.
 
-    For a limit or a derivative, `inner` is the confirmed derivation of the query inside it. `verified` are
-    the general steps that have passed already, and gains those that pass now.
+    `inner` is the confirmed working of the queries inside this one, with which the derivation opens.
+    `verified` are the general steps that have passed already, and gains those that pass now.
     """
     with _quietly():
         if problem.query.inner is None:
-            confirm_items(
-                derivation.items, _confirmed_cases(problem, derivation.answer), derivation.answer, verified
-            )
+            items = derivation.items[len(inner.items) :] if inner else derivation.items
+            confirm_items(items, _confirmed_cases(problem, derivation.answer), derivation.answer, verified)
         elif inner is None or inner.answer.exact is None:
             raise Refusal(f"the {problem.query.kind} of a result with no formula cannot be confirmed")
         else:
@@ -108,7 +107,7 @@ def _confirmed(case: Case, answer: Answer, in_symbols: bool) -> Meanings:
         _confirm_value(answer, meanings)
     except Disagreement as error:
         raise Disagreement(f"the answer is withheld: {error.cause}{case.described()}") from None
-    if case.query.kind in ("mle", "map") and (answer.exact is not None or answer.value is not None):
+    if case.query.traits.is_maximum and (answer.exact is not None or answer.value is not None):
         meanings.answer = trial.maximizer()
     return meanings
 

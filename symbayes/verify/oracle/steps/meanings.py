@@ -13,9 +13,11 @@ from symbayes.expr.arithmetic import Value, array, close, mp, real
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Ask, Call, Dist, Index, Name, Node, Relation, names_in
 from symbayes.model.problems import ancestors
+from symbayes.model.queries import definition_in
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model
 from symbayes.model.witnesses import sample_in, witness
+from symbayes.queries import traits_of
 from symbayes.verify.oracle.agreement import flattened
 from symbayes.verify.oracle.asks import QUANTITIES, are_independent
 from symbayes.verify.oracle.cases import Case
@@ -103,7 +105,9 @@ class Meanings(Names):
         return value
 
     def _ask(self, node: Ask) -> Value:
-        if self._shaker and node.head in ("map", "mle"):
+        if (definition := definition_in(self.model, node)) is not None:
+            return self(definition)
+        if self._shaker and traits_of(node.head).is_maximum:
             value = self._maximum(cast(Ask, self.written_out(node)))
         else:
             value = self._once(node, lambda: self._quantity(cast(Ask, self.written_out(node))))

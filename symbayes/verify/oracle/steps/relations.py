@@ -190,7 +190,7 @@ def _unknowns(claim: Claim, evaluate: Meanings) -> set[str]:
     ]
     subjects += first.args if isinstance(first, tree.Apply) else ()
     own = set(names_in(*subjects)).difference(query.observed, model.counts)
-    if own or query.kind in ("mle", "map", "likelihood", "log_likelihood", "loss", "penalty", "posterior"):
+    if own or query.traits.has_unknowns or query.kind == "posterior":
         return own or set(unknowns_in(model, query.targets))
     return set(model.variables).difference(query.observed)
 

@@ -1,0 +1,1 @@
+"""What is asked of any posterior, written once for all the solvers."""

@@ -1,0 +1,1 @@
+"""Telling how a query is answered from the answers to others."""

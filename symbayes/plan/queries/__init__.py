@@ -1,0 +1,1 @@
+"""The rules that answer a query from the answers to others."""
