@@ -1,6 +1,6 @@
 """The answers that the known mistakes give to a problem."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -15,14 +15,17 @@ from symbayes.expr.build import number
 from symbayes.expr.evaluate import Evaluator, Unknown, evaluate, known_values
 from symbayes.expr.literals import exact_node, rounded_node
 from symbayes.expr.plain import source
-from symbayes.expr.tree import Dist, Div, Name, Node, Vector, names_in, rebuilt, substitute
+from symbayes.expr.tree import Add, Dist, Div, Mul, Name, Node, Vector, names_in, rebuilt, substitute
 from symbayes.mistakes.mistake import Mistake
+from symbayes.mistakes.rational import NotRational, Ratio, RationalFunction, rational_function
 from symbayes.mistakes.related import MistakeFormulas, Related, Slot, mistake_formulas, related_question
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model, Problem, Query
 
 _SAME_DIGITS = 10
 _KEPT = 1024
+_LARGEST_DENOMINATOR = 10**50
+"""Past this, cancelling on the way saves more than it costs."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class WrongAnswers:
     def __init__(self) -> None:
         questions = lru_cache(_KEPT)(related_question)
         self._formulas = lru_cache(_KEPT)(partial(mistake_formulas, related=questions))
+        self._function = lru_cache(_KEPT)(rational_function)
         self._in_symbols = lru_cache(_KEPT)(_in_symbols)
         self._expected_range = lru_cache(_KEPT)(_expected_range)
 
@@ -57,24 +61,9 @@ class WrongAnswers:
             questions = dict.fromkeys(slot.question for slot in general.slots.values())
             answers = tuple((one, one.answer(numbers) if one else right) for one in questions)
             return self._in_symbols(general, right, tuple(problem.values.items()), answers)
-        found = _in_numbers(general, problem, right, keep_equal)
+        found = _in_numbers(_Work(general, problem, right, self._function), right, keep_equal)
         low, high = self._expected_range(problem.model, problem.query)
         return tuple(sorted(found, key=lambda wrong: not _is_within(wrong.answer, low, high)))
-
-
-def _in_numbers(general: MistakeFormulas, problem: Problem, right: Answer, keep_equal: bool) -> list[Wrong]:
-    work = _Work(general, problem, right)
-    own = _fingerprint(work.own)
-    seen, found = {own}, []
-    for mistake, formula in general.formulas:
-        with suppress(Unknown, Undefined, Refusal, OverflowError):
-            result = work.possible(formula)
-            mark = _fingerprint(result)
-            fits = mark[0] == own[0] and len(mark) == len(own) and all(map(isfinite, mark[1:]))
-            if fits and (mark not in seen or (keep_equal and mark == own)):
-                seen.add(mark)
-                found.append(Wrong(mistake, _answer(result, right)))
-    return found
 
 
 def _outside_numbers(problem: Problem) -> dict[str, Node]:
@@ -93,9 +82,17 @@ class _Distribution:
 class _Work(Evaluator):
     """Evaluates the mistakes' formulas for one version, and each related question when it is first needed."""
 
-    def __init__(self, general: MistakeFormulas, problem: Problem, right: Answer) -> None:
+    def __init__(
+        self,
+        general: MistakeFormulas,
+        problem: Problem,
+        right: Answer,
+        function_of: Callable[[Node], RationalFunction],
+    ) -> None:
         super().__init__(known_values(problem.values))
         self.general, self.problem, self._given = general, problem, self.values
+        self._function_of = function_of
+        self._ratios: dict[Node, Ratio] = {}
         self._quotients: dict[int, tuple[Node, Value]] = {}
         self.own = self._of_answer(right)
         self.results: dict[Related | None, Value] = {None: self.own}
@@ -147,8 +144,37 @@ class _Work(Evaluator):
 
     def result(self, node: Node) -> Value:
         if not isinstance(node, Dist):
-            return self(node)
-        return _Distribution(node.family, tuple(map(self, node.args)))
+            return self._value(node)
+        return _Distribution(node.family, tuple(map(self._value, node.args)))
+
+    def _value(self, node: Node) -> Value:
+        """The same as a call gives, but sooner where all is fractions."""
+        if isinstance(node, Add | Mul | Div):
+            with suppress(NotRational):
+                return Fraction(*self._function_of(node)(self._ratio))
+        return self(node)
+
+    def _ratio(self, leaf: Node) -> Ratio:
+        if (ratio := self._ratios.get(leaf)) is None:
+            value = self(leaf)
+            if type(value) is not Fraction or value.denominator > _LARGEST_DENOMINATOR:
+                raise NotRational
+            ratio = self._ratios[leaf] = value.as_integer_ratio()
+        return ratio
+
+
+def _in_numbers(work: _Work, right: Answer, keep_equal: bool) -> list[Wrong]:
+    own = _fingerprint(work.own)
+    seen, found = {own}, []
+    for mistake, formula in work.general.formulas:
+        with suppress(Unknown, Undefined, Refusal, OverflowError):
+            result = work.possible(formula)
+            mark = _fingerprint(result)
+            fits = mark[0] == own[0] and len(mark) == len(own) and all(map(isfinite, mark[1:]))
+            if fits and (mark not in seen or (keep_equal and mark == own)):
+                seen.add(mark)
+                found.append(Wrong(mistake, _answer(result, right)))
+    return found
 
 
 def _precise(value: Value) -> Value:

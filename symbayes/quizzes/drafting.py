@@ -26,18 +26,19 @@ from symbayes.quizzes.values import Number, Value
 
 FUNCTIONS = (*PARTS, *DISPLAYS, "value", "blank")
 _MOST_LINES = 60
+_ONE_POINT = Number.of(1)
 
 
 @dataclass(frozen=True)
 class Draft:
-    """`flaws` would have it drawn again, unless nearly every draw of the same `shape` has them.
+    """`flaws` would have it drawn again, unless nearly every draw of the same `shape()` has them.
 
     Many drafts are thrown away, so the oracle runs only when the `question` is called for.
     """
 
     question: Callable[[], Question]
     flaws: frozenset[str]
-    shape: str
+    shape: Callable[[], str]
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class _Script:
         }
 
     def _part(self, build: Callable[..., Part], /, *args: object, **options: object) -> str:
-        points, lines = Number.of(options.pop("points", 1)), options.pop("lines", None)
+        points, lines = Number.of(options.pop("points", _ONE_POINT)), options.pop("lines", None)
         room = None if lines is None else Number.of(lines).whole()
         if not 0 <= points.value <= 1000 or not 0 <= (room or 0) <= _MOST_LINES:
             raise InputError(f"points run from 0 to 1000, and lines from 0 to {_MOST_LINES}")
@@ -118,7 +119,7 @@ def draft(compiled: CompiledExercise, values: Mapping[str, Value], number: int, 
             condition.insist(values, [brief.numbers for brief, _ in built])
     flaws = (f"({part.letter or 'a'}) {flaw}" for brief, part in built for flaw in brief.flaws)
     question = partial(_finished, instance, number, layout.items_of(story, script.shown), built)
-    return Draft(question, frozenset(flaws), instance.shape([brief.asked for brief, _ in built]))
+    return Draft(question, frozenset(flaws), partial(instance.shape, [brief.asked for brief, _ in built]))
 
 
 def _finished(
@@ -151,6 +152,8 @@ def _built(request: _Request, brief: Brief, remarks: str, shown: Sequence[Sequen
     except SymbayesError as error:
         error.at = error.at or request.at
         raise
+    if not remarks.strip() and request.lines is None:
+        return part
     lines = part.lines if request.lines is None else request.lines
     return replace(part, solution=(*part.solution, *layout.items_of(remarks, shown)), lines=lines)
 

@@ -56,7 +56,7 @@ class QuestionGenerator:
             dealt = self._first(
                 accept, Stream(seed, plain_id(taker), self.exercise.name, occurrence), number, reasons
             )
-            self.redraws += reasons
+            self.redraws.update(reasons)
             return dealt
         except SymbayesError as error:
             self._name_version(error, seed, taker)

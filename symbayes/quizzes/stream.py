@@ -13,13 +13,12 @@ class Stream:
     """`Stream(seed, student) / "n"` is the stream called n within that student's."""
 
     def __init__(self, *names: str | int) -> None:
-        # Lengths keep ("1", "23") apart from ("12", "3").
-        self._key = "".join(f"{len(str(name))}:{name}" for name in names).encode(errors="surrogatepass")
+        self._key = b"".join(map(_encoded, names))
         self._used = 0
 
     def __truediv__(self, name: str | int) -> Stream:
-        inner = Stream(name)
-        inner._key = self._key + inner._key
+        inner = Stream()
+        inner._key = self._key + _encoded(name)
         return inner
 
     def below(self, count: int) -> int:
@@ -38,3 +37,8 @@ class Stream:
         """Up to `count` of the items, in a random order."""
         rest = list(items)
         return [rest.pop(self.below(len(rest))) for _ in range(min(count, len(rest)))]
+
+
+def _encoded(name: str | int) -> bytes:
+    # Lengths keep ("1", "23") apart from ("12", "3").
+    return f"{len(str(name))}:{name}".encode(errors="surrogatepass")

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial, total_ordering
+from functools import cached_property, partial, total_ordering
 from typing import Any
 
 from symbayes.errors import InputError, in_prose
@@ -18,6 +18,7 @@ MOST_DIGITS = 300
 _LARGEST = 10**MOST_DIGITS
 _UNSIGNED = r"(?:[0-9]{1,40}(?:\.[0-9]{1,40})?|\.[0-9]{1,40})(?:[eE][-+]?[0-9]{1,2})?"
 _TYPED = re.compile(rf"[-−]?{_UNSIGNED}(?: ?%| ?[/:] ?(?=.*[1-9])[0-9]{{1,40}})?")
+_LONG_INTEGER = re.compile("[1-9][0-9]{4,}")
 
 
 @total_ordering
@@ -88,10 +89,11 @@ class Number:
         percent = operation in (operator.add, operator.sub) and (self.is_percent or other.is_percent)
         return Number.spelt(Fraction(operation(self.value, other.value)), (self, other), percent)
 
+    @cached_property
     def node(self) -> Node:
         above, *below = re.split("[/:]", self.text.removeprefix("-"))
         if below:
-            node: Node = Div(Number.of(above).node(), Num(Fraction(below[0])))
+            node: Node = Div(Number.of(above).node, Num(Fraction(below[0])))
         else:
             node = Num(abs(self.value), "" if above.isdigit() else above)
         return Neg(node) if self.value < 0 else node
@@ -135,7 +137,7 @@ def is_numeric(value: Value) -> bool:
 def node_of(value: Value) -> Node:
     if isinstance(value, tuple):
         return Vector(tuple(map(node_of, value)))
-    return Label(value) if isinstance(value, str) else value.node()
+    return Label(value) if isinstance(value, str) else value.node
 
 
 def in_model(value: object) -> str:
@@ -144,13 +146,13 @@ def in_model(value: object) -> str:
     if not isinstance(value, Number):
         return _bare(value)
     text = value.text.replace(":", "/")
-    return f"({text})" if "/" in text or value < 0 else text
+    return f"({text})" if "/" in text or value.value.numerator < 0 else text
 
 
 def as_prose(value: object) -> str:
     if isinstance(value, tuple | list):
         return ", ".join(f"({as_prose(v)})" if isinstance(v, tuple) else _bare(v) for v in value)
-    if isinstance(value, Number) and re.fullmatch("[1-9][0-9]{4,}", value.text):
+    if isinstance(value, Number) and _LONG_INTEGER.fullmatch(value.text):
         return f"{int(value.text):,}"
     return _bare(value)
 
@@ -158,7 +160,11 @@ def as_prose(value: object) -> str:
 def _bare(value: object) -> str:
     if isinstance(value, partial):
         raise InputError("this is a function", 'Call it, as in {{ ask("P(sick | positive)") }}.')
-    return re.sub("^-", "−", value.text) if isinstance(value, Number) else str(value)
+    return _with_minus_sign(value.text) if isinstance(value, Number) else str(value)
+
+
+def _with_minus_sign(text: str) -> str:
+    return f"−{text[1:]}" if text.startswith("-") else text
 
 
 def in_math(value: object, bracket_negative: bool = False) -> str:
@@ -169,6 +175,8 @@ def in_math(value: object, bracket_negative: bool = False) -> str:
         return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}"
     if not isinstance(value, Number):
         return value.latex if isinstance(value, Maths) else str(value)
+    if value.text.isdigit():
+        return value.text
     text = re.sub(r"([^-]+)/(.+)", r"\\frac{\1}{\2}", value.text.replace("%", r"\%"))
     text = re.sub(r"[eE]\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text)
     return f"({text})" if bracket_negative and value < 0 else text

@@ -22,9 +22,12 @@ class Waivers:
         self._waived: dict[str, frozenset[str]] = {}
 
     def unwaived(self, draft: Draft) -> frozenset[str]:
-        if draft.flaws and draft.shape not in self._waived:
-            self._waived[draft.shape] = _unavoidable(self._flaws_of(draft.shape))
-        return draft.flaws and draft.flaws - self._waived[draft.shape]
+        if not draft.flaws:
+            return draft.flaws
+        shape = draft.shape()
+        if shape not in self._waived:
+            self._waived[shape] = _unavoidable(self._flaws_of(shape))
+        return draft.flaws - self._waived[shape]
 
     def made(self) -> list[str]:
         return sorted({flaw for flaws in self._waived.values() for flaw in flaws})
@@ -34,7 +37,7 @@ class Waivers:
         for place in range(_PROBES):
             if place == len(self._probed):
                 draft = self._probe(place)
-                self._probed.append((draft.shape, draft.flaws))
+                self._probed.append((draft.shape(), draft.flaws))
             alike += [flaws for own, flaws in self._probed[place : place + 1] if own == shape]
             if len(alike) == _PROBES_OF_A_SHAPE or alike.count(frozenset()) == _ENOUGH_WITHOUT:
                 break

@@ -15,6 +15,7 @@ from jinja2 import (
     TemplateNotFound,
     TemplateSyntaxError,
 )
+from jinja2.runtime import Macro
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
@@ -23,6 +24,8 @@ from symbayes.io.shipped import shipped
 from symbayes.io.text import read_source
 
 _Made = TypeVar("_Made")
+_CALLED_DIRECTLY = (Macro, type(cache(str)))
+"""Macros, and the writers' cached methods."""
 _caches: list[Callable[[], None]] = []
 
 
@@ -59,6 +62,14 @@ class _Sandbox(SandboxedEnvironment):
         if attribute in fields and attribute[0] != "_":
             return getattr(obj, attribute)
         return super().getattr(obj, attribute)
+
+    def call(self, context: Any, function: Any, /, *args: Any, **options: Any) -> Any:
+        # Finding out how to call a function takes jinja longer than most of ours take to run.
+        if type(function) in _CALLED_DIRECTLY:
+            options.pop("_loop_vars", None)
+            options.pop("_block_vars", None)
+            return function(*args, **options)
+        return super().call(context, function, *args, **options)
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         """A path's methods would let a template read and write files."""

@@ -72,7 +72,7 @@ def test_a_rule_gives_exactly_these(text, expected):
 def test_a_value_is_the_number_printed():
     (values,) = drawn("a: 1:4\nb: 010\nc: 0.10\nd: 2.5%\ne1: sample(Normal(0, 1), decimals = 2)", 1)
     assert [values[name].value for name in "abcd"] == [Fraction(1, 4), 10, Fraction(1, 10), Fraction(1, 40)]
-    assert all(evaluate(value.node()) == value.value for value in values.values())
+    assert all(evaluate(value.node) == value.value for value in values.values())
     assert values["e1"].value == Fraction(values["e1"].text)
 
 

@@ -73,8 +73,7 @@ class Formula:
         if decimals is None and self.typed is not None:
             return self.typed
         like = [*self.literals, *(number for name in self.names for number in numbers_in(values[name]))]
-        summed = not any(isinstance(part, Mul | Div | Pow) for part in walk(self.node))
-        percent = any(number.is_percent for number in like) and (summed or len(self.names) == 1)
+        percent = any(number.is_percent for number in like) and (len(self.names) == 1 or self._is_sum())
 
         def spelt(result: Any) -> Value:
             if is_array(result):
@@ -89,6 +88,9 @@ class Formula:
             return Number.spelt(Fraction(result), like, percent and 0 <= result <= 1)
 
         return spelt(self.evaluated(values))
+
+    def _is_sum(self) -> bool:
+        return not any(isinstance(part, Mul | Div | Pow) for part in walk(self.node))
 
     def number(self, values: Mapping[str, Value]) -> Number:
         value = self.value(values)

@@ -15,6 +15,7 @@ from symbayes.errors import InputError, Span
 PART, ITEM, BLANK = "\x01", "\x02", "\x03"
 _ITEM_START = re.compile(r"(?:\d{1,2}[.)]|\(?[a-z]\)|[a-z]\.|[-*])[ \t]+")
 _LABEL = re.compile(r"^[ \t]*(?:[-*] )?\**(hint|answer|solution)\**:\**[ \t]*", re.IGNORECASE | re.MULTILINE)
+_TABLE = re.compile(r"(?m)(^[ \t]*\|.*\n?)+")
 _MARKS = {kind: re.compile(f"{kind}(\\d+){kind}") for kind in (PART, ITEM, BLANK)}
 
 
@@ -102,7 +103,7 @@ def items_of(text: str, shown: Sequence[Sequence[Item]]) -> tuple[Item, ...]:
 
 def take_table(prompt: str) -> tuple[str, list[list[str | int]]]:
     """The prompt without its table of blanks, and that table's rows. A blank is its mark's number."""
-    for table in re.finditer(r"(?m)(^[ \t]*\|.*\n?)+", prompt):
+    for table in _TABLE.finditer(prompt):
         if BLANK in table[0]:
             lines = [line for line in table[0].splitlines() if not re.fullmatch(r"[-|:\s]+", line)]
             return prompt.replace(table[0], "").strip(), [_cells(line) for line in lines]

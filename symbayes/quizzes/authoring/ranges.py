@@ -22,9 +22,8 @@ class Range:
     without: Sequence[Formula]
 
     def __call__(self, stream: Stream, values: Mapping[str, Value]) -> Value:
-        grid = _grid(
-            *(formula.number(values).text for formula in (self.low, self.high, self.step) if formula)
-        )
+        ends = (self.low, self.high, self.step) if self.step else (self.low, self.high)
+        grid = _grid(*[(formula.typed or formula.number(values)).text for formula in ends])
         if grid.count < 1 and not (self.low.names or self.high.names):
             raise InputError("this range is empty", "Put its lower end first.")
         barred = {(formula.number(values).value - grid.first) / grid.step for formula in self.without}

@@ -6,8 +6,9 @@ Only what is plainly a placeholder or a tag reaches jinja, between delimiters th
 
 import operator
 import re
-from collections.abc import Collection, Iterator, Mapping, Sized
+from collections.abc import Collection, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError, meta
@@ -45,6 +46,12 @@ class _Sandbox(SandboxedEnvironment):
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Number:
         return Number.of(left).combined(_ARITHMETIC[operator], Number.of(right))
 
+    def call(self, context: Any, function: Any, /, *args: Any, **options: Any) -> Any:
+        # The functions that we hand in are all partials, and need neither jinja's tests nor its context.
+        if type(function) is partial and "_loop_vars" not in options:
+            return function(*args, **options)
+        return super().call(context, function, *args, **options)
+
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         return isinstance(obj, LoopContext) and attr in ("index", "first", "last")
 
@@ -67,6 +74,9 @@ class Rendering:
     def __init__(self) -> None:
         self.at: Span | None = None
         self._repeats = 0
+
+    def move_to(self, places: Sequence[Span], number: int) -> None:
+        self.at = places[number]
 
     def repeat(self, items: Sized) -> Sized:
         self._repeats += len(items)
@@ -93,7 +103,7 @@ class Template:
         if self._jinja is None:
             return self._source.text
         state = rendering or Rendering()
-        marks = {"_at": lambda n: setattr(state, "at", self._places[n]), "_repeat": state.repeat}
+        marks = {"_at": partial(state.move_to, self._places), "_repeat": state.repeat}
         try:
             return _joined(self._jinja.generate({**context, **marks}))
         except SymbayesError as error:

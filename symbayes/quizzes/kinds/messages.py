@@ -54,7 +54,7 @@ def build_message(
     if 2 * len(fit) > len(weights):
         brief.flaws.add("most messages meet the goal")
     goal = MessageGoal(ratios, length, low, high, fit[0])
-    quotients = [Div(a.node(), b.node()) for a, b in zip(above, below, strict=True)] if against else []
+    quotients = [Div(a.node, b.node) for a, b in zip(above, below, strict=True)] if against else []
     key = f"{' '.join(fit[0])}{', for example' if len(fit) > 1 else ''}"
     return brief.part(kind=Kind.MESSAGE, message=goal, solution=_solution(goal, quotients, len(fit)), key=key)
 

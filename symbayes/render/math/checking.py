@@ -33,12 +33,17 @@ _REWRITES = tuple(
     )
 )
 _SCRIPTS = re.compile(r"\\text[a-z]*\{[^{}]*\}|([⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿᵀ]+)|([₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ]+)")
+_NUMBER = r"-?[0-9]+(?:\.[0-9]+)?|-?\\frac\{[0-9]+\}\{[0-9]+\}"
+_ARITHMETIC = re.compile(rf"(?:{_NUMBER})(?: (?:=|\\approx) (?:{_NUMBER}))*")
+"""Numbers and their equals. They differ in each version, and need no mending."""
 _IN_TEXT = {"_": r"\_", "&": r"\&", "%": r"\%", "#": r"\#", "^": "ˆ"}
 
 
 @lru_cache(maxsize=4096)
 def checked(latex: str) -> str:
     """The same formula in the commands that every format knows. A bare % is a percent sign."""
+    if _ARITHMETIC.fullmatch(latex):
+        return latex
     if "^^" in latex:
         raise bad_formula(latex, "it has two ^ in a row")
     tidy = unicodedata.normalize("NFC", latex)
