@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from symbayes.answer import flat
 from symbayes.derivation import Derivation
+from symbayes.distributions.capabilities import distance_power, draws_a_list, is_scalar_gaussian
 from symbayes.distributions.densities import density_of, support_of
 from symbayes.engine.integration.numeric import NumericDensity, as_function
 from symbayes.engine.joint import Factor
@@ -206,10 +207,13 @@ def _shrinkage(problem: Problem, derivation: Derivation) -> Figure | None:
         return None
     (weights,), prior = hidden, hidden[0].distribution
     if not (
-        isinstance(prior, Dist) and prior.family in ("Normal", "Laplace") and prior.args[0] == build.ZERO
+        isinstance(prior, Dist)
+        and distance_power(prior)
+        and not draws_a_list(prior)
+        and prior.args[0] == build.ZERO
     ):
         return None
-    if not weights.index and prior.family == "Normal":
+    if not weights.index and is_scalar_gaussian(prior):
         return None
     asked = replace(query, kind="penalty", targets=(Name(weights.name),))
     strength = Solver().answer(replace(problem, query=asked)).value
@@ -235,7 +239,7 @@ def _shrinkage(problem: Problem, derivation: Derivation) -> Figure | None:
         Curve(in_prose(label if weights.index else label.base), tuple((alpha, row[k]) for alpha, row in rows))
         for k, label in enumerate(labels[:5])
     )
-    fate = "shrink towards 0" if prior.family == "Normal" else "shrink, and reach exactly 0,"
+    fate = "shrink towards 0" if is_scalar_gaussian(prior) else "shrink, and reach exactly 0,"
     description = f"The weights {fate} as the penalty α grows."
     return Plot(
         description, r"penalty $\alpha$", "weight", tuple(curves), (Mark("this prior", strength),), True

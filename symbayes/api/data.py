@@ -8,6 +8,7 @@ from symbayes.api.tabular import roles
 from symbayes.api.tabular.loading import Data, TableOptions, load
 from symbayes.api.tabular.selection import Selection, TableUse, option_text
 from symbayes.classifying import positive_class
+from symbayes.distributions.capabilities import draws_a_list, is_joint_gaussian
 from symbayes.errors import InputError, in_prose
 from symbayes.expr import tree
 from symbayes.expr.build import ONE, ZERO
@@ -19,7 +20,6 @@ from symbayes.io.titles import heading
 from symbayes.model.structure import Model
 
 _UNIT = re.compile(r" [(\[].*[)\]]$")
-_VECTOR_FAMILIES = ("Multinomial", "Dirichlet", "MultivariateNormal")
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,9 @@ def _design_matrix(model: Model) -> str | None:
             match part:
                 case tree.Call("dot", args):
                     rows = [arg.base for arg in args if isinstance(arg, Index)]
-                case Index(base, (_, _)) | tree.Dist("MultivariateNormal", (tree.Mul((base, _)), _)):
+                case Index(base, (_, _)):
+                    rows = [base]
+                case tree.Dist(_, (tree.Mul((base, _)), _)) if is_joint_gaussian(part):
                     rows = [base]
                 case _:
                     continue
@@ -290,8 +292,7 @@ def _is_list(model: Model, name: str) -> bool:
     variable = model.variables.get(name)
     if variable is None:
         return any(name in _indexed_names(model, other) for other in model.variables)
-    families = {leaf.family for leaf in tree.leaves(variable.distribution) if isinstance(leaf, tree.Dist)}
-    return variable.index is not None or not families.isdisjoint(_VECTOR_FAMILIES)
+    return variable.index is not None or any(map(draws_a_list, tree.leaves(variable.distribution)))
 
 
 def _node(number: Number) -> Node:

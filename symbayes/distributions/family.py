@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from symbayes.distributions.domains import REAL, Domain, between
 from symbayes.distributions.samplers import Sampler
-from symbayes.expr.build import ONE, factors_of
+from symbayes.expr.build import INFINITY, ONE, factors_of, rational
 from symbayes.expr.tree import Call, Index, Name, Node, Pow, names_in, replace_parts, substitute, walk
 from symbayes.parsing.parser import parse_expression
 
@@ -142,6 +142,20 @@ class Family:
         """Whether its formula is 0 past the end n of its support, as binomial(n, x) times powers is."""
         others = [factor for factor in factors_of(_parsed(self.density)) if not isinstance(factor, Pow)]
         return others == [Call("binomial", (self.support.high, _POINT))]
+
+    @property
+    def is_endless_count(self) -> bool:
+        """Whether its outcomes are single whole numbers with no last one."""
+        return self.support.whole and not self.support.axes and self.support.high == INFINITY
+
+    @cached_property
+    def is_never_negative(self) -> bool:
+        """Whether no outcome is below 0, whatever the arguments."""
+        low = self.support.low
+        if isinstance(low, Name) and low.text in self.parameters:
+            low = self.parameters[low.text].low
+        floors = low.args if isinstance(low, Call) and low.name == "max" else (low,)
+        return any(value is not None and value >= 0 for value in map(rational, floors))
 
     @cached_property
     def centre(self) -> str | None:

@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from importlib import import_module
 
 from symbayes.answer import Answer
+from symbayes.distributions.capabilities import is_joint_gaussian, is_scalar_gaussian
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.forms import Form, Method, form_of
 from symbayes.engine.lettering import Lettering
@@ -85,8 +86,7 @@ def _method(model: Model, query: Query) -> str:
     parents = {parent for variable in variables for parent in variable.parents}
     distributions = [variable.distribution for variable in variables]
     linear = any(
-        (isinstance(part, tree.Call) and part.name == "dot")
-        or (isinstance(part, tree.Dist) and part.family == "MultivariateNormal")
+        (isinstance(part, tree.Call) and part.name == "dot") or is_joint_gaussian(part)
         for distribution in distributions
         for part in tree.walk(distribution)
     )
@@ -99,7 +99,7 @@ def _method(model: Model, query: Query) -> str:
         and model.variables.keys() >= set(names_in(*query.targets)) - model.labels
     )
     # One integral after another is too slow for a long chain, and cannot follow a sum of unknowns.
-    combination = all(isinstance(dist, tree.Dist) and dist.family == "Normal" for dist in distributions) and (
+    combination = all(map(is_scalar_gaussian, distributions)) and (
         (query.kind in ("posterior", "interval", "E", "Var") and len(hidden) > _MOST_INTEGRALS)
         or (query.kind in ("posterior", "interval") and _variables_in(model, query.targets[0]) > 1)
         or (query.kind in ("E", "Var") and _variables_in(model, query.targets[0]) > 2)

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from symbayes.distributions.capabilities import lists_probabilities
 from symbayes.distributions.densities import support_of
 from symbayes.engine.algebra.folding import entries_of, spread
 from symbayes.expr import tree
@@ -72,7 +73,7 @@ def _structural_names(model: Model) -> set[str]:
         for part in tree.walk(variable.distribution):
             if isinstance(part, tree.IfElse):
                 names.update(names_in(part.condition))
-            if isinstance(part, Dist) and (part.family == "Categorical" or not support_of(part)):
+            if isinstance(part, Dist) and (lists_probabilities(part) or not support_of(part)):
                 names.add(name)
     return names
 

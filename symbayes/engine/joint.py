@@ -7,7 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from symbayes.distributions.capabilities import lists_probabilities
 from symbayes.distributions.densities import choice_outcomes, density_of, requirement_of, support_of
+from symbayes.distributions.forms import is_choice, is_evidence
 from symbayes.engine.algebra.folding import pruned, selected, spread, truth
 from symbayes.engine.events import (
     censored,
@@ -98,7 +100,7 @@ class Joint:
     def _is_mixed(self, variable: Variable) -> bool:
         """Whether other variables depend on it, or it has only a list of outcomes."""
         listed = any(
-            not isinstance(leaf, Dist) or leaf.family in ("Choice", "Categorical")
+            not isinstance(leaf, Dist) or is_choice(leaf) or lists_probabilities(leaf)
             for leaf in tree.leaves(variable.distribution)
         )
         return listed or variable.yes_no or any(variable.name in v.parents for v in self.variables.values())
@@ -265,7 +267,7 @@ def _argument_limits(distribution: Node) -> Iterator[Node]:
 
 
 def _listed_probability(dist: Dist, point: Node) -> Node:
-    if dist.family == "Evidence":
+    if is_evidence(dist):
         raise Unsupported(
             "Evidence cannot be combined with a continuous unknown", "Give its two probabilities.", dist.at
         )

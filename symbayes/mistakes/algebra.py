@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from symbayes.distributions.densities import family_of
 from symbayes.expr.build import ONE, TWO, add, call, div, factors_of, mul, neg, power, terms_of
 from symbayes.expr.tree import (
     Add,
@@ -40,10 +41,9 @@ def _log(node: Node) -> Node:
     in_models=True,
 )
 def rate_for_scale(node: Node, line: LineContext) -> Nodes:
+    family = family_of(node)
     match node:
-        case Dist("Gamma" | "Exponential" | "InverseGamma" | "Laplace", (*others, last)) if not line.varies(
-            last
-        ):
+        case Dist(_, (*others, last)) if family and family.has_exponential_decay and not line.varies(last):
             inverse = last.denominator if isinstance(last, Div) and last.numerator == ONE else Div(ONE, last)
             yield Dist(node.family, (*others, inverse), node.point)
 
@@ -54,8 +54,11 @@ def rate_for_scale(node: Node, line: LineContext) -> Nodes:
     in_models=True,
 )
 def sd_for_variance(node: Node, line: LineContext) -> Nodes:
+    family = family_of(node)
     match node:
-        case Dist("Normal" | "LogNormal", (mean, spread)) if not line.varies(spread):
+        case Dist(_, (mean, spread)) if (
+            family and "variance" in family.parameters and not line.varies(spread)
+        ):
             if isinstance(spread, Pow) and spread.exponent == TWO:
                 yield Dist(node.family, (mean, spread.base), node.point)
             elif not isinstance(spread, Keyword):

@@ -4,6 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from symbayes.distributions import forms
+from symbayes.distributions.capabilities import Parameter, lists_probabilities
+from symbayes.distributions.densities import family_of
 from symbayes.expr.build import ONE, ZERO, div, mul, number, rational, relation, sub
 from symbayes.expr.tree import (
     And,
@@ -126,13 +129,13 @@ class Asked:
         count = len(self.prior.args) if self.prior else 0
         return [Index(self.instead("posterior"), (number(place + 1),)) for place in range(count)]
 
-    def role(self, target: Node) -> tuple[str, int] | None:
-        """The family of the data that a parameter stands in, and its place among the arguments."""
+    def role(self, target: Node) -> Parameter | None:
+        """The parameter of the data's family that the target stands in."""
         for variable in self.variables_in(*self.data):
-            dist = variable.distribution
-            for place, argument in enumerate(dist.args if isinstance(dist, Dist) else ()):
-                if isinstance(dist, Dist) and set(names_in(argument)) & set(names_in(target)):
-                    return dist.family, place
+            if isinstance(dist := variable.distribution, Dist) and (family := family_of(dist)):
+                for name, argument in family.bound(dist.args).items():
+                    if set(names_in(argument)) & set(names_in(target)):
+                        return Parameter(family, name)
         return None
 
     @cached_property
@@ -169,12 +172,12 @@ def outcomes_of(variable: Variable) -> list[Node]:
     if variable.yes_no:
         return [name, Not(name)]
     match variable.distribution:
-        case Dist("Categorical", (Vector(items),)):
+        case Dist(_, (Vector(items),)) as dist if lists_probabilities(dist):
             outcomes = [number(place + 1) for place in range(len(items))]
-        case Dist("Choice", (Range(low, high, ()),)):
+        case Dist(forms.CHOICE, (Range(low, high, ()),)):
             first, last = rational(low), rational(high)
             if first is not None and last is not None and last - first < _MOST_HYPOTHESES:
                 outcomes = [number(value) for value in range(int(first), int(last) + 1)]
-        case Dist("Choice", items) if not any(isinstance(item, Range) for item in items):
+        case Dist(forms.CHOICE, items) if not any(isinstance(item, Range) for item in items):
             outcomes = [item.outcome if isinstance(item, Weighted) else item for item in items]
     return [relation(name, "=", outcome) for outcome in outcomes if len(outcomes) <= _MOST_HYPOTHESES]

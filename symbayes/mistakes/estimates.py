@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.capabilities import draws_a_list
+from symbayes.distributions.densities import family_of
+from symbayes.distributions.family import Family
 from symbayes.expr.build import ONE, TWO, add, call, div, mul, number, power, rational, relation, sub
 from symbayes.expr.tree import (
     Ask,
@@ -15,19 +17,38 @@ from symbayes.expr.tree import (
     substitute,
 )
 from symbayes.mistakes.asked import Asked, observation
-from symbayes.mistakes.maxima import CHANCES, changed
+from symbayes.mistakes.maxima import changed
 from symbayes.mistakes.mistake import of_quantity
 
 Nodes = Iterator[Node]
 
 
-def _family(asked: Asked) -> str:
-    return asked.prior.family if asked.prior and asked.data else ""
+def _family(asked: Asked) -> Family | None:
+    """The family of a prior that data updates."""
+    return family_of(asked.prior) if asked.prior and asked.data else None
+
+
+def _is_gaussian(asked: Asked) -> bool:
+    family = _family(asked)
+    return family is not None and family.is_gaussian
+
+
+def _pseudo_counts(asked: Asked) -> tuple[str, ...]:
+    """The prior's parameters that counts are added to: both of a Beta's, and a Gamma's shape."""
+    family = _family(asked)
+    return family.shapes if family else ()
+
+
+def _has_rate(asked: Asked) -> bool:
+    """Whether the prior has a count, and beside it a rate that grows with the sample."""
+    family = _family(asked)
+    return family is not None and bool(family.shapes) and family.has_exponential_decay
 
 
 def _from_posterior(asked: Asked, *arguments: Node) -> Nodes:
     """What is asked for, of a posterior in the prior's family with these arguments."""
-    family = FAMILIES[_family(asked)]
+    family = _family(asked)
+    assert family is not None
     formulas = {"map": family.mode, "E": family.mean, "Var": family.variance}
     if asked.head == "posterior":
         yield Dist(family.name, arguments)
@@ -92,7 +113,7 @@ def mle_for_mean(asked: Asked) -> Nodes:
 def root_for_variance(asked: Asked) -> Nodes:
     if asked.head == "Var":
         yield call("sqrt", asked.ask)
-    elif _family(asked) == "Normal":
+    elif _is_gaussian(asked):
         mean, variance = asked.posterior_arguments()
         yield from _from_posterior(asked, mean, call("sqrt", variance))
 
@@ -104,8 +125,10 @@ def root_for_variance(asked: Asked) -> Nodes:
 )
 def failures_counted_as_n(asked: Asked) -> Nodes:
     if asked.head == "mle":
-        yield from changed(asked, CHANCES, lambda estimate: div(estimate, add(ONE, estimate)))
-    elif _family(asked) == "Beta":
+        yield from changed(
+            asked, lambda role: role.is_probability, lambda estimate: div(estimate, add(ONE, estimate))
+        )
+    elif len(_pseudo_counts(asked)) == 2:
         a, b = asked.posterior_arguments()
         yield from _from_posterior(asked, a, add(b, _counts(asked)[0]))
 
@@ -116,9 +139,9 @@ def failures_counted_as_n(asked: Asked) -> Nodes:
     "This uses the data alone. Add what the data counts to the prior's own parameters.",
 )
 def prior_ignored(asked: Asked) -> Nodes:
-    if _family(asked) in ("Beta", "Gamma", "Dirichlet"):
+    if _pseudo_counts(asked):
         yield from _from_posterior(asked, *_counts(asked))
-    elif _family(asked) == "Normal" and asked.prior:
+    elif _is_gaussian(asked) and asked.prior:
         variance = div(ONE, sub(div(ONE, asked.posterior_arguments()[1]), div(ONE, asked.prior.args[1])))
         yield from _from_posterior(asked, asked.instead("mle"), variance)
 
@@ -130,10 +153,9 @@ def prior_ignored(asked: Asked) -> Nodes:
 )
 def exponents_for_parameters(asked: Asked) -> Nodes:
     arguments = asked.posterior_arguments()
-    if _family(asked) in ("Beta", "Dirichlet"):
-        yield from _from_posterior(asked, *(sub(argument, ONE) for argument in arguments))
-    elif _family(asked) == "Gamma":
-        yield from _from_posterior(asked, sub(arguments[0], ONE), arguments[1])
+    if (family := _family(asked)) and family.shapes:
+        named = zip(family.parameters, arguments, strict=False)
+        yield from _from_posterior(asked, *(sub(x, ONE) if name in family.shapes else x for name, x in named))
 
 
 @of_quantity(
@@ -143,8 +165,8 @@ def exponents_for_parameters(asked: Asked) -> Nodes:
 )
 def counts_swapped(asked: Asked) -> Nodes:
     if asked.head == "mle":
-        yield from changed(asked, CHANCES, lambda estimate: sub(ONE, estimate))
-    elif _family(asked) in ("Beta", "Gamma") and asked.prior:
+        yield from changed(asked, lambda role: role.is_probability, lambda estimate: sub(ONE, estimate))
+    elif _pseudo_counts(asked) and asked.prior and len(asked.prior.args) == 2:
         yield from _from_posterior(asked, *map(add, asked.prior.args, reversed(_counts(asked))))
 
 
@@ -155,9 +177,9 @@ def counts_swapped(asked: Asked) -> Nodes:
 )
 def sample_counted_once(asked: Asked) -> Nodes:
     n, arguments = asked.sample_size, asked.posterior_arguments()
-    if n and asked.prior and _family(asked) == "Gamma":
+    if n and asked.prior and _has_rate(asked):
         yield from _from_posterior(asked, *map(add, asked.prior.args, (div(c, n) for c in _counts(asked))))
-    elif n and asked.prior and _family(asked) == "Normal":
+    elif n and asked.prior and _is_gaussian(asked):
         mean, variance = asked.prior.args
         weight = div(sub(div(variance, arguments[1]), ONE), n)
         centre = div(add(mean, mul(weight, asked.instead("mle"))), add(ONE, weight))
@@ -170,7 +192,7 @@ def sample_counted_once(asked: Asked) -> Nodes:
     "Precisions add, and the variance is one over their sum.",
 )
 def precision_for_variance(asked: Asked) -> Nodes:
-    if _family(asked) == "Normal":
+    if _is_gaussian(asked):
         mean, variance = asked.posterior_arguments()
         yield from _from_posterior(asked, mean, div(ONE, variance))
 
@@ -185,7 +207,7 @@ def weighted_equally(asked: Asked) -> Nodes:
         halfway = div(add(asked.instead("E", given=()), asked.instead("mle")), TWO)
         if asked.head != "posterior":
             yield halfway
-        elif _family(asked) == "Normal":
+        elif _is_gaussian(asked):
             yield from _from_posterior(asked, halfway, asked.posterior_arguments()[1])
 
 
@@ -195,7 +217,7 @@ def weighted_equally(asked: Asked) -> Nodes:
     "Smoothing adds α to each of the V counts, so the total grows by αV.",
 )
 def pseudo_counts_added_once(asked: Asked) -> Nodes:
-    if _family(asked) == "Dirichlet":
+    if _pseudo_counts(asked) and asked.prior and draws_a_list(asked.prior):
         (total,), (counts,) = asked.posterior_arguments(), _counts(asked)
         total = sub(total, ONE) if asked.head == "map" else total
         yield div(total, add(call("sum", counts), sub(total, counts)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from symbayes.distributions.capabilities import Parameter, is_scalar_gaussian
 from symbayes.expr.build import ONE, TWO, call, div, mul, number, power, sub
 from symbayes.expr.tree import (
     Call,
@@ -16,14 +17,12 @@ from symbayes.mistakes.mistake import of_quantity
 
 Nodes = Iterator[Node]
 
-CHANCES = (("Bernoulli", 0), ("Binomial", 1), ("Geometric", 0), ("NegativeBinomial", 1))
-_VARIANCES = (("Normal", 1), ("LogNormal", 1))
 
-
-def changed(asked: Asked, roles: tuple[tuple[str, int], ...], change: Callable[[Node], Node]) -> Nodes:
-    """The estimate, with the change made to each plain parameter that has one of these roles."""
+def changed(asked: Asked, applies: Callable[[Parameter], bool], change: Callable[[Node], Node]) -> Nodes:
+    """The estimate, with the change made to each plain parameter whose role it applies to."""
     targets = asked.ask.targets
-    chosen = [isinstance(target, Name) and asked.role(target) in roles for target in targets]
+    roles = (asked.role(target) if isinstance(target, Name) else None for target in targets)
+    chosen = [role is not None and applies(role) for role in roles]
     if any(chosen):
         parts = (
             [Index(asked.ask, (number(i + 1),)) for i in range(len(targets))] if targets[1:] else [asked.ask]
@@ -41,7 +40,7 @@ def unbiased_variance(asked: Asked) -> Nodes:
     if n := asked.sample_size:
         factor = div(n, sub(n, ONE))
         factor = call("sqrt", factor) if _estimates_sd(asked) else factor
-        yield from changed(asked, _VARIANCES, lambda estimate: mul(factor, estimate))
+        yield from changed(asked, lambda role: role.is_variance, lambda estimate: mul(factor, estimate))
 
 
 def _estimates_sd(asked: Asked) -> bool:
@@ -58,7 +57,11 @@ def _estimates_sd(asked: Asked) -> bool:
 )
 def variance_and_sd_confused(asked: Asked) -> Nodes:
     is_sd = _estimates_sd(asked)
-    yield from changed(asked, _VARIANCES, lambda value: power(value, TWO) if is_sd else call("sqrt", value))
+    yield from changed(
+        asked,
+        lambda role: role.is_variance,
+        lambda value: power(value, TWO) if is_sd else call("sqrt", value),
+    )
 
 
 @of_quantity(
@@ -77,8 +80,7 @@ def transformation_forgotten(asked: Asked) -> Nodes:
     "This is one over the estimate. Check which of the total and the count goes on top.",
 )
 def estimate_upside_down(asked: Asked) -> Nodes:
-    roles = (("Poisson", 0), ("Exponential", 0), ("Gamma", 1), ("Pareto", 1), ("Geometric", 0))
-    yield from changed(asked, roles, lambda estimate: div(ONE, estimate))
+    yield from changed(asked, lambda role: role.is_rate, lambda estimate: div(ONE, estimate))
 
 
 @of_quantity(
@@ -87,16 +89,18 @@ def estimate_upside_down(asked: Asked) -> Nodes:
     "This divides the successes by the failures, which gives odds. Divide by all the trials.",
 )
 def successes_over_failures(asked: Asked) -> Nodes:
-    yield from changed(asked, CHANCES, lambda estimate: div(estimate, sub(ONE, estimate)))
+    yield from changed(
+        asked, lambda role: role.is_probability, lambda estimate: div(estimate, sub(ONE, estimate))
+    )
 
 
 @of_quantity("mle", "sample size left out", "This uses the total, and leaves out the number of observations.")
 def sample_size_left_out(asked: Asked) -> Nodes:
     if n := asked.sample_size:
         factor = call("sqrt", n) if _estimates_sd(asked) else n
-        yield from changed(asked, (*_VARIANCES, ("Laplace", 1)), lambda estimate: mul(factor, estimate))
-        yield from changed(asked, (("Poisson", 0), ("Normal", 0)), lambda estimate: mul(n, estimate))
-        yield from changed(asked, (("Exponential", 0), ("Geometric", 0)), lambda estimate: div(estimate, n))
+        yield from changed(asked, lambda role: role.is_spread, lambda estimate: mul(factor, estimate))
+        yield from changed(asked, lambda role: role.is_additive_mean, lambda estimate: mul(n, estimate))
+        yield from changed(asked, lambda role: role.is_reciprocal_mean, lambda estimate: div(estimate, n))
 
 
 @of_quantity(
@@ -107,8 +111,12 @@ def sample_size_left_out(asked: Asked) -> Nodes:
 def one_observation_fewer(asked: Asked) -> Nodes:
     if n := asked.sample_size:
         factor = div(n, sub(n, ONE))
-        yield from changed(asked, (("Poisson", 0), ("Normal", 0)), lambda estimate: mul(factor, estimate))
-        yield from changed(asked, (("Exponential", 0),), lambda estimate: div(estimate, factor))
+        yield from changed(asked, lambda role: role.is_additive_mean, lambda estimate: mul(factor, estimate))
+        yield from changed(
+            asked,
+            lambda role: role.is_reciprocal_mean and not role.is_probability,
+            lambda estimate: div(estimate, factor),
+        )
 
 
 @of_quantity(
@@ -119,13 +127,14 @@ def one_observation_fewer(asked: Asked) -> Nodes:
 def wrong_statistic(asked: Asked) -> Nodes:
     for variable in asked.variables_in(*asked.data)[:1] if isinstance(asked.target, Name) else ():
         mean, median, least = (Call(name, (Name(variable.name),)) for name in ("mean", "median", "min"))
-        match variable.index and not asked.ask.targets[1:] and asked.role(asked.target):
-            case "Uniform", 1:
-                yield from (mul(TWO, mean), mean, least)
-            case ("Laplace" | "Pareto", 0) | ("Uniform", 0):
-                yield mean
-            case "Normal" | "Poisson", 0:
-                yield median
+        if not variable.index or asked.ask.targets[1:] or not (role := asked.role(asked.target)):
+            return
+        if role.is_upper_end:
+            yield from (mul(TWO, mean), mean, least)
+        elif role.is_lower_end or role.is_median:
+            yield mean
+        elif role.is_additive_mean:
+            yield median
 
 
 @of_quantity(
@@ -164,5 +173,5 @@ def factor_of_two_lost(asked: Asked) -> Nodes:
 def noise_left_out(asked: Asked) -> Nodes:
     for variable in asked.variables_in(*asked.data):
         match variable.distribution:
-            case Dist("Normal", (_, variance)):
+            case Dist(_, (_, variance)) as noise if is_scalar_gaussian(noise):
                 yield div(asked.ask, variance)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from symbayes.distributions.catalogue import FAMILIES
-from symbayes.distributions.densities import density_of
+from symbayes.distributions.densities import density_of, family_of
 from symbayes.expr.build import ONE, ZERO, add, call, div, mul, neg, number, relation, sub
 from symbayes.expr.tree import And, Dist, Name, Node, Vector, substitute
 from symbayes.mistakes.asked import Asked, observation, opposite, outcomes_of
@@ -228,8 +228,9 @@ def hypothesis_taken_as_certain(asked: Asked) -> Nodes:
 )
 def coefficient_left_out(asked: Asked) -> Nodes:
     for variable in asked.variables_in(*asked.data):
+        family = family_of(variable.distribution)
         match variable.distribution:
-            case Dist("Binomial", (trials, _)) if not variable.index:
+            case Dist(_, (trials, _)) if family and family.vanishes_above and not variable.index:
                 yield div(asked.ask, call("binomial", trials, Name(variable.name)))
 
 

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from symbayes import limits
 from symbayes.answer import Answer
+from symbayes.distributions.capabilities import is_yes_no_family
 from symbayes.errors import InputError, Refusal, TooLarge
 from symbayes.expr.build import relation
 from symbayes.expr.tree import (
@@ -152,7 +153,7 @@ def _asked(model: Model, query: Query) -> Asked:
 def _misreadings(asked: Asked, outcomes: tuple[Node, ...]) -> Iterator[tuple[Mistake, Node]]:
     if outcomes:
         return _of_table(asked, outcomes)
-    if asked.head == "posterior" and asked.prior and asked.prior.family == "Bernoulli":
+    if asked.head == "posterior" and asked.prior and is_yes_no_family(asked.prior):
         chance = Asked(asked.instead("P"), asked.model)
         return ((mistake, Dist("Bernoulli", (wrong,))) for mistake, wrong in misreadings(chance))
     return misreadings(asked)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbayes.distributions.domains import REAL, Domain
+from symbayes.distributions.forms import is_choice, is_kernel
 from symbayes.errors import InputError
 from symbayes.expr import tree
 from symbayes.expr.build import ONE, rational, terms_of
@@ -71,9 +72,9 @@ def _types_drawn(scope: Scope, left: Node, right: Node) -> dict[str, Type]:
     for dist in (leaf for leaf in tree.leaves(law) if isinstance(leaf, Dist)):
         for role, argument, domain in demands(dist):
             _check_argument(scope, f"{role} in {dist.family}", argument, domain)
-        if dist.family == "Density":
+        if is_kernel(dist):
             _check_density(scope, left, dist)
-        elif dist.family == "Choice":
+        elif is_choice(dist):
             _check_choice(scope, left, dist, is_whole_law=dist is law)
     return {names_in(left)[0]: type_of_draw(scope, law)}
 

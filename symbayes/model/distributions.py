@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+from symbayes.distributions import forms
+from symbayes.distributions.capabilities import is_yes_no_family
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.distributions.densities import support_of
 from symbayes.distributions.domains import MINUS_INFINITY
@@ -79,13 +81,13 @@ def standardized(node: Node, variable: Node) -> Node:
             raise InputError("a distribution cannot be part of a formula", remedy, part.at)
     if not isinstance(node, Dist):
         return node
-    dist = replace(node, family="Choice" if _is_labelled(node) else _family_name(node))
+    dist = replace(node, family=forms.CHOICE if _is_labelled(node) else _family_name(node))
     match dist.family:
-        case "Choice":
+        case forms.CHOICE:
             return _choice(dist)
-        case "Evidence":
+        case forms.EVIDENCE:
             return replace(dist, args=_in_order(dist, ("hypothesis", "ratio")), written=dist.args)
-        case "Density":
+        case forms.DENSITY:
             ends = (MINUS_INFINITY, INFINITY) if len(dist.args) == 1 else ()
             args = _in_order(replace(dist, args=dist.args + ends), ("expression", "low", "high"))
             return replace(dist, args=(*args, variable), written=args)
@@ -197,8 +199,8 @@ def is_discrete(leaf: Node) -> bool:
 
 
 def is_yes_no(leaf: Node) -> bool:
-    if isinstance(leaf, Dist) and leaf.family != "Choice":
-        return leaf.family in ("Bernoulli", "Evidence")
+    if isinstance(leaf, Dist) and not forms.is_choice(leaf):
+        return is_yes_no_family(leaf) or forms.is_evidence(leaf)
     values = outcomes_listed(leaf) if isinstance(leaf, Dist) else [leaf]
     truths = tree.Relation | tree.And | tree.Or | tree.Not
     return all(value in (ZERO, ONE) or isinstance(value, truths) for value in values)

@@ -7,8 +7,10 @@ from random import Random
 
 import numpy as np
 
+from symbayes.distributions.capabilities import lists_probabilities
 from symbayes.distributions.densities import choice_outcomes, density_of, requirement_of, support_of
 from symbayes.distributions.domains import REAL, Domain
+from symbayes.distributions.forms import is_kernel
 from symbayes.errors import InputError, Refusal
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import Undefined, Value, array, divide, is_array, minus, mp, real, total
@@ -185,7 +187,7 @@ class _Draft(dict[str, Value]):
             value = evaluate(leaf)
             return Fraction(value) if isinstance(value, bool) else value
         support = support_of(leaf)
-        if leaf.family == "Categorical":
+        if lists_probabilities(leaf):
             if not is_array(probabilities := evaluate(leaf.args[0])):
                 raise Undefined("the probabilities of the categories are not a list")
             return Fraction(self.rng.randint(1, len(probabilities)))
@@ -313,7 +315,7 @@ def _may_give(distribution: Node, values: Iterable[Value], evaluate: Evaluator) 
 
 def _is_negative(dist: Dist, evaluate: Evaluator) -> bool:
     """A user's own density may be one for only some values of its parameters."""
-    formula = density_of(dist, _POINT) if dist.family == "Density" else None
+    formula = density_of(dist, _POINT) if is_kernel(dist) else None
     if formula is None:
         return False
     low, high = (real(evaluate(end)) for end in dist.args[1:3])

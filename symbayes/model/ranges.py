@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import lru_cache, reduce
 from itertools import pairwise
 
-from symbayes.distributions.densities import argument_domains, requirement_of, support_of
+from symbayes.distributions import forms
+from symbayes.distributions.densities import argument_domains, family_of, requirement_of, support_of
 from symbayes.distributions.domains import COUNT, MINUS_INFINITY, POSITIVE, PROBABILITY, REAL, Domain
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import Value, real
@@ -23,9 +24,9 @@ def distributions_in(model: Model) -> Iterator[Dist]:
 def demands(dist: Dist) -> Iterator[tuple[str, Node, Domain]]:
     """Each value that the distribution's arguments can come to, with its name and required domain."""
     match dist:
-        case Dist("Evidence", (_, ratio)):
+        case Dist(forms.EVIDENCE, (_, ratio)):
             yield "ratio", ratio, POSITIVE
-        case Dist("Choice", items):
+        case Dist(forms.CHOICE, items):
             for item in items:
                 if isinstance(item, tree.Weighted):
                     yield "a weight", item.weight, replace(POSITIVE, includes_low=True)
@@ -65,9 +66,9 @@ def domain_of(model: Model, name: str) -> Domain:
         for _, argument, domain in demands(dist):
             if name in names_in(argument):
                 domains += _implied(name, argument, domain, conventions=name not in model.variables)
-        if dist.family == "Density" and name not in model.variables and name in names_in(dist.args[0]):
+        if forms.is_kernel(dist) and name not in model.variables and name in names_in(dist.args[0]):
             domains += _implied(name, dist.args[0], POSITIVE, conventions=True)
-        if dist.family == "Choice" and name not in model.variables:
+        if forms.is_choice(dist) and name not in model.variables:
             domains += (PROBABILITY for item in dist.args if _is_share(name, item, dist))
     return reduce(_intersection, domains, REAL)
 
@@ -109,14 +110,8 @@ def _own_support(model: Model, name: str) -> Domain:
         support = support_of(leaf) if isinstance(leaf, Dist) else None
         if support is None:
             return REAL
-        if isinstance(leaf, Dist) and (
-            leaf.family == "Pareto" or (support.whole and leaf.family != "Choice")
-        ):
-            support = (
-                support
-                if not names_in(support.low)
-                else replace(support, low=ZERO, includes_low=support.whole)
-            )
+        if (family := family_of(leaf)) and family.is_never_negative and names_in(support.low):
+            support = replace(support, low=ZERO, includes_low=support.whole)
         supports.append(_numeric(support))
     low = min(supports, key=lambda domain: (_end(domain.low), not domain.includes_low))
     high = max(supports, key=lambda domain: (_end(domain.high), domain.includes_high))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import cycle, islice
 
+from symbayes.distributions.forms import is_kernel
 from symbayes.errors import InputError, Refusal, Source
 from symbayes.expr import tree
 from symbayes.expr.build import TWO
@@ -266,11 +267,7 @@ def _with_variables(model: Model, lines: list[Node], heads: set[str]) -> Model:
         distribution = distributions.standardized(
             tree.replace_parts(right, {left: left, Name(name): left}), left
         )
-        own_density = all(
-            isinstance(leaf, Dist) and leaf.family == "Density"
-            for leaf in tree.leaves(distribution)
-            if name in names_in(leaf)
-        )
+        own_density = all(is_kernel(leaf) for leaf in tree.leaves(distribution) if name in names_in(leaf))
         parents = tuple(p for p in names_in(distribution) if p in lefts and (p != name or not own_density))
         leaves = list(tree.leaves(distribution))
         yes_no, discrete = (

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from symbayes.distributions.capabilities import lists_probabilities
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import Value
 from symbayes.expr.tree import Call, Index, Name, Node, names_in
@@ -90,9 +91,7 @@ def stated_width(model: Model, values: Mapping[str, Value]) -> int | None:
     seen = (
         int(np.max(values[name]))
         for name, variable in model.variables.items()
-        if name in values
-        and isinstance(dist := variable.distribution, tree.Dist)
-        and dist.family == "Categorical"
+        if name in values and lists_probabilities(variable.distribution)
     )
     return next(written, None) or max(seen, default=None)
 

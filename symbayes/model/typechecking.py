@@ -7,6 +7,7 @@ from fractions import Fraction
 from math import isqrt
 
 from symbayes.distributions.catalogue import FAMILIES
+from symbayes.distributions.forms import CHOICE, EVIDENCE
 from symbayes.errors import InputError
 from symbayes.expr import tree
 from symbayes.expr.build import TWO, call, number, rational
@@ -157,13 +158,13 @@ class TypeChecker:
 
     def _argument(self, dist: Dist, arg: Node) -> Node:
         family = distributions.family_called(dist.family)
-        if family == "Evidence" and isinstance(arg, Keyword) and arg.name not in ("hypothesis", "ratio"):
+        if family == EVIDENCE and isinstance(arg, Keyword) and arg.name not in ("hypothesis", "ratio"):
             return self.condition(keyword_as_condition(arg))
         if isinstance(arg, Keyword) or (family in FAMILIES and distributions.as_keyword(arg)):
             return tree.rebuilt(arg, self.value)
-        if family == "Evidence" and arg is dist.args[0]:
+        if family == EVIDENCE and arg is dist.args[0]:
             return self.condition(arg)
-        if family == "Choice" and len(dist.args) == 1:
+        if family == CHOICE and len(dist.args) == 1:
             listed = self.scope.definitions.get(arg.text, arg) if isinstance(arg, Name) else arg
             if isinstance(listed, Vector | tree.Range):
                 return tree.rebuilt(listed, self.value)

@@ -9,6 +9,7 @@ from random import Random
 
 from symbayes.distributions.densities import choice_outcomes, density_of, requirement_of, support_of
 from symbayes.distributions.domains import Domain
+from symbayes.distributions.forms import is_choice, is_kernel
 from symbayes.errors import InputError, Refusal, in_prose
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import Undefined, Value, close, is_array, less, real
@@ -96,7 +97,7 @@ def _has_area_one(model: Model, name: str) -> bool:
 @lru_cache(maxsize=256)
 def _check_signs(model: Model) -> None:
     """At a few points of each density that holds no other name."""
-    for dist in (dist for dist in distributions_in(model) if dist.family == "Density"):
+    for dist in filter(is_kernel, distributions_in(model)):
         with suppress(Unknown, Undefined):
             low, high = (real(Evaluator({})(end)) for end in dist.args[1:3])
             low, high = max(low, min(high, 0) - _SPAN), min(high, max(low, 0) + _SPAN)
@@ -110,7 +111,7 @@ def _check_area(model: Model, name: str, values: Mapping[str, Node]) -> None:
     """A missing constant that turns on the parameters would change the likelihood. Tested at one point."""
     variable = model.variables[name]
     dist = variable.distribution
-    if not (isinstance(dist, Dist) and dist.family == "Density"):
+    if not (isinstance(dist, Dist) and is_kernel(dist)):
         return
     from symbayes.model.points import random_point
 
@@ -166,7 +167,7 @@ def _conditions(model: Model) -> tuple[tuple[Node, Node, frozenset[str]], ...]:
         (line, line) for line in model.assumptions if not isinstance(line, tree.Ask)
     ]
     for dist in distributions_in(model):
-        weighted = dist.family == "Choice" and isinstance(dist.args[0], tree.Weighted)
+        weighted = is_choice(dist) and isinstance(dist.args[0], tree.Weighted)
         found += [(needed, dist)] if (needed := dist if weighted else requirement_of(dist)) else []
     return tuple((condition, place, frozenset(names_in(condition))) for condition, place in found)
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from symbayes.distributions.forms import DENSITY, FORMS
 from symbayes.engine.algebra.bounds import interval_for
 from symbayes.engine.algebra.context import Scope
 from symbayes.engine.events import NeedsNumbers
@@ -70,7 +71,7 @@ def target_density(problem: Problem, fixed: Mapping[str, Node], unknowns: tuple[
         origin = Product(tuple(_classify(problem.model, factor) for factor in first.factors))
     formula = _by_cases(add(*(case.formula for case in cases.values())), problem.model, unknowns)
     assumed = set(names_in(*problem.model.assumptions)) & kept - {*problem.query.observed}
-    is_exact = not assumed and not any(f.is_prior and f.family == "Density" for f in first.factors)
+    is_exact = not assumed and not any(f.is_prior and f.family == DENSITY for f in first.factors)
     density = Density(name, formula, origin, is_exact)
     target = TargetDensity(unknowns, density, limits, joint.given, joint.vectors)
     for nuisance in (name for name in reversed(joint.unknowns) if name in kept and name not in unknowns):
@@ -147,7 +148,7 @@ def _mixed_name(joint: Joint, unknowns: Sequence[str], with_prior: bool) -> Node
 
 
 def _classify(model: Model, factor: Factor) -> tuple[FactorKind, str | None]:
-    family = None if factor.family in ("Density", "Choice") else factor.family
+    family = None if factor.family in FORMS else factor.family
     if factor.is_prior:
         return FactorKind.PRIOR, family
     if isinstance(factor.formula, tree.Reduction):

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+from symbayes.distributions.forms import DENSITY, is_kernel
 from symbayes.engine.algebra.bounds import Interval, interval_for
 from symbayes.engine.algebra.context import Scope
 from symbayes.engine.algebra.folding import entries_of, pruned, worked_out
@@ -57,7 +58,7 @@ class Context:
 
     def is_normalized(self, factor: Factor) -> bool:
         """Whether its formula integrates to 1, as a `Density` or a truncated family need not."""
-        return factor.family != "Density" and factor.variable not in names_in(*self.model.assumptions)
+        return factor.family != DENSITY and factor.variable not in names_in(*self.model.assumptions)
 
     def fill(self, node: Node) -> Node:
         """The node with the numbers in, if this attempt uses them."""
@@ -88,7 +89,7 @@ class Context:
 
     def conditions_to_state(self, conditions: Iterable[Node], is_moment: bool = False) -> tuple[Node, ...]:
         """Those that an integral needs to be finite. Under the families' priors, only a moment needs any."""
-        if not is_moment and not any(dist.family == "Density" for dist in distributions_in(self.model)):
+        if not is_moment and not any(map(is_kernel, distributions_in(self.model))):
             return ()
         unknowns = {self.scope.shown[symbol] for symbol in self.scope.unknowns}
         return tuple(condition for condition in conditions if unknowns.isdisjoint(tree.walk(condition)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from symbayes.distributions.densities import density_of
+from symbayes.distributions.forms import is_kernel
 from symbayes.engine.algebra.folding import pruned
 from symbayes.engine.algebra.logs import Term, log_terms, summed, total
 from symbayes.engine.regression.gaussian import draw_of, family_of
@@ -91,11 +92,10 @@ def _part(model: Model, variable: Variable, unknowns: Sequence[str]) -> Part:
     def stated(node: Node, with_constant: bool) -> Node:
         return add(node, CONST) if with_constant else add(node)
 
-    is_kernel = dist.family == "Density"
     parents = (name for name in names_in(dist) if name in {*unknowns, *variable.parents} - {variable.name})
     left = _negative_log(Ask("p", (Name(variable.name),), tuple(map(Name, parents))))
-    formula = stated(_negative_log(over_draws("prod", density)), is_kernel)
-    family = None if is_kernel else dist.family
+    formula = stated(_negative_log(over_draws("prod", density)), is_kernel(dist))
+    family = None if is_kernel(dist) else dist.family
     opening = (
         PriorTerm(left, formula, family) if is_prior else LikelihoodTerm(left, formula, family, bool(index))
     )
@@ -106,7 +106,7 @@ def _part(model: Model, variable: Variable, unknowns: Sequence[str]) -> Part:
     kept = [term for term in apart if not set(names_in(term.node)).isdisjoint(unknowns)]
     stable = _from_logits(dist, draw_of(variable))
     expansion = ExpandLogarithm(
-        stated(as_sum, is_kernel),
+        stated(as_sum, is_kernel(dist)),
         add(total(pulled(kept)), CONST) if len(kept) < len(apart) else None,
         stated(total(pulled(stable)), len(stable) < len(apart)) if stable else None,
     )

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from symbayes.distributions.capabilities import is_scalar_gaussian
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.expr import tree
 from symbayes.expr.build import ONE, relation
@@ -77,9 +78,7 @@ def _by_shrinking(later: Slot, mle: Slot, name: str) -> Iterator[Link]:
     model = later.problem.model
     laws = {other: model.variables[other].distribution for other in relevant(model, later.problem.query)}
     prior = laws.get(name)
-    if isinstance(prior, Dist) and all(
-        isinstance(law, Dist) and law.family == "Normal" for law in laws.values()
-    ):
+    if isinstance(prior, Dist) and all(map(is_scalar_gaussian, laws.values())):
         for centre in entries_of(prior.args[0], later.problem.values):
             if centre != mle.value:
                 share = (later.value - centre) / (mle.value - centre)
@@ -128,7 +127,7 @@ def _from_a_posterior(
     if unknown.text not in relevant(model, query):
         return
     symbols = tuple(Name(f"earlier_{place}") for place in range(1, len(arguments) + 1))
-    if (query.kind, query.targets, posterior.family) == ("interval", (unknown,), "Normal"):
+    if (query.kind, query.targets) == ("interval", (unknown,)) and is_scalar_gaussian(posterior):
         mean, variance = arguments
         reach = (later.value - mean.value) / math.sqrt(variance.value)
         if mean.given == later.given:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from symbayes.answer import flat
+from symbayes.distributions.capabilities import is_yes_no_family
 from symbayes.errors import InputError, Refusal
 from symbayes.expr.arithmetic import as_floats
 from symbayes.expr.evaluate import evaluate
@@ -209,7 +210,7 @@ def _posterior(
         answer = instance.compiled.answer(problem)
     except (InputError, Refusal):
         return {}
-    if isinstance(answer.exact, Dist) and answer.exact.family == "Bernoulli":
+    if isinstance(answer.exact, Dist) and is_yes_no_family(answer.exact):
         chance = as_floats(evaluate(answer.exact.args[0]))
         return {Fact(name, 1.0): chance, Fact(name, 1.0, holds=False): 1 - chance}
     facts = (outcome_fact(name, outcome, problem) for outcome in answer.outcomes)

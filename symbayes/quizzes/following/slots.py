@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
+from symbayes.distributions.capabilities import is_yes_no_family
 from symbayes.expr import tree
 from symbayes.expr.build import ONE, rational
 from symbayes.expr.tree import And, Dist, Index, Mul, Name, Node, Not, Num, Relation, Vector
@@ -113,7 +114,7 @@ def slot_for(symbol: str, label: str, value: float, worked: Worked, place: int) 
             kind, event, given = "P", given, Facts()
         case "posterior", (Name(name),), _ if answer.outcomes:
             kind, event = "P", Facts([outcome_fact(name, answer.outcomes[place], problem)])
-        case "posterior", (Name() as name,), Dist("Bernoulli"):
+        case "posterior", (Name() as name,), Dist() as posterior if is_yes_no_family(posterior):
             kind, event = "P", facts_of([name], problem)
         case "E", (Mul((Num(cases), counted)),), _ if _is_event(counted, problem):
             kind, event, size = "P", facts_of([counted], problem), float(cases)

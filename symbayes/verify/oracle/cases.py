@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from random import Random
 
+from symbayes.distributions.forms import is_kernel
 from symbayes.errors import Refusal
 from symbayes.expr.arithmetic import Value
 from symbayes.expr.build import number, rational
@@ -208,7 +209,7 @@ def in_general(case: Case) -> Problem:
         for count in model.counts.values()
         if (rational(problem.values.get(count, Name(count))) or 0) > _SHORT
     }
-    in_densities = names_in(*(dist for dist in distributions_in(model) if dist.family == "Density"))
+    in_densities = names_in(*filter(is_kernel, distributions_in(model)))
 
     def is_kept(name: str, value: Node) -> bool:
         if name in model.constants and name in in_densities:

@@ -10,6 +10,7 @@ from random import Random
 import numpy as np
 
 from symbayes.answer import Answer
+from symbayes.distributions.capabilities import distance_power
 from symbayes.errors import Disagreement, Refusal
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import Value, real
@@ -164,7 +165,7 @@ def _squared_errors(case: Case, landscape: Landscape, points: Array) -> Array | 
     env, errors = landscape.env_at(points), []
     for variable in (case.model.variables[name] for name in case.query.observed):
         dist, name = variable.distribution, Name(variable.name)
-        if isinstance(dist, Dist) and dist.family in ("Normal", "MultivariateNormal"):
+        if isinstance(dist, Dist) and distance_power(dist) == 2:
             draws = (
                 {variable.index: np.arange(1.0, len(env[name.text]) + 1)[:, None]} if variable.index else {}
             )

@@ -10,8 +10,10 @@ from functools import lru_cache, reduce
 import numpy as np
 import scipy
 
+from symbayes.distributions.capabilities import is_yes_no_family, lists_probabilities
 from symbayes.distributions.densities import argument_domains, density_of, requirement_of, support_of
 from symbayes.distributions.domains import MINUS_INFINITY, Domain
+from symbayes.distributions.forms import is_choice
 from symbayes.expr import tree
 from symbayes.expr.build import INFINITY, ONE, rational
 from symbayes.expr.tree import Call, Dist, Name, Node
@@ -104,11 +106,11 @@ def log_density_at(family: str, arguments: Sequence[Array], point: Array) -> Arr
 def _leaf(leaf: Node, point: Node, flat: bool) -> Closure:
     if not isinstance(leaf, Dist):
         return applied(lambda x, value: np.log(equal(x, value) * 1.0), [compiled(point), compiled(leaf)])
-    if leaf.family == "Choice":
+    if is_choice(leaf):
         chance = _choice(leaf, compiled(point))
         return applied(lambda p: np.log((p > 0) * 1.0 if flat else p), [chance])
     inside = _inside(leaf, point)
-    if flat and leaf.family != "Categorical":
+    if flat and not lists_probabilities(leaf):
         return applied(lambda holds: np.log(holds * 1.0), [inside])
     formula = _formula(leaf, point)
     if flat:
@@ -118,7 +120,7 @@ def _leaf(leaf: Node, point: Node, flat: bool) -> Closure:
 
 def _formula(dist: Dist, point: Node) -> Closure:
     match dist:
-        case Dist("Bernoulli", (Call("sigmoid", (logit,)),)):
+        case Dist(_, (Call("sigmoid", (logit,)),)) if is_yes_no_family(dist):
             return applied(
                 lambda x, z: scipy.special.log_expit((2 * x - 1) * z), [compiled(point), compiled(logit)]
             )

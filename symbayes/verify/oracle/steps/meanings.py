@@ -8,6 +8,7 @@ from functools import lru_cache
 from random import Random
 from typing import cast
 
+from symbayes.distributions.densities import family_of
 from symbayes.expr import arithmetic, tree
 from symbayes.expr.arithmetic import Value, array, close, mp, real
 from symbayes.expr.evaluate import Unknown
@@ -38,7 +39,6 @@ from symbayes.verify.oracle.steps.names import NEAR_ZERO, Names
 
 _ROUNDING = 3e-9
 """Of a sum or integral, as a share of the size of the parts that cancel in it."""
-_ENDLESS = ("Poisson", "Geometric", "NegativeBinomial")
 
 
 class Meanings(Names):
@@ -186,7 +186,7 @@ class Meanings(Names):
         domain, inner = domain_of(self.model, variable), copy(self)
         inner.summed = self.summed | {name}
         distribution = self.model.variables[variable].distribution
-        if isinstance(distribution, Dist) and distribution.family in _ENDLESS:
+        if (family := family_of(distribution)) and family.is_endless_count:
             return inner(tree.Reduction(node.kind, node.body, node.index, domain.low, domain.high))
         facts = self.posterior_for(Ask("E", (Name(variable),))).facts
         terms = (

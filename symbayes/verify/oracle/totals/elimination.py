@@ -6,6 +6,7 @@ from math import prod
 import numpy as np
 
 from symbayes.distributions.densities import support_of
+from symbayes.distributions.forms import is_choice
 from symbayes.errors import Refusal
 from symbayes.expr import tree
 from symbayes.expr.tree import Dist, Node, names_in
@@ -41,7 +42,7 @@ def _sources(distribution: Node) -> Iterator[tuple[Node, ...]]:
     for leaf in tree.leaves(distribution):
         if not isinstance(leaf, Dist):
             yield (leaf,)
-        elif leaf.family == "Choice":
+        elif is_choice(leaf):
             for item in leaf.args:
                 outcome = item.outcome if isinstance(item, tree.Weighted) else item
                 yield (outcome.low, outcome.high) if isinstance(outcome, tree.Range) else (outcome,)

@@ -6,6 +6,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from symbayes.distributions.capabilities import distance_power
 from symbayes.distributions.densities import requirement_of
 from symbayes.expr import tree
 from symbayes.expr.build import sub
@@ -118,7 +119,7 @@ def gaps(distribution: Node, point: Node) -> Iterator[tuple[Node, bool]]:
         bounds: list[Node] = [b for node, domain in confinements(leaf, point) for b in domain.bounds(node)]
         bounds += filter(None, [requirement_of(leaf)])
         yield from ((gap, leaf is distribution) for bound in bounds for gap in walls(bound))
-        if leaf.family == "Laplace":
+        if distance_power(leaf) == 1:
             yield sub(point, leaf.args[0]), False
 
 

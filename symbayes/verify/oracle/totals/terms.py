@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 import scipy
 
+from symbayes.distributions.capabilities import distance_power
 from symbayes.distributions.densities import support_of
+from symbayes.distributions.forms import is_kernel
 from symbayes.expr import tree
 from symbayes.expr.build import INFINITY
 from symbayes.expr.tree import Dist, Name, Node, names_in
@@ -93,15 +95,15 @@ class Shape:
         events = [self.event(bound) for bound in bounds]
         edges = self.edges(gaps(distribution, point)) + tuple(edge for e in events for edge in e.edges)
         parts = [log_density(distribution, point, flat), *(event.log for event in events)]
-        leaves = [leaf.family if isinstance(leaf, Dist) else "" for leaf in tree.leaves(distribution)]
-        if not flat and (bounds or "Density" in leaves):
+        leaves = list(tree.leaves(distribution))
+        if not flat and (bounds or any(map(is_kernel, leaves))):
             parts.append(_renormalizing(distribution, point, bounds))
         factor = Factor(
             parts[0] if len(parts) == 1 else applied(lambda *logs: sum(logs), parts), scope, scope, edges
         )
         if flat or bounds or not scope:
             return factor
-        if set(leaves) <= {"Normal", "MultivariateNormal"}:
+        if all(distance_power(leaf) == 2 for leaf in leaves):
             mean, variance = _argument(distribution, 0), _argument(distribution, 1)
             residuals = applied(standardized, [compiled(node) for node in (point, mean, variance)])
             return replace(factor, bent=curved(mean, self.scope) | self.scope(variance), residuals=residuals)
