@@ -7,11 +7,12 @@ import sympy
 from symbayes import limits
 from symbayes.answer import Answer, answer_of, numeric_answer
 from symbayes.distributions.densities import density_of, support_of
+from symbayes.engine.algebra.calculus import CalculusScope
+from symbayes.engine.algebra.derivatives import derivative_of
 from symbayes.engine.algebra.folding import spread
-from symbayes.engine.algebra.rearranging import expanded, factored, shortest, slope_of
+from symbayes.engine.algebra.rearranging import expanded, factored, shortest
 from symbayes.engine.algebra.signs import Signs
 from symbayes.engine.algebra.simplifying import simplest
-from symbayes.engine.maxima.symbols import Symbols
 from symbayes.engine.regression.gradients import gradient_of
 from symbayes.engine.regression.losses import derive_loss
 from symbayes.engine.statistics import Filled, Numbers
@@ -46,7 +47,7 @@ def solve(problem: Problem, inner: Answer) -> Solution:
         raise Refusal(f"the {query.kind} needs a formula, and this query does not give one", remedy)
     if not isinstance(variable, Name) or variable.text in problem.values:
         raise Refusal(f"{unicode(variable)} is not a free symbol", "Name one that has no value.", variable.at)
-    symbols = Symbols(problem.model, query.inner or query, [])
+    symbols = CalculusScope(problem.model, query.inner or query, [])
     if query.kind == "limit":
         return _limit(symbols, formula, variable, inner.conditions)
     if variable.text in axes_of(problem.model):
@@ -97,14 +98,16 @@ def _gradient(problem: Problem, weights: Name) -> Solution:
     )
 
 
-def _derivative(symbols: Symbols, formula: Node, variable: Name, conditions: tuple[Node, ...]) -> Solution:
+def _derivative(
+    symbols: CalculusScope, formula: Node, variable: Name, conditions: tuple[Node, ...]
+) -> Solution:
     plan = [_differentiate(symbols, entry, variable) for entry in _entries(formula)]
     result = _shaped_like(formula, [rule.together or rule.formula for rule in plan])
     direction = 0 if isinstance(result, Vector) else symbols.show.signs.direction(symbols(result))
     return Solution((*plan, rules.Sensitivity(variable, direction)), answer_of(result, conditions))
 
 
-def _limit(symbols: Symbols, formula: Node, variable: Name, conditions: tuple[Node, ...]) -> Solution:
+def _limit(symbols: CalculusScope, formula: Node, variable: Name, conditions: tuple[Node, ...]) -> Solution:
     if (domain := domain_of(symbols.model, variable.text)).high != INFINITY:
         cause = f"a limit lets {variable.text} grow without bound, but it must be {domain}"
         raise Refusal(cause, f"Give {variable.text} a value after the bar instead.", variable.at)
@@ -125,7 +128,7 @@ def _shaped_like(formula: Node, entries: list[Node]) -> Node:
     return Vector(tuple(entries)) if isinstance(formula, Vector) else entries[0]
 
 
-def _expression(symbols: Symbols, formula: Node, variable: Name) -> Expr:
+def _expression(symbols: CalculusScope, formula: Node, variable: Name) -> Expr:
     for part in tree.walk(formula):
         if isinstance(part, tree.Reduction) and part.high == variable:
             remedy = "Say what the data do as it changes, as in mean(x) = m."
@@ -135,8 +138,10 @@ def _expression(symbols: Symbols, formula: Node, variable: Name) -> Expr:
     return expr
 
 
-def _differentiate(symbols: Symbols, formula: Node, variable: Name) -> rules.DerivativeOfResult:
-    terms = [slope_of(_expression(symbols, term, variable), symbols(variable)) for term in terms_of(formula)]
+def _differentiate(symbols: CalculusScope, formula: Node, variable: Name) -> rules.DerivativeOfResult:
+    terms = [
+        derivative_of(_expression(symbols, term, variable), symbols(variable)) for term in terms_of(formula)
+    ]
     terms = list(map(symbols.with_sigmoids, terms))
     total, shown = sympy.Add(*terms), add(*map(symbols.show, terms))
     is_shorter = total.is_Add and shortest(total, factored(total)) != total
@@ -145,7 +150,7 @@ def _differentiate(symbols: Symbols, formula: Node, variable: Name) -> rules.Der
 
 
 def _take_limit(
-    symbols: Symbols, formula: Node, variable: Name
+    symbols: CalculusScope, formula: Node, variable: Name
 ) -> rules.DominantPower | rules.LimitAtInfinity:
     expr, size = _expression(symbols, formula, variable), symbols(variable)
     left = tree.Limit(formula, variable, INFINITY)

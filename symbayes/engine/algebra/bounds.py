@@ -37,9 +37,10 @@ def _solve_inequality(limit: Node, symbol: Expr, scope: Scope, within: Expr) -> 
     if not isinstance(limit, Relation) or limit.operators[0] == "=":
         remedy = "Write it with < or >. To observe a sum, name it first: s = x + noise."
         raise Unsupported(f"{unicode(limit)} is not an interval", remedy, limit.at)
-    left, right = map(scope, limit.operands)
-    excess = left - right if ">" in limit.operators[0] else right - left
-    if limit.operators[0] == "!=" or excess.is_nonnegative:
+    if limit.operators[0] == "!=":
+        return everything
+    excess = next(scope.facts_in(limit)).expr
+    if excess.is_nonnegative:
         return everything
     terms = collected(excess, [symbol])
     coefficient = terms.get(symbol, sympy.S.Zero)
@@ -69,7 +70,7 @@ def _where_positive(excess: Expr, symbol: Expr, within: Expr) -> Expr | None:
 
 
 def _over_the_data(edge: Expr, extreme: str, scope: Scope) -> Expr:
-    for entry in list(edge.free_symbols):
+    for entry in edge.atoms(sympy.Indexed):
         node = scope.shown[entry]
         if isinstance(node, Index) and isinstance(node.indices[0], Name):
             rising = not sympy.diff(edge, entry).is_negative

@@ -38,19 +38,19 @@ POSITIVE, NEGATIVE, ZERO = Sign(1), Sign(-1), Sign(0, strict=False)
 
 @lru_cache(maxsize=8192)
 def linear_parts(expr: Expr, atom: Expr) -> tuple[Expr, Expr] | None:
-    """The slope and intercept, if each term is free of the atom or a multiple of it."""
+    """The coefficient and intercept, if each term is free of the atom or a multiple of it."""
     if not expr.has(atom):
         return None
-    slope = intercept = sympy.S.Zero
+    coefficient = intercept = sympy.S.Zero
     for term in sympy.Add.make_args(expr):
         others = [factor for factor in sympy.Mul.make_args(term) if factor != atom]
         if len(others) == len(sympy.Mul.make_args(term)):
             intercept += term
         else:
-            slope += sympy.Mul(*others)
-    if slope == 0 or (atom.is_Symbol and (slope.has(atom) or intercept.has(atom))):
+            coefficient += sympy.Mul(*others)
+    if coefficient == 0 or (atom.is_Symbol and (coefficient.has(atom) or intercept.has(atom))):
         return None
-    return slope, intercept
+    return coefficient, intercept
 
 
 class Signs:
@@ -66,6 +66,15 @@ class Signs:
         for stand_in, meaning in stand_ins.items():
             for side, end in self._ends_of(meaning, frozenset(), alone=False):
                 yield Fact(side * (stand_in - end.at), end.strict)
+
+    def decide(self, claim: Fact) -> bool | None:
+        """Whether the claim always holds or never does; None if that is not known."""
+        sign = self.of(claim.expr)
+        if sign is None:
+            return None
+        if claim.strict:
+            return sign.direction > 0 if sign.strict or sign.direction <= 0 else None
+        return sign.direction >= 0 if sign.strict or sign.direction >= 0 else None
 
     def direction(self, expr: Expr) -> int:
         """1 if it is never negative, -1 if never positive, and 0 if it is zero or not known."""
@@ -130,14 +139,14 @@ class Signs:
         for atom in atoms:
             if atom.is_number or atom in spent or not (parts := linear_parts(expr, atom)):
                 continue
-            slope, intercept = parts
+            coefficient, intercept = parts
             used = spent | {atom}
-            if not (rise := self.of(slope, used)):
+            if not (rise := self.of(coefficient, used)):
                 continue
             for side, end in dict.fromkeys(self._ends_of(atom, used, alone=atom == expr)):
                 if not end.at.free_symbols.isdisjoint(spent):
                     continue
-                sign = self.of(sympy.expand_mul(slope * end.at + intercept, deep=False), used)
+                sign = self.of(sympy.expand_mul(coefficient * end.at + intercept, deep=False), used)
                 if sign and sign.direction in (0, side * rise.direction):
                     yield Sign(side * rise.direction, sign.strict or (end.strict and rise.strict))
 

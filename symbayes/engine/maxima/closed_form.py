@@ -6,8 +6,9 @@ from fractions import Fraction
 
 import sympy
 
-from symbayes.engine.algebra.rearranging import expanded, exposed, shortest
+from symbayes.engine.algebra.rearranging import expanded, shortest
 from symbayes.engine.algebra.signs import Fact, Signs
+from symbayes.engine.algebra.sums import bring_out_of_sums
 from symbayes.engine.maxima.answers import UNIQUE, Maximum
 from symbayes.engine.maxima.objective import Objective
 from symbayes.engine.maxima.profile_likelihood import Estimator, Profile, profile_out
@@ -117,7 +118,7 @@ def maximize_with_numbers_first(objective: Objective, numbers: Numbers) -> Maxim
 def _with_numbers(objective: Objective, numbers: Numbers) -> tuple[Objective, NumbersFirst] | None:
     """The objective with its numbers in, if there are any and they are exact and leave no sum."""
     unknowns, symbols = objective.unknowns, objective.symbols
-    terms = [exposed(term, *unknowns) for term in objective.terms]
+    terms = [bring_out_of_sums(term, *unknowns) for term in objective.terms]
     if any(total.has(*unknowns) for term in terms for total in term.atoms(sympy.Sum)):
         return None
     known = known_parts(sympy.Tuple(*terms, *(fact.expr for fact in objective.constraints)), unknowns)

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import sympy
 
+from symbayes.engine.algebra.calculus import CalculusScope
+from symbayes.engine.algebra.derivatives import derivative_of
 from symbayes.engine.algebra.folding import pruned
-from symbayes.engine.algebra.rearranging import slope_of
 from symbayes.engine.algebra.signs import Fact, Signs, linear_parts
 from symbayes.engine.algebra.terms import isolated
 from symbayes.engine.maxima.density import TargetDensity
-from symbayes.engine.maxima.symbols import Symbols
 from symbayes.errors import Unsupported
 from symbayes.expr import tree
 from symbayes.expr.build import relation
@@ -18,7 +18,7 @@ from symbayes.expr.symbolic import Expr
 from symbayes.expr.tree import Call, Index, Node, names_in
 
 
-def find_constraints(symbols: Symbols, target: TargetDensity, unknowns: Sequence[Expr]) -> list[Fact]:
+def find_constraints(symbols: CalculusScope, target: TargetDensity, unknowns: Sequence[Expr]) -> list[Fact]:
     """The facts about the unknowns. The rest join the facts about the data and symbols."""
     for power in symbols(target.density.formula).atoms(sympy.Pow):
         is_linear = power.base.is_Add and not power.base.has(sympy.Indexed, sympy.Pow, sympy.exp)
@@ -39,7 +39,7 @@ def find_constraints(symbols: Symbols, target: TargetDensity, unknowns: Sequence
 
 
 def linearize(
-    symbols: Symbols, constraints: list[Fact], unknowns: Sequence[Expr]
+    symbols: CalculusScope, constraints: list[Fact], unknowns: Sequence[Expr]
 ) -> tuple[list[Fact], tuple[Expr, ...]]:
     """The constraints, with 1 − exp(−λt) ≥ 0 as λ ≥ 0, and the symbols such as t that must be positive."""
     found, assumed = [], []
@@ -53,7 +53,7 @@ def linearize(
         if edge is None or edge.has(sympy.zoo, sympy.nan, sympy.I, sympy.Indexed):
             found.append(constraint)
             continue
-        signs, derivative = Signs(symbols.facts), slope_of(constraint.expr, held[0])
+        signs, derivative = Signs(symbols.facts), derivative_of(constraint.expr, held[0])
         unsure = [
             part
             for part in sympy.Mul.make_args(derivative)
@@ -69,7 +69,7 @@ def linearize(
     return found, tuple(dict.fromkeys(assumed))
 
 
-def _for_every_draw(symbols: Symbols, expr: Expr, unknowns: Sequence[Expr], signs: Signs) -> Expr:
+def _for_every_draw(symbols: CalculusScope, expr: Expr, unknowns: Sequence[Expr], signs: Signs) -> Expr:
     """θ − xᵢ is positive for every i if θ − max(x) is."""
     entries = expr.atoms(sympy.Indexed)
     if not entries or not expr.has(*unknowns):
@@ -91,7 +91,7 @@ def _as_list(node: Node) -> Node:
 
 
 def signs_inside(
-    symbols: Symbols, constraints: Sequence[Fact], unknowns: Sequence[Expr], integers: frozenset[Expr]
+    symbols: CalculusScope, constraints: Sequence[Fact], unknowns: Sequence[Expr], integers: frozenset[Expr]
 ) -> Signs:
     """What is known of signs in the interior. An integer may also lie on its bound."""
     inner = (
@@ -110,7 +110,7 @@ def positive_arguments(terms: Sequence[Expr], unknowns: Sequence[Expr]) -> Itera
 
 
 def bounds_from_data(
-    symbols: Symbols, constraints: Sequence[Fact], unknowns: Sequence[Expr], signs: Signs
+    symbols: CalculusScope, constraints: Sequence[Fact], unknowns: Sequence[Expr], signs: Signs
 ) -> tuple[Node, ...]:
     """The constraints that the data set, as in θ ≥ max(x)."""
     symbols.show.signs, found = signs, []

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 import sympy
 
-from symbayes.engine.algebra.rearranging import expanded, exposed, factored, shortest, size_of, split
+from symbayes.engine.algebra.calculus import CalculusScope
+from symbayes.engine.algebra.rearranging import expanded, factored, shortest, size_of
 from symbayes.engine.algebra.signs import Signs
+from symbayes.engine.algebra.sums import bring_out_of_sums, split_sums
 from symbayes.engine.algebra.terms import collected
-from symbayes.engine.maxima.symbols import Symbols
 from symbayes.expr import tree
 from symbayes.expr.symbolic import Expr
 
 
 def gathered_terms(
-    exprs: Sequence[Expr], unknowns: Sequence[Expr], signs: Signs, symbols: Symbols
+    exprs: Sequence[Expr], unknowns: Sequence[Expr], signs: Signs, symbols: CalculusScope
 ) -> tuple[Expr, ...]:
     """One term for each way of depending on the unknowns, in the order that they first appear."""
 
@@ -33,7 +34,7 @@ def gathered_terms(
             terms = collected(apart(expr.function), unknowns, expand_powers=False)
             return sympy.Add(
                 *(
-                    split(sympy.Sum(shortest(size, expanded(size)) * shape, *expr.limits))
+                    split_sums(sympy.Sum(shortest(size, expanded(size)) * shape, *expr.limits))
                     for shape, size in terms.items()
                 )
             )
@@ -46,7 +47,7 @@ def gathered_terms(
     )
     for expr in map(apart, exprs):
         if symbols.query.summaries and not is_centred:
-            expr = symbols.by_summaries(exposed(expr, *unknowns), unknowns)
+            expr = symbols.by_summaries(bring_out_of_sums(expr, *unknowns), unknowns)
         terms = collected(expr, unknowns, expand_powers=False)
         for shape in sorted(
             terms, key=lambda shape: (not isinstance(shape, sympy.log), size_of(shape), str(shape))

@@ -2,10 +2,12 @@
 
 import sympy
 
-from symbayes.engine.algebra.rearranging import expanded, exposed, factored, shortest, slope_of
+from symbayes.engine.algebra.context import unused_name
+from symbayes.engine.algebra.derivatives import derivative_of
+from symbayes.engine.algebra.rearranging import expanded, factored, shortest
 from symbayes.engine.algebra.signs import linear_parts
+from symbayes.engine.algebra.sums import bring_out_of_sums
 from symbayes.engine.maxima.objective import Ends, Objective, Peak
-from symbayes.engine.maxima.symbols import unused_name
 from symbayes.expr.build import call
 from symbayes.expr.symbolic import Expr
 from symbayes.expr.tree import Name
@@ -31,7 +33,9 @@ def kinked_peak(objective: Objective, unknown: Expr, ends: Ends) -> Peak | None:
         return _median(objective, unknown, ends, kinks[0]) if is_plain else None
     if distance == sympy.Abs(unknown - kinks[0]) and all(end.at.is_infinite for end in ends):
         smooth = sympy.Add(*(term for term in terms if term not in kinked))
-        return _threshold(objective, unknown, kinks[0], -weight, exposed(slope_of(smooth, unknown), unknown))
+        return _threshold(
+            objective, unknown, kinks[0], -weight, bring_out_of_sums(derivative_of(smooth, unknown), unknown)
+        )
     return None
 
 

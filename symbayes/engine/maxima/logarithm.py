@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 import sympy
 
 from symbayes.engine.algebra import logs
-from symbayes.engine.algebra.rearranging import factored, size_of, slope_of
+from symbayes.engine.algebra.calculus import CalculusScope
+from symbayes.engine.algebra.context import unused_name
+from symbayes.engine.algebra.derivatives import derivative_of
+from symbayes.engine.algebra.rearranging import factored, size_of
 from symbayes.engine.algebra.signs import Fact, Signs, linear_parts
 from symbayes.engine.maxima.constraints import (
     bounds_from_data,
@@ -18,7 +21,6 @@ from symbayes.engine.maxima.constraints import (
 from symbayes.engine.maxima.density import TargetDensity
 from symbayes.engine.maxima.gathering import gathered_terms
 from symbayes.engine.maxima.objective import Objective
-from symbayes.engine.maxima.symbols import Symbols, unused_name
 from symbayes.errors import Refusal, Unsupported
 from symbayes.expr import tree
 from symbayes.expr.build import CONST, ONE, TWO, add, mul, rational
@@ -41,7 +43,7 @@ class LogDensity:
 
 
 def take_logarithm(model: Model, query: Query, target: TargetDensity) -> LogDensity:
-    symbols = Symbols(model, query, target.unknowns)
+    symbols = CalculusScope(model, query, target.unknowns)
     plain = [symbols(entry) for entry in target.entries(*map(Name, target.unknowns))]
     integers = frozenset(u for u in plain if domain_of(model, names_in(symbols.shown[u])[0]).whole)
     constraints, assumed = linearize(symbols, find_constraints(symbols, target, plain), plain)
@@ -90,7 +92,7 @@ def name_density(
     return kernel, Apply(unused_name(model, "g"), unknowns), density.name
 
 
-def _jacobian(symbols: Symbols, query: Query, signs: Signs) -> Node | None:
+def _jacobian(symbols: CalculusScope, query: Query, signs: Signs) -> Node | None:
     """The size of the Jacobian from the targets back to the unknowns, unless they are the same."""
     changed = [target for target in query.targets if not isinstance(target, Name | Index)]
     if not changed:
@@ -99,7 +101,7 @@ def _jacobian(symbols: Symbols, query: Query, signs: Signs) -> Node | None:
     if len(unknowns) != len(query.targets):
         cause = f"the mode of {unicode(changed[0])} needs a change of scale for every unknown in it"
         raise Refusal(cause, "List as many targets as they have unknowns.", changed[0].at)
-    rates = sympy.Matrix([[slope_of(symbols(target), u) for u in unknowns] for target in query.targets])
+    rates = sympy.Matrix([[derivative_of(symbols(target), u) for u in unknowns] for target in query.targets])
     jacobian = factored(rates.det(method="berkowitz"))
     if not (direction := signs.direction(jacobian)):
         cause = f"{unicode(changed[0])} is not a one-to-one change of scale here"
@@ -108,7 +110,7 @@ def _jacobian(symbols: Symbols, query: Query, signs: Signs) -> Node | None:
     return symbols.show(direction / jacobian)
 
 
-def _squares(symbols: Symbols, query: Query) -> dict[Expr, Expr]:
+def _squares(symbols: CalculusScope, query: Query) -> dict[Expr, Expr]:
     """Where σ² is asked for, it is the variable, and σ is its root."""
     found = {}
     for target in query.targets:

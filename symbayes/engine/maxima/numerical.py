@@ -7,9 +7,11 @@ from fractions import Fraction
 import numpy as np
 import sympy
 
-from symbayes.engine.algebra.rearranging import expanded, slope_of, split
+from symbayes.engine.algebra.derivatives import derivative_of
+from symbayes.engine.algebra.rearranging import expanded
 from symbayes.engine.algebra.signs import POSITIVE
 from symbayes.engine.algebra.simplifying import simplest
+from symbayes.engine.algebra.sums import split_sums
 from symbayes.engine.floats import Floats, float_function
 from symbayes.engine.maxima import search
 from symbayes.engine.maxima.answers import UNIQUE, Maximum, hat_of
@@ -59,7 +61,7 @@ class FloatObjective:
     ) -> None:
         self.objective, self.numbers, self.free = objective, numbers, free
         self.expr = sympy.Add(*_without_common_factor(objective))
-        self.derivatives = [slope_of(self.expr, unknown).xreplace(best) for unknown in free]
+        self.derivatives = [derivative_of(self.expr, unknown).xreplace(best) for unknown in free]
         self.ends = [objective.ends(u, ignoring=set(objective.unknowns) - {u}) for u in free]
         self.known: dict[Expr, Floats] = {}
         log_density = self._curve(self.expr.xreplace(best))
@@ -95,7 +97,7 @@ class FloatObjective:
     def _in_symbols(self) -> Unsupported:
         objective = self.objective
         derivatives = (
-            objective.show_sum(slope_of(term, u) for term in objective.terms) for u in objective.unknowns
+            objective.show_sum(derivative_of(term, u) for term in objective.terms) for u in objective.unknowns
         )
         equations = in_prose(unicode(relation(derivative, "=", ZERO)) for derivative in derivatives)
         return Unsupported(
@@ -255,7 +257,7 @@ def _differentiate(objective: Objective, unknown: Expr) -> Differentiation:
     if with_sigmoids == sympy.Add(*terms):
         return rule
     multiplied_out = with_sigmoids.replace(sympy.Sum, lambda body, limits: sympy.Sum(expanded(body), limits))
-    return replace(rule, residuals=objective.show(split(multiplied_out)))
+    return replace(rule, residuals=objective.show(split_sums(multiplied_out)))
 
 
 def maximize_by_search(

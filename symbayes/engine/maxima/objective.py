@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import sympy
 
+from symbayes.engine.algebra.calculus import CalculusScope
+from symbayes.engine.algebra.derivatives import derivative_of
 from symbayes.engine.algebra.logs import term_of
-from symbayes.engine.algebra.rearranging import slope_of
 from symbayes.engine.algebra.signs import End, Fact, Signs, linear_parts
-from symbayes.engine.maxima.symbols import Symbols
 from symbayes.expr import tree
 from symbayes.expr.build import add, terms_of
 from symbayes.expr.symbolic import Expr
@@ -52,7 +52,7 @@ class Objective:
     integers: frozenset[Expr]
     constraints: tuple[Fact, ...]
     signs: Signs
-    symbols: Symbols
+    symbols: CalculusScope
     assumed: tuple[Expr, ...] = ()
 
     def show(self, expr: Expr) -> Node:
@@ -72,7 +72,7 @@ class Objective:
 
     def differentiate(self, unknown: Expr) -> tuple[list[Expr], Differentiation]:
         """The derivative of each term that has one, and the rule that shows their sum."""
-        terms = [derivative for term in self.terms if (derivative := slope_of(term, unknown)) != 0]
+        terms = [derivative for term in self.terms if (derivative := derivative_of(term, unknown)) != 0]
         has_kinks = any(term.has(sympy.sign) for term in terms)
         return terms, Differentiation(self.name_derivative(unknown), self.show_sum(terms), has_kinks)
 

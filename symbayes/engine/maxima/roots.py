@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import sympy
 
-from symbayes.engine.algebra.rearranging import expanded, factored, shortest, slope_of
+from symbayes.engine.algebra.derivatives import derivative_of
+from symbayes.engine.algebra.rearranging import expanded, factored, shortest
 from symbayes.engine.algebra.signs import Signs
 from symbayes.engine.algebra.terms import isolated
 from symbayes.expr.symbolic import Expr
@@ -119,7 +120,7 @@ def _two_terms(expr: Expr, symbol: Expr, meanings: dict[Expr, Expr]) -> tuple[Ex
 
 def _linear(parts: tuple[Expr, Expr, Expr], symbol: Expr, signs: Signs) -> Crossing | None:
     fixed, multiple, function = parts
-    rise = signs.direction(slope_of(function, symbol))
+    rise = signs.direction(derivative_of(function, symbol))
     if not rise or (function.is_Pow and signs.direction(function.base) <= 0):
         return None
     fixed, multiple = (shortest(part, factored(part)) for part in (rise * fixed, rise * multiple))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import sympy
 
+from symbayes.engine.algebra.context import unused_name
 from symbayes.engine.algebra.folding import entries_of
 from symbayes.engine.algebra.logs import term_of
 from symbayes.engine.algebra.simplifying import simplest
@@ -12,7 +13,6 @@ from symbayes.engine.forms import Form, Method, form_of
 from symbayes.engine.maxima.answers import Maximum, estimate_targets, hat_of
 from symbayes.engine.maxima.general import GeneralSolution, unknowns_of
 from symbayes.engine.maxima.logarithm import name_density
-from symbayes.engine.maxima.symbols import unused_name
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Refusal, Unsupported
 from symbayes.expr import tree

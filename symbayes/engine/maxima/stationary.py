@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import sympy
 
-from symbayes.engine.algebra.rearranging import expanded, exposed, factored, slope_of, split
+from symbayes.engine.algebra.derivatives import derivative_of
+from symbayes.engine.algebra.rearranging import expanded, factored
 from symbayes.engine.algebra.signs import Fact
+from symbayes.engine.algebra.sums import bring_out_of_sums, split_sums
 from symbayes.engine.maxima.objective import Ends, Objective, Peak
 from symbayes.engine.maxima.roots import ConstantSign, Crossing, find_crossing
 from symbayes.expr.build import ZERO, add, neg
@@ -31,10 +33,10 @@ def smooth_peak(
 ) -> Peak | None:
     """The peak, if it has a closed form. The best values of the `profiled` unknowns move with it."""
     terms, derivative = objective.differentiate(unknown)
-    plain = [exposed(term, unknown) for term in terms]
+    plain = [bring_out_of_sums(term, unknown) for term in terms]
     if not profiled:
         derivative = replace(derivative, termwise=objective.show_sum(plain))
-    plain = [exposed(term.xreplace(profiled), unknown) for term in plain]
+    plain = [bring_out_of_sums(term.xreplace(profiled), unknown) for term in plain]
     if factored(sympy.Add(*plain)) == 0:
         return None if profiled else _flat_peak(objective, derivative, unknown, ends)
     found = find_crossing(sympy.Add(*plain), unknown, objective.signs)
@@ -88,7 +90,9 @@ def _needed_inside(
         if not value.has(sympy.zoo, sympy.oo, sympy.nan):
             at_ends.append(side * value)
         elif found.quadratic:
-            opens = objective.signs.direction(slope_of(slope_of(expanded(found.deciding), unknown), unknown))
+            opens = objective.signs.direction(
+                derivative_of(derivative_of(expanded(found.deciding), unknown), unknown)
+            )
             if opens != side:
                 return None
     return (*at_ends, *(found.needs if len(at_ends) < 2 else found.needs[:-1]))
@@ -145,7 +149,7 @@ def _second_derivative_test(
     objective: Objective, unknown: Expr, derivative: list[Expr], needs: tuple[Expr, ...]
 ) -> SecondDerivativeTest | None:
     """The test, if every term of the second derivative is negative once the `needs` are positive."""
-    terms = [second for term in derivative if (second := split(slope_of(term, unknown))) != 0]
+    terms = [second for term in derivative if (second := split_sums(derivative_of(term, unknown))) != 0]
     always = objective.signs.of(sympy.Add(*terms))
     weights = [term.as_independent(unknown, as_Add=False)[0] for term in terms]
     assumed = [

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from symbayes.engine.algebra.context import unused_name
 from symbayes.engine.algebra.folding import entries_of
 from symbayes.engine.forms import Form, Method
 from symbayes.engine.maxima.answers import UNIQUE, estimate_targets, hat_of
@@ -9,7 +10,6 @@ from symbayes.engine.maxima.density import target_density
 from symbayes.engine.maxima.logarithm import take_logarithm
 from symbayes.engine.maxima.numerical import maximize_by_search
 from symbayes.engine.maxima.objective import Objective
-from symbayes.engine.maxima.symbols import unused_name
 from symbayes.engine.regression.gaussian import Layout, layout_of
 from symbayes.engine.regression.gradients import gradient_of
 from symbayes.engine.regression.losses import derive_loss

@@ -2,9 +2,10 @@
 
 import sympy
 
+from symbayes.engine.algebra.calculus import CalculusScope
+from symbayes.engine.algebra.context import unused_name
+from symbayes.engine.algebra.derivatives import derivative_of
 from symbayes.engine.algebra.logs import total
-from symbayes.engine.algebra.rearranging import slope_of
-from symbayes.engine.maxima.symbols import Symbols, unused_name
 from symbayes.engine.regression.gaussian import family_of
 from symbayes.engine.regression.losses import Loss, Part
 from symbayes.expr import tree
@@ -34,8 +35,8 @@ def _gradient(model: Model, query: Query, part: Part, weights: Name) -> Node | N
     outer = tree.replace_parts(each, {use: inner})
     if index is None or len(uses) != 1 or weights.text in names_in(outer) or _dot_products(outer):
         return None
-    symbols, family = Symbols(model, query, [inner.text]), family_of(part.dist)
-    derivative = slope_of(symbols(outer), symbols(inner))
+    symbols, family = CalculusScope(model, query, [inner.text]), family_of(part.dist)
+    derivative = derivative_of(symbols(outer), symbols(inner))
     if family and family.link == "sigmoid":
         for power in derivative.atoms(sympy.exp):
             probability = symbols.stand_in(call("sigmoid", symbols.show(power.args[0])))

@@ -8,9 +8,9 @@ from typing import ClassVar
 import numpy as np
 
 from symbayes.answer import Answer, answer_of, numeric_answer
+from symbayes.engine.algebra.context import unused_name
 from symbayes.engine.events import comparisons
 from symbayes.engine.forms import Form
-from symbayes.engine.maxima.symbols import unused_name
 from symbayes.engine.regression.gaussian import Layout, Quadratic, is_normal, layout_of, quadratic
 from symbayes.engine.regression.matrices import determinant, identity, solve
 from symbayes.engine.regression.square import CompletedSquare, complete_the_square, moment_formulas

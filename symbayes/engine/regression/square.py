@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from symbayes.engine.algebra.context import unused_name
 from symbayes.engine.algebra.logs import term_of
-from symbayes.engine.maxima.symbols import unused_name
 from symbayes.engine.regression.gaussian import draw_of, scalar_power
 from symbayes.engine.regression.losses import derive_loss, stacked
 from symbayes.engine.regression.matrices import IDENTITY, inverted, transposed
