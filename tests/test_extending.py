@@ -124,4 +124,4 @@ def test_a_new_query_is_one_function(symbayes):
 
     Path("work.txt").write_text("risk_ratio(B | A) = 9/2\n\nrisk_ratio(A | B) = 2\n")
     (file,) = json.loads(symbayes("check", "work.txt", "--model", model, "--json"))["files"]
-    assert [step["verdict"] for step in file["steps"]] == ["ok", "wrong"]
+    assert [step["verdict"] for step in file["steps"]] == ["correct", "wrong"]
