@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cache
 from itertools import chain
 
-from symbayes.errors import Refusal
+from symbayes.errors import TooLarge
 
 TEXT_BYTES = 2_000_000
 TABLE_BYTES = 20_000_000
@@ -25,7 +25,7 @@ def refuse_long_number(digits: float) -> None:
     """One multiplication of such numbers cannot be interrupted, and may fill the memory."""
     if digits > DIGITS:
         cause = f"a number here has more than the limit of {DIGITS:,} digits"
-        raise Refusal(cause, "Use smaller powers, factorials or counts.")
+        raise TooLarge(cause, "Use smaller powers, factorials or counts.")
 
 
 class _Nesting(threading.local):

@@ -58,7 +58,7 @@ class Outcome:
     sides: tuple[Value, Value] = (None, None)
     second: tuple[dict[str, Value], Value, Value] | None = None
     missing: Node | None = None
-    why: str = ""
+    why: Undefined | None = None
     sometimes: bool = False
     """It fails here but holds elsewhere."""
     notes: list[str] = field(default_factory=list)
@@ -104,7 +104,8 @@ class Comparer:
             except Unknown as unknown:
                 return Outcome(Result.UNKNOWN, claim, view, missing=unknown.args[0])
             except Undefined as error:
-                undefined.why = undefined.why or ("" if isinstance(error, _Outside) else str(error))
+                if undefined.why is None and not isinstance(error, _Outside):
+                    undefined.why = error
                 misses += 1 if isinstance(error, _Outside) else 25 if isinstance(error, Contradiction) else 4
                 if misses > _ATTEMPTS * 2:
                     break

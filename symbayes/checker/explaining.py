@@ -143,8 +143,6 @@ def notes(step: Step, outcome: Outcome) -> tuple[str, ...]:
 
 def obstacle(outcome: Outcome) -> str:
     """Why no value could be had."""
-    if outcome.why.startswith("Fraction(") or "by zero" in outcome.why:
-        return "It could not be evaluated: it divides by zero."
     if outcome.result is Result.UNDEFINED:
         return (
             "It could not be evaluated: "

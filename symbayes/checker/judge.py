@@ -22,7 +22,7 @@ from symbayes.checker.unstated import Unstated
 from symbayes.checker.verdicts import Judgement, Verdict
 from symbayes.errors import InputError, Refusal, Source, SymbayesError
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, real
+from symbayes.expr.arithmetic import OutsideDomain, Undefined, real
 from symbayes.expr.build import ZERO
 from symbayes.expr.evaluate import Unknown
 
@@ -211,7 +211,7 @@ class Judge:
 
     def _without_a_value(self, outcome: Outcome) -> Outcome | None:
         """The side before has a value throughout the domain, and this one has none."""
-        if not any(word in outcome.why for word in ("logarithm", "real number", "must be", "negative")):
+        if not isinstance(outcome.why, OutsideDomain):
             return None
         claim, known = outcome.claim, self.facts.domains.keys() | usage.accounted(self.facts)
         if not self.facts.model and not set(tree.names_in(claim.right)) <= known:

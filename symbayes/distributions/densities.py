@@ -8,9 +8,19 @@ from symbayes.distributions import forms
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.distributions.domains import Domain
 from symbayes.distributions.family import Family
-from symbayes.errors import InputError, Refusal
+from symbayes.errors import InputError, TooLarge
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, Value, close, divide, is_whole, less, plus, total
+from symbayes.expr.arithmetic import (
+    OutsideDomain,
+    Undefined,
+    Value,
+    close,
+    divide,
+    is_whole,
+    less,
+    plus,
+    total,
+)
 from symbayes.expr.build import INFINITY, ONE, ZERO, add, div, factors_of, mul, sub
 from symbayes.expr.evaluate import Evaluator, Unknown
 from symbayes.expr.plain import unicode
@@ -111,7 +121,7 @@ def _weighted(dist: Dist, evaluate: Evaluator) -> Iterator[tuple[Value, Value]]:
             if not (is_whole(low) and is_whole(high)):
                 raise InputError("the ends of a range must be whole numbers", at=item.at)
             if high - low > limits.OBSERVATIONS:
-                raise Refusal(
+                raise TooLarge(
                     f"this range is larger than the limit of {limits.OBSERVATIONS:,} outcomes", at=item.at
                 )
             yield from (
@@ -168,7 +178,7 @@ class DensityEvaluator(Evaluator):
         """`Undefined` where an argument is out of range."""
         for name, arg, domain in argument_domains(dist):
             if not domain.contains(self(arg), self):
-                raise Undefined(f"{name} in {unicode(dist)} must be {domain}")
+                raise OutsideDomain(f"{name} in {unicode(dist)} must be {domain}")
         if (requirement := requirement_of(dist)) and not self.holds(requirement):
             raise Undefined(f"{unicode(dist)} needs {unicode(requirement)}")
         support, point = support_of(dist), Name("(point)")

@@ -9,14 +9,13 @@ import operator
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import reduce
-from statistics import median
 from typing import Any
 
 import mpmath
 import numpy as np
 from mpmath.libmp import from_rational
 
-from symbayes.errors import Refusal
+from symbayes.errors import TooLarge
 
 Value = Any
 
@@ -34,6 +33,13 @@ _LARGEST_LOG = 10**100
 
 class Undefined(ArithmeticError):
     """The expression has no value here: a division by zero, the log of a negative, unequal shapes."""
+
+
+class OutsideDomain(Undefined):
+    """A function is given a number that it does not take, as in log(-1) or Beta(-1, 2)."""
+
+
+_DIVIDES_BY_ZERO = "it divides by zero"
 
 
 def is_array(value: Value) -> bool:
@@ -94,8 +100,31 @@ def _mixed(function: Callable[[Value, Value], Value]) -> Callable[[Value, Value]
     return apply
 
 
-plus, minus, _times, divide = map(_mixed, (operator.add, operator.sub, operator.mul, operator.truediv))
+def _quotient(top: Value, bottom: Value) -> Value:
+    if not bottom:
+        raise Undefined(_DIVIDES_BY_ZERO)
+    return top / bottom
+
+
+plus, minus, _times, divide = map(_mixed, (operator.add, operator.sub, operator.mul, _quotient))
 less = _mixed(operator.lt)
+
+
+def _number(value: Value) -> Value:
+    if isinstance(value, str | np.ndarray):
+        raise Undefined("a number is needed here")
+    return value
+
+
+def negative(value: Value) -> Value:
+    if is_array(value):
+        return entrywise(negative)(value)
+    return -_number(value)
+
+
+@entrywise
+def absolute(x: Value) -> Value:
+    return abs(_number(x))
 
 
 def total(values: Iterable[Value]) -> Value:
@@ -129,6 +158,8 @@ def times(left: Value, right: Value) -> Value:
         return left * right
     if not (is_array(left) and is_array(right)) or left.ndim == right.ndim == 1:
         return _times(left, right)
+    if not (left.size and right.size):
+        raise Undefined("the list is empty")
     rows, columns = left.reshape(len(left), -1), right.reshape(len(right), -1).T
     if rows.shape[1] != columns.shape[1]:
         raise Undefined("the shapes do not fit")
@@ -138,14 +169,16 @@ def times(left: Value, right: Value) -> Value:
 
 def _real_result(value: Value) -> Value:
     if not isinstance(value, mp.mpf) or mp.isnan(value):
-        raise Undefined("the result is not a real number")
+        raise OutsideDomain("the result is not a real number")
     return value
 
 
 @entrywise
 def _power(base: Value, exponent: Value) -> Value:
     if abs(real(exponent)) > _LARGEST_EXPONENT and not mp.isinf(real(exponent)):
-        raise Refusal("a power here is too large to work with", "The limit on an exponent is 10^12.")
+        raise TooLarge("a power here is too large to work with", "The limit on an exponent is 10^12.")
+    if base == 0 and real(exponent) < 0:
+        raise Undefined(_DIVIDES_BY_ZERO)
     if isinstance(base, Fraction | int) and isinstance(exponent, Fraction | int):
         bits = max(base.numerator.bit_length(), base.denominator.bit_length())
         if exponent.denominator == 1 and bits * abs(exponent.numerator) <= _EXACT_BITS:
@@ -170,7 +203,10 @@ def power(base: Value, exponent: Value) -> Value:
         return _power(base, exponent)
     if not is_whole(exponent) or abs(exponent) > 100:
         raise Undefined("a matrix has only small whole powers")
-    return np.array((_matrix(base) ** int(exponent)).tolist(), dtype=object)
+    try:
+        return np.array((_matrix(base) ** int(exponent)).tolist(), dtype=object)
+    except ZeroDivisionError:
+        raise Undefined("the matrix has no inverse") from None
 
 
 def _numeric(function: Callable[..., Value]) -> Callable[..., Value]:
@@ -180,7 +216,7 @@ def _numeric(function: Callable[..., Value]) -> Callable[..., Value]:
 @entrywise
 def _log(x: Value) -> Value:
     if not real(x) > 0:
-        raise Undefined("only a positive number has a logarithm")
+        raise OutsideDomain("only a positive number has a logarithm")
     return Fraction(0) if x == 1 else mp.log(real(x))
 
 
@@ -189,14 +225,23 @@ def _exp(x: Value) -> Value:
     return Fraction(1) if x == 0 else _power(+mp.e, x) if real(x) > _LARGEST_LOG else mp.exp(real(x))
 
 
+def _refuse_pole(x: Value) -> None:
+    if mp.isnpint(real(x)):
+        raise OutsideDomain("the factorial of a negative number")
+
+
+def _digamma(x: Value) -> Value:
+    _refuse_pole(x)
+    return mp.digamma(x)
+
+
 @entrywise
 def _gamma(x: Value) -> Value:
-    if is_whole(x) and x <= 0:
-        raise Undefined("the factorial of a negative number")
+    _refuse_pole(x)
     if is_whole(x) and x <= _EXACT_FACTORIAL:
         return Fraction(math.factorial(int(x) - 1))
     if abs(real(x)) > _LARGEST_EXPONENT:
-        raise Refusal("a factorial here is too large to work with", "The limit is 10^12.")
+        raise TooLarge("a factorial here is too large to work with", "The limit is 10^12.")
     return mp.gamma(real(x))
 
 
@@ -214,7 +259,7 @@ def entries(*values: Value) -> list[Value]:
 def _transpose(x: Value) -> Value:
     if not is_array(x):
         return x
-    return x.reshape(1, -1) if x.ndim == 1 else x[0] if len(x) == 1 else x.T
+    return x.reshape(1, len(x)) if x.ndim == 1 else x[0] if len(x) == 1 else x.T
 
 
 def _sqrt(x: Value) -> Value:
@@ -222,23 +267,51 @@ def _sqrt(x: Value) -> Value:
 
 
 def _whole(rounding: Callable[[Value], Value]) -> Callable[..., Value]:
-    return entrywise(lambda x: Fraction(int(rounding(real(x)))))
+    @entrywise
+    def apply(x: Value) -> Value:
+        result = rounding(real(x))
+        if not mp.isfinite(result):
+            raise Undefined("only a finite number can be rounded")
+        return Fraction(int(result))
+
+    return apply
+
+
+def _some_entries(*values: Value) -> list[Value]:
+    if not (numbers := entries(*values)):
+        raise Undefined("the list is empty")
+    return numbers
+
+
+def _median(x: Value) -> Value:
+    numbers = sorted(_some_entries(x), key=real)
+    middle = len(numbers) // 2
+    return numbers[middle] if len(numbers) % 2 else divide(plus(numbers[middle - 1], numbers[middle]), 2)
+
+
+def _trace(x: Value) -> Value:
+    if not is_array(x):
+        return x
+    if x.ndim != 2:
+        raise Undefined("a matrix is needed here")
+    return total(x.diagonal())
 
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {
-    **{name: _numeric(getattr(mp, name)) for name in ("sin", "cos", "tan", "atan", "tanh", "erf", "digamma")},
+    **{name: _numeric(getattr(mp, name)) for name in ("sin", "cos", "tan", "atan", "tanh", "erf")},
+    "digamma": _numeric(_digamma),
     "exp": _exp,
     "log": _log,
     "log2": lambda x: divide(_log(x), _log(2)),
     "log10": lambda x: divide(_log(x), _log(10)),
     "sqrt": _sqrt,
-    "abs": abs,
+    "abs": absolute,
     "sign": _whole(mp.sign),
     "floor": _whole(mp.floor),
     "ceil": _whole(mp.ceil),
     "Phi": _numeric(mp.ncdf),
     "logit": lambda x: _log(divide(x, minus(1, x))),
-    "sigmoid": lambda x: divide(1, plus(1, _exp(-x))),
+    "sigmoid": lambda x: divide(1, plus(1, _exp(negative(x)))),
     "softmax": lambda x: divide(_exp(x), total(entries(_exp(x)))),
     "gamma": _gamma,
     "factorial": lambda x: _gamma(plus(x, 1)),
@@ -248,16 +321,16 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "sum": lambda x: total(entries(x)),
     "prod": lambda x: product(entries(x)),
     "mean": lambda x: divide(total(entries(x)), len(entries(x))),
-    "median": lambda x: median(entries(x)),
+    "median": _median,
     "count": lambda x: Fraction(len(x) if is_array(x) else 1),
-    "max": lambda *values: max(entries(*values), key=real),
-    "min": lambda *values: min(entries(*values), key=real),
+    "max": lambda *values: max(_some_entries(*values), key=real),
+    "min": lambda *values: min(_some_entries(*values), key=real),
     "dot": lambda x, y: times(x, y) if is_array(x) and x.ndim == 2 else total(entries(_times(x, y))),
     "transpose": _transpose,
     "det": lambda x: mp.det(_matrix(x)) if is_array(x) else x,
-    "trace": lambda x: total(x.diagonal()) if is_array(x) else x,
+    "trace": _trace,
     "norm": lambda x: _sqrt(total(entries(_times(x, x)))),
-    "norm1": lambda x: total(entries(abs(x))),
+    "norm1": lambda x: total(entries(absolute(x))),
 }
 
 

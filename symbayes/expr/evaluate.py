@@ -1,5 +1,6 @@
 """The value of a tree, given values for its names."""
 
+import operator
 from collections import ChainMap
 from collections.abc import Callable, Mapping
 from fractions import Fraction
@@ -9,9 +10,21 @@ from typing import Self
 import numpy as np
 
 from symbayes import limits
-from symbayes.errors import Refusal
+from symbayes.errors import TooLarge
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import Undefined, Value, array, close, is_array, is_whole, less, mp, real
+from symbayes.expr.arithmetic import (
+    OutsideDomain,
+    Undefined,
+    Value,
+    array,
+    close,
+    is_array,
+    is_infinite,
+    is_whole,
+    less,
+    mp,
+    real,
+)
 from symbayes.expr.build import TWO
 from symbayes.expr.tree import Node
 
@@ -47,10 +60,7 @@ class Evaluator:
         method = getattr(self, node.method_name, None)
         if method is None:
             raise Unknown(node)
-        try:
-            return method(node)
-        except (ZeroDivisionError, ValueError, TypeError) as error:
-            raise Undefined(str(error)) from None
+        return method(node)
 
     def where(self, changes: Mapping[str, Value]) -> Self:
         changed = object.__new__(type(self))
@@ -106,7 +116,7 @@ class Evaluator:
         return arithmetic.total(values)
 
     def _neg(self, node: tree.Neg) -> Value:
-        return -self(node.operand)
+        return arithmetic.negative(self(node.operand))
 
     def _mul(self, node: tree.Mul) -> Value:
         return arithmetic.product(map(self, node.factors))
@@ -129,7 +139,7 @@ class Evaluator:
                 holds = arithmetic.entrywise(_COMPARISONS[sign])(left, right)
             else:
                 holds = _COMPARISONS[sign](left, right)
-            result = holds if result is True else result & holds
+            result = holds if result is True else arithmetic.entrywise(operator.and_)(result, holds)
         return result.astype(object) if is_array(result) else bool(result)
 
     def _and(self, node: tree.And) -> Value:
@@ -157,12 +167,12 @@ class Evaluator:
         def term(position: int) -> Value:
             return self.where({index: Fraction(int(position))})(node.body)
 
-        if node.kind == "sum" and is_whole(low) and high == mp.inf:
+        if node.kind == "sum" and is_whole(low) and is_infinite(high) and high > 0:
             return mp.nsum(lambda position: real(term(position)), [int(low), mp.inf])
         if not (is_whole(low) and is_whole(high)):
-            raise Undefined("a sum's limits must be whole numbers")
+            raise OutsideDomain("a sum's limits must be whole numbers")
         if high - low > limits.OBSERVATIONS:
-            raise Refusal(f"a sum or product has more than the limit of {limits.OBSERVATIONS:,} terms")
+            raise TooLarge(f"a sum or product has more than the limit of {limits.OBSERVATIONS:,} terms")
         return combine(map(term, range(int(low), int(high) + 1)))
 
     def _range_of(self, node: tree.Reduction) -> tuple[str, Value, Value]:
@@ -187,6 +197,7 @@ class Evaluator:
             case tree.Pow(base, exponent) if exponent == TWO:
                 return lambda value: self.along(body, base)(arithmetic.FUNCTIONS["sqrt"](value))
             case tree.Index(base, (index,)):
+                self(variable)  # the index is in range
                 vector, position = self(base), int(self(index)) - 1
                 return lambda value: self.along(body, base)(
                     array([*vector[:position], value, *vector[position + 1 :]])
@@ -213,7 +224,7 @@ class Evaluator:
         with mp.workdps(150):
             try:
                 near, nearer = at(40), at(50)
-            except Refusal:  # 9ⁿ passes the limit on exponents, but settles long before
+            except TooLarge:  # 9ⁿ passes the limit on exponents, but settles long before
                 near, nearer = at(8), at(9)
         if real(abs(arithmetic.minus(near, nearer))) > 1e-18 * max(1, abs(real(nearer))):
             raise Unknown(node)

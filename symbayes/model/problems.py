@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from symbayes import limits
-from symbayes.errors import InputError, Refusal
+from symbayes.errors import InputError, TooLarge
 from symbayes.expr import tree
 from symbayes.expr.build import number, rational, relation
 from symbayes.expr.plain import source
@@ -42,7 +42,7 @@ def pose(
             raise InputError(cause, "Make the lengths agree.", values[name].at or query.ask.at)
         if length > limits.OBSERVATIONS:
             remedy = "Give a summary instead, such as n = ..., mean(x) = ..."
-            raise Refusal(
+            raise TooLarge(
                 f"{name} is longer than the limit of {limits.OBSERVATIONS:,} values", remedy, query.ask.at
             )
     problem = Problem(model, query, values, summaries, words or {})

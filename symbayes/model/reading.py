@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import cycle, islice
 
 from symbayes.distributions.forms import is_kernel
-from symbayes.errors import InputError, Refusal, Source
+from symbayes.errors import InputError, Source, TooLarge
 from symbayes.expr import tree
 from symbayes.expr.build import TWO
 from symbayes.expr.plain import source as as_source
@@ -58,7 +58,9 @@ def read_model(source: Source | str, declared: Collection[str] = (), *, stored: 
 def _statements(source: Source, declared: Collection[str]) -> tuple[Statement, ...]:
     statements = parse_model(source, distributions.family_names(), declared, distributions.ARITIES)
     if len(statements) > MOST_STATEMENTS:
-        raise Refusal(f"the model is larger than the limit of {MOST_STATEMENTS:,} statements", at=source.name)
+        raise TooLarge(
+            f"the model is larger than the limit of {MOST_STATEMENTS:,} statements", at=source.name
+        )
     for statement in statements:
         _check_depth(statement.node)
     if renamed := constants_used_as_names(statements):
@@ -146,7 +148,7 @@ def _check_depth(node: Node) -> None:
         if not level:
             return
     remedy = "Put the cases in a list and pick one by its place, as in chance[k]."
-    raise Refusal(f"this is nested past the limit of {_DEEPEST} levels", remedy, node.at)
+    raise TooLarge(f"this is nested past the limit of {_DEEPEST} levels", remedy, node.at)
 
 
 def _with_numbered_names(statements: tuple[Statement, ...]) -> tuple[Statement, ...]:
@@ -247,7 +249,7 @@ def _with_definitions(model: Model, lines: Mapping[str, Node]) -> tuple[Model, d
             formula = expanded(model, right)
             formulas[name] = Relation((left, formula), ("=",)) if isinstance(left, Index) else formula
             if any(islice(tree.walk(formula), _LARGEST_FORMULA, None)):
-                raise Refusal(f"{name}, written out, is larger than the limit", "Simplify it.", left.at)
+                raise TooLarge(f"{name}, written out, is larger than the limit", "Simplify it.", left.at)
             _check_depth(formula)
     return model, asked
 

@@ -10,7 +10,7 @@ from random import Random
 from symbayes.distributions.densities import choice_outcomes, density_of, requirement_of, support_of
 from symbayes.distributions.domains import Domain
 from symbayes.distributions.forms import is_choice, is_kernel
-from symbayes.errors import InputError, Refusal, in_prose
+from symbayes.errors import InputError, Refusal, TooLarge, in_prose
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import Undefined, Value, close, is_array, less, real
 from symbayes.expr.build import ONE, ZERO
@@ -183,9 +183,10 @@ def _check(role: str, node: Node, domain: Domain, evaluate: Evaluator, place: No
             f"{role} is undefined: {error}", f"It must be {domain}.", node.at or place.at
         ) from None
     except Refusal as refusal:
-        raise Refusal(refusal.cause, refusal.remedy, node.at or place.at) from None
+        refusal.at = node.at or place.at
+        raise
     if _is_too_large(value):
-        raise Refusal(f"{role} is too large", "The limit is 10^100.", node.at or place.at)
+        raise TooLarge(f"{role} is too large", "The limit is 10^100.", node.at or place.at)
     if not fits:
         shown = unicode(node) + (f" = {_shown(value)}" if names_in(node) else "")
         raise InputError(f"{role} is out of range: {shown}", f"It must be {domain}.", node.at or place.at)

@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 
 from symbayes.distributions.densities import support_of
-from symbayes.errors import Refusal
+from symbayes.errors import Refusal, TooLarge
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import Undefined, Value, close, is_whole, mp, real
 from symbayes.expr.evaluate import Evaluator, Unknown
@@ -38,7 +38,7 @@ def witness(
     """A list for the sequence `name` that has these summaries. Each call makes another, if there is one."""
     size = int(evaluate(Name(model.count_of(name) or "")))
     if size > MOST_DRAWS:
-        raise Refusal(
+        raise TooLarge(
             f"a summary of more than {MOST_DRAWS:,} values is past the limit of what can be checked"
         )
     plain = {call.name: as_fraction(v) for call, v in summaries.items() if call.args == (Name(name),)}

@@ -11,7 +11,7 @@ import numpy as np
 
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import Undefined, Value, is_array
+from symbayes.expr.arithmetic import OutsideDomain, Undefined, Value, is_array
 from symbayes.expr.build import ONE, TWO, sub
 from symbayes.expr.evaluate import Evaluator, Unknown
 from symbayes.expr.tree import Dist, Name, Node
@@ -99,10 +99,10 @@ def _at(name: str, args: list[Value], point: Value) -> Value:
     evaluator = Evaluator({**dict(zip(family.parameters, args, strict=True)), "x": point})
     for (parameter, domain), arg in zip(family.parameters.items(), args, strict=True):
         if not domain.contains(arg, evaluator):
-            raise Undefined(f"{parameter} in {name} must be {domain}")
+            raise OutsideDomain(f"{parameter} in {name} must be {domain}")
     formula, requirement = _formulas(name)
     if requirement and not evaluator.holds(requirement):
-        raise Undefined(f"the arguments of {name} must be in order")
+        raise OutsideDomain(f"the arguments of {name} must be in order")
     return evaluator(formula) if family.support.contains(point, evaluator) else Fraction(0)
 
 

@@ -15,7 +15,18 @@ from symbayes.checker.knowledge.facts import Law, is_vector_law
 from symbayes.distributions.densities import choice_outcomes, support_of
 from symbayes.distributions.domains import COUNT, POSITIVE, PROBABILITY, SIMPLEX, Domain
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, Value, array, is_array, is_whole, mp, real, times, total
+from symbayes.expr.arithmetic import (
+    OutsideDomain,
+    Undefined,
+    Value,
+    array,
+    is_array,
+    is_whole,
+    mp,
+    real,
+    times,
+    total,
+)
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.numbers import as_fraction
 from symbayes.expr.tree import Name, Node
@@ -67,7 +78,7 @@ class Drawer:
             return Drawer(self.world, str(size))._count(of_observations=False)
         value = self.world(size)
         if not is_whole(value) or not 0 < value <= limits.OBSERVATIONS:
-            raise Undefined("a length must be a whole number")
+            raise OutsideDomain("a length must be a whole number")
         return int(value)
 
     def _from_law(self, law: Law, rank: int, position: int | None = None) -> Value:
