@@ -185,7 +185,9 @@ def _moment(world: World, node: Ask, given: Events) -> Value:
         if law.name in variables - given.fixed.keys() and world.facts.shapes.rank(law.name)
     ]
     if any(
-        isinstance(law.body, Dist) and not is_discrete(law.body) and law.body.family != "Dirichlet"
+        isinstance(law.body, Dist)
+        and law.body.family != "Dirichlet"
+        and not is_discrete(world.conventional(law.body))
         for law in lists
     ):
         raise Unknown(node)

@@ -38,6 +38,12 @@ class World(DensityEvaluator):
         self._drawn: dict[str, Value] = {}
         self._open: set[Hashable] = set()
 
+    def __call__(self, node: Node) -> Value:
+        try:
+            return super().__call__(node)
+        except ZeroDivisionError:  # the fitting of tables and kernels divides by what it has drawn
+            raise Undefined("it divides by zero") from None
+
     @cached_property
     def table(self) -> tables.Table:
         return tables.Table(self) if self.origin is self else self.origin.table

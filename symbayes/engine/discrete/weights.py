@@ -114,6 +114,10 @@ def _has_huge_factorial(node: Node) -> bool:
     return any(not is_array(size) and size > _EXACT_BITS // 4 for size in sizes)
 
 
+def _is_positive(value: Value) -> bool:
+    return not is_array(value) and real(value) > 0
+
+
 class _DecimalAssignment(Assignment):
     """Never builds the huge integers that powers and factorials come to."""
 
@@ -123,7 +127,7 @@ class _DecimalAssignment(Assignment):
 
     def _call(self, node: tree.Call) -> Value:
         args = [self(arg) for arg in node.args]
-        if node.name in ("binomial", "factorial", "beta") and not is_array(args[0]):
+        if node.name in ("binomial", "factorial", "beta") and all(map(_is_positive, args)):
             return getattr(mp, node.name)(*map(real, args))
         return arithmetic.FUNCTIONS[node.name](*args)
 
