@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from weakref import WeakSet
 
 from symbayes import limits
 from symbayes.answer import Answer
-from symbayes.derivation import Derivation, Step
+from symbayes.derivation import Derivation
 from symbayes.engine.dispatch import Engine
 from symbayes.errors import InternalError, Refusal, SymbayesError, TooLarge
 from symbayes.expr.arithmetic import Undefined, array
@@ -17,7 +16,7 @@ from symbayes.model.problems import pose, relevant
 from symbayes.model.structure import Problem, Query
 from symbayes.narration.narrator import Narrator
 from symbayes.plan.rule import Solution
-from symbayes.verify.oracle.confirm import confirm
+from symbayes.verify.oracle.confirm import Oracle
 
 
 class Solver:
@@ -25,7 +24,7 @@ class Solver:
 
     def __init__(self) -> None:
         self._engine, self._narrator = Engine(), Narrator()
-        self._verified: WeakSet[Step] = WeakSet()
+        self.oracle = Oracle()
 
     def solve(self, problem: Problem) -> Derivation:
         """The confirmed derivation. Raises Refusal where there is none, and Disagreement if it is refuted."""
@@ -37,7 +36,7 @@ class Solver:
         with _refusing(problem):
             posed = self.with_estimates(problem)
             solution, inner = self._solution(posed)
-            confirm(posed, Derivation((), solution.answer), inner)
+            self.oracle.confirm(posed, Derivation((), solution.answer), inner)
             return solution.answer
 
     def unconfirmed_answer(self, problem: Problem) -> Answer:
@@ -52,23 +51,24 @@ class Solver:
     def propose(self, problem: Problem) -> tuple[Derivation, Callable[[], None]]:
         """The derivation and its confirmation, which must be called before it is shown.
 
-        A version that is thrown away then costs the oracle nothing.
+        A version that is thrown away then costs the oracle nothing, and those that wait share one array.
         """
         with _refusing(problem):
             posed = self.with_estimates(problem)
             solution, inner = self._solution(posed)
             derivation = self._narrator.tell(posed, solution, after=inner)
+        self.oracle.expect(posed, derivation.answer)
 
         def confirmation() -> None:
             with _refusing(problem):
-                confirm(posed, derivation, inner, self._verified)
+                self.oracle.confirm(posed, derivation, inner)
 
         return derivation, confirmation
 
     def _confirmed(self, problem: Problem) -> Derivation:
         solution, inner = self._solution(problem)
         derivation = self._narrator.tell(problem, solution, after=inner)
-        confirm(problem, derivation, inner, self._verified)
+        self.oracle.confirm(problem, derivation, inner)
         return derivation
 
     def _solution(self, problem: Problem) -> tuple[Solution, Derivation | None]:

@@ -10,7 +10,7 @@ from symbayes.expr.tree import Node
 from symbayes.mistakes.catalogue import faulty_steps
 from symbayes.mistakes.mistake import Mistake
 from symbayes.model.structure import Problem
-from symbayes.verify.oracle.confirm import confirm
+from symbayes.verify.oracle.confirm import Oracle
 
 _KEPT = 1024
 
@@ -20,6 +20,7 @@ class FaultySteps:
 
     def __init__(self) -> None:
         self.made_from = lru_cache(_KEPT)(_made_from)
+        self._oracle = Oracle()
         self._refuted: WeakKeyDictionary[Step, bool] = WeakKeyDictionary()
 
     def is_refuted(self, problem: Problem, derivation: Derivation, step: Step, faulty: Step) -> bool:
@@ -28,7 +29,7 @@ class FaultySteps:
             items = derivation.items
             before = items[: next(place for place, item in enumerate(items) if item is step)]
             try:
-                confirm(problem, replace(derivation, items=(*before, faulty)))
+                self._oracle.confirm(problem, replace(derivation, items=(*before, faulty)))
                 self._refuted[faulty] = False
             except TooLarge:
                 return False

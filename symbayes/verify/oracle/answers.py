@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -10,13 +11,13 @@ from symbayes.answer import Answer
 from symbayes.errors import Disagreement, Refusal
 from symbayes.expr.arithmetic import Value, array, is_array, mp, real, times
 from symbayes.expr.evaluate import Evaluator
-from symbayes.expr.tree import And, Dist, Name, Node, Not, names_in, replace_parts
+from symbayes.expr.tree import And, Ask, Dist, Name, Node, Not, names_in, replace_parts
 from symbayes.model.shapes import axes_of
 from symbayes.verify.oracle import distributions, estimates
 from symbayes.verify.oracle.agreement import TOLERANCE, flattened, require_same, shown
 from symbayes.verify.oracle.asks import QUANTITIES, are_independent
 from symbayes.verify.oracle.cases import Case
-from symbayes.verify.oracle.floats.batches import Array, log_sum, rank
+from symbayes.verify.oracle.floats.batches import Array, lifted, log_sum, rank
 from symbayes.verify.oracle.quantities import Posterior, conditioned, exponential
 
 _TAIL_ERROR = 2e-8
@@ -49,7 +50,7 @@ class Trial:
     def posterior(self) -> Posterior:
         return self.case.posterior(as_events=self.as_events)
 
-    @property
+    @cached_property
     def claimed(self) -> Value:
         answer = self.answer
         if answer.exact is None and answer.value is None:
@@ -122,10 +123,16 @@ def _by_definition(trial: Trial, definition: Node) -> None:
 
 
 def _quantity(trial: Trial) -> None:
-    kind, posterior, claimed = trial.case.query.kind, trial.posterior, trial.claimed
+    case, claimed = trial.case, trial.claimed
+    query, kind, found = case.query, case.query.kind, None
+    if case.version and kind == "P":
+        found = case.version.probability(Ask("P", query.targets, query.events), query.observed)
+    if found is None:
+        found = QUANTITIES[kind](trial.posterior)
     slack = 1e-9 if kind == "log_odds" else _underflow_in(claimed)
-    require_same("the answer", claimed, QUANTITIES[kind](posterior), slack)
+    require_same("the answer", claimed, found, slack)
     if kind == "P" and trial.answer.exact is not None and 0.999 < claimed <= 1:
+        posterior = trial.posterior
         opposite = exponential(posterior.log_probabilities(Not(And(posterior.targets)))[0])
         require_same("the probability of the opposite", 1 - claimed, opposite, 1e-40)
 
@@ -134,7 +141,7 @@ def _evidence(trial: Trial) -> None:
     case = trial.case
     discrete = all(case.model.variables[name].discrete for name in case.stand_ins)
     held, events = case.evidence(as_events=discrete)
-    observed = conditioned(case.model, case.env(), [*map(Name, held), *events], (), bare=held)
+    observed = conditioned(case.facts(), [*map(Name, held), *events], (), bare=held)
     require_same("the evidence", trial.claimed, observed.probability(), _underflow_in(trial.claimed))
 
 
@@ -215,6 +222,10 @@ def _likelihood(trial: Trial) -> None:
 
 
 def _maximum(trial: Trial) -> None:
+    answer, version = trial.answer, trial.case.version
+    is_one_peak = answer.kind == "interior" and not answer.ties and isinstance(answer.value, float)
+    if version and is_one_peak and version.has_single_peak_at(float(lifted(trial.claimed))):
+        return
     if trial.has_a_matrix:
         estimates.confirm_matrix_maximum(trial.case, estimates.as_point(trial.claimed))
         return

@@ -1,13 +1,13 @@
 """The value of each kind of quantity, under a posterior."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from symbayes.expr.arithmetic import Value, array, mp
 from symbayes.expr.tree import Name, Node, Relation, names_in
 from symbayes.verify.oracle.distributions import table_logs
-from symbayes.verify.oracle.facts import Facts
 from symbayes.verify.oracle.floats.batches import Array
 from symbayes.verify.oracle.maxima import search
 from symbayes.verify.oracle.maxima.landscape import Landscape
@@ -20,7 +20,7 @@ def _each(posterior: Posterior, moment: Callable[[Node], Value]) -> Value:
 
 
 def _bayes_factor(posterior: Posterior) -> Value:
-    prior = Posterior(Facts(posterior.facts.model, posterior.facts.env), posterior.targets, posterior.bare)
+    prior = replace(posterior, facts=replace(posterior.facts, fixed=frozenset(), events=()))
     return exponential(posterior.log_odds() - prior.log_odds())
 
 

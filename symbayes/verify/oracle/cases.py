@@ -18,10 +18,13 @@ from symbayes.model.shapes import WIDTH, axes_of, stated_width
 from symbayes.model.structure import Model, Problem, Query
 from symbayes.model.witnesses import sample_in
 from symbayes.verify.oracle.agreement import shown
+from symbayes.verify.oracle.batch import Version
+from symbayes.verify.oracle.facts import Facts
 from symbayes.verify.oracle.floats.batches import Env, lifted
 from symbayes.verify.oracle.maxima.landscape import unknowns_in
 from symbayes.verify.oracle.quantities import Posterior, conditioned
 from symbayes.verify.oracle.statistics import has_family, is_endless
+from symbayes.verify.oracle.totals.grounding import Ground
 
 _SHORT = 12
 _VARIATIONS = 20
@@ -29,18 +32,23 @@ _LONGEST_RUN = 60
 
 
 class Case(dict[str, Value]):
-    """Exact values by name. The unstated ones are drawn together, when one of them is first needed."""
+    """Exact values by name. The unstated ones are drawn together, when one of them is first needed.
+
+    `version` is its part in a batch, if it has the problem's own numbers and other versions are waiting.
+    """
 
     def __init__(
         self,
         problem: Problem,
+        ground: Ground,
         seed: int,
         conditions: Sequence[Node] = (),
         known: Mapping[str, Value] | None = None,
     ) -> None:
         super().__init__(known_values(problem.values) if known is None else known)
         self.problem, self.model, self.query = problem, problem.model, problem.query.inner or problem.query
-        self.seed, self.conditions = seed, conditions
+        self.ground, self.seed, self.conditions = ground, seed, conditions
+        self.version: Version | None = None
         self._complete, self._stated = False, set(self)
         self._variations: dict[frozenset[str], list[dict[str, Value]]] = {}
         self._floats: dict[int, tuple[Value, Value]] = {}
@@ -158,9 +166,11 @@ class Case(dict[str, Value]):
     def posterior(self, targets: Sequence[Node] | None = None, as_events: bool = False) -> Posterior:
         """Under the query's conditions."""
         held, given = self.evidence(as_events)
-        return conditioned(
-            self.model, self.env(), self.query.targets if targets is None else targets, given, held
-        )
+        return conditioned(self.facts(), self.query.targets if targets is None else targets, given, held)
+
+    def facts(self, env: Env | None = None) -> Facts:
+        """The model at these numbers, or at its own, with nothing observed yet."""
+        return Facts(self.model, self.ground, self.env() if env is None else env)
 
 
 @lru_cache(maxsize=1024)
@@ -231,12 +241,12 @@ def in_general(case: Case) -> Problem:
     return Problem(model, problem.query, values | dropped, summaries, problem.words)
 
 
-def random_cases(problem: Problem, conditions: Iterable[Node], tries: int) -> Iterator[Case]:
+def random_cases(problem: Problem, ground: Ground, conditions: Iterable[Node], tries: int) -> Iterator[Case]:
     """Raises Refusal if there is not even one."""
     conditions, known = tuple(conditions), known_values(problem.values)
     for seed in range(1, tries + 1):
         try:
-            case = Case(problem, seed, conditions, known).completed()
+            case = Case(problem, ground, seed, conditions, known).completed()
         except Refusal:
             if seed == 1:
                 raise

@@ -1,6 +1,7 @@
 """Tests of a claimed posterior or likelihood: a named distribution, a formula or a table."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from symbayes.errors import Disagreement, Refusal
 from symbayes.expr.arithmetic import Value, mp, real
 from symbayes.expr.tree import Dist, Name, Node, Relation
 from symbayes.verify.oracle.agreement import TOLERANCE, require_same, shown
-from symbayes.verify.oracle.facts import Facts
 from symbayes.verify.oracle.floats.batches import Array, cleaned, lifted, log_sum, spread
 from symbayes.verify.oracle.floats.densities import log_density, log_density_at
 from symbayes.verify.oracle.maxima import search
@@ -195,4 +195,4 @@ def table_logs(posterior: Posterior, outcomes: Array) -> Array:
     facts = posterior.facts
     env = facts.env | {name.text: row[None] for name, row in zip(names, outcomes, strict=True)}
     events = [Relation(pair, ("=",)) for pair in zip(targets, names, strict=True)]
-    return posterior.relative(Facts(facts.model, env, facts.fixed, facts.events).knowing(events))
+    return posterior.relative(replace(facts, env=env).knowing(events))

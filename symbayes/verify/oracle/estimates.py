@@ -20,7 +20,7 @@ from symbayes.verify.oracle.cases import Case
 from symbayes.verify.oracle.distributions import Formula, telling_points
 from symbayes.verify.oracle.floats.batches import Array, lifted, spread
 from symbayes.verify.oracle.floats.closures import compiled
-from symbayes.verify.oracle.maxima import search, summits
+from symbayes.verify.oracle.maxima import search, verify_optimum
 from symbayes.verify.oracle.maxima.landscape import Landscape, Objective, unknowns_in
 
 Evaluate = Callable[[Node], Value]
@@ -57,13 +57,14 @@ def confirm_maximum(landscape: Landscape, answer: Answer, evaluate: Evaluate, in
             f"the answer has {len(point)} entries, but there are {len(landscape.axes)} unknowns"
         )
     if kind == "flat" and answer.support and len(landscape.axes) == 1:
-        summits.confirm_plateau(landscape, *(float(real(evaluate(end))) for end in answer.support))
+        verify_optimum.confirm_plateau(landscape, *(float(real(evaluate(end))) for end in answer.support))
         if point is not None:
-            summits.confirm_highest(landscape, [point], kind)
+            verify_optimum.confirm_highest(landscape, [point], kind)
     elif point is None or kind == "flat":
-        summits.confirm_undetermined(landscape, point, kind)
+        verify_optimum.confirm_undetermined(landscape, point, kind)
     else:
-        summits.confirm_highest(landscape, [point, *(as_point(evaluate(tie)) for tie in answer.ties)], kind)
+        ties = [as_point(evaluate(tie)) for tie in answer.ties]
+        verify_optimum.confirm_highest(landscape, [point, *ties], kind)
 
 
 def _confirm_image(landscape: Landscape, claims: list[Array], kind: str | None) -> None:
@@ -75,7 +76,7 @@ def _confirm_image(landscape: Landscape, claims: list[Array], kind: str | None) 
     images = landscape.shown(np.array([peak.point for peak in tops]).T).T
     for claim in claims:
         if kind == "flat":
-            summits.confirm_undetermined(landscape, None, kind)
+            verify_optimum.confirm_undetermined(landscape, None, kind)
             return
         image = images[np.nan_to_num(abs(images - claim)).sum(1).argmin()]
         runs_off = np.isinf(claim) & (np.sign(claim) * image > 15)

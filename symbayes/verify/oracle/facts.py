@@ -16,7 +16,7 @@ from symbayes.model.structure import Model, Variable
 from symbayes.verify.oracle.floats.batches import Array, Env, Slot, assign, equal, rank
 from symbayes.verify.oracle.floats.closures import compiled
 from symbayes.verify.oracle.totals.factors import Slots
-from symbayes.verify.oracle.totals.grounding import Grounded, Pattern, blanked, grounded
+from symbayes.verify.oracle.totals.grounding import Ground, Grounded, Pattern, blanked
 from symbayes.verify.oracle.totals.terms import Weight
 
 _TRUE, _FALSE = np.float64(1), np.float64(0)
@@ -27,23 +27,24 @@ class Facts:
     """`env` has the symbols and the `fixed` slots; whatever else is in it is ignored."""
 
     model: Model
+    ground: Ground
     env: Env
     fixed: Slots = frozenset()
     events: tuple[Node, ...] = ()
 
     def holding(self, slots: Iterable[Slot]) -> "Facts":
         """With these at the values that they have in `env`."""
-        return Facts(self.model, self.env, self.fixed.union(slots), self.events)
+        return Facts(self.model, self.ground, self.env, self.fixed.union(slots), self.events)
 
     def knowing(self, nodes: Iterable[Node], bare: Iterable[str] = (), asked: Iterable[Node] = ()) -> "Facts":
         """A bare variable has its value in `env`; a yes/no one is true, unless it is among `bare`."""
         env, fixed, events = dict(self.env), set(self.fixed), list(self.events)
         lists = {name: len(env[name]) for name, position in fixed if not position and rank(env[name])}
-        for node in _conjuncts(nodes):
+        for node in conjuncts(nodes):
             slot, value = self._statement(node, bare)
             is_settled = slot is not None and (slot in fixed or 0 < slot[1] <= lists.get(slot[0], 0))
             if slot is None or (is_settled and value is not None):
-                events += Facts(self.model, env, frozenset(fixed))._for_each_draw(node)
+                events += Facts(self.model, self.ground, env, frozenset(fixed))._for_each_draw(node)
                 continue
             if value is not None:
                 self._set(env, slot, value)
@@ -56,7 +57,7 @@ class Facts:
             if max([highest_entry(name, *events, *asked), *(position for _, position in entries)]) > length:
                 # Data that later draws follow is known entry by entry.
                 fixed = fixed - {(name, 0)} | entries | {(name, k + 1) for k in range(length)}
-        return Facts(self.model, env, frozenset(fixed), tuple(events))
+        return Facts(self.model, self.ground, env, frozenset(fixed), tuple(events))
 
     def _set(self, env: Env, slot: Slot, value: Array) -> None:
         name, position = slot
@@ -162,16 +163,16 @@ class Facts:
         pattern = Pattern(
             self.fixed, self.events, tuple(sorted(lengths.items())), given, flat, weight, varied
         )
-        return grounded(self.model, pattern)
+        return self.ground(self.model, pattern)
 
     def log_total(self, given: Slots = frozenset(), weight: Weight | None = None) -> Array:
         """The log of the probability or density of the facts, but for factors of `given` that cancel."""
         return self.laid_out(given, weight=weight).remembered_total(self.env)
 
 
-def _conjuncts(nodes: Iterable[Node]) -> Iterator[Node]:
+def conjuncts(nodes: Iterable[Node]) -> Iterator[Node]:
     for node in nodes:
-        yield from _conjuncts(node.operands) if isinstance(node, tree.And) else (node,)
+        yield from conjuncts(node.operands) if isinstance(node, tree.And) else (node,)
 
 
 @lru_cache(maxsize=256)

@@ -1,7 +1,8 @@
 """Probabilities, odds and moments under some conditions, from totals of the joint density."""
 
+import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -14,7 +15,7 @@ from symbayes.expr.tree import Add, Call, Dist, Index, Name, Neg, Node, Not, Rel
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model
 from symbayes.verify.oracle.facts import Facts
-from symbayes.verify.oracle.floats.batches import Array, Env, lifted, rank
+from symbayes.verify.oracle.floats.batches import Array, lifted, rank
 from symbayes.verify.oracle.floats.closures import compiled
 from symbayes.verify.oracle.statistics import COUNT_MOMENTS, with_statistics
 from symbayes.verify.oracle.totals.factors import Slots
@@ -123,32 +124,30 @@ class Posterior:
         return float(np.exp(self.relative(facts)[0]))
 
     def _with(self, name: Name, value: Array) -> Facts:
-        facts = self.facts
-        return Facts(facts.model, facts.env | {name.text: value}, facts.fixed, facts.events)
+        return replace(self.facts, env=self.facts.env | {name.text: value})
 
 
 def exponential(log: float) -> Value:
     """Without underflow."""
-    if np.isnan(log):
+    if math.isnan(log):
         raise Undefined("a probability is undefined")
-    return mp.mpf(float(np.exp(log))) if abs(log) < 700 else mp.exp(float(log))
+    return mp.mpf(math.exp(log)) if abs(log) < 700 else mp.exp(float(log))
 
 
 def conditioned(
-    model: Model,
-    env: Env,
+    facts: Facts,
     targets: Sequence[Node],
     given: Sequence[Node],
     held: Collection[str] = (),
     bare: Collection[str] = (),
 ) -> Posterior:
-    """The `held` variables have their values in `env`, as have bare yes/no variables among `bare`."""
-    facts, nodes = Facts(model, env), (*targets, *given)
+    """The `held` variables have their values in `facts.env`, as have bare yes/no variables among `bare`."""
+    model, nodes = facts.model, (*targets, *given)
     if model.counts and any(isinstance(part, Call) for node in nodes for part in _outside_lists(node)):
         facts = facts.knowing(node for node in given if _is_setting(model, node))
         listed = [subject.text for node in given if isinstance(subject := _subject(node), Name)]
         model, nodes = with_statistics(model, nodes, [*held, *listed], facts.length_of)
-        facts = Facts(model, facts.env)
+        facts = Facts(model, facts.ground, facts.env)
     facts = facts.holding((name, 0) for name in held)
     return Posterior(facts.knowing(nodes[len(targets) :], bare, targets), nodes[: len(targets)], bare)
 

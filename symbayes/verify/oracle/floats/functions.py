@@ -9,7 +9,7 @@ import scipy
 
 from symbayes.verify.oracle.floats.batches import Array, rank
 
-_FEW = 50
+_FEW = 100
 _MODEST = 200
 """Below this, a difference of log gammas loses no digits that matter."""
 
@@ -21,18 +21,28 @@ def special(name: str) -> Callable[..., Array]:
 
 def _are_modest(*args: Array) -> bool:
     """Whether `math` will do for these. Most problems then never wait for scipy to be imported."""
-    return all(isinstance(x, float) and 0 < x < _MODEST for x in args)
+    for x in args:
+        if isinstance(x, float):
+            if not 0 < x < _MODEST:
+                return False
+        elif np.size(x) > _FEW or np.iscomplexobj(x) or not np.all((x > 0) & (x < _MODEST)):
+            return False
+    return True
+
+
+def _few_gammaln(x: Array) -> Array:
+    if isinstance(x, float):
+        return np.float64(math.lgamma(x))
+    return np.reshape([math.lgamma(entry) for entry in x.ravel().tolist()], x.shape)
 
 
 def gammaln(x: Array) -> Array:
-    if np.size(x) > _FEW or not _are_modest(*np.ravel(x)):
-        return scipy.special.gammaln(x)
-    return np.reshape([math.lgamma(entry) for entry in np.ravel(x)], np.shape(x))[()]
+    return _few_gammaln(x) if _are_modest(x) else scipy.special.gammaln(x)
 
 
 def betaln(a: Array, b: Array) -> Array:
     if _are_modest(a, b):
-        return np.float64(math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b))
+        return _few_gammaln(a) + _few_gammaln(b) - _few_gammaln(a + b)
     return scipy.special.betaln(a, b)
 
 

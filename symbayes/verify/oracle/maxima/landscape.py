@@ -1,6 +1,6 @@
 """A log posterior or log-likelihood as a function of the unknowns that a query lists."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -72,12 +72,12 @@ class Landscape:
             if (rows := [k for k, axis in enumerate(self.axes) if axis.slot[0] in group])
         ]
         given = priors if objective != "posterior" else frozenset()
-        held = Facts(facts.model, self.env, facts.fixed | priors, facts.events)
+        held = Facts(facts.model, facts.ground, self.env, facts.fixed | priors, facts.events)
         self._joint = held.laid_out(
             given, objective == "mle", varied=frozenset(axis.slot for axis in self.axes)
         )
         has_parents = any(facts.model.variables[name].parents for name, _ in given)
-        self._prior = Facts(facts.model, self.env, priors).laid_out(given) if has_parents else None
+        self._prior = replace(held, fixed=priors, events=()).laid_out(given) if has_parents else None
         self._rescaled = objective == "posterior" and not self.is_plain
 
     def env_at(self, points: Array) -> Env:
@@ -121,6 +121,20 @@ class Landscape:
         for rows in self._simplexes:
             ends[1, rows] = np.inf
         return ends
+
+    @property
+    def is_simple_curve(self) -> bool:
+        """Whether it is a formula in one continuous unknown, whose ends and kinks no other number moves."""
+        if len(self.axes) != 1 or self.axes[0].discrete or self._prior is not None or not self.is_plain:
+            return False
+        return self._joint.is_formula and all(len(edge.names) == 1 for edge in self._joint.edges)
+
+    def curves(self, numbers: Mapping[str, Array], places: Array) -> Array:
+        """The heights of a simple curve, for a row of places under each of several sets of numbers."""
+        (axis,) = self.axes
+        env = {name: column[:, None] for name, column in numbers.items()} | {axis.slot[0]: places}
+        logs = self._joint.total(env, places.size).reshape(places.shape)
+        return np.where((places >= axis.low) & (places <= axis.high), logs, -np.inf)
 
     def on_simplex(self, row: int) -> bool:
         return any(row in rows for rows in self._simplexes)

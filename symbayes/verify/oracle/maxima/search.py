@@ -1,9 +1,9 @@
 """The highest points of a landscape: a grid along each axis, then zooming in and Newton's method."""
 
+import math
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +42,7 @@ class Surroundings(NamedTuple):
 
 def noise(height: float) -> float:
     """Heights this close cannot be told apart, even where no large terms cancel."""
-    return 2e-12 + 2e-14 * abs(height) if np.isfinite(height) else 0.0
+    return 2e-12 + 2e-14 * abs(height) if math.isfinite(height) else 0.0
 
 
 def with_row(point: Array, row: int, values: Array) -> Array:
@@ -73,10 +73,16 @@ def _places(low: float, high: float, cuts: tuple[float, ...], whole: bool) -> Ar
     return np.unique(places)
 
 
+def are_local_tops(heights: Array) -> Array:
+    """Where each run of heights, along the last axis, is locally highest."""
+    ends = np.full((*heights.shape[:-1], 1), -np.inf)
+    padded = np.concatenate([ends, heights, ends], axis=-1)
+    return (heights > padded[..., :-2]) & (heights >= padded[..., 2:])
+
+
 def local_tops(heights: Array) -> Array:
-    """Where a run of heights is locally highest, the highest first."""
-    padded = np.concatenate([[-np.inf], heights, [-np.inf]])
-    tops = np.flatnonzero((heights > padded[:-2]) & (heights >= padded[2:]))
+    """The positions of the local tops of one run, the highest first."""
+    tops = np.flatnonzero(are_local_tops(heights))
     return tops[np.argsort(-heights[tops], kind="stable")]
 
 
@@ -177,7 +183,7 @@ def all_combinations(landscape: Landscape) -> Array | None:
             if axis.outcomes is not None or np.isfinite(axis.low)
         ]
     )
-    fits = len(grids) == len(start) and prod(map(len, grids)) <= _MOST_COMBINATIONS
+    fits = len(grids) == len(start) and math.prod(map(len, grids)) <= _MOST_COMBINATIONS
     return np.array(list(product(*grids))).T if fits else None
 
 
@@ -201,17 +207,26 @@ def _climbed(landscape: Landscape, start: Array) -> Peak:
     return peak
 
 
+def ladders(coordinates: Array) -> Array:
+    """A row of distances for each coordinate, from a hair to far beyond its own size."""
+    return np.where(coordinates == 0, 1, abs(coordinates))[:, None] * LADDER
+
+
 def surroundings(landscape: Landscape, point: Array) -> Surroundings:
-    distances = np.where(point == 0, 1, abs(point))[:, None] * LADDER
+    distances = ladders(point)
     for row, axis in enumerate(landscape.axes):
         distances[row] = np.ceil(LADDER) if axis.discrete else distances[row]
     moved = [with_row(point, row, point[row] + np.append(-far, far)) for row, far in enumerate(distances)]
     heights = landscape.heights(np.hstack([point[:, None], *moved]))
     falls = heights[0] - heights[1:].reshape(len(moved), 2, -1)
-    # So near the point the falls are in proportion to the distance, but for rounding.
-    rounding = abs(falls[..., 1:5] - 2 * falls[..., :4])[[not axis.discrete for axis in landscape.axes]]
-    measured = rounding[rounding < 1e-5].max(initial=0)
+    measured = rounding_in(falls[[not axis.discrete for axis in landscape.axes]]).max(initial=0)
     return Surroundings(point, float(heights[0]), max(noise(heights[0]), measured), distances, falls)
+
+
+def rounding_in(falls: Array) -> Array:
+    """For each axis, how far the nearest falls are from being in proportion to their distances."""
+    errors = abs(falls[..., 1:5] - 2 * falls[..., :4])
+    return np.where(errors < 1e-5, errors, 0).max((1, 2), initial=0)
 
 
 def resolution(landscape: Landscape, point: Array) -> Array:

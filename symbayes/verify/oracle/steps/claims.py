@@ -1,6 +1,6 @@
 """What each step and table cell claims, with the context that it needs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from symbayes.derivation import Cell, Item, Role, Step, Table
@@ -23,19 +23,22 @@ class Claim(NamedTuple):
 
 def _defined_name(model: Model, step: Step) -> str | None:
     """A name that the model already gives a meaning cannot be defined, so such a step is tested."""
-    if step.role is not Role.DEFINITION or not isinstance(step.left, Name | Index | Apply):
+    if not isinstance(step.left, Name | Index | Apply):
         return None
     name = names_in(step.left)[0]
     taken = name in model.variables or name in model.formulas or name in model.symbols
     return name if isinstance(step.left, Apply) or not (taken or name in names_in(step.right)) else None
 
 
-def claims_in(model: Model, items: Sequence[Item]) -> Iterator[Claim]:
-    """A name may be used before it is defined, and may be defined anew."""
+def claims_in(model: Model, items: Sequence[Item], passed: Container[Step]) -> Iterator[Claim]:
+    """All but those of the `passed` steps. A name may be used before its definition, or redefined."""
     defining = {
         item: (name, (item.left, item.right))
         for item in items
-        if isinstance(item, Step) and item.left and (name := _defined_name(model, item))
+        if isinstance(item, Step)
+        and item.role is Role.DEFINITION
+        and item.left
+        and (name := _defined_name(model, item))
     }
     definitions = dict(reversed(defining.values()))
     last = first = exact = None
@@ -50,7 +53,7 @@ def claims_in(model: Model, items: Sequence[Item]) -> Iterator[Claim]:
             raise Disagreement("a derivation opens with a step that has no left side")
         if item in defining:
             definitions = definitions | dict([defining[item]])
-        else:
+        elif item.with_numbers or item not in passed:
             yield Claim(item, last, first, exact, definitions)
         last, exact = item.right, exact if item.relation == "≈" else item.right
 

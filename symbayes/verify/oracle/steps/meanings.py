@@ -35,7 +35,7 @@ from symbayes.verify.oracle.maxima.landscape import (
 from symbayes.verify.oracle.quantities import Posterior, conditioned, exponential
 from symbayes.verify.oracle.statistics import statistic_of
 from symbayes.verify.oracle.steps import calculus, integrals
-from symbayes.verify.oracle.steps.names import NEAR_ZERO, Names
+from symbayes.verify.oracle.steps.names import NEAR_ZERO, Definitions, Names
 
 _ROUNDING = 3e-9
 """Of a sum or integral, as a share of the size of the parts that cancel in it."""
@@ -48,6 +48,18 @@ class Meanings(Names):
         super().__init__(case)
         self.summed: frozenset[str] = frozenset()
         self._found: dict[Node, Value] = {}
+        self._last_side: list[tuple[Node, Definitions, Value]] = []
+
+    def side(self, node: Node) -> Value:
+        """The value of a side. The right side of one step is the left of the next, and is worked out once."""
+        if self.values is not self.case or self._shaker or self.summed:
+            return self(node)
+        for last, definitions, value in self._last_side:
+            if last is node and definitions is self.definitions:
+                return value
+        value = self(node)
+        self._last_side[:] = [(node, self.definitions, value)]
+        return value
 
     def _constant(self, node: tree.Constant) -> Value:
         return Fraction(0) if node.name == "const" else super()._constant(node)
@@ -94,7 +106,7 @@ class Meanings(Names):
         env = self.env_for(node) | self.case.env(held) | (batch or {})
         given = [part for part in node.given if not (held and self._needs_stand_in(part))]
         bare = self.model.variables.keys() if node.head == "p" else self.summed
-        return conditioned(self.model, env, node.targets, given, held, bare)
+        return conditioned(self.case.facts(env), node.targets, given, held, bare)
 
     def _once(self, node: Node, find: Callable[[], Value]) -> Value:
         """Values at the case's own point are kept."""
@@ -105,6 +117,9 @@ class Meanings(Names):
         return value
 
     def _ask(self, node: Ask) -> Value:
+        version, is_own = self.case.version, self.values is self.case and not (self.summed or self._shaker)
+        if version and is_own and node.head == "P" and (value := version.probability(node)) is not None:
+            return value
         if (definition := definition_in(self.model, node)) is not None:
             return self(definition)
         if self._shaker and traits_of(node.head).is_maximum:

@@ -19,7 +19,7 @@ from symbayes.verify.oracle.cases import Case
 from symbayes.verify.oracle.floats.batches import Array
 from symbayes.verify.oracle.maxima import search
 from symbayes.verify.oracle.maxima.landscape import Landscape, Objective
-from symbayes.verify.oracle.maxima.summits import local_kind
+from symbayes.verify.oracle.maxima.verify_optimum import local_kind
 
 Definitions = Mapping[str, tuple[Node, Node]]
 """Both sides of each definition, by the name that it introduces."""

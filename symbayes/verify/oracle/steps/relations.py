@@ -68,6 +68,8 @@ def _at(claim: Claim, evaluate: Meanings) -> Meanings:
 
 def _pairs(left: Value, right: Value) -> list[tuple[Value, Value]]:
     """A single number stands for each entry, as the 0 in ∇L = 0 does."""
+    if not (is_array(left) or is_array(right)):
+        return [(left, right)]
     lefts, rights = flattened(left), flattened(right)
     if is_array(left) and is_array(right) and len(lefts) != len(rights):
         raise Disagreement(f"its sides have {len(lefts)} and {len(rights)} entries")
@@ -82,7 +84,7 @@ def _pairs(left: Value, right: Value) -> list[tuple[Value, Value]]:
 
 def _holds(claim: Claim, evaluate: Meanings, relation: str) -> bool:
     at, sides = _at(claim, evaluate), (claim.left, claim.step.right)
-    pairs = _pairs(*map(at, sides))
+    pairs = _pairs(*map(at.side, sides))
     if relation == "≈" and _is_rounded(claim, at, pairs):
         return True
     equal = [agrees(a, b) for a, b in pairs]
@@ -122,7 +124,8 @@ def _half_unit(node: Num) -> Fraction:
     match = _DECIMAL.fullmatch(node.text)
     if not node.text or match is None:
         return Fraction(0)
-    return Fraction(10) ** (int(match[3] or 0) - len(match[2]) - 2 * bool(match[4])) / 2
+    places = len(match[2]) + (2 if match[4] else 0) - int(match[3] or 0)
+    return Fraction(1, 2 * 10**places) if places >= 0 else Fraction(10**-places, 2)
 
 
 def _rounded_numbers(node: Node) -> Iterator[Num]:

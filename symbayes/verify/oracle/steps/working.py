@@ -29,10 +29,8 @@ def confirm_items(
     verified = set() if verified is None else verified
     problem = own[0].case.problem
     anywhere = _remembered(_general_points(own[0], answer))
-    for claim in claims_in(problem.model, items):
+    for claim in claims_in(problem.model, items, verified):
         step = claim.step
-        if step in verified:
-            continue
         if not step.with_numbers:
             points = _with_usual_maximum(anywhere, answer) if _needs_maximum(claim) else anywhere()
             if _tested(claim, islice(points, _TRIES)) > 1:
@@ -65,10 +63,9 @@ def _quoted(claim: Claim) -> str:
 
 
 def _general_points(own: Meanings, answer: Answer | None) -> Iterator[Meanings]:
+    case, conditions = own.case, answer.conditions if answer else ()
     try:
-        yield from map(
-            Meanings, random_cases(in_general(own.case), answer.conditions if answer else (), _TRIES)
-        )
+        yield from map(Meanings, random_cases(in_general(case), case.ground, conditions, _TRIES))
     except Refusal:
         return
 

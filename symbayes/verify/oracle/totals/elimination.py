@@ -7,8 +7,9 @@ import numpy as np
 
 from symbayes.distributions.densities import support_of
 from symbayes.distributions.forms import is_choice
-from symbayes.errors import Refusal
+from symbayes.errors import TooLarge
 from symbayes.expr import tree
+from symbayes.expr.build import INFINITY
 from symbayes.expr.tree import Dist, Node, names_in
 from symbayes.verify.oracle.floats.batches import (
     Array,
@@ -32,9 +33,9 @@ Outcomes = Mapping[Slot, Array]
 Table = tuple[tuple[Slot, ...], Array]
 
 
-def _too_large() -> Refusal:
+def _too_large() -> TooLarge:
     cause = f"confirming this would take a table past the limit of {_LARGEST_TABLE:,} entries"
-    return Refusal(cause, "Use fewer outcomes, or fewer variables that depend on each other.")
+    return TooLarge(cause, "Use fewer outcomes, or fewer variables that depend on each other.")
 
 
 def _sources(distribution: Node) -> Iterator[tuple[Node, ...]]:
@@ -50,6 +51,12 @@ def _sources(distribution: Node) -> Iterator[tuple[Node, ...]]:
             support = support_of(leaf)
             assert support is not None
             yield support.low, support.total or support.high
+
+
+def has_few_outcomes(distribution: Node) -> bool:
+    """Whether they are finitely many, and are whole numbers or else the same whatever its symbols are."""
+    sources = _sources(distribution)
+    return all(last[0] != INFINITY if last else not names_in(first) for first, *last in sources)
 
 
 def outcomes_of(unknown: Unknown) -> Callable[[Env, int, Outcomes], Array]:

@@ -25,13 +25,14 @@ _MOST_KINKS = 300
 class Edge:
     """Where `gap` is 0, a factor may jump or bend. Past a `wall`, where it is negative, the factor is 0.
 
-    It is a linear function of each slot in `straight`.
+    It is a linear function of each slot in `straight`, and `names` are all that it mentions.
     """
 
     gap: Closure
     scope: Slots
     straight: Slots
     wall: bool
+    names: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)

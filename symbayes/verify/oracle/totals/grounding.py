@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symbayes.distributions.densities import support_of
-from symbayes.errors import Refusal
+from symbayes.errors import TooLarge, Unsupported
 from symbayes.expr import tree
 from symbayes.expr.build import INFINITY, ONE, number
 from symbayes.expr.tree import Dist, Index, Name, Node, names_in
@@ -20,6 +20,7 @@ from symbayes.verify.oracle.totals.planning import planned
 from symbayes.verify.oracle.totals.terms import Weight
 
 _MOST_UNKNOWNS = 3_000
+_KEPT = 1024
 
 
 class Pattern(NamedTuple):
@@ -101,7 +102,7 @@ class Grounded:
         for variable in reversed(list(self.model.variables.values())):
             positions = self._positions(variable, needed)
             if len(unknowns) + len(positions) > _MOST_UNKNOWNS:
-                raise Refusal(f"confirming this takes more than the limit of {_MOST_UNKNOWNS:,} unknowns")
+                raise TooLarge(f"confirming this takes more than the limit of {_MOST_UNKNOWNS:,} unknowns")
             for position in reversed(positions):
                 if self.pattern.flat or not self._cancels(variable, position):
                     factor, own = self._term(variable, position, shape)
@@ -147,8 +148,13 @@ class Grounded:
 
     @cached_property
     def edges(self) -> list[Edge]:
-        """Those that no unknown moves."""
+        """The edges that depend on the varied slots alone, and on none that is summed out."""
         return [e for factor in self._layout[0] for e in factor.edges if e.scope <= self.pattern.varied]
+
+    @property
+    def is_formula(self) -> bool:
+        """Whether the total is a product of densities, with nothing to sum or integrate over."""
+        return not self._layout[1]
 
     @cached_property
     def total(self) -> Callable[[Env, int], Array]:
@@ -177,7 +183,7 @@ class Grounded:
 
     def remembered_total(self, env: Env) -> Array:
         """An answer and the steps that lead to it often need the same total."""
-        if not self._layout[1]:
+        if self.is_formula:
             return self.total(env, size_of(env))
         values = [env.get(name) for name in self._inputs]
         key = (size_of(env), *(id(value) if value is None or value.ndim else value for value in values))
@@ -201,15 +207,20 @@ def blanked(vector: Array | None, length: int, positions: list[int]) -> Array:
 def _unknown(slot: Slot, variable: Variable, distribution: Node, parents: Slots) -> Unknown:
     supports = [s for leaf in tree.leaves(distribution) if isinstance(leaf, Dist) and (s := support_of(leaf))]
     if variable.index and any(support.axes for support in supports):
-        raise Refusal(
+        raise Unsupported(
             f"draws of {variable.name} that are not observed cannot be confirmed", "Give their values."
         )
     endless = variable.discrete and any(s.high == INFINITY and s.total is None for s in supports)
     on_simplex = any(s.total == ONE and not s.whole for s in supports)
     if on_simplex and not all(isinstance(leaf, Dist) for leaf in tree.leaves(distribution)):
         remedy = "Move the choice to where the list is used: Multinomial(n, [1/3, 1/3, 1/3] if fair else p)."
-        raise Refusal(f"{variable.name} is sometimes a fixed list, which cannot be confirmed", remedy)
+        raise Unsupported(f"{variable.name} is sometimes a fixed list, which cannot be confirmed", remedy)
     return Unknown(slot, distribution, parents, variable.discrete, endless, on_simplex)
 
 
-grounded = lru_cache(maxsize=4096)(Grounded)
+Ground = Callable[[Model, Pattern], Grounded]
+
+
+def keep_groundings() -> Ground:
+    """A function that lays a model out, and keeps the layouts that were last used with their plans."""
+    return lru_cache(_KEPT)(Grounded)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from symbayes.distributions.densities import support_of
-from symbayes.errors import Refusal
+from symbayes.errors import TooLarge
 from symbayes.expr import tree
 from symbayes.expr.tree import Dist, Node
 from symbayes.verify.oracle.floats.batches import (
@@ -74,7 +74,7 @@ def _connected(factors: list[Factor], unknowns: list[Unknown], depth: int) -> To
     depth += first.endless or not first.discrete
     if depth > _DEEPEST:
         cause = f"confirming this would take more than the limit of {_DEEPEST} integrals inside each other"
-        raise Refusal(cause, "Give values to some of the unknowns.")
+        raise TooLarge(cause, "Give values to some of the unknowns.")
     others = [unknown for unknown in unknowns if unknown is not first]
     rest = planned(factors, others, depth)
     waiting = {unknown.slot for unknown in others}
@@ -136,7 +136,7 @@ def _finite_sum(unknown: Unknown, rest: Total) -> Total:
     def total(env: Env, size: int) -> Array:
         values = find(env, size, {})
         if len(values) * size > _LARGEST_BATCH:
-            raise Refusal("there are too many outcomes to confirm this", "Use fewer outcomes.")
+            raise TooLarge("there are too many outcomes to confirm this", "Use fewer outcomes.")
         return log_sum(rest(product(env, size, {unknown.slot: values}), len(values) * size).reshape(-1, size))
 
     return total
@@ -151,7 +151,7 @@ def _last_edge(edges: list[Edge], slot: Slot, env: Env, size: int) -> tuple[floa
 def _counts_up_to(last: float, slot: Slot, total: Total, env: Env, size: int) -> Array:
     counts = np.arange(min(last, _LARGEST_BATCH) + 1)
     if len(counts) * size > _LARGEST_BATCH:
-        raise Refusal("there are too many outcomes to confirm this", "Use smaller counts.")
+        raise TooLarge("there are too many outcomes to confirm this", "Use smaller counts.")
     logs = _along(slot, total, env)(np.tile(np.arange(size), len(counts)), counts.repeat(size))
     return log_sum(logs.reshape(-1, size))
 

@@ -51,7 +51,7 @@ class Shape:
 
     def edges(self, found: Iterable[tuple[Node, bool]]) -> tuple[Edge, ...]:
         return tuple(
-            Edge(compiled(gap), slots, slots - curved(gap, self.moving), wall)
+            Edge(compiled(gap), slots, slots - curved(gap, self.moving), wall, names_in(gap))
             for gap, wall in dict.fromkeys(found)
             if (slots := self.moving(gap))
         )

@@ -1,6 +1,6 @@
 """Whether a claimed maximum is the highest point, and of the kind that is claimed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from symbayes.verify.oracle.maxima.landscape import Landscape
 from symbayes.verify.oracle.maxima.ridges import ridge_directions
 from symbayes.verify.oracle.maxima.search import Peak, Surroundings, noise
 
-_SLOPE = np.array([64, -56, 14, -1]) / np.array([21, 42, 84, 168])
-"""From the falls at h, 2h, 4h and 8h, to h times the slope."""
+_DERIVATIVE = np.array([64, -56, 14, -1]) / np.array([21, 42, 84, 168])
+"""From the falls at h, 2h, 4h and 8h, to h times the derivative."""
+_ROUGHER_DERIVATIVE = np.array([8, -3, 1 / 4, 0]) / 3
 _APPROACH = 10.0 ** np.arange(1, 10)
 
 
@@ -21,17 +22,15 @@ def _text(point: Array) -> str:
 
 
 def local_kind(landscape: Landscape, around: Surroundings) -> str:
-    """Interior, boundary or flat, going by its surroundings; "slope" if some way leads up from it."""
-    kinds = set()
-    for axis, sides in zip(landscape.axes, around.falls, strict=True):
-        for fall in sides if axis.outcomes is None else ():
-            if fall[0] == np.inf:
-                kinds.add("boundary")
-            elif not axis.discrete:
-                kinds.add(_one_way(fall, around.noise))
-    if len(landscape.axes) > 1 and "slope" not in kinds and _rises_along_a_ridge(landscape, around):
-        return "slope"
-    return next((kind for kind in ("slope", "flat", "boundary") if kind in kinds), "interior")
+    """Interior, boundary or flat, going by its surroundings; "rising" if some way leads up from it."""
+    kinds: set[str] = set()
+    by_axis = _kinds_of_fall(around.falls.reshape(-1, len(search.LADDER)), around.noise).reshape(-1, 2)
+    for axis, sides in zip(landscape.axes, by_axis.tolist(), strict=True):
+        if axis.outcomes is None:
+            kinds.update(kind for kind in sides if kind == "boundary" or not axis.whole)
+    if len(landscape.axes) > 1 and "rising" not in kinds and _rises_along_a_ridge(landscape, around):
+        return "rising"
+    return next((kind for kind in ("rising", "flat", "boundary") if kind in kinds), "interior")
 
 
 def _rises_along_a_ridge(landscape: Landscape, around: Surroundings) -> bool:
@@ -39,27 +38,47 @@ def _rises_along_a_ridge(landscape: Landscape, around: Surroundings) -> bool:
     directions[:, [axis.discrete for axis in landscape.axes]] = 0
     for direction in (*directions, *-directions):
         heights = landscape.heights(around.point[:, None] + direction[:, None] * search.LADDER[:40])
-        if _one_way(around.height - heights, around.noise) == "slope":
+        if _kinds_of_fall(around.height - heights[None], around.noise)[0] == "rising":
             return True
     return False
 
 
-def _one_way(fall: Array, least: float) -> str:
-    first = int(np.argmax(abs(fall) > 50 * least))
-    if fall[first] < -50 * least or _leads_up(fall, least):
-        return "slope"
-    falls_abruptly = fall[first] > 1e5 * least and search.LADDER[first] > 1e-7
-    return "flat" if falls_abruptly or abs(fall[first]) <= 50 * least else "interior"
+def _kinds_of_fall(falls: Array, least: Array | float) -> Array:
+    """The kind of maximum that each row of falls, at the distances of the ladder, speaks for."""
+    noises = np.broadcast_to(least, len(falls))
+    first = np.argmax(abs(falls) > 50 * noises[:, None], axis=1)
+    fall = falls[np.arange(len(falls)), first]
+    is_abrupt = (fall > 1e5 * noises) & (search.LADDER[first] > 1e-7)
+    kinds = np.where(is_abrupt | (abs(fall) <= 50 * noises), "flat", "interior")
+    kinds[(fall < -50 * noises) | _lead_up(falls, noises)] = "rising"
+    kinds[falls[:, 0] == np.inf] = "boundary"
+    return kinds
 
 
-def _leads_up(fall: Array, least: float) -> bool:
-    """Whether the slope at the start is upward, though it gains less than the noise before it turns."""
-    k = int(np.argmax(fall > 2e5 * least))
-    run = fall[k : k + 4]
-    if len(run) < 4 or not np.isfinite(run).all() or not np.all(abs(run[1:] / run[:-1] - 4) < 0.5):
-        return False
-    rougher = (8 * run[0] - 3 * run[1] + run[2] / 4) / 3
-    return bool(_SLOPE @ run < -(10 * least + abs(_SLOPE @ run - rougher)))
+def _lead_up(falls: Array, noises: Array) -> Array:
+    """Whether each row starts upward, though it gains less than the noise before it turns."""
+    first = np.argmax(falls > 2e5 * noises[:, None], axis=1)
+    padded = np.hstack([falls, np.full((len(falls), 3), np.nan)])
+    runs = padded[np.arange(len(falls))[:, None], first[:, None] + np.arange(4)]
+    is_parabola = np.isfinite(runs).all(1) & (abs(runs[:, 1:] / runs[:, :-1] - 4) < 0.5).all(1)
+    derivative, rougher = runs @ _DERIVATIVE, runs @ _ROUGHER_DERIVATIVE
+    return is_parabola & (derivative < -(10 * noises + abs(derivative - rougher)))
+
+
+def are_single_peaks(landscape: Landscape, numbers: Mapping[str, Array], points: Array) -> Array:
+    """For each set of numbers in a simple curve, whether its point is an interior maximum with no rival.
+
+    Where this holds, `confirm_highest` would pass the point: it looks at the same places, by the same rules.
+    """
+    distances, column = search.ladders(points), points[:, None]
+    near = landscape.curves(numbers, np.hstack([column, column - distances, column + distances]))
+    falls = (near[:, :1] - near[:, 1:]).reshape(len(points), 2, -1)
+    noises = np.fmax([noise(height) for height in near[:, 0].tolist()], search.rounding_in(falls))
+    kinds = _kinds_of_fall(falls.reshape(2 * len(points), -1), noises.repeat(2)).reshape(-1, 2)
+    grid = np.tile(search.grid(landscape, 0, np.zeros(1)), (len(points), 1))
+    places = np.sort(np.hstack([grid, column]), axis=1)
+    rivals = search.are_local_tops(landscape.curves(numbers, places)) & (places != column)
+    return np.isfinite(near[:, 0]) & (kinds == "interior").all(1) & ~rivals.any(1)
 
 
 def _rivals(landscape: Landscape, claimed: Sequence[Surroundings]) -> list[Peak]:
@@ -112,7 +131,7 @@ def confirm_highest(landscape: Landscape, points: Sequence[Array], kind: str | N
 def _confirm_kind(landscape: Landscape, peak: Surroundings, kind: str | None) -> None:
     """Among outcomes, interior and boundary are not told apart."""
     found = local_kind(landscape, peak)
-    if found == "slope":
+    if found == "rising":
         raise Disagreement(f"the highest point is not at {_text(peak.point)}")
     allowed = {"interior": ["interior"], "boundary": ["boundary"], "unbounded": ["boundary"]}.get(kind or "")
     if allowed is None or (kind != "unbounded" and any(axis.discrete for axis in landscape.axes)):
