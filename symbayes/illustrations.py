@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property, lru_cache, partial
 
 from symbayes.answer import flat
 from symbayes.derivation import Derivation
@@ -28,19 +29,66 @@ from symbayes.solving import Solver, solve
 _POINTS = 100
 _TAIL = 0.002
 _ROUGHLY = 1e-4
+_KEPT = 1024
 _WORKINGS = {"P": "tree", "posterior": "tree", "odds": "odds", "log_odds": "odds", "bayes_factor": "odds"}
 
 
+class _PlottedDensity(NumericDensity):
+    """Only as exact as a picture needs."""
+
+    def __init__(self, formula: Node, name: str, ends: tuple[Node, Node]) -> None:
+        super().__init__(formula, name, ends, error=_ROUGHLY)
+        self._sample = lru_cache(1)(self._points_on)
+
+    def curve(self, label: str, grid: Sequence[float]) -> Curve:
+        return Curve(label, self._sample(tuple(grid)))
+
+    def _points_on(self, grid: tuple[float, ...]) -> tuple[tuple[float, float], ...]:
+        points, total = _sampled(_within(self.height, self.low, self.high), grid), self.total
+        return tuple((x, float(y / total)) for x, y in points)
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """The range that holds nearly all of it."""
+        return self.quantile(_TAIL), self.quantile(1 - 5 * _TAIL)
+
+
+_Densities = Callable[[Node, str, tuple[Node, Node]], _PlottedDensity]
+
+
+class Illustrator:
+    """The versions of an exercise keep one, so a density that recurs is integrated once."""
+
+    def __init__(self) -> None:
+        self._density: _Densities = lru_cache(_KEPT)(_PlottedDensity)
+
+    def illustrate(self, problem: Problem, derivation: Derivation) -> Figure | None:
+        """None if no figure fits, as when the problem still holds symbols."""
+        problem = Solver().with_estimates(problem)
+        curves = partial(_curves, self._density)
+        for draw in (_already_there, _approach, _shrinkage, curves, _by_another_working):
+            try:
+                if figure := draw(problem, derivation):
+                    return figure
+            except (Refusal, Unknown, Undefined):
+                continue
+        return None
+
+    def density_curves(self, dists: Sequence[Dist]) -> list[Curve]:
+        """The curves of named distributions with numbers for arguments, over one range."""
+        densities = []
+        for dist in dists:
+            formula, support = density_of(dist, Name("x")), support_of(dist)
+            if formula is None or support is None or support.whole or support.axes:
+                raise Refusal(f"a {dist.family} distribution has no curve to draw")
+            densities.append(self._density(formula, "x", (support.low, support.high)))
+        grid = _grid(densities)
+        return [density.curve("", grid) for density in densities]
+
+
 def illustrate(problem: Problem, derivation: Derivation) -> Figure | None:
-    """None if no figure fits, as when the problem still holds symbols."""
-    problem = Solver().with_estimates(problem)
-    for draw in (_already_there, _approach, _shrinkage, _curves, _by_another_working):
-        try:
-            if figure := draw(problem, derivation):
-                return figure
-        except (Refusal, Unknown, Undefined):
-            continue
-    return None
+    """The figure for a problem that stands alone, or None."""
+    return Illustrator().illustrate(problem, derivation)
 
 
 def _already_there(problem: Problem, derivation: Derivation) -> Figure | None:
@@ -55,7 +103,7 @@ def _by_another_working(problem: Problem, derivation: Derivation) -> Figure | No
     return _already_there(problem, solve(replace(problem, query=query)))
 
 
-def _curves(problem: Problem, derivation: Derivation) -> Figure | None:
+def _curves(density_for: _Densities, problem: Problem, derivation: Derivation) -> Figure | None:
     """Prior, likelihood and posterior; or the likelihood alone, with its maximum."""
     model, query = problem.model, problem.query
     names = [name for name in names_in(*query.targets) if name not in problem.values]
@@ -74,20 +122,20 @@ def _curves(problem: Problem, derivation: Derivation) -> Figure | None:
     data = [factor for factor in case.factors if not factor.is_prior]
     priors = [factor for factor in case.factors if factor.is_prior]
     if query.kind in ("mle", "likelihood", "log_likelihood") or not priors:
-        return _likelihood(name, product(data), interval, problem)
-    posterior = NumericDensity(product(case.factors), name, interval, error=_ROUGHLY)
+        return _likelihood(density_for, name, product(data), interval, problem)
+    posterior = density_for(product(case.factors), name, interval)
     own = model.variables[name].distribution
     support = support_of(own) if isinstance(own, Dist) else None
     ends = (context.fill(support.low), context.fill(support.high)) if support else interval
-    prior = _if_integrable(product(priors), name, ends)
-    likelihood = _if_integrable(product(data), name, interval) if data else None
+    prior = _if_integrable(density_for, product(priors), name, ends)
+    likelihood = _if_integrable(density_for, product(data), name, interval) if data else None
     grid = _grid([posterior, *filter(None, [prior, likelihood])])
-    top = _density_curve("posterior" if data else "density", posterior, grid)
+    top = posterior.curve("posterior" if data else "density", grid)
     curves = [top]
     if prior and data:
-        curves.append(_density_curve("prior", prior, grid))
+        curves.append(prior.curve("prior", grid))
     if likelihood:
-        curves.append(_density_curve("likelihood (scaled to area 1)", likelihood, grid))
+        curves.append(likelihood.curve("likelihood (scaled to area 1)", grid))
     elif data:
         height = _within(as_function(product(data), name), posterior.low, posterior.high)
         curves.append(_scaled("likelihood (rescaled)", height, grid, 0.8 * max(y for _, y in top.points)))
@@ -99,19 +147,23 @@ def _curves(problem: Problem, derivation: Derivation) -> Figure | None:
     return Plot(f"{shown} of {unicode(Name(name))}.", in_prose(Name(name)), "density", tuple(curves), marks)
 
 
-def _if_integrable(formula: Node, name: str, ends: tuple[Node, Node]) -> NumericDensity | None:
+def _if_integrable(
+    density_for: _Densities, formula: Node, name: str, ends: tuple[Node, Node]
+) -> _PlottedDensity | None:
     try:
-        return NumericDensity(formula, name, ends, error=_ROUGHLY)
+        return density_for(formula, name, ends)
     except Refusal:
         return None
 
 
-def _likelihood(name: str, formula: Node, interval: tuple[Node, Node], problem: Problem) -> Figure:
+def _likelihood(
+    density_for: _Densities, name: str, formula: Node, interval: tuple[Node, Node], problem: Problem
+) -> Figure:
     query = replace(problem.query, kind="mle", targets=(Name(name),))
     best = Solver().answer(replace(problem, query=query)).value
     if not isinstance(best, float) or math.isinf(best):
         raise Refusal("the likelihood has no peak to show")
-    density = _if_integrable(formula, name, interval)
+    density = _if_integrable(density_for, formula, name, interval)
     low, high = (float(evaluate(end)) for end in interval)
     reach = 3 * max(abs(best), 1)
     grid = _grid([density]) if density else _spaced(max(low, best - reach), min(high, best + reach))
@@ -132,9 +184,9 @@ def _spaced(low: float, high: float) -> list[float]:
     return [low + (high - low) * k / _POINTS for k in range(_POINTS + 1)]
 
 
-def _grid(densities: Sequence[NumericDensity]) -> list[float]:
+def _grid(densities: Sequence[_PlottedDensity]) -> list[float]:
     """Points over a range wide enough for all of them, but not so wide that the first becomes a spike."""
-    spans = [(density.quantile(_TAIL), density.quantile(1 - 5 * _TAIL)) for density in densities]
+    spans = [density.span for density in densities]
     (start, end), lowest, highest = spans[0], min(a.low for a in densities), max(a.high for a in densities)
     width = end - start
     low = max(min(span[0] for span in spans), start - 3 * width)
@@ -158,27 +210,10 @@ def _sampled(height: Callable[[Value], Value], grid: Sequence[float]) -> list[tu
     return [(x, height(min(max(x, grid[0] + inset), grid[-1] - inset))) for x in grid]
 
 
-def _density_curve(label: str, density: NumericDensity, grid: Sequence[float]) -> Curve:
-    points = _sampled(_within(density.height, density.low, density.high), grid)
-    return Curve(label, tuple((x, float(y / density.total)) for x, y in points))
-
-
 def _scaled(label: str, height: Callable[[Value], Value], grid: Sequence[float], top: float) -> Curve:
     points = _sampled(height, grid)
     peak = max(y for _, y in points) or 1
     return Curve(label, tuple((x, top * float(y / peak)) for x, y in points))
-
-
-def density_curves(dists: Sequence[Dist]) -> list[Curve]:
-    """Named distributions with numbers for arguments, over one range."""
-    densities = []
-    for dist in dists:
-        formula, support = density_of(dist, Name("x")), support_of(dist)
-        if formula is None or support is None or support.whole or support.axes:
-            raise Refusal(f"a {dist.family} distribution has no curve to draw")
-        densities.append(NumericDensity(formula, "x", (support.low, support.high), error=_ROUGHLY))
-    grid = _grid(densities)
-    return [_density_curve("", density, grid) for density in densities]
 
 
 def _approach(problem: Problem, derivation: Derivation) -> Figure | None:

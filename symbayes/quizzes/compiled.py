@@ -4,7 +4,8 @@ import re
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from symbayes.answer import Answer
 from symbayes.derivation import Derivation
@@ -25,6 +26,9 @@ from symbayes.quizzes.blank_roles import role_and_range
 from symbayes.quizzes.following.formulas import FollowThroughFormulas
 from symbayes.quizzes.values import Value, in_model, node_of
 from symbayes.solving import Solver
+
+if TYPE_CHECKING:
+    from symbayes.illustrations import Illustrator
 
 _NOT_NOTATION = ("subject", "cases", "population")
 _ITSELF = re.compile(r"(?<=[|,(])\s*(\w+)\s*==?\s*\1(?=\s*[,)])")
@@ -81,6 +85,12 @@ class CompiledExercise:
         self.template = keep(self._read_template)
         self._answer = keep(self._solve)
         self._proposals: OrderedDict[Hashable, Proposal] = OrderedDict()
+
+    @cached_property
+    def illustrator(self) -> "Illustrator":
+        from symbayes.illustrations import Illustrator  # which imports sympy
+
+        return Illustrator()
 
     def propose(
         self, model: Model, query: Query, given: Mapping[str, Value], words: Mapping[str, str]

@@ -34,10 +34,9 @@ def working(cue: Cue, query: str, *, symbols: Symbols = False) -> Sequence[Item]
 
 
 def figure(cue: Cue, query: str) -> Sequence[Item]:
-    from symbayes.illustrations import illustrate
-
     worked = cue.worked(query)
-    if (found := illustrate(worked.problem, worked.derivation)) is None:
+    found = cue.instance.compiled.illustrator.illustrate(worked.problem, worked.derivation)
+    if found is None:
         raise InputError("no figure fits this query", "Try the posterior or the estimate that it comes from.")
     return (found,)
 

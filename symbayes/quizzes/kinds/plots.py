@@ -19,8 +19,6 @@ _LEAST_GAP = 0.25
 
 
 def which_plot(brief: Brief, query: str, *, options: int = 4) -> Part:
-    from symbayes.illustrations import density_curves
-
     check_count(options)
     worked = brief.ask(query)
     right = worked.derivation.answer.exact
@@ -33,7 +31,7 @@ def which_plot(brief: Brief, query: str, *, options: int = 4) -> Part:
         if isinstance(wrong.answer.exact, Dist)
     }
     laws = [right, *mistakes]
-    curves = density_curves(laws)
+    curves = brief.instance.compiled.illustrator.density_curves(laws)
     kept = _unlike(curves)[:options]
     if len(kept) < 2:
         raise Refusal("no known mistake gives a plot that looks different", "Draw more telling data.")
