@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache, partial
 
 from symbayes.answer import flat
 from symbayes.derivation import Derivation
-from symbayes.distributions.capabilities import distance_power, draws_a_list, is_scalar_gaussian
+from symbayes.distributions.capabilities import is_scalar_gaussian, scalar_power
 from symbayes.distributions.densities import density_of, support_of
 from symbayes.engine.integration.numeric import NumericDensity, as_function
 from symbayes.engine.joint import Factor
@@ -241,12 +241,7 @@ def _shrinkage(problem: Problem, derivation: Derivation) -> Figure | None:
     if query.kind != "map" or len(hidden) != 1 or derivation.answer.value is None:
         return None
     (weights,), prior = hidden, hidden[0].distribution
-    if not (
-        isinstance(prior, Dist)
-        and distance_power(prior)
-        and not draws_a_list(prior)
-        and prior.args[0] == build.ZERO
-    ):
+    if not (isinstance(prior, Dist) and scalar_power(prior) and prior.args[0] == build.ZERO):
         return None
     if not weights.index and is_scalar_gaussian(prior):
         return None

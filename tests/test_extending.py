@@ -62,6 +62,19 @@ DERIVED = {
     "w[j] ~ Normal(0, 1); y[i] ~ Normal(dot(X[i], w), 1); X = [[1, 0], [1, 1]];"
     "find upper(w[1] | y = [1, 2])": 0.8 + 0.4**0.5,
 }
+RAYLEIGH = """
+RAYLEIGH = Family("Rayleigh", {"v": POSITIVE}, POSITIVE, "(x / v) exp(-(x^2 / (2 v)))", "Rayleigh(v)")
+"""
+FAILURES = """
+FAILURES = Family("Failures", {"p": PROBABILITY}, COUNT, "p (1 - p)^x", "Failures(p) counts from 0")
+"""
+SAMPLING = """---
+draw:
+  x: sample({sampled}, 3{rounding})
+model: {model}
+---
+The data are {{{{ x | listed }}}}. {{{{ ask("E(t | x)") }}}}
+"""
 
 
 @pytest.fixture
@@ -76,6 +89,53 @@ def symbayes(tmp_path, monkeypatch):
         return subprocess.run(command, stdout=subprocess.PIPE, env={**os.environ, "PYTHONPATH": "."}).stdout
 
     return run
+
+
+def declare(module, declaration):
+    with Path(f"symbayes/distributions/{module}.py").open("a") as file:
+        file.write(declaration)
+
+
+def derived(symbayes, text):
+    (result,) = json.loads(symbayes("derive", text, "--json"))["results"]
+    return result["exact"]
+
+
+def sampled(symbayes, **parts):
+    """The data that an exercise draws, and the key's answer for them."""
+    Path("own.md").write_text(SAMPLING.format(**parts))
+    symbayes("quiz", "own.md", "--seed", "1", "--format", "md")
+    (version,) = json.loads(Path("quiz/key.json").read_text())["versions"]
+    (part,) = version["problems"][0]["parts"]
+    return part["values"]["x"], part["value"]
+
+
+def verdicts(symbayes, work, model):
+    Path("work.txt").write_text(work)
+    (file,) = json.loads(symbayes("check", "work.txt", "--model", model, "--json"))["files"]
+    return [step["verdict"] for step in file["steps"]]
+
+
+def test_a_new_continuous_family_is_one_declaration(symbayes):
+    declare("continuous", RAYLEIGH)
+    model = "t ~ InverseGamma(3, 2); x[i] ~ Rayleigh(t)"
+    assert derived(symbayes, f"{model}; find posterior(t | x = [1, 3])") == "InverseGamma(5, 7)"
+    data, mean = sampled(symbayes, sampled="Rayleigh(4)", rounding=", decimals = 2", model=model)
+    assert data == [2.04, 1.64, 4.23]
+    assert mean == pytest.approx((2 + sum(x**2 for x in data) / 2) / 5)
+    work = "Rayleigh(2; 4) = exp(-1/2) / 2\nRayleigh(2; 4) = exp(-1/2)\n"
+    assert verdicts(symbayes, work, model) == ["correct", "wrong"]
+
+
+def test_a_new_discrete_family_is_one_declaration(symbayes):
+    declare("discrete", FAILURES)
+    model = "t ~ Beta(3, 2); x[i] ~ Failures(t)"
+    assert derived(symbayes, f"{model}; find posterior(t | x = [1, 3])") == "Beta(5, 6)"
+    data, mean = sampled(symbayes, sampled="Failures(0.2)", rounding="", model=model)
+    assert data == [2, 1, 10]
+    assert mean == pytest.approx(6 / (8 + sum(data)))
+    work = "P(y = 2) = 9/64\nP(y = 1) = 1/4\nFailures(2; 1/2) = 1/8\n"
+    assert verdicts(symbayes, work, "y ~ Failures(1/4)") == ["correct", "wrong", "correct"]
 
 
 def test_a_new_mistake_is_one_function(symbayes):

@@ -29,8 +29,13 @@ def distance_power(node: Node) -> int | None:
     return family.distance_power if family else None
 
 
+def scalar_power(node: Node) -> int | None:
+    """The `distance_power`, if a draw is one number."""
+    return None if draws_a_list(node) else distance_power(node)
+
+
 def is_scalar_gaussian(node: Node) -> bool:
-    return distance_power(node) == 2 and not draws_a_list(node)
+    return scalar_power(node) == 2
 
 
 def is_joint_gaussian(node: Node) -> bool:

@@ -66,7 +66,7 @@ class Symmetry:
     """How a family falls away on either side of its centre."""
 
     distance_power: int | None = None
-    """p, if its arguments are a centre and a spread, and its log density falls as |x − centre|ᵖ / spread."""
+    """p, if its log density falls as |x − centre|ᵖ. Its arguments are the centre and that power's mean."""
     table_scale: str | None = None
     """The unit of distance, if its quantiles are looked up in one standard table."""
 

@@ -14,6 +14,7 @@ from symbayes.expr.evaluate import Evaluator
 from symbayes.expr.tree import Name
 
 _REMEDY = "Give its declaration a sampler."
+_ERROR_IN_LEVEL = 1e-7
 _NEARBY = 1e-5
 
 
@@ -96,7 +97,7 @@ def _invert_density(density: Callable[[float], Value], name: str) -> Callable[[f
     peak = minimize_scalar(lambda free: -float(mp.log(density(free)))).x
     try:
         table = NumericalInversePolynomial(
-            SimpleNamespace(pdf=lambda free: float(density(free))), center=peak
+            SimpleNamespace(pdf=lambda free: float(density(free))), center=peak, u_resolution=_ERROR_IN_LEVEL
         )
     except UNURANError:
         raise refusal from None

@@ -3,9 +3,10 @@
 import numpy as np
 
 from symbayes.answer import Answer
+from symbayes.distributions.capabilities import scalar_power
 from symbayes.engine.forms import Form, Method
 from symbayes.engine.maxima.answers import hat_of
-from symbayes.engine.regression.gaussian import draw_of, is_normal, scalar_power
+from symbayes.engine.regression.gaussian import draw_of, is_normal
 from symbayes.engine.regression.losses import derive_loss
 from symbayes.engine.regression.matrices import Singular, determinant, inverted, transposed
 from symbayes.engine.statistics import Numbers

@@ -106,12 +106,6 @@ def family_of(dist: Node) -> Family | None:
     return FAMILIES.get(dist.family) if isinstance(dist, Dist) else None
 
 
-def scalar_power(dist: Node) -> int | None:
-    """p, if a draw is one number whose log density falls as |x − centre|ᵖ: 2 if Normal, and 1 if Laplace."""
-    family = family_of(dist)
-    return family.distance_power if family and not family.support.axes else None
-
-
 def is_normal(variable: Variable, unknowns: Set[str]) -> bool:
     """Whether it is Normal, in one dimension or several, with a spread that is known."""
     match dist := variable.distribution, family_of(dist):

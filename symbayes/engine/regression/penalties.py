@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from symbayes.answer import Answer, answer_of
+from symbayes.distributions.capabilities import scalar_power
 from symbayes.engine.algebra.context import unused_name
 from symbayes.engine.algebra.logs import Term, term_of, total
 from symbayes.engine.forms import Form, Method
-from symbayes.engine.regression.gaussian import scalar_power
 from symbayes.engine.regression.losses import Loss, Part, derive_loss, in_matrices
 from symbayes.engine.statistics import Numbers
 from symbayes.engine.substitution import put_data_in, put_numbers_in

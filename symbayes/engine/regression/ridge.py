@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from symbayes.distributions.capabilities import scalar_power
 from symbayes.engine.algebra.context import unused_name
 from symbayes.engine.algebra.folding import entries_of, worked_out
 from symbayes.engine.forms import Form, Method
 from symbayes.engine.maxima.answers import Maximum, estimate_targets, hat_of
-from symbayes.engine.regression.gaussian import scalar_power
 from symbayes.engine.regression.losses import Loss, derive_loss
 from symbayes.engine.regression.matrices import (
     IDENTITY,

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from symbayes.distributions.capabilities import scalar_power
 from symbayes.engine.algebra.context import unused_name
 from symbayes.engine.algebra.logs import term_of
-from symbayes.engine.regression.gaussian import draw_of, scalar_power
+from symbayes.engine.regression.gaussian import draw_of
 from symbayes.engine.regression.losses import derive_loss, stacked
 from symbayes.engine.regression.matrices import IDENTITY, inverted, transposed
 from symbayes.expr import tree
