@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from math import isfinite
-from typing import Any
+from typing import Any, TypeAlias
 
-from symbayes.expr.arithmetic import Undefined, Value, array, as_floats, is_array
+from symbayes.expr.arithmetic import Floats, Undefined, Value, array, as_floats, is_array
 from symbayes.expr.evaluate import Unknown, evaluate
 from symbayes.expr.literals import exact_node
 from symbayes.expr.tree import Dist, Node
 
-Numeric = float | tuple["Numeric", ...]
+Numeric: TypeAlias = Floats
 
 
 def flat(value: Numeric | None) -> list[float]:

@@ -15,7 +15,7 @@ from symbayes.engine.joint import Factor
 from symbayes.engine.posteriors.context import Context
 from symbayes.errors import Refusal
 from symbayes.expr import build, tree
-from symbayes.expr.arithmetic import Undefined, Value
+from symbayes.expr.arithmetic import Real, Undefined, mp
 from symbayes.expr.evaluate import Unknown, evaluate
 from symbayes.expr.latex import math as in_prose
 from symbayes.expr.numbers import approximation, decimal
@@ -200,19 +200,19 @@ def _grid(densities: Sequence[_PlottedDensity]) -> list[float]:
     return sorted([*_spaced(low, high), *(x for x in edges if low + 1e-6 * width < x < high - 1e-6 * width)])
 
 
-def _within(height: Callable[[Value], Value], low: float, high: float) -> Callable[[Value], Value]:
-    return lambda x: height(x) if low <= x <= high else 0
+def _within(height: Callable[[float], Real], low: float, high: float) -> Callable[[float], Real]:
+    return lambda x: height(x) if low <= x <= high else mp.zero
 
 
-def _sampled(height: Callable[[Value], Value], grid: Sequence[float]) -> list[tuple[float, Value]]:
+def _sampled(height: Callable[[float], Real], grid: Sequence[float]) -> list[tuple[float, Real]]:
     """The height at each point. The ends are taken from just inside, since a density may be infinite."""
     inset = (grid[-1] - grid[0]) / (4 * _POINTS)
     return [(x, height(min(max(x, grid[0] + inset), grid[-1] - inset))) for x in grid]
 
 
-def _scaled(label: str, height: Callable[[Value], Value], grid: Sequence[float], top: float) -> Curve:
+def _scaled(label: str, height: Callable[[float], Real], grid: Sequence[float], top: float) -> Curve:
     points = _sampled(height, grid)
-    peak = max(y for _, y in points) or 1
+    peak = max(y for _, y in points) or mp.one
     return Curve(label, tuple((x, top * float(y / peak)) for x, y in points))
 
 

@@ -9,7 +9,7 @@ from symbayes.answer import Answer
 from symbayes.derivation import Derivation
 from symbayes.engine.dispatch import Engine
 from symbayes.errors import InternalError, Refusal, SymbayesError, TooLarge
-from symbayes.expr.arithmetic import Undefined, array
+from symbayes.expr.arithmetic import Undefined, from_floats, known
 from symbayes.expr.literals import rounded_node
 from symbayes.expr.tree import Ask, Node, names_in
 from symbayes.model.problems import pose, relevant
@@ -106,7 +106,7 @@ class Solver:
                 raise Refusal(
                     f"{name} is not a single value", "Define it by a query that has one.", estimate.ask.at
                 )
-            found[name] = answer.exact or rounded_node(array([answer.value])[0], digits=15)
+            found[name] = answer.exact or rounded_node(from_floats(known(answer.value)), digits=15)
         if not found:
             return problem
         return replace(pose(model, problem.query, {**problem.values, **found}), words=problem.words)

@@ -14,10 +14,11 @@ from symbayes.checker.values.fitting import Contradiction
 from symbayes.checker.values.view import Trace, View
 from symbayes.checker.values.world import World
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import Undefined, Value, close, is_array, mp, real
+from symbayes.expr.arithmetic import Undefined, close, is_array, mp, real
 from symbayes.expr.build import ZERO
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Name, Node
+from symbayes.expr.untyped import Value
 
 SHIFT = "+ const"
 SAME_PEAK = "rises with"
@@ -362,7 +363,7 @@ def agree(world: World, left: Value, right: Value, with_identity: bool = False) 
     if not is_array(other):
         if with_identity and whole.ndim == 2:
             other = arithmetic.array(
-                [[other * (i == j) for j in range(whole.shape[1])] for i in range(len(whole))]
+                arithmetic.array(other * (i == j) for j in range(whole.shape[1])) for i in range(len(whole))
             )
         elif other == 0 or abs(real(other)) < 1e-18:
             other = whole * 0

@@ -10,8 +10,9 @@ from symbayes.checker.values import calculus
 from symbayes.checker.values.estimates import placed
 from symbayes.checker.values.world import World
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import Undefined, Value, array, is_array, mp, real
+from symbayes.expr.arithmetic import Undefined, array, is_array, mp, real
 from symbayes.expr.tree import Name, Node
+from symbayes.expr.untyped import Value
 
 
 def unknown_name(condition: Condition) -> str:

@@ -13,11 +13,12 @@ from symbayes.checker.knowledge.steps import INEQUALITIES, Step
 from symbayes.checker.values.densities import OTHER_CONVENTIONS
 from symbayes.checker.verdicts import Counterexample, Judgement
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, divide, is_array, minus, mp, real
+from symbayes.expr.arithmetic import divide, is_array, minus, mp, real
 from symbayes.expr.build import number
 from symbayes.expr.numbers import approximation, as_fraction, decimal, places_needed
 from symbayes.expr.plain import unicode
 from symbayes.expr.tree import Apply, Ask, Dist, Name, Node
+from symbayes.expr.untyped import Value
 from symbayes.mistakes.mistake import Mistake
 
 _LONGEST_LIST = 8

@@ -7,8 +7,9 @@ from fractions import Fraction
 
 from symbayes.checker.values.world import World
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, Value, is_array, minus, real
+from symbayes.expr.arithmetic import Undefined, is_array, minus, real
 from symbayes.expr.tree import Node, Num
+from symbayes.expr.untyped import Value
 
 ROUNDED = "The decimal is rounded."
 TRUNCATED = "The decimal is cut off, not rounded."

@@ -14,7 +14,7 @@ from symbayes.checker.values.variables import asks_in
 from symbayes.checker.values.view import View
 from symbayes.errors import Refusal
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, is_array, real
+from symbayes.expr.arithmetic import Undefined, Value, entries, real
 from symbayes.expr.build import ZERO
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Ask, Dist, Index, Name, Node
@@ -295,6 +295,5 @@ def _only_probabilities(node: Node) -> bool:
     return isinstance(node, operations) and all(map(_only_probabilities, tree.children(node)))
 
 
-def _vanishes(value: object) -> bool:
-    entries = value.flat if is_array(value) else [value]  # type: ignore[attr-defined]
-    return all(abs(real(entry)) < 1e-12 for entry in entries)
+def _vanishes(value: Value) -> bool:
+    return all(abs(real(entry)) < 1e-12 for entry in entries(value))

@@ -42,7 +42,7 @@ class Domain:
     def contains(self, value: Value, evaluate: Evaluator) -> bool:
         if (value.ndim if is_array(value) else 0) != self.axes:
             return False
-        entries = list(value.flat) if self.axes else [value]
+        entries = list(value.flat) if is_array(value) else [value]
         if any(isinstance(x, str) or (self.whole and not is_whole(x)) for x in entries):
             return False
         if self.low not in (MINUS_INFINITY, INFINITY):

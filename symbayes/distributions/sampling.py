@@ -9,7 +9,7 @@ from symbayes.distributions.domains import MINUS_INFINITY
 from symbayes.distributions.family import Family
 from symbayes.distributions.samplers import MOST_TRIALS, Draw, RandomSource
 from symbayes.errors import TooLarge, Unsupported
-from symbayes.expr.arithmetic import Value, as_floats, mp, real
+from symbayes.expr.arithmetic import Real, Value, as_floats, mp, real
 from symbayes.expr.evaluate import Evaluator
 from symbayes.expr.tree import Name
 
@@ -33,17 +33,17 @@ def draw_from(family: Family, arguments: Mapping[str, Value], stream: RandomSour
     return _quantile_function(family, tuple(map(real, arguments.values())))(stream.uniform())
 
 
-def _as_function(family: Family, text: str, evaluate: Evaluator) -> Callable[[Value], Value]:
+def _as_function(family: Family, text: str, evaluate: Evaluator) -> Callable[[Value], Real]:
     formula = family.formula(text, [Name(name) for name in family.parameters])
     return lambda x: real(evaluate.where({"x": x})(formula))
 
 
 def _discrete_quantile(family: Family, evaluate: Evaluator, level: float) -> int:
     """The first outcome at which the probabilities add up to the level."""
-    probability, total = _as_function(family, family.density, evaluate), 0
+    probability, total = _as_function(family, family.density, evaluate), mp.zero
     first = int(evaluate(family.support.low)) + (not family.support.includes_low)
     for outcome in range(first, first + MOST_TRIALS):
-        total += probability(Fraction(outcome))
+        total += real(probability(Fraction(outcome)))
         if total >= level:
             return outcome
     raise TooLarge(f"a draw from {family.name} passes the limit of {MOST_TRIALS:,} outcomes", _REMEDY)
@@ -71,7 +71,7 @@ def _quantile_function(family: Family, arguments: tuple[Value, ...]) -> Callable
     def density(free: float) -> Value:
         if not low < (x := point(free)) < high:
             return mp.zero
-        return formula(mp.mpf(x)) * mp.exp(float(onto.log_derivative(np.array(free))))
+        return real(formula(mp.mpf(x))) * mp.exp(float(onto.log_derivative(np.array(free))))
 
     inverse = _invert_cdf(cdf) if family.cdf else _invert_density(density, family.name)
     return lambda level: point(inverse(level))
@@ -94,7 +94,7 @@ def _invert_density(density: Callable[[float], Value], name: str) -> Callable[[f
     from scipy.stats.sampling import NumericalInversePolynomial, UNURANError
 
     refusal = Unsupported(f"{name} cannot be sampled from its density alone", _REMEDY)
-    peak = minimize_scalar(lambda free: -float(mp.log(density(free)))).x
+    peak = minimize_scalar(lambda free: -float(mp.log(real(density(free))))).x
     try:
         table = NumericalInversePolynomial(
             SimpleNamespace(pdf=lambda free: float(density(free))), center=peak, u_resolution=_ERROR_IN_LEVEL

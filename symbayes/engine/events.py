@@ -10,6 +10,7 @@ from symbayes.distributions.domains import MINUS_INFINITY
 from symbayes.engine.algebra.folding import pruned, spread, truth
 from symbayes.errors import TooLarge, Unsupported
 from symbayes.expr import build, tree
+from symbayes.expr.arithmetic import Value, as_scalar, real
 from symbayes.expr.build import INFINITY, ONE, ZERO, relation
 from symbayes.expr.evaluate import Evaluator, Unknown, evaluate
 from symbayes.expr.literals import exact_node
@@ -180,10 +181,10 @@ def _is_length(end: Node) -> bool:
     return isinstance(end, Call) and end.name == "count"
 
 
-def _integers(low: int, high: int) -> list[Node]:
-    if high - low > _MOST_OUTCOMES:
+def _integers(low: Value, high: Value) -> list[Node]:
+    if real(high) - real(low) > _MOST_OUTCOMES:
         raise TooLarge(f"a sum here has more than the limit of {_MOST_OUTCOMES:,} terms", "Narrow the event.")
-    return [build.number(k) for k in range(int(low), int(high) + 1)]
+    return [build.number(k) for k in range(int(as_scalar(low)), int(as_scalar(high)) + 1)]
 
 
 def probability_of(event: Node, variable: Variable, distribution: Node, model: Model) -> Node:

@@ -273,7 +273,7 @@ def _listed_probability(dist: Dist, point: Node) -> Node:
         )
     try:
         exact = choice_outcomes(dist, Evaluator({}))
-        weights = {exact_node(outcome): exact_node(Fraction(weight)) for outcome, weight in exact.items()}
+        weights = {exact_node(outcome): exact_node(weight) for outcome, weight in exact.items()}
     except Unknown:
         weights = {item.outcome: item.weight for item in dist.args if isinstance(item, tree.Weighted)}
         weights = weights or dict.fromkeys(dist.args, build.number(Fraction(1, len(dist.args))))

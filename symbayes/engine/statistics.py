@@ -10,7 +10,7 @@ from typing import NamedTuple
 from symbayes.engine.algebra.folding import worked_out
 from symbayes.engine.algebra.simplifying import simplest
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import FUNCTIONS, Undefined, Value, is_array
+from symbayes.expr.arithmetic import FUNCTIONS, Undefined, Value, is_array, known
 from symbayes.expr.build import ONE, add, call, mul, number, rational
 from symbayes.expr.evaluate import Evaluator, Unknown, evaluate, known_values
 from symbayes.expr.numbers import as_fraction, decimal, is_readable
@@ -41,7 +41,7 @@ class _CachingEvaluator(Evaluator):
 
     def __init__(self, values: Mapping[str, Value]) -> None:
         super().__init__(values)
-        self._statistics: dict[tuple[Node, tuple[Value, ...]], tuple[Value, list[Value]]] = {}
+        self._statistics: dict[tuple[Node, tuple[object, ...]], tuple[Value, list[Value | None]]] = {}
 
     def _once(self, node: Node, work: Callable[[], Value]) -> Value:
         own = node.index.text if isinstance(node, Reduction) and node.index else None
@@ -107,11 +107,11 @@ class Numbers:
         if isinstance(name, tree.Pow) and value is not None:
             self.learn(name.base, exact and call("sqrt", exact), FUNCTIONS["sqrt"](value))
         elif isinstance(name, Name):
-            self.values[name.text] = exact or number(as_fraction(value))
+            self.values[name.text] = exact or number(as_fraction(known(value)))
             if value is not None:
                 self._known[name.text] = value
             if exact is None:
-                self._rounded[name] = value
+                self._rounded[name] = known(value)
 
     def value(self, node: Node) -> Value | None:
         """What the formula comes to, or None while it holds a symbol."""
@@ -216,10 +216,10 @@ class Numbers:
             return decimal(value)
         if is_array(value) or not self._may_round:
             return None
-        if isinstance(node, Reduction) and node.high and self.evaluate(node.high) <= _MOST_TERMS:
+        if isinstance(node, Reduction) and node.high and self.evaluate.scalar(node.high) <= _MOST_TERMS:
             return None
         self._rounded[node] = value
-        return number(as_fraction(value))
+        return number(as_fraction(known(value)))
 
     def _term_by_term(self, node: Reduction, index: str) -> Node:
         """A sum that has no plain value is written out, if the data are there."""

@@ -13,10 +13,15 @@ from symbayes import limits
 from symbayes.errors import TooLarge
 from symbayes.expr import arithmetic, tree
 from symbayes.expr.arithmetic import (
+    Array,
     OutsideDomain,
+    Real,
+    Scalar,
     Undefined,
     Value,
     array,
+    as_array,
+    as_scalar,
     close,
     is_array,
     is_infinite,
@@ -57,7 +62,7 @@ class Evaluator:
     def __call__(self, node: Node) -> Value:
         if type(node) is tree.Num:
             return node.value
-        method = getattr(self, node.method_name, None)
+        method: Callable[[Node], Value] | None = getattr(self, node.method_name, None)
         if method is None:
             raise Unknown(node)
         return method(node)
@@ -67,6 +72,24 @@ class Evaluator:
         changed.__dict__.update(self.__dict__)
         changed.values = ChainMap(changes, self.values)  # type: ignore[arg-type]  # never written to
         return changed
+
+    def scalar(self, node: Node) -> Scalar:
+        """The value, which must be one number. An exact one stays exact."""
+        return as_scalar(self(node))
+
+    def real(self, node: Node) -> Real:
+        """The value, which must be one number, to 50 digits."""
+        return real(self(node))
+
+    def integer(self, node: Node) -> int:
+        """The value, which must be one finite number, without its fractional part."""
+        if is_infinite(value := self.scalar(node)):
+            raise Undefined("a finite number is needed here")
+        return int(value)
+
+    def array(self, node: Node) -> Array:
+        """The value, which must be a vector or a matrix."""
+        return as_array(self(node))
 
     def holds(self, condition: Node) -> bool:
         """A comparison of arrays holds if it does for every entry."""
@@ -87,7 +110,8 @@ class Evaluator:
             return Fraction(1)  # in a product; `_add` gives it the size of what it is added to
         if node.name == "const":
             raise Unknown(node)
-        return +getattr(mp, node.name)
+        constant: Real = getattr(mp, node.name)
+        return +constant
 
     def _index(self, node: tree.Index) -> Value:
         value = self(node.base)
@@ -102,7 +126,7 @@ class Evaluator:
 
     def _add(self, node: tree.Add) -> Value:
         values = list(map(self, node.terms))
-        if set(map(type, values)) == {Fraction}:
+        if arithmetic.are_fractions(values):
             return arithmetic.fraction_total(values)
         square = next((value for value in values if is_array(value) and value.ndim == 2), None)
         if square is not None:
@@ -164,7 +188,7 @@ class Evaluator:
         index, low, high = self._range_of(node)
         combine = arithmetic.total if node.kind == "sum" else arithmetic.product
 
-        def term(position: int) -> Value:
+        def term(position: int | Real) -> Value:
             return self.where({index: Fraction(int(position))})(node.body)
 
         if node.kind == "sum" and is_whole(low) and is_infinite(high) and high > 0:
@@ -184,7 +208,7 @@ class Evaluator:
             for axis, index in enumerate(part.indices if isinstance(part, tree.Index) else ()):
                 unbound = isinstance(index, tree.Name) and index.text not in self.values
                 if isinstance(index, tree.Name) and (index == node.index if node.index else unbound):
-                    shape = np.shape(self(next(tree.children(part))))
+                    shape = arithmetic.shape_of(self(next(tree.children(part))))
                     if axis < len(shape):
                         return index.text, low, Fraction(shape[axis])
         raise Unknown(node)
@@ -195,10 +219,10 @@ class Evaluator:
             case tree.Name(name):
                 return lambda value: self.where({name: value})(body)
             case tree.Pow(base, exponent) if exponent == TWO:
-                return lambda value: self.along(body, base)(arithmetic.FUNCTIONS["sqrt"](value))
+                return lambda value: self.along(body, base)(arithmetic.sqrt(value))
             case tree.Index(base, (index,)):
                 self(variable)  # the index is in range
-                vector, position = self(base), int(self(index)) - 1
+                vector, position = self.array(base), self.integer(index) - 1
                 return lambda value: self.along(body, base)(
                     array([*vector[:position], value, *vector[position + 1 :]])
                 )
@@ -211,10 +235,10 @@ class Evaluator:
         if node.low is None or node.high is None:
             raise Unknown(node)
         function = self.along(node.body, node.variable)
-        return integral(function, real(self(node.low)), real(self(node.high)))
+        return integral(function, self.real(node.low), self.real(node.high))
 
     def _limit(self, node: tree.Limit) -> Value:
-        function, towards = self.along(node.body, node.variable), real(self(node.towards))
+        function, towards = self.along(node.body, node.variable), self.real(node.towards)
 
         def at(digits: int) -> Value:
             if mp.isinf(towards):
@@ -226,7 +250,7 @@ class Evaluator:
                 near, nearer = at(40), at(50)
             except TooLarge:  # 9ⁿ passes the limit on exponents, but settles long before
                 near, nearer = at(8), at(9)
-        if real(abs(arithmetic.minus(near, nearer))) > 1e-18 * max(1, abs(real(nearer))):
+        if abs(real(arithmetic.minus(near, nearer))) > 1e-18 * max(mp.one, abs(real(nearer))):
             raise Unknown(node)
         return Fraction(0) if abs(real(nearer)) < 1e-20 else nearer
 
@@ -247,11 +271,11 @@ def _slope(function: Callable[[Value], Value], point: Value, order: int) -> Valu
         return arithmetic.divide(arithmetic.minus(function(x + step), function(x - step)), 2 * step)
 
 
-def integral(function: Callable[[Value], Value], low: Value, high: Value) -> Value:
+def integral(function: Callable[[Value], Value], low: Real, high: Real) -> Real:
     """Good to about ten digits, or `Undefined`."""
 
-    def height(x: Value) -> Value:
-        return real(function(x)) if x not in (low, high) else 0
+    def height(x: Real) -> Real:
+        return real(function(x)) if x not in (low, high) else mp.zero
 
     with mp.workdps(_QUADRATURE_DIGITS):
         # mpmath's tolerance is absolute, so the second pass integrates something of size one.
@@ -259,7 +283,7 @@ def integral(function: Callable[[Value], Value], low: Value, high: Value) -> Val
         area, error = mp.quad(lambda x: height(x) / scale, [low, high], error=True, maxdegree=8)
     if not error <= 1e-9 * max(abs(area), 1e-6):
         raise Undefined("the integral does not settle")
-    return area * scale
+    return real(area * scale)
 
 
 def evaluate(node: Node, values: Mapping[str, Value] | None = None) -> Value:

@@ -2,9 +2,9 @@
 
 import math
 from fractions import Fraction
-from typing import Any
 
 from symbayes import limits
+from symbayes.expr.arithmetic import Real, Undefined, Value, is_array
 from symbayes.expr.build import number
 from symbayes.expr.tree import Neg, Node, Num
 
@@ -13,18 +13,20 @@ READABLE_DIGITS = 14
 _UNREADABLE: int = 10**READABLE_DIGITS
 
 
-def as_fraction(value: Any) -> Fraction:
+def as_fraction(value: Value) -> Fraction:
     """The exact value of an int, float, Fraction or mpmath number."""
     if type(value) is Fraction:
         return value
-    if hasattr(value, "man_exp"):
+    if isinstance(value, Real):
         mantissa, exponent = value.man_exp
         limits.refuse_long_number(abs(exponent) * 3 // 10)
         return int(mantissa) * Fraction(2) ** int(exponent) * (-1 if value < 0 else 1)
+    if isinstance(value, str) or is_array(value):
+        raise Undefined("a number is needed here")
     return Fraction(value)
 
 
-def _units(value: Any, places: int) -> int:
+def _units(value: Value, places: int) -> int:
     """The rounded value in units of its last place."""
     top, bottom = as_fraction(value).as_integer_ratio()
     top, bottom = (top * 10**places, bottom) if places >= 0 else (top, bottom * 10**-places)
@@ -32,12 +34,12 @@ def _units(value: Any, places: int) -> int:
     return -size if top < 0 else size
 
 
-def rounded(value: Any, places: int) -> Fraction:
+def rounded(value: Value, places: int) -> Fraction:
     units = _units(value, places)
     return Fraction(units, 10**places) if places >= 0 else Fraction(units * 10**-places)
 
 
-def decimal_text(value: Any, places: int) -> str:
+def decimal_text(value: Value, places: int) -> str:
     """Exactly this many places: 0.090."""
     return _units_text(_units(value, places), places)
 
@@ -49,7 +51,7 @@ def _units_text(units: int, places: int) -> str:
     return f"-{digits}" if units < 0 else digits
 
 
-def fixed(value: Any, places: int) -> Node:
+def fixed(value: Value, places: int) -> Node:
     units = _units(value, places)
     size = Num(Fraction(abs(units), 10**places), _units_text(abs(units), places))
     return Neg(size) if units < 0 else size
@@ -72,7 +74,7 @@ def decimal(value: Fraction, most: int = 8) -> Node:
     return fixed(value, places) if places else number(value)
 
 
-def approximation(value: Any, digits: int = 4) -> Node:
+def approximation(value: Value, digits: int = 4) -> Node:
     """Rounded to significant digits, with a power of ten where it is very large or small."""
     exact = as_fraction(value)
     top, bottom = exact.as_integer_ratio()
@@ -87,7 +89,7 @@ def approximation(value: Any, digits: int = 4) -> Node:
     return Neg(size) if exact < 0 else size
 
 
-def percentage(value: Any, digits: int = 3) -> Node:
+def percentage(value: Value, digits: int = 3) -> Node:
     """A probability rounded for prose. One that is nearly 0 stays a plain number."""
     shown = approximation(100 * as_fraction(value), digits)
     if not isinstance(shown, Num) or "e" in shown.text:

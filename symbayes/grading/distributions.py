@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.distributions.family import Family
-from symbayes.expr.arithmetic import Value, divide, less, minus, plus, real
+from symbayes.expr.arithmetic import Scalar, as_scalar, divide, less, minus, plus, real
 from symbayes.expr.evaluate import evaluate
 from symbayes.expr.tree import Dist, Node, Vector, substitute
 from symbayes.grading import typed
@@ -141,7 +141,7 @@ def _other_parameters(family: Family, arguments: Sequence[Argument]) -> list[lis
     ]
 
 
-def _number(part: Part, place: int, argument: Argument) -> Value:
+def _number(part: Part, place: int, argument: Argument) -> Scalar:
     """The value of the family's own parameter. Another one counts as right if it is rightly rounded."""
     text, conversion = typed.tidied(argument.text), argument.conversion
     if conversion is None and (square := typed.FINDERS["square"].match(text)):
@@ -153,13 +153,13 @@ def _number(part: Part, place: int, argument: Argument) -> Value:
         raise Unsure("unreadable")
     formula, value = parse_expression(conversion), exact(part.blanks[place].value)
 
-    def reaches(margin: Value) -> bool:
+    def reaches(margin: Scalar) -> bool:
         with suppress(*FAILURES):
             low, high = sorted(real(evaluate(formula, {"x": end(given, margin)})) for end in (minus, plus))
             return bool(low <= real(value) <= high)
         return False
 
-    number, tolerance = evaluate(formula, {"x": given}), exact(part.tolerance or 0)
+    number, tolerance = as_scalar(evaluate(formula, {"x": given})), exact(part.tolerance or 0)
     if is_right(part, place, number):
         return number
     if reaches(min(tolerance, divide(given, SMALLEST_SHARE), key=real)):

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import islice, product
 from typing import NamedTuple
 
-from symbayes.expr.arithmetic import Value, close, less, minus, plus
+from symbayes.expr.arithmetic import Scalar, as_scalar, close, less, minus, plus
 from symbayes.expr.numbers import rounded
 from symbayes.expr.tree import names_in
 from symbayes.grading.formulas import entries_at
@@ -30,7 +30,7 @@ class Answered:
 class _Carried(NamedTuple):
     """A number that a student may have gone on with, in place of the blank's own."""
 
-    number: Value
+    number: Scalar
     blank: Blank
     is_right: bool
     part: Part
@@ -140,13 +140,13 @@ def _carried(source: Answered, later: Part) -> list[list[_Carried]]:
 
 
 def _outcome(
-    link: FollowThrough, part: Part, place: int, given: Value, carried: Mapping[str, _Carried]
+    link: FollowThrough, part: Part, place: int, given: Scalar, carried: Mapping[str, _Carried]
 ) -> Status | None:
     formula, point = key_formula(link.formula), {name: one.number for name, one in carried.items()}
     results = entries_at(formula, point) if formula else None
     if not formula or not results or len(results) != (len(part.blanks) if link.blank is None else 1):
         return None
-    result = results[place if link.blank is None else 0]
+    result = as_scalar(results[place if link.blank is None else 0])
     if not is_near(given, result, part.tolerance or 0):
         return None
     used = [carried[name] for name in names_in(formula)]
@@ -164,7 +164,7 @@ def _is_zero(formula: str, point: Point) -> bool:
     return node is not None and is_near(number_at(node, point) or 0, 0, _NEARLY_ZERO)
 
 
-def _is_trivial(used: Sequence[_Carried], result: Value, part: Part, place: int) -> bool:
+def _is_trivial(used: Sequence[_Carried], result: Scalar, part: Part, place: int) -> bool:
     """Whether the earlier numbers are impossible, or give this result with no working to show."""
     blank, tolerance = part.blanks[place], part.tolerance or 0
     own = [one for one in used if not one.is_right]
@@ -181,7 +181,7 @@ def _is_trivial(used: Sequence[_Carried], result: Value, part: Part, place: int)
     return bool(are_equal) and len({one.blank.value for one in used}) > 1
 
 
-def _is_possible(number: Value, blank: Blank, part: Part) -> bool:
+def _is_possible(number: Scalar, blank: Blank, part: Part) -> bool:
     """Strictly within the blank's range, and neither 0 nor 1 unless it is a distribution's argument."""
     low, high = blank.low, blank.high
     if part.values is None and part.quantity in ("P", "odds", "bayes_factor", "Var"):
@@ -194,7 +194,7 @@ def _is_possible(number: Value, blank: Blank, part: Part) -> bool:
     return part.kind == Kind.DISTRIBUTION or number not in (0, 1)
 
 
-def _peaks_at(source: Answered, name: str, part: Part, place: int, given: Value) -> bool:
+def _peaks_at(source: Answered, name: str, part: Part, place: int, given: Scalar) -> bool:
     """Whether the student's own formula rises up to this number and falls after it."""
     formula, tolerance = source.verdict.formula, exact(part.tolerance or 0)
     if formula is None or not _is_possible(given, part.blanks[place], part) or given == Fraction(1, 2):

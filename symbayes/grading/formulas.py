@@ -9,7 +9,7 @@ from functools import lru_cache
 from random import Random
 
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, array, close, divide, entries, minus
+from symbayes.expr.arithmetic import Value, array, close, divide, entries, minus, times
 from symbayes.expr.evaluate import Evaluator, known_values
 from symbayes.expr.tree import Call, Dist, Name, Node, names_in
 from symbayes.grading import typed
@@ -67,7 +67,7 @@ def trial_for(part: Part, model: str) -> Trial:
     points: list[Point] = []
     for _ in range(_TRIES):
         size = rng.randint(3, 5)
-        point = {
+        point: dict[str, Value] = {
             name: array(_draw(rng) for _ in range(size)) if name in lists else _draw(rng) for name in free
         }
         point |= dict.fromkeys(sizes, Fraction(size))
@@ -80,7 +80,9 @@ def trial_for(part: Part, model: str) -> Trial:
     if len(points) < FEWEST_POINTS:
         return Trial()
     unknowns = [name for name in re.findall(r"\w+", (part.query or "").split("|")[0])[1:] if name in free]
-    moved = ({**point, **{name: point[name] * Fraction(9, 10) for name in unknowns}} for point in points)
+    moved = (
+        {**point, **{name: times(point[name], Fraction(9, 10)) for name in unknowns}} for point in points
+    )
     idle = tuple(name for name in free if name not in (*used, *sizes, *unknowns))
     return Trial(tuple(points), tuple(moved) if unknowns and part.quantity in UP_TO_A_CONSTANT else (), idle)
 

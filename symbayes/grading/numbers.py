@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from symbayes.expr.arithmetic import Value, close, divide, less, minus, plus, times
+from symbayes.expr.arithmetic import Scalar, absolute, close, divide, less, minus, plus, times
 from symbayes.grading import labels, typed
 from symbayes.grading.reading import exact, letter_values, numbers_in
 from symbayes.grading.verdict import NOTES, RIGHT, Status, Unsure, Verdict
@@ -20,21 +20,21 @@ SCALING_WORDS = r"^(?:k|.*illion|thousand.*|hundred.*|dozen|half|fold|more|less|
 _MINUTES_IN_A_DAY = 1440
 
 
-def is_near(number: Value, target: Value, tolerance: Value) -> bool:
+def is_near(number: Scalar | float, target: Scalar | float, tolerance: Scalar | float) -> bool:
     """Inclusive: the key's floats are not allowed to push a number on the boundary outside it."""
     centre, allowed = (exact(x) if isinstance(x, float) else x for x in (target, tolerance))
-    return not less(plus(allowed, divide(abs(centre), FLOAT_PRECISION)), abs(minus(number, centre)))
+    return not less(plus(allowed, divide(absolute(centre), FLOAT_PRECISION)), absolute(minus(number, centre)))
 
 
-def hits(part: Part, numbers: Sequence[Value], targets: Sequence[Value]) -> list[bool]:
+def hits(part: Part, numbers: Sequence[Scalar], targets: Sequence[Scalar | float]) -> list[bool]:
     return [is_near(n, target, part.tolerance or 0) for n, target in zip(numbers, targets, strict=True)]
 
 
-def is_right(part: Part, place: int, number: Value) -> bool:
+def is_right(part: Part, place: int, number: Scalar) -> bool:
     return is_near(number, part.blanks[place].value, part.tolerance or 0)
 
 
-def judge_values(part: Part, numbers: Sequence[Value]) -> Verdict:
+def judge_values(part: Part, numbers: Sequence[Scalar]) -> Verdict:
     """The verdict on the student's number for each blank."""
     right = hits(part, numbers, [blank.value for blank in part.blanks])
     blanks = tuple(Status.RIGHT if hit else Status.WRONG for hit in right)
@@ -85,7 +85,7 @@ def _judge_entries(part: Part, entries: Sequence[str]) -> Verdict:
     return verdict
 
 
-def number_for(part: Part, place: int, text: str) -> Value:
+def number_for(part: Part, place: int, text: str) -> Scalar:
     """The number given for one blank, perhaps after working. Raises Unsure if there is doubt."""
     first, *others = text.split(" or ")
     if others and first.count("(") == first.count(")"):
@@ -117,7 +117,7 @@ def _is_another_measure(part: Part, word: str) -> bool:
     return word.endswith("s") and unit in MEASURES and unit not in (part.units or ())
 
 
-def _working_value(part: Part, place: int, side: str) -> Value | None:
+def _working_value(part: Part, place: int, side: str) -> Scalar | None:
     """None for a label, and for working in letters."""
     is_number = numbers_in(side, {})[0] or _odds(side, part) or typed.FINDERS["worded"].match(side)
     if not is_number or not re.search(r"\d", side):
@@ -125,14 +125,14 @@ def _working_value(part: Part, place: int, side: str) -> Value | None:
     return _one_number(part, place, side, is_working=True)
 
 
-def _leads_to(side: str, working: Value, last: str, number: Value) -> bool:
+def _leads_to(side: str, working: Scalar, last: str, number: Scalar) -> bool:
     """Whether an earlier side differs from the last only by rounding, or by being made a percentage."""
     if typed.FINDERS["decimal"].match(side):
         return _is_rounded(last, working, Fraction(1, 2))
     return close(working, number, ROUGHLY) or ("%" in last and close(working, times(number, 100), ROUGHLY))
 
 
-def _one_number(part: Part, place: int, text: str, is_working: bool = False) -> Value:
+def _one_number(part: Part, place: int, text: str, is_working: bool = False) -> Scalar:
     if typed.FINDERS["date"].match(text) and not is_working:
         raise Unsure("date")
     if odds := _odds(text, part):
@@ -154,18 +154,18 @@ def _one_number(part: Part, place: int, text: str, is_working: bool = False) -> 
     return number
 
 
-def _nearest(part: Part, place: int, numbers: Sequence[Value]) -> Value:
+def _nearest(part: Part, place: int, numbers: Sequence[Scalar]) -> Scalar:
     """The readings of a comma differ a thousandfold, so the one of the answer's own size is meant."""
     value = abs(exact(part.blanks[place].value))
 
-    def distance(number: Value) -> Value:
-        size = abs(number)
-        return float(divide(abs(minus(size, value)), plus(size, value))) if size or value else 0
+    def distance(number: Scalar) -> float:
+        size = absolute(number)
+        return float(divide(absolute(minus(size, value)), plus(size, value))) if size or value else 0
 
     return min(numbers, key=distance) if numbers[1:] else numbers[0]
 
 
-def _refuse_if_mistyped(part: Part, place: int, text: str, number: Value) -> None:
+def _refuse_if_mistyped(part: Part, place: int, text: str, number: Scalar) -> None:
     if typed.FINDERS["day number"].match(text) or (part.quantity == "odds" and _is_time(text, number, part)):
         raise Unsure("date")
     if not numbers_in(text, {})[0]:
@@ -205,7 +205,7 @@ def _has_another_power(part: Part, place: int, unit: str) -> bool:
     return bool(typed.FINDERS["squared unit"].search(unit)) and part.blanks[place].role in ("mean", "sd")
 
 
-def _continued(part: Part, place: int, whole: str, digits: str, recurs: str | None, percent: str) -> Value:
+def _continued(part: Part, place: int, whole: str, digits: str, recurs: str | None, percent: str) -> Scalar:
     """What `0.666...` stands for: the key's value if that begins so, else the digits recurring or alone."""
     scale, value = 100 if percent else 1, exact(part.blanks[place].value)
     sign, unit = -1 if whole.startswith("-") else 1, Fraction(1, 10 ** len(digits) * scale)
@@ -223,7 +223,7 @@ def _continued(part: Part, place: int, whole: str, digits: str, recurs: str | No
     return number
 
 
-def _odds(text: str, part: Part) -> list[Value]:
+def _odds(text: str, part: Part) -> list[Scalar]:
     """The odds in favour, in `1:4` or `5 to 1 against`."""
     if not (match := typed.FINDERS["odds"].match(text)):
         return []
@@ -235,7 +235,7 @@ def _odds(text: str, part: Part) -> list[Value]:
     return odds
 
 
-def _given_as_odds(part: Part, place: int, odds: Sequence[Value]) -> Value:
+def _given_as_odds(part: Part, place: int, odds: Sequence[Scalar]) -> Scalar:
     if part.quantity in ("odds", "bayes_factor"):
         return _nearest(part, place, odds)
     chance = _nearest(part, place, [divide(value, plus(1, value)) for value in odds])
@@ -248,15 +248,17 @@ def _given_as_odds(part: Part, place: int, odds: Sequence[Value]) -> Value:
     return chance
 
 
-def _is_rounded(text: str, value: Value, units: Fraction | int) -> bool:
+def _is_rounded(text: str, value: Scalar | float, units: Fraction | int) -> bool:
     """Whether a decimal is the value to within so many units of its own last place."""
     if not (match := typed.FINDERS["decimal"].match(text)):
         return False
     unit = Fraction(1, 10 ** (len(match[1] or "") + 2 * len(match[2])))
-    return any(unit * 5 <= abs(n) and is_near(n, value, units * unit) for n in numbers_in(text, {})[0])
+    return any(
+        not less(absolute(n), unit * 5) and is_near(n, value, units * unit) for n in numbers_in(text, {})[0]
+    )
 
 
-def _is_time(text: str, days: Value, part: Part) -> bool:
+def _is_time(text: str, days: Scalar, part: Part) -> bool:
     """A spreadsheet saves 10:99 as that many hours and minutes, in days."""
     if not isinstance(days, Fraction) or len(text) < 8:
         return False

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from symbayes.errors import InputError, Source, SymbayesError
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, Value, array, is_array, mp, real
+from symbayes.expr.arithmetic import Scalar, Undefined, Value, array, as_scalar, is_array, mp, real
 from symbayes.expr.build import mul, rational
 from symbayes.expr.evaluate import Unknown, evaluate
 from symbayes.expr.tree import Apply, Ask, Call, Dist, Name, Node, Relation
@@ -67,8 +67,8 @@ def letter_values(part: Part) -> Point:
     query = key_formula(re.sub(r" by \w+$", "", part.query or ""))
     for condition in query.given if isinstance(query, Ask) else ():
         match condition:
-            case Relation((Name(name), value), ("=",)) if rational(value) is not None:
-                values[name] = rational(value)
+            case Relation((Name(name), value), ("=",)) if (stated := rational(value)) is not None:
+                values[name] = stated
     return values
 
 
@@ -116,18 +116,18 @@ def _in_known_names(node: Node, names: Collection[str]) -> Node:
     return node
 
 
-def number_at(node: Node, point: Point) -> Value | None:
+def number_at(node: Node, point: Point) -> Scalar | None:
     with suppress(*FAILURES):
         value = evaluate(node, point)
         if not (is_array(value) or isinstance(value, bool | str)) and mp.isfinite(real(value)):
-            return value
+            return as_scalar(value)
     return None
 
 
-def numbers_in(text: str, known: Point) -> tuple[list[Value], list[Value]]:
+def numbers_in(text: str, known: Point) -> tuple[list[Scalar], list[Scalar]]:
     """The values of some arithmetic: on its usual reading, of which `1,234` has two, and on any other."""
-    usual: list[Value] = []
-    others: list[Value] = []
+    usual: list[Scalar] = []
+    others: list[Scalar] = []
     text = typed.FINDERS["ellipsis"].sub(r"\1", text)
     if typed.FINDERS["suffixed"].match(text):
         return [], []
@@ -135,8 +135,8 @@ def numbers_in(text: str, known: Point) -> tuple[list[Value], list[Value]]:
         found = trees(spelling, known)
         if found and not isinstance(found[0], Name) and (value := number_at(found[0], known)) is not None:
             usual.append(value)
-            others += (number_at(node, known) for node in found[1:])
+            others += (x for node in found[1:] if (x := number_at(node, known)) is not None)
             # These commas part a function's arguments.
             if any(isinstance(node, Call) and node.args[1:] for node in tree.walk(found[0])):
                 break
-    return usual, [value for value in others if value is not None]
+    return usual, others

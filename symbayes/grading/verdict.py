@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from symbayes.expr.arithmetic import Value
+from symbayes.expr.arithmetic import Scalar
 from symbayes.expr.tree import Node
 
 NOTES = {
@@ -66,7 +66,7 @@ class Verdict:
     note: str = ""
     mistake: str | None = None
     share: float = 0
-    numbers: tuple[Value, ...] = ()
+    numbers: tuple[Scalar, ...] = ()
     blanks: tuple[Status, ...] = ()
     formula: Node | None = None
 

@@ -10,12 +10,13 @@ from math import inf, isfinite
 from symbayes.answer import Answer
 from symbayes.distributions.densities import argument_domains
 from symbayes.errors import Refusal
-from symbayes.expr.arithmetic import Undefined, Value, array, as_floats, is_array, mp
+from symbayes.expr.arithmetic import Undefined, array, as_floats, is_array, mp, real
 from symbayes.expr.build import number
 from symbayes.expr.evaluate import Evaluator, Unknown, evaluate, known_values
 from symbayes.expr.literals import exact_node, rounded_node
 from symbayes.expr.plain import source
 from symbayes.expr.tree import Add, Dist, Div, Mul, Name, Node, Vector, names_in, rebuilt, substitute
+from symbayes.expr.untyped import Value
 from symbayes.mistakes.mistake import Mistake
 from symbayes.mistakes.rational import NotRational, Ratio, RationalFunction, rational_function
 from symbayes.mistakes.related import MistakeFormulas, Related, Slot, mistake_formulas, related_question
@@ -211,7 +212,7 @@ def _expected_range(model: Model, query: Query) -> tuple[float, float]:
     if query.kind in ("mle", "map", "E") and isinstance(query.targets[0], Name):
         with suppress(Unknown, Undefined):
             domain = domain_of(model, query.targets[0].text)
-            return as_floats(evaluate(domain.low)), as_floats(evaluate(domain.high))
+            return float(real(evaluate(domain.low))), float(real(evaluate(domain.high)))
     return (0, 1) if query.kind in ("P", "evidence") else (-inf, inf)
 
 

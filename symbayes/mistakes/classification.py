@@ -21,10 +21,12 @@ def wrong_posteriors(classifier: Classifier, point: Point, label: str) -> Iterat
             yield Wrong(MISTAKES[name], numeric_answer(value))
 
 
-def _values(classifier: Classifier, factors: Sequence[Factor], label: str) -> Iterator[tuple[str, Value]]:
+def _values(
+    classifier: Classifier, factors: Sequence[Factor], label: str
+) -> Iterator[tuple[str, Value | None]]:
     prior = classifier.prior
 
-    def posterior(factors: Sequence[Factor], prior: Mapping[str, Value] = prior) -> Value:
+    def posterior(factors: Sequence[Factor], prior: Mapping[str, Value] = prior) -> Value | None:
         scores = {name: times(prior[name], likelihood(list(factors), name)) for name in prior}
         return divide(scores[label], total(scores.values())) if any(scores.values()) else None
 

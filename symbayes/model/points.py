@@ -13,10 +13,11 @@ from symbayes.distributions.domains import REAL, Domain
 from symbayes.distributions.forms import is_kernel
 from symbayes.errors import InputError, Refusal
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, Value, array, divide, is_array, minus, mp, real, total
+from symbayes.expr.arithmetic import Undefined, array, divide, is_array, minus, mp, real, total
 from symbayes.expr.evaluate import Evaluator, known_values
 from symbayes.expr.numbers import as_fraction
 from symbayes.expr.tree import Call, Dist, Name, Node, names_in
+from symbayes.expr.untyped import Value
 from symbayes.model.ranges import demands, distributions_in, domain_of
 from symbayes.model.shapes import WIDTH, axes_of, highest_entry, stated_width
 from symbayes.model.structure import Model, Variable
@@ -222,7 +223,11 @@ class _Draft(dict[str, Value]):
     @staticmethod
     def _ends(evaluate: Evaluator, *domains: Domain) -> tuple[Fraction | None, Fraction | None]:
         def finite(nodes: Iterable[Node]) -> list[Fraction]:
-            return [as_fraction(x) for x in map(evaluate, nodes) if isinstance(x, Fraction) or mp.isfinite(x)]
+            return [
+                as_fraction(x)
+                for x in map(evaluate, nodes)
+                if isinstance(x, Fraction) or mp.isfinite(real(x))
+            ]
 
         lows, highs = finite(d.low for d in domains), finite(d.high for d in domains)
         return max(lows, default=None), min(highs, default=None)
@@ -319,6 +324,6 @@ def _is_negative(dist: Dist, evaluate: Evaluator) -> bool:
     if formula is None:
         return False
     low, high = (real(evaluate(end)) for end in dist.args[1:3])
-    low, high = max(low, min(high, 0) - 3), min(high, max(low, 0) + 3)
+    low, high = max(low, min(high, mp.zero) - 3), min(high, max(low, mp.zero) + 3)
     places = (low + (high - low) * share for share in (0.003, 0.37, 0.997))
-    return any(evaluate.where({_POINT.text: x})(formula) < 0 for x in places)
+    return any(evaluate.where({_POINT.text: x}).scalar(formula) < 0 for x in places)

@@ -9,7 +9,7 @@ from symbayes.distributions import forms
 from symbayes.distributions.densities import argument_domains, family_of, requirement_of, support_of
 from symbayes.distributions.domains import COUNT, MINUS_INFINITY, POSITIVE, PROBABILITY, REAL, Domain
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, real
+from symbayes.expr.arithmetic import Real, real
 from symbayes.expr.build import INFINITY, ONE, ZERO, rational
 from symbayes.expr.evaluate import evaluate
 from symbayes.expr.tree import Dist, Index, Name, Node, names_in
@@ -79,7 +79,7 @@ def _is_share(name: str, item: Node, dist: Dist) -> bool:
     return isinstance(item, tree.Weighted) and item.weight == Name(name) and name in names_in(*others)
 
 
-def _end(node: Node) -> Value:
+def _end(node: Node) -> Real:
     return real(evaluate(node))
 
 

@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-import numpy as np
-
 from symbayes.distributions.capabilities import lists_probabilities
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value
+from symbayes.expr.arithmetic import Value, entries, real, shape_of
 from symbayes.expr.tree import Call, Index, Name, Node, names_in
 from symbayes.model.ranges import demands, distributions_in, domain_of
 from symbayes.model.structure import Model
@@ -84,12 +82,12 @@ def axes_of(model: Model) -> Mapping[str, tuple[str, ...]]:
 def stated_width(model: Model, values: Mapping[str, Value]) -> int | None:
     """The length of the vectors, where a value, a written list or the highest category shows it."""
     for name, axes in axes_of(model).items():
-        shape = np.shape(values.get(name, 0))
+        shape = shape_of(values.get(name))
         if WIDTH in axes and len(shape) == len(axes):
             return int(shape[axes.index(WIDTH)])
     written = (len(node.items) for node, axes in _uses(model) if axes and isinstance(node, tree.Vector))
     seen = (
-        int(np.max(values[name]))
+        int(max(map(real, entries(values[name]))))
         for name, variable in model.variables.items()
         if name in values and lists_probabilities(variable.distribution)
     )

@@ -1,7 +1,7 @@
 """Whether a problem's numbers are in range, and its data possible, as far as shows without solving it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
@@ -12,7 +12,7 @@ from symbayes.distributions.domains import Domain
 from symbayes.distributions.forms import is_choice, is_kernel
 from symbayes.errors import InputError, Refusal, TooLarge, in_prose
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, Value, close, is_array, less, real
+from symbayes.expr.arithmetic import Undefined, Value, close, divide, is_array, less, mp, real
 from symbayes.expr.build import ONE, ZERO
 from symbayes.expr.evaluate import Evaluator, Unknown, known_values
 from symbayes.expr.numbers import decimal
@@ -100,9 +100,9 @@ def _check_signs(model: Model) -> None:
     for dist in filter(is_kernel, distributions_in(model)):
         with suppress(Unknown, Undefined):
             low, high = (real(Evaluator({})(end)) for end in dist.args[1:3])
-            low, high = max(low, min(high, 0) - _SPAN), min(high, max(low, 0) + _SPAN)
+            low, high = max(low, min(high, mp.zero) - _SPAN), min(high, max(low, mp.zero) + _SPAN)
             for x in (low + (high - low) * k / 16 for k in range(1, 16)):
-                if Evaluator({_POINT.text: x})(density_of(dist, _POINT) or ONE) < 0:
+                if Evaluator({_POINT.text: x}).scalar(density_of(dist, _POINT) or ONE) < 0:
                     cause = f"a density cannot be negative, but this one is at {float(x):.3g}"
                     raise InputError(cause, "Change the formula or its ends.", dist.at)
 
@@ -119,7 +119,7 @@ def _check_area(model: Model, name: str, values: Mapping[str, Node]) -> None:
     assert formula is not None
     try:
         at = random_point(model, Random(1), values) | {variable.index or "": Fraction(1)}
-        area = Evaluator(at)(tree.Integral(formula, _POINT, low, high))
+        area = Evaluator(at).real(tree.Integral(formula, _POINT, low, high))
     except (Refusal, Undefined, Unknown):
         return
     if abs(area - 1) > _AREA_ERROR:
@@ -201,7 +201,7 @@ def _is_too_large(value: Value) -> bool:
 def _shown(value: Value) -> str:
     if is_array(value):
         return f"[{', '.join(map(_shown, value))}]"
-    return unicode(decimal(value)) if hasattr(value, "denominator") else str(value)[:20]
+    return unicode(decimal(value)) if isinstance(value, Fraction) else str(value)[:20]
 
 
 def _check_condition(condition: Node, place: Node, evaluate: Evaluator) -> None:
@@ -231,7 +231,9 @@ def _check_data(variable: Variable, problem: Problem, evaluate: Evaluator) -> No
     if variable.index and not is_array(data):
         remedy = f"Write {variable.name} = [..., ...]."
         raise InputError(f"{variable.name} needs a list of values", remedy, problem.query.ask.at)
-    values = [data] if not variable.index else data if data.ndim > 1 else dict.fromkeys(data)
+    values: Iterable[Value] = [data]
+    if variable.index and is_array(data):
+        values = data if data.ndim > 1 else dict.fromkeys(data)
     outcomes = problem.model.scope.types[variable.name].outcomes
     for value in values:
         ruled_out = list(_possible(variable, value, evaluate, problem.model))
@@ -280,7 +282,8 @@ def _check_summaries(problem: Problem, evaluate: Evaluator) -> None:
             continue
         if is_array(value) or isinstance(value, str) or not size:
             continue
-        outside = less(value / size, evaluate(domain.low)) or less(evaluate(domain.high), value / size)
+        mean = divide(value, size)
+        outside = less(mean, evaluate(domain.low)) or less(evaluate(domain.high), mean)
         if outside or (domain.whole and summary.name in ("sum", "max", "min") and value != int(value)):
             cause = f"the evidence is impossible: {source(summary)} cannot be {_shown(value)}"
             raise Refusal(cause, f"In this model each value is {domain}.", stated.at or problem.query.ask.at)

@@ -11,11 +11,12 @@ import numpy as np
 from symbayes.distributions.densities import support_of
 from symbayes.errors import Refusal, TooLarge
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, Value, close, is_whole, mp, real
+from symbayes.expr.arithmetic import Undefined, close, is_whole, mp, real
 from symbayes.expr.evaluate import Evaluator, Unknown
 from symbayes.expr.numbers import as_fraction
 from symbayes.expr.plain import source
 from symbayes.expr.tree import Call, Dist, Name, names_in
+from symbayes.expr.untyped import Value
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model
 
@@ -93,7 +94,9 @@ def _ends(model: Model, name: str, evaluate: Evaluator) -> tuple[End, End]:
         for node in nodes:
             with suppress(Unknown):
                 values += [] if model.variables.keys() & set(names_in(node)) else [evaluate(node)]
-        finite = [as_fraction(value) for value in values if isinstance(value, Fraction) or mp.isfinite(value)]
+        finite = [
+            as_fraction(value) for value in values if isinstance(value, Fraction) or mp.isfinite(real(value))
+        ]
         return choose(finite) if finite else None
 
     return end(max, domain.low, support.low), end(min, domain.high, support.high)

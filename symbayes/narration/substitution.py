@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from symbayes.derivation import Role
 from symbayes.errors import in_prose
-from symbayes.expr.arithmetic import is_infinite
+from symbayes.expr.arithmetic import is_infinite, known
 from symbayes.expr.build import relation
 from symbayes.expr.latex import latex, math
 from symbayes.expr.literals import rounded_node
@@ -41,7 +41,7 @@ def show_substitution(rule: Substitution, page: DerivationBuilder, why: str) -> 
     if is_infinite(rule.value):
         return
     is_rounded = rule.exact is None and rule.value is not None
-    sign, first = ("≈", rounded_node(rule.value)) if is_rounded else ("=", rule.filled)
+    sign, first = ("≈", rounded_node(known(rule.value))) if is_rounded else ("=", rule.filled)
     if rule.left is None:
         page.then(sign, first, why)
     else:

@@ -10,7 +10,8 @@ from fractions import Fraction
 from itertools import combinations_with_replacement, pairwise
 
 from symbayes.errors import Refusal
-from symbayes.expr.arithmetic import Undefined, Value, array, mp, real
+from symbayes.expr.arithmetic import Undefined, array, mp, real
+from symbayes.expr.untyped import Value
 
 Function = Callable[[Value], Value]
 

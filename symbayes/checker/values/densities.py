@@ -11,10 +11,11 @@ import numpy as np
 
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import OutsideDomain, Undefined, Value, is_array
+from symbayes.expr.arithmetic import OutsideDomain, Undefined, is_array
 from symbayes.expr.build import ONE, TWO, sub
 from symbayes.expr.evaluate import Evaluator, Unknown
 from symbayes.expr.tree import Dist, Name, Node
+from symbayes.expr.untyped import Value
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World

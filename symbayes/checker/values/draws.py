@@ -18,10 +18,11 @@ from symbayes.expr import tree
 from symbayes.expr.arithmetic import (
     OutsideDomain,
     Undefined,
-    Value,
     array,
+    divide,
     is_array,
     is_whole,
+    minus,
     mp,
     real,
     times,
@@ -30,6 +31,7 @@ from symbayes.expr.arithmetic import (
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.numbers import as_fraction
 from symbayes.expr.tree import Name, Node
+from symbayes.expr.untyped import Value
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World
@@ -210,8 +212,10 @@ class Drawer:
         amount, domain = value * len(data) if summary == "mean" else value, domain_of(self.world, self.name)
         low, high = real(self.world(domain.low)), real(self.world(domain.high))
         if domain.whole and is_whole(amount):
-            return self._split(int(amount), len(data), float(high), int(max(low, 0)))
-        return data * (amount / total(data)) if low >= 0 else data + (amount - total(data)) / len(data)
+            return self._split(int(amount), len(data), float(high), int(max(low, mp.zero)))
+        return (
+            data * divide(amount, total(data)) if low >= 0 else data + minus(amount, total(data)) / len(data)
+        )
 
     def _spread(self, data: Value, quantity: Node, value: Node) -> Value:
         """The data stretched about its mean, until a sum of squares has its stated value."""

@@ -14,10 +14,11 @@ from symbayes.checker.values.events import Events, observed, parents
 from symbayes.checker.values.marginals import mass, relevant, symbols_of
 from symbayes.distributions.densities import choice_outcomes, support_of
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import Undefined, Value, array, is_array, mp, real
+from symbayes.expr.arithmetic import Undefined, array, is_array, known, mp, real
 from symbayes.expr.build import TWO, call, sub
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Apply, Ask, Name, Node, Relation
+from symbayes.expr.untyped import Value
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World
@@ -64,9 +65,9 @@ def _maximizer(world: World, height: calculus.Function, variable: Node) -> Value
         return _best_vector(height, len(world.origin.drawn(name)), on_simplex=domain.total is not None)
     low, high = real(world(domain.low)), real(world(domain.high))
     if domain.whole:
-        first = int(max(low, 0))
+        first = int(max(low, mp.zero))
         return _best_of(
-            height, [Fraction(x) for x in range(first, int(min(high, first + _MOST_CANDIDATES)) + 1)]
+            height, [Fraction(x) for x in range(first, int(min(high, real(first + _MOST_CANDIDATES))) + 1)]
         )
     value, rough = calculus.maximizer(world.metered(height), calculus.Line(low, high))
     world.trace.rough |= rough
@@ -81,7 +82,7 @@ def _best_of(height: calculus.Function, candidates: Sequence[Value]) -> Value:
         except Undefined:
             continue
     top = max(heights.values(), default=None)
-    best = [candidate for candidate, value in heights.items() if arithmetic.close(value, top)]
+    best = [candidate for candidate, value in heights.items() if arithmetic.close(value, known(top))]
     if len(best) != 1 or (len(candidates) > _MOST_CANDIDATES and best[0] == candidates[-1]):
         raise Undefined("the maximum is not unique")
     return best[0]

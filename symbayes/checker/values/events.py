@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 from symbayes.checker.knowledge import letters
 from symbayes.checker.knowledge.facts import Law, is_vector_law, variable_name
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, array, close, is_array
+from symbayes.expr.arithmetic import array, close, is_array
 from symbayes.expr.build import ONE, TWO
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Dist, Index, Name, Node, Relation
+from symbayes.expr.untyped import Value
 from symbayes.model.distributions import is_yes_no
 
 if TYPE_CHECKING:

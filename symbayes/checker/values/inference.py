@@ -15,11 +15,12 @@ from symbayes.checker.values.marginals import mass, relevant, symbols_of
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.errors import InputError
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import Undefined, Value, array, is_array, mp, real, times
+from symbayes.expr.arithmetic import Undefined, array, is_array, mp, real, times
 from symbayes.expr.build import TWO, call, number
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.plain import unicode
 from symbayes.expr.tree import Ask, Dist, Index, Name, Node
+from symbayes.expr.untyped import Value
 from symbayes.model.distributions import is_discrete
 from symbayes.queries import definition_of
 

@@ -16,10 +16,11 @@ from symbayes.checker.values.draws import domain_of
 from symbayes.checker.values.events import Events, parents, random_in
 from symbayes.distributions.densities import choice_outcomes, support_of
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import Undefined, Value, array, close, is_array, mp, real, times
+from symbayes.expr.arithmetic import Undefined, array, close, is_array, mp, real, times
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.plain import unicode
 from symbayes.expr.tree import Dist, Name, Node, Relation
+from symbayes.expr.untyped import Value
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World

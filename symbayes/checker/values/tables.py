@@ -17,9 +17,10 @@ from symbayes.checker.values import fitting, inference
 from symbayes.checker.values.events import parents
 from symbayes.checker.values.variables import FALSE, MOMENTS, TRUE, Variables, asks_in
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import Undefined, Value, array, close, mp, real
+from symbayes.expr.arithmetic import Undefined, array, close, mp, real
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Ask, Index, Name, Node, Relation
+from symbayes.expr.untyped import Value
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World

@@ -16,10 +16,11 @@ from symbayes.checker.values import estimates, inference
 from symbayes.checker.values.draws import Drawer
 from symbayes.distributions.domains import REAL
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, Value, array
+from symbayes.expr.arithmetic import Undefined, array
 from symbayes.expr.build import rational
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Apply, Ask, Index, Name, Node, Relation
+from symbayes.expr.untyped import Value
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from symbayes.checker.knowledge.facts import Condition, Independence
-from symbayes.expr.arithmetic import Value
 from symbayes.expr.tree import Node
+from symbayes.expr.untyped import Value
 
 
 @dataclass(frozen=True)

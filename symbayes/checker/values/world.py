@@ -18,9 +18,10 @@ from symbayes.checker.values.marginals import over, series
 from symbayes.checker.values.view import Trace, View
 from symbayes.distributions.densities import DensityEvaluator
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import Undefined, Value, is_array, mp, real
+from symbayes.expr.arithmetic import Undefined, is_array, mp, real
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Apply, Ask, Call, Dist, Index, Name, Node
+from symbayes.expr.untyped import Value
 
 _CANCELLED = mp.mpf(10) ** -22
 _IDENTITY = tree.Constant("I")

@@ -14,9 +14,10 @@ from symbayes.engine.discrete.weights import numeric
 from symbayes.engine.discrete.working import result_of
 from symbayes.errors import Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, close, less, real
+from symbayes.expr.arithmetic import close, known, less, real
 from symbayes.expr.build import ONE, ZERO, number
 from symbayes.expr.tree import Ask, Dist, Name, Node
+from symbayes.expr.untyped import Value
 from symbayes.plan.discrete import conclusions as rules
 from symbayes.plan.discrete.tables import FromTable
 from symbayes.plan.discrete.terms import Evaluated, Number, is_short_enough
@@ -77,8 +78,8 @@ def maxima(masses: Masses) -> list[Value]:
     values = {outcome: numeric(weight) for outcome, weight in masses.items()}
     if any(value is None for value in values.values()):
         raise Unsupported("which outcome comes first depends on the symbols", "Give them numbers.")
-    highest = max(values.values(), key=real)
-    return [outcome for outcome, value in values.items() if close(value, highest)]
+    highest = max(map(known, values.values()), key=real)
+    return [outcome for outcome, value in values.items() if close(known(value), highest)]
 
 
 def modes_of(quantity: Quantity, masses: Masses, given: Facts) -> rules.Modes:
@@ -94,10 +95,10 @@ def quantiles(quantity: Quantity, given: Facts, levels: Sequence[Number]) -> rul
     outcomes, numbers, points = sorted(masses), quantity.numbers, []
     running = dict(zip(outcomes, accumulate(masses[x] for x in outcomes), strict=True))
     for level in levels:
-        values = ((x, numeric(weight)) for x, weight in running.items())
+        values = ((x, known(numeric(weight))) for x, weight in running.items())
         outcome = next(x for x, value in values if less(level, value) or close(value, level))
         cumulative = numbers.evaluate(quantity.ask(outcome, given, "<="), running[outcome])
-        below = numeric(running[outcome] - masses[outcome])
+        below = known(numeric(running[outcome] - masses[outcome]))
         points.append(rules.Quantile(level, outcome, numbers.spelling(outcome), cumulative, below))
     return rules.Quantiles(plan, event_of(given), quantity.shown, tuple(points))
 

@@ -9,9 +9,9 @@ from symbayes.engine.discrete.quantity import Masses, Quantity
 from symbayes.engine.discrete.tables import excerpt
 from symbayes.engine.discrete.weights import largest
 from symbayes.errors import Refusal, Unsupported
-from symbayes.expr.arithmetic import Value
 from symbayes.expr.build import ONE
 from symbayes.expr.tree import Ask, Node
+from symbayes.expr.untyped import Value
 from symbayes.plan.discrete import estimates as rules
 from symbayes.plan.discrete.calculations import Row
 from symbayes.plan.discrete.probability import FromModel

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value
 from symbayes.expr.tree import Node
+from symbayes.expr.untyped import Value
 from symbayes.plan.discrete.calculations import Event
 
 TRUTHS = tree.Relation | tree.And | tree.Or | tree.Not

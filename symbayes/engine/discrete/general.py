@@ -18,9 +18,10 @@ from symbayes.engine.discrete.facts import Facts, scope_of
 from symbayes.engine.discrete.sites import Site, choice_weights, has_named_counts
 from symbayes.engine.discrete.weights import Assignment, Numbers, State
 from symbayes.engine.discrete.working import Working
-from symbayes.expr.arithmetic import Undefined, Value
+from symbayes.expr.arithmetic import Undefined
 from symbayes.expr.plain import source
 from symbayes.expr.tree import Add, Dist, Neg, Node, Num, names_in
+from symbayes.expr.untyped import Value
 from symbayes.plan.discrete.terms import (
     Combined,
     Evaluated,

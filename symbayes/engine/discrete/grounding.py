@@ -14,10 +14,11 @@ from symbayes.engine.discrete.sites import NO, YES, Site
 from symbayes.engine.discrete.weights import Numbers
 from symbayes.errors import InputError, TooLarge, Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, is_whole
+from symbayes.expr.arithmetic import is_whole
 from symbayes.expr.build import ONE, add, call, mul, number, relation
 from symbayes.expr.plain import source
 from symbayes.expr.tree import Call, Index, Name, Node, names_in
+from symbayes.expr.untyped import Value
 from symbayes.model.counting import indexed_by
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Problem, Variable

@@ -10,7 +10,8 @@ from symbayes.engine.discrete.tables import excerpt
 from symbayes.engine.discrete.terms import product
 from symbayes.engine.discrete.weights import Weight, numeric
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, close
+from symbayes.expr.arithmetic import close
+from symbayes.expr.untyped import Value
 from symbayes.plan.discrete.independence import (
     Factorization,
     Independence,

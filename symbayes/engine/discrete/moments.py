@@ -12,10 +12,10 @@ from symbayes.engine.discrete.weights import Assignment, Weight
 from symbayes.engine.discrete.working import Case, Working
 from symbayes.errors import InputError
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value
 from symbayes.expr.build import ONE, TWO, add, div, factors_of, mul, neg, number, power, sub, terms_of
 from symbayes.expr.plain import source
 from symbayes.expr.tree import Ask, Name, Node
+from symbayes.expr.untyped import Value
 from symbayes.plan.discrete import moments as rules
 from symbayes.plan.discrete.calculations import Row
 from symbayes.plan.discrete.terms import Operation

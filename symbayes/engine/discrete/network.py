@@ -6,9 +6,9 @@ from symbayes.engine.discrete.facts import Fact, Facts, fixed_by, negated, scope
 from symbayes.engine.discrete.sites import Site
 from symbayes.engine.discrete.weights import Numbers, Weight
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value
 from symbayes.expr.build import ONE, ZERO, conjunction, relation
 from symbayes.expr.tree import Ask, Name, Node
+from symbayes.expr.untyped import Value
 
 Weights = dict[tuple[Value, ...], Weight]
 

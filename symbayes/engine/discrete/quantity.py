@@ -9,9 +9,9 @@ from symbayes.engine.discrete.sites import Endless, Site
 from symbayes.engine.discrete.weights import Assignment, Weight, largest
 from symbayes.engine.discrete.working import Working
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value
 from symbayes.expr.build import relation
 from symbayes.expr.tree import Ask, Dist, Name, Node
+from symbayes.expr.untyped import Value
 from symbayes.plan.discrete.tables import DistributionTable
 from symbayes.plan.discrete.terms import Evaluated
 from symbayes.plan.rule import Plan

@@ -16,7 +16,7 @@ from symbayes.engine.discrete.weights import numeric
 from symbayes.engine.forms import Form, Method
 from symbayes.errors import InputError, Refusal, Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import close, minus
+from symbayes.expr.arithmetic import close, known, minus
 from symbayes.expr.build import number
 from symbayes.expr.numbers import as_fraction
 from symbayes.model.structure import Problem, Query
@@ -38,7 +38,7 @@ def _decide(posterior: DiscretePosterior, query: Query) -> Solution:
         raise Unsupported(
             "the decision depends on the symbols", "Give them numbers, or ask for the probability."
         )
-    probability, alarm_cost, miss_cost = map(as_fraction, values)
+    probability, alarm_cost, miss_cost = (as_fraction(known(value)) for value in values)
     if not (alarm_cost or miss_cost):
         raise Refusal("with both costs 0 there is nothing to decide", "Give at least one error a cost.")
     threshold = alarm_cost / (alarm_cost + miss_cost)
@@ -58,10 +58,10 @@ def _decide(posterior: DiscretePosterior, query: Query) -> Solution:
 
 
 def _interval(posterior: DiscretePosterior, query: Query) -> Solution:
-    level = posterior.numbers.plain(query.options.get("level", _USUAL_LEVEL))
+    level = posterior.numbers.plain.scalar(query.options.get("level", _USUAL_LEVEL))
     found = posterior.quantile(query.targets, ((1 - level) / 2, (1 + level) / 2))
     low, high = found.rule.points
-    interval = CentralInterval(found.rule, minus(high.cumulative.value, low.below))
+    interval = CentralInterval(found.rule, minus(known(high.cumulative.value), low.below))
     return Solution((found.rule, interval, *found.remarks), found.answer)
 
 

@@ -12,10 +12,10 @@ from symbayes.distributions.family import Family
 from symbayes.engine.discrete.sites import Site
 from symbayes.engine.discrete.weights import Assignment, Weight
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value
 from symbayes.expr.build import ONE, ZERO, add, call, div, mul, number, power, relation, sub
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Dist, Name, Node
+from symbayes.expr.untyped import Value
 from symbayes.plan.discrete.calculations import CalculationKind
 from symbayes.plan.discrete.probability import ExtremeValue, IndependentDraws, WaitingTime
 from symbayes.plan.discrete.terms import spell_fraction

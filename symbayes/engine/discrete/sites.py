@@ -13,11 +13,14 @@ from symbayes.distributions.domains import Domain
 from symbayes.engine.discrete.weights import Assignment, NeedsDecimals, Numbers, Weight
 from symbayes.errors import InputError, SymbayesError, TooLarge
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, array, is_whole
+from symbayes.expr.arithmetic import array, is_whole, less
 from symbayes.expr.build import INFINITY, ONE, ZERO, add, call, div, mul, number, relation, sub
 from symbayes.expr.evaluate import Unknown
+from symbayes.expr.literals import exact_node
+from symbayes.expr.numbers import as_fraction
 from symbayes.expr.plain import unicode
 from symbayes.expr.tree import Dist, Node
+from symbayes.expr.untyped import Value
 from symbayes.plan.discrete.calculations import CalculationKind
 from symbayes.plan.discrete.probability import FamilyFormula, FromModel
 
@@ -176,7 +179,7 @@ class Site:
                 (x, assignment.weigh(formula)) for x, formula in _choice_formulas(law, assignment).items()
             )
         elif support.axes:
-            splits = _splits(int(assignment(law.args[0])), len(assignment(law.args[1])))
+            splits = _splits(assignment.integer(law.args[0]), len(assignment.array(law.args[1])))
             yield from ((x, assignment.weigh(self.formula_under(law, x, assignment))) for x in splits)
         else:
             yield from self._integers(law, support, assignment)
@@ -254,12 +257,12 @@ def _when(assignment: Assignment) -> str:
 def _choice_formula(law: Dist, outcome: Value, assignment: Assignment) -> Node:
     match law.args:
         case (tree.Range(low, high, without),) if isinstance(assignment.outcome(high), Node):
-            first, left_out = assignment(low), set(map(assignment, without))
+            first, left_out = as_fraction(assignment(low)), set(map(assignment, without))
             if outcome in left_out or not (is_whole(outcome) and outcome >= first):
                 return ZERO
             for named in (outcome, *(assignment(x) for x in without if not tree.names_in(x))):
-                assignment.numbers.assume(number(named), "<=", assignment.filled(high))
-            return div(ONE, add(high, number(1 - first - sum(x >= first for x in left_out))))
+                assignment.numbers.assume(exact_node(named), "<=", assignment.filled(high))
+            return div(ONE, add(high, number(1 - first - sum(not less(x, first) for x in left_out))))
     formulas = _choice_formulas(law, assignment)
     if isinstance(outcome, Node) and outcome not in formulas:
         tests = {x: relation(outcome, "=", assignment.numbers.spelling(x)) for x in formulas}

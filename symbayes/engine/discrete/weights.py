@@ -11,19 +11,23 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from symbayes.engine.regression.matrices import without_matrices
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import Value, array, is_array, mp, real
+from symbayes.expr.arithmetic import array, is_array, mp, real
 from symbayes.expr.build import ZERO, number, rational, relation
 from symbayes.expr.evaluate import Evaluator, Unknown, known_values
 from symbayes.expr.length import count_parts
 from symbayes.expr.numbers import approximation
 from symbayes.expr.tree import Node
+from symbayes.expr.untyped import Value
 from symbayes.model.structure import Model, Problem
 from symbayes.plan.discrete.terms import Evaluated, Number, Term, spell_fraction
 
 if TYPE_CHECKING:
+    from mpmath import mpf
+
     from symbayes.expr.symbolic import Expr
 
-Weight: TypeAlias = "Number | Expr"
+Weight: TypeAlias = "Fraction | mpf | Expr"
+"""The weights of one problem are all exact or all decimals, so they can be subtracted and divided."""
 State = Mapping[str, Value]
 """Outcomes by site. One that holds a symbol is a tree, and a list is a tuple."""
 
@@ -111,7 +115,7 @@ class Assignment(Evaluator):
 def _has_huge_factorial(node: Node) -> bool:
     calls = (p for p in tree.walk(node) if isinstance(p, tree.Call) and p.name in ("binomial", "factorial"))
     sizes = (Evaluator({})(call.args[0]) for call in calls if not tree.names_in(call))
-    return any(not is_array(size) and size > _EXACT_BITS // 4 for size in sizes)
+    return any(not is_array(size) and real(size) > _EXACT_BITS // 4 for size in sizes)
 
 
 def _is_positive(value: Value) -> bool:

@@ -58,7 +58,7 @@ def integrate_jointly(
         return None
     if abs(found.estimate) <= slack:
         return mp.zero
-    return float(found.estimate) * mp.exp(top) * abs(np.linalg.det(axes))
+    return float(found.estimate) * mp.exp(top) * abs(float(np.linalg.det(axes)))
 
 
 def _over_real_space(

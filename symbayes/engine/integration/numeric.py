@@ -17,7 +17,7 @@ from symbayes.engine.algebra.bounds import Interval
 from symbayes.engine.integration.exact import Diverges
 from symbayes.errors import Refusal, Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, Value, mp, real
+from symbayes.expr.arithmetic import Real, Undefined, Value, mp, real
 from symbayes.expr.evaluate import Evaluator, evaluate
 from symbayes.expr.symbolic import Converter
 from symbayes.expr.tree import Name, Node, names_in
@@ -29,10 +29,10 @@ _DEEPEST = 100.0
 
 def as_function(
     formula: Node, unknown: str, data: Mapping[str, Value] | None = None
-) -> Callable[[Value], Value]:
+) -> Callable[[Real | float], Real]:
     """The formula as a function of the unknown. Constants are worked out once, long products by floats."""
     values: dict[str, Value] = {}
-    products: dict[str, Callable[[Value], Value]] = {}
+    products: dict[str, Callable[[Real | float], Real]] = {}
 
     def name_parts(node: Node) -> Node:
         if data and isinstance(node, tree.Reduction):
@@ -47,7 +47,7 @@ def as_function(
 
     body, evaluator = name_parts(formula), Evaluator(values)
 
-    def function(x: Value) -> Value:
+    def function(x: Real | float) -> Real:
         values[unknown] = mp.mpf(x)
         try:
             values.update({name: product(x) for name, product in products.items()})
@@ -59,14 +59,16 @@ def as_function(
     return function
 
 
-def _over_the_data(node: tree.Reduction, unknown: str, data: Mapping[str, Value]) -> Callable[[Value], Value]:
+def _over_the_data(
+    node: tree.Reduction, unknown: str, data: Mapping[str, Value]
+) -> Callable[[Real | float], Real]:
     from symbayes.engine.integration.logs import data_columns, log_function
 
     symbol = sympy.Symbol(unknown, real=True)
     expr = Converter({Name(unknown): symbol})(node)
     function = log_function(expr, data_columns(expr, data))
 
-    def value(x: Value) -> Value:
+    def value(x: Real | float) -> Real:
         with np.errstate(all="ignore"):
             log, sign = (np.ravel(part)[0] for part in function({symbol: np.array([[float(x)]])}))
         return mp.exp(log) * sign if np.isfinite(log) else mp.zero
@@ -101,7 +103,7 @@ class NumericDensity:
         self._pieces = [self._integrate(low, high) for low, high in pairwise(self._cuts)]
 
     @property
-    def total(self) -> Value:
+    def total(self) -> Real:
         """The integral. It is zero where the pieces cancel to within their error."""
         total = math.fsum(self._pieces)
         return total * self._scale if abs(total) > self._error * sum(map(abs, self._pieces)) else mp.zero

@@ -9,7 +9,7 @@ from symbayes.engine.statistics import Numbers
 from symbayes.engine.substitution import work_out
 from symbayes.errors import Refusal, Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, as_floats, is_infinite, mp, plus
+from symbayes.expr.arithmetic import Undefined, as_floats, is_infinite, known, mp, plus, real
 from symbayes.expr.build import INFINITY, number, rational
 from symbayes.expr.literals import rounded_node
 from symbayes.expr.names import lettered
@@ -86,7 +86,7 @@ def _together(parts: Sequence[Node]) -> Node:
 
 def _tie(targets: Sequence[Node], point: Point, numbers: Numbers) -> Node:
     estimates = _at_point(targets, point, numbers)[0]
-    return _together([each.exact or rounded_node(each.value, _DIGITS_OF_A_TIE) for each in estimates])
+    return _together([each.exact or rounded_node(known(each.value), _DIGITS_OF_A_TIE) for each in estimates])
 
 
 def _at_point(targets: Sequence[Node], point: Point, numbers: Numbers) -> tuple[tuple[Estimate, ...], Plan]:
@@ -104,7 +104,7 @@ def _at_point(targets: Sequence[Node], point: Point, numbers: Numbers) -> tuple[
 def _with_estimates(target: Node, point: Point) -> tuple[Node, bool]:
     """The target with the best values in, and whether they are exact."""
     used = {unknown: estimate for unknown, estimate in point.items() if unknown in tree.walk(target)}
-    values = {u: estimate.exact or number(as_fraction(estimate.value)) for u, estimate in used.items()}
+    values = {u: estimate.exact or number(as_fraction(known(estimate.value))) for u, estimate in used.items()}
     return tree.replace_parts(target, values), all(estimate.exact for estimate in used.values())
 
 
@@ -135,7 +135,7 @@ def _infinite_estimate(target: Node, point: Point, numbers: Numbers) -> Estimate
             inward = -_STEP if estimate.value == rational(high) else _STEP
             inside[unknown] = Estimate(None, plus(estimate.value, inward))
     value = numbers.value(_with_estimates(target, inside)[0])
-    if value is None or abs(value) < _RUNAWAY:
+    if value is None or abs(real(value)) < _RUNAWAY:
         cause = f"{unicode(target)} has no value at the maximum"
         raise Refusal(cause, "Ask about the parameter itself.", target.at)
-    return Estimate(INFINITY, mp.inf) if value > 0 else Estimate(tree.Neg(INFINITY), -mp.inf)
+    return Estimate(INFINITY, mp.inf) if real(value) > 0 else Estimate(tree.Neg(INFINITY), -mp.inf)

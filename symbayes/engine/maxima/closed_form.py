@@ -93,7 +93,7 @@ def _integer_tie(estimator: Estimator, numbers: Numbers) -> IntegerTie | None:
 def _even_sample(estimator: Estimator, numbers: Numbers) -> EvenSample | None:
     match estimator.formula:
         case Call("median", (Name() as sample,)) if sample.text in numbers.values:
-            ordered = sorted(numbers.evaluate(sample))
+            ordered = sorted(numbers.evaluate.array(sample))
             low, high = ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]
             if low != high:
                 return EvenSample(decimal(low), decimal(high))

@@ -26,7 +26,7 @@ def _rows(term: Expr, unknowns: Sequence[Expr], entries: Entries) -> Floats:
     inside = shape.function if isinstance(shape, sympy.Sum) else shape
     line = expanded(inside.args[0]) if isinstance(inside, sympy.Abs) else sympy.nan
     slopes = [line.diff(unknown) for unknown in unknowns]
-    if line is sympy.nan or any(slope.has(*unknowns) for slope in slopes) or entries(weight)[0] >= 0:
+    if line is sympy.nan or any(slope.has(*unknowns) for slope in slopes) or real(entries(weight)[0]) >= 0:
         cause = "absolute deviations are minimized only alone, with a known scale and no smooth prior"
         raise Unsupported(cause, "Give the scale a value, and the weights a Laplace prior or none.")
     columns = (-weight, *slopes, line.xreplace(dict.fromkeys(unknowns, sympy.S.Zero)))

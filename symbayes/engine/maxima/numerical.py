@@ -24,9 +24,10 @@ from symbayes.engine.maxima.search import Line, LocalMaximum, Place, Surface
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Refusal, Unsupported, in_prose
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, Value, mp, real
+from symbayes.expr.arithmetic import Undefined, Value, divide, known, mp, plus, real
 from symbayes.expr.build import ZERO, number, relation
 from symbayes.expr.evaluate import Unknown, evaluate
+from symbayes.expr.literals import exact_node
 from symbayes.expr.numbers import is_readable
 from symbayes.expr.plain import unicode
 from symbayes.expr.symbolic import Expr
@@ -92,7 +93,7 @@ class FloatObjective:
             found = [None]
         if found and found[0] is None:
             raise self._in_symbols()
-        return found
+        return list(map(known, found))
 
     def _in_symbols(self) -> Unsupported:
         objective = self.objective
@@ -149,7 +150,7 @@ class FloatObjective:
             found = [self.numbers.value(derivative) for derivative in derivatives]
         except Undefined:
             return point
-        is_stationary = all(value is not None and abs(value) < _EXACTLY_ZERO for value in found)
+        is_stationary = all(value is not None and abs(real(value)) < _EXACTLY_ZERO for value in found)
         return exact if is_stationary else point
 
     def _exactly(self, axis: int, maximum: LocalMaximum) -> Estimate:
@@ -159,7 +160,7 @@ class FloatObjective:
             return Estimate(None if inputs.rounded else simplest(filled), self.numbers.value(end))
         if maximum.place is Place.KINK:
             kinks = self.kinks(axis)
-            value = (kinks[maximum.at] + kinks[maximum.last]) / 2
+            value = divide(plus(kinks[maximum.at], kinks[maximum.last]), 2)
         elif maximum.place is Place.CORNER and (fraction := as_short_fraction(maximum.at)) is not None:
             value = fraction
         elif abs(maximum.at) < _ROUNDING and self.surface.lines[axis].low < 0 and self.free[1:]:
@@ -291,5 +292,5 @@ def maximize_by_search(
     plateau = None
     if kind == "flat" and len(free) == 1:
         kinks, (maximum,) = numeric.kinks(0), points[0]
-        plateau = number(kinks[maximum.at]), number(kinks[maximum.last])
+        plateau = exact_node(kinks[maximum.at]), exact_node(kinks[maximum.last])
     return Maximum((rule,), first, kind, rivals=rivals, plateau=plateau)

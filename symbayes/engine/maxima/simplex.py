@@ -16,7 +16,7 @@ from symbayes.engine.maxima.logarithm import name_density
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Refusal, Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value
+from symbayes.expr.arithmetic import Array, as_array
 from symbayes.expr.build import CONST, ONE, ZERO, add, call, mul, number, relation, sub
 from symbayes.expr.plain import source
 from symbayes.expr.tree import Apply, Div, Index, Name, Node, Reduction, Vector, names_in
@@ -69,8 +69,10 @@ class SimplexMaximum(Method):
         if counts is None:
             maximum = _in_symbols(unknown, filled).after(weights.solution)
         else:
-            maximum = _proportions(unknown, counts).after(WeightValues(weights.name, inputs, filled, counts))
-            if min(counts) > 0:
+            maximum = _proportions(unknown, as_array(counts)).after(
+                WeightValues(weights.name, inputs, filled, counts)
+            )
+            if min(as_array(counts)) > 0:
                 maximum = maximum.after(weights.solution)
         targets = [part for t in form.query.targets for part in (maximum.point if t == unknown else [t])]
         return estimate_targets(targets, maximum.after(weights.opening), numbers)
@@ -145,7 +147,7 @@ def _in_symbols(p: Name, weights: Node) -> Maximum:
     return Maximum((), point, conditions=tuple(relation(part, ">", ZERO) for part in parts if names_in(part)))
 
 
-def _proportions(p: Name, counts: Value) -> Maximum:
+def _proportions(p: Name, counts: Array) -> Maximum:
     entries = entries_of(p, len(counts)).items
     if min(counts) < 0:
         cause = f"the posterior density is unbounded where {source(entries[int(np.argmin(counts))])} nears 0"
@@ -153,6 +155,6 @@ def _proportions(p: Name, counts: Value) -> Maximum:
     if not any(counts):
         return Maximum((NoWeights(),), dict.fromkeys(entries, Estimate(None)), "flat")
     empty = tuple(entry for entry, count in zip(entries, counts, strict=True) if not count)
-    rule = Proportions(hat_of(p), counts, sum(counts), counts / sum(counts), empty)
+    rule = Proportions(hat_of(p), counts, counts.sum(), counts / sum(counts), empty)
     point = {entry: Estimate(number(x), x) for entry, x in zip(entries, rule.proportions, strict=True)}
     return Maximum((rule,), point, "boundary" if empty else "interior")

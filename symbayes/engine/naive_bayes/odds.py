@@ -1,8 +1,10 @@
 """Two classes as odds, and their log as a function of the features."""
 
+from fractions import Fraction
+
 from symbayes.engine.naive_bayes.fitting import Classifier
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, divide, mp, real, times
+from symbayes.expr.arithmetic import Real, Scalar, absolute, divide, mp, real, times
 from symbayes.plan.naive_bayes.estimates import Kind, NormalDensity
 from symbayes.plan.naive_bayes.odds import AddLogOdds, LogOddsFunction, MultiplyOdds, ShiftPrior, Term
 from symbayes.plan.naive_bayes.posterior import ScoreClasses
@@ -11,7 +13,7 @@ from symbayes.plan.rule import Plan
 _ROUNDING_ERROR = 1e-40
 
 
-def _log(value: Value) -> Value:
+def _log(value: Scalar) -> Real:
     return mp.log(real(value))
 
 
@@ -19,10 +21,11 @@ def plan_odds(classifier: Classifier, scoring: ScoreClasses) -> Plan:
     """The odds of the first class. Nothing, unless there are two classes and neither is ruled out."""
     if len(scoring.scores) != 2 or not all(scoring.scores.values()):
         return ()
-    prior, posterior = divide(*scoring.prior.probabilities.values()), divide(*scoring.scores.values())
+    prior = Fraction(*scoring.prior.probabilities.values())
+    posterior = divide(*scoring.scores.values())
     ratios = tuple(divide(*factor.values) for factor in scoring.factors)
     update = MultiplyOdds(classifier.classes[0], prior, scoring.factors, ratios, posterior)
-    mix = divide(*classifier.class_proportions.values())
+    mix = Fraction(*classifier.class_proportions.values())
     shift = None if mix == prior else ShiftPrior(update, mix, times(posterior, mix / prior))
     weights = tuple(one.times * _log(ratio) for one, ratio in zip(scoring.factors, ratios, strict=True))
     log_odds = AddLogOdds(update, _log(prior), weights, _log(posterior), shift)
@@ -52,6 +55,6 @@ def _log_odds_function(classifier: Classifier, update: MultiplyOdds) -> LogOddsF
     return LogOddsFunction(
         classifier.kind,
         update.label,
-        constant if abs(constant) > _ROUNDING_ERROR else 0,
-        tuple(term for term in terms if abs(term.weight) > _ROUNDING_ERROR),
+        constant if abs(constant) > _ROUNDING_ERROR else Fraction(0),
+        tuple(term for term in terms if absolute(term.weight) > _ROUNDING_ERROR),
     )

@@ -12,8 +12,9 @@ from symbayes.engine.naive_bayes.fitting import Classifier
 from symbayes.engine.naive_bayes.odds import plan_odds
 from symbayes.errors import Refusal
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, close, divide, mp, product, real, times, total
+from symbayes.expr.arithmetic import Scalar, close, divide, mp, product, real, times, total
 from symbayes.expr.build import ONE, add, call, div, mul, number
+from symbayes.expr.numbers import as_fraction
 from symbayes.expr.tree import Node
 from symbayes.plan.naive_bayes import estimates
 from symbayes.plan.naive_bayes import posterior as rules
@@ -55,15 +56,18 @@ def plan_classification(
     )
 
 
-def likelihood(factors: Iterable[Factor], label: str) -> Value:
+def likelihood(factors: Iterable[Factor], label: str) -> Scalar:
     """The product of the factors in that class."""
-    powers: dict[Value, Fraction] = defaultdict(Fraction)
+    powers: dict[Scalar, Fraction] = defaultdict(Fraction)
     for factor in factors:
         powers[factor.value_in(label)] += factor.times
     if 0 in powers:
         return Fraction(0)
     is_exact = all(isinstance(x, Fraction) and times.denominator == 1 for x, times in powers.items())
-    if is_exact and sum(x.denominator.bit_length() * times for x, times in powers.items()) <= _EXACT_BITS:
+    if (
+        is_exact
+        and sum(as_fraction(x).denominator.bit_length() * times for x, times in powers.items()) <= _EXACT_BITS
+    ):
         return product(x ** int(times) for x, times in powers.items())
     return mp.fprod(real(x) ** real(times) for x, times in powers.items())
 
@@ -122,7 +126,7 @@ def _ratio_of_normals(scoring: rules.ScoreClasses, top: str, bottom: str) -> Nod
 
 
 def _decide(
-    posteriors: Mapping[str, Value], costs: Mapping[str, Fraction] | None
+    posteriors: Mapping[str, Scalar], costs: Mapping[str, Fraction] | None
 ) -> rules.MostProbableClass | rules.LeastExpectedCost:
     stakes = {label: times(costs[label] if costs else Fraction(1), p) for label, p in posteriors.items()}
     highest = max(stakes.values(), key=real)

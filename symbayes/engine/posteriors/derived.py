@@ -56,7 +56,7 @@ def decide(posterior: Posterior, events: Sequence[Node], false_alarm: Node, miss
     if value is None or needed is None:
         raise NeedsNumbers("a decision")
     acts = less(needed, value)
-    plan = (*probability.plan, Decide(probability.left, threshold, acts))
+    plan = (*probability.plan, Decide(probability.left, threshold, bool(acts)))
     return Result(Ask("decide", tuple(events), posterior.given), Amount(ONE if acts else ZERO), plan)
 
 

@@ -17,6 +17,7 @@ from symbayes.engine.posteriors.integrals import add_integrals, integrate, regio
 from symbayes.engine.posteriors.results import Amount, work_out
 from symbayes.engine.posteriors.updating import Improper, Named, collect_kernel, recognize_kernel
 from symbayes.errors import Refusal, TooLarge, Unsupported, in_prose
+from symbayes.expr.arithmetic import known
 from symbayes.expr.numbers import approximation
 from symbayes.expr.tree import Ask, Dist, Div, Name, Node, names_in
 from symbayes.model.ranges import domain_of
@@ -164,7 +165,7 @@ def _normalize(context: Context, left: Node, names: Sequence[str], found: _Unnor
     except Diverges:
         raise Improper(in_prose(names)) from None
     if integral.amount.exact is None:
-        rounded = Div(kernel, approximation(integral.amount.value, digits=11))
+        rounded = Div(kernel, approximation(known(integral.amount.value), digits=11))
         plan = (*found.plan, Normalize(left, kernel, integral.rule, rounded))
         return Unnamed(rounded, found.interval, plan, exact=Div(kernel, integral.rule.integral))
     ratio = tidy(context.expr(kernel) / scope(integral.amount.exact), scope)

@@ -137,4 +137,4 @@ def _by_quadrature(context: Context, formula: Node, ranges: Mapping[str, Interva
     constant = sympy.Mul(*(factor for factor in factors if not factor.has(*scope.unknowns)))
     varying = sympy.Mul(*(factor for factor in factors if factor.has(*scope.unknowns)))
     total = integrate_jointly(scope.show(varying), ranges, data)
-    return None if total is None else total * real(context.numbers.evaluate(scope.show(constant)))
+    return None if total is None else real(total) * real(context.numbers.evaluate(scope.show(constant)))

@@ -12,7 +12,7 @@ from symbayes.engine.posteriors.probabilities import find_probability
 from symbayes.engine.posteriors.results import Amount, Result, list_results
 from symbayes.engine.posteriors.updating import Named
 from symbayes.errors import TooLarge
-from symbayes.expr.arithmetic import Value, close, less, plus, real
+from symbayes.expr.arithmetic import Scalar, Value, as_array, as_scalar, close, less, plus, real
 from symbayes.expr.build import number, rational, relation
 from symbayes.expr.tree import Ask, Dist, Name, Node, names_in
 from symbayes.plan.posteriors.distributions import DiscreteQuantile, Mode, YesOrNo
@@ -51,7 +51,10 @@ class DiscreteMarginal:
             table = tabulate(density, target)
             if table.amount.value is None:
                 raise NeedsNumbers("a comparison of outcomes")
-            self._plan, self._masses = table.plan, dict(zip(table.outcomes, table.amount.value, strict=True))
+            self._plan, self._masses = (
+                table.plan,
+                dict(zip(table.outcomes, as_array(table.amount.value), strict=True)),
+            )
 
     def mode(self) -> Result:
         """The most probable outcome, with any that tie with it."""
@@ -81,12 +84,13 @@ class DiscreteMarginal:
 
 def _masses_of(dist: Dist) -> dict[Node, Value]:
     """The probability of each count, until next to none is left."""
-    evaluator, total = DensityEvaluator({}), Fraction(0)
+    evaluator = DensityEvaluator({})
+    total: Scalar = Fraction(0)
     masses = {}
     for count in range(limits.OBSERVATIONS):
         if mass := evaluator.density(dist, Fraction(count)):
             masses[number(count)] = mass
-            total = plus(total, mass)
+            total = plus(total, as_scalar(mass))
             if less(_ALMOST_ALL, total):
                 break
     return masses

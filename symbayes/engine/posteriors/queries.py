@@ -16,7 +16,7 @@ from symbayes.engine.posteriors.posterior import Posterior
 from symbayes.engine.posteriors.results import Amount, Result, list_results
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Unsupported
-from symbayes.expr.arithmetic import Undefined
+from symbayes.expr.arithmetic import Undefined, known
 from symbayes.expr.build import number, rational, relation
 from symbayes.expr.tree import Dist, Node, names_in
 from symbayes.model.structure import Problem
@@ -133,7 +133,7 @@ def _as_solution(result: Result, conditions: tuple[Node, ...]) -> Solution:
     if isinstance(exact, Dist):
         answer = Answer(replace(exact, point=None), None, conditions)
     else:
-        answer = numeric_answer(result.amount.value) if exact is None else answer_of(exact, conditions)
+        answer = numeric_answer(known(result.amount.value)) if exact is None else answer_of(exact, conditions)
     answer = replace(
         answer, outcomes=result.outcomes, support=result.support, kind=result.kind, ties=result.ties
     )

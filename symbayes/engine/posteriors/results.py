@@ -10,7 +10,7 @@ from symbayes.engine.algebra.context import Scope
 from symbayes.engine.integration.simplify import simplify
 from symbayes.errors import TooLarge
 from symbayes.expr import build
-from symbayes.expr.arithmetic import Value
+from symbayes.expr.arithmetic import Value, known
 from symbayes.expr.evaluate import Unknown, evaluate
 from symbayes.expr.length import is_printable, size_of
 from symbayes.expr.tree import Name, Node, Vector
@@ -23,10 +23,10 @@ class Amount:
     """A formula or, where there is none, a number."""
 
     exact: Node | None
-    number: Value = None
+    number: Value | None = None
 
     @cached_property
-    def value(self) -> Value:
+    def value(self) -> Value | None:
         """What it comes to, or None while it holds symbols."""
         try:
             return self.number if self.exact is None else evaluate(self.exact)
@@ -60,7 +60,7 @@ def combine(formula: Callable[..., Node], *amounts: Amount) -> Amount:
     """The formula of the amounts: exact if all of them are, and otherwise a number."""
     if all(amount.exact is not None for amount in amounts):
         return Amount(formula(*(amount.exact for amount in amounts)))
-    values = {str(place): amount.value for place, amount in enumerate(amounts)}
+    values = {str(place): known(amount.value) for place, amount in enumerate(amounts)}
     return Amount(None, evaluate(formula(*map(Name, values)), values))
 
 

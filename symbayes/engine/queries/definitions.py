@@ -7,7 +7,7 @@ from symbayes.engine.statistics import Filled, Numbers
 from symbayes.engine.substitution import work_out
 from symbayes.errors import Refusal, Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, array, is_infinite
+from symbayes.expr.arithmetic import Value, from_floats, is_infinite, known
 from symbayes.expr.literals import rounded_node
 from symbayes.expr.plain import source
 from symbayes.expr.tree import Ask, Name, Node, Relation, Vector
@@ -25,7 +25,7 @@ def solve_by_definition(problem: Problem, answers: Mapping[Ask, Answer]) -> Solu
     assert query.definition is not None
     results: dict[Node, Node] = {ask: _as_formula(ask, answer) for ask, answer in answers.items()}
     rounded: dict[Node, Value] = {
-        ask: answer.value for ask, answer in answers.items() if answer.exact is None
+        ask: from_floats(known(answer.value)) for ask, answer in answers.items() if answer.exact is None
     }
     filled, inputs = Numbers(problem).fill(tree.replace_parts(query.definition, results))
     inputs = Inputs(inputs.values, {**inputs.rounded, **rounded})
@@ -47,7 +47,7 @@ def solve_by_definition(problem: Problem, answers: Mapping[Ask, Answer]) -> Solu
 def _as_formula(ask: Ask, answer: Answer) -> Node:
     if not answer.is_one_value or answer.outcomes or answer.support:
         raise Refusal(f"{source(ask)} is not a single value", "Ask for it on its own.")
-    return answer.exact or rounded_node(array([answer.value])[0], _FLOAT_DIGITS)
+    return answer.exact or rounded_node(from_floats(known(answer.value)), _FLOAT_DIGITS)
 
 
 def _without_lists(node: Node, query: Query) -> Node:

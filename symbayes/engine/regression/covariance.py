@@ -1,7 +1,5 @@
 """The maximum likelihood estimate of a covariance matrix: the mean outer product of the deviations."""
 
-import numpy as np
-
 from symbayes.answer import Answer
 from symbayes.distributions.capabilities import scalar_power
 from symbayes.engine.forms import Form, Method
@@ -12,7 +10,7 @@ from symbayes.engine.regression.matrices import Singular, determinant, inverted,
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Refusal, Unsupported, in_prose
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, array, as_floats
+from symbayes.expr.arithmetic import array, as_array, as_floats, entries
 from symbayes.expr.build import ONE, TWO, mul, neg, sub
 from symbayes.expr.literals import readable_node
 from symbayes.expr.tree import Dist, Name, Node, Reduction, Vector, names_in
@@ -51,20 +49,19 @@ class CovarianceEstimate(Method):
 
     def solve(self, problem: Problem) -> Solution:
         targets, numbers = problem.query.targets, Numbers(problem, self._unknowns)
-        values: dict[Node, Value] = {
-            target: numbers.value(formula) for target, formula in self._formulas.items()
-        }
-        if any(value is None for value in values.values()):
+        results = ((target, numbers.value(formula)) for target, formula in self._formulas.items())
+        values = {target: value for target, value in results if value is not None}
+        if len(values) < len(self._formulas):
             parts = tuple(numbers.fill(self._formulas[target]).node for target in targets)
             answer = Answer(Vector(parts) if len(parts) > 1 else parts[0], None, kind="interior")
             return Solution((self._opening, BiasedCovariance(self._count, is_flattened=False)), answer)
         try:
-            determinant(values[self._covariance])
+            determinant(as_array(values[self._covariance]))
         except Singular:
             cause = "the data do not vary in every direction, so the likelihood is unbounded"
             raise Refusal(cause, "Give more observations than there are dimensions.") from None
         is_flattened = len(targets) > 1
-        value = array(x for t in targets for x in np.ravel(values[t])) if is_flattened else values[targets[0]]
+        value = array(entries(*(values[t] for t in targets))) if is_flattened else values[targets[0]]
         found = FromData(tuple((hat_of(target), each) for target, each in values.items()))
         plan = (self._opening, found, BiasedCovariance(self._count, is_flattened))
         return Solution(plan, Answer(readable_node(value), as_floats(value), kind="interior"))

@@ -16,7 +16,7 @@ from symbayes.engine.regression.losses import derive_loss
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import array
+from symbayes.expr.arithmetic import array, known
 from symbayes.expr.build import add, call, mul, number
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.plain import unicode
@@ -54,7 +54,7 @@ class GradientSearch(Method):
             found = []
             for name, size in layout.sizes.items():
                 entries = (entry for entry in layout.entries_of(Name(name)) if entry in maximum.point)
-                if values := [maximum.point[entry].value for entry in entries]:
+                if values := [known(maximum.point[entry].value) for entry in entries]:
                     found.append((hat_of(Name(name)), array(values) if size else values[0]))
             maximum = replace(maximum, plan=(*maximum.plan, FromData(tuple(found), at_answer=True)))
         targets = [part for target in query.targets for part in layout.entries_of(target)]

@@ -13,7 +13,19 @@ from symbayes.engine.algebra.folding import entries_of
 from symbayes.engine.regression.matrices import determinant, identity, solve
 from symbayes.errors import TooLarge, Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, array, close, entrywise, is_array, minus, plus
+from symbayes.expr.arithmetic import (
+    Array,
+    Scalar,
+    Value,
+    array,
+    as_array,
+    as_scalar,
+    close,
+    entrywise,
+    is_array,
+    minus,
+    plus,
+)
 from symbayes.expr.build import sub
 from symbayes.expr.evaluate import Evaluator, Unknown
 from symbayes.expr.numbers import as_fraction
@@ -23,7 +35,9 @@ from symbayes.model.structure import Model, Variable
 
 MOST_UNKNOWNS = 60
 
-_exactly = entrywise(as_fraction)
+
+def _exactly(values: Array) -> Array:
+    return as_array(entrywise(as_fraction)(values))
 
 
 class NotGaussian(Unsupported):
@@ -55,22 +69,22 @@ class Layout:
         size = self.sizes.get(node.text) if isinstance(node, Name) else None
         return entries_of(node, size).items if size else (node,)
 
-    def named(self, vector: Value) -> dict[str, Value]:
+    def named(self, vector: Array) -> dict[str, Value]:
         values, start = {}, 0
         for name, size in self.sizes.items():
             values[name] = vector[start] if size is None else vector[start : start + size]
             start += size or 1
         return values
 
-    def linear(self, node: Node, evaluate: Evaluator) -> tuple[Value, Value]:
+    def linear(self, node: Node, evaluate: Evaluator) -> tuple[Array, Array]:
         """The matrix and offset that give the formula's entries from the unknowns, if it is linear."""
 
-        def at(vector: Value) -> Value:
+        def at(vector: Array) -> Array:
             return np.atleast_1d(np.array(evaluate.where(self.named(vector))(node), dtype=object))
 
         units = identity(self.length)
         offset = at(0 * units[0])
-        matrix = np.column_stack([minus(at(unit), offset) for unit in units])
+        matrix = np.column_stack([as_array(minus(at(unit), offset)) for unit in units])
         probe = array(Fraction((-1) ** k * (3 + k * k), 7) for k in range(self.length))
         if not close(at(probe), plus(_exactly(matrix) @ probe, offset), 1e-25):
             raise NotGaussian
@@ -81,24 +95,24 @@ class Layout:
 class Quadratic:
     """Minus twice the log density is zᵀAz − 2bᵀz + c, up to its normalizers."""
 
-    precision: Value
-    shift: Value
-    constant: Value
-    determinants: Value
+    precision: Array
+    shift: Array
+    constant: Scalar
+    determinants: Scalar
     """The product of the determinants of the covariances."""
 
     @cached_property
-    def mean(self) -> Value:
+    def mean(self) -> Array:
         return solve(self.precision, self.shift)
 
     @cached_property
-    def covariance(self) -> Value:
+    def covariance(self) -> Array:
         return solve(self.precision, identity(len(self.shift)))
 
     @property
-    def minimum(self) -> Value:
+    def minimum(self) -> Scalar:
         """The least value of the quadratic, which it takes at the mean."""
-        return self.constant - self.shift @ self.mean
+        return as_scalar(minus(self.constant, self.shift @ self.mean))
 
 
 def family_of(dist: Node) -> Family | None:
@@ -122,7 +136,7 @@ def _draws(model: Model, variable: Variable, evaluate: Evaluator) -> Iterator[Ev
     if variable.index is None:
         yield evaluate
     else:
-        count = int(evaluate(Name(model.counts[variable.index])))
+        count = evaluate.integer(Name(model.counts[variable.index]))
         yield from (evaluate.where({variable.index: Fraction(k)}) for k in range(1, count + 1))
 
 
@@ -135,15 +149,16 @@ def quadratic(model: Model, variables: list[Variable], layout: Layout, evaluate:
     }
     evaluate = evaluate.where({count: size for count, size in counts.items() if count})
     precision, shift = 0 * identity(layout.length), 0 * identity(layout.length)[0]
-    constant, determinants = Fraction(0), Fraction(1)
+    constant: Scalar = Fraction(0)
+    determinants: Scalar = Fraction(1)
     for variable in variables:
         mean, spread = next(
             leaf for leaf in tree.leaves(variable.distribution) if isinstance(leaf, Dist)
         ).args
         for at_draw in _draws(model, variable, evaluate):
             matrix, offset = layout.linear(sub(draw_of(variable), mean), at_draw)
-            covariance = _exactly(at_draw(spread))
-            covariance = covariance if is_array(covariance) else covariance * identity(len(offset))
+            stated = at_draw(spread)
+            covariance = _exactly(stated) if is_array(stated) else identity(len(offset)) * as_fraction(stated)
             weighted = solve(covariance, np.column_stack([matrix, offset])).T
             precision, shift = precision + weighted[:-1] @ matrix, shift - weighted[:-1] @ offset
             constant, determinants = constant + weighted[-1] @ offset, determinants * determinant(covariance)
@@ -162,5 +177,5 @@ def layout_of(model: Model, names: Iterable[str], values: Mapping[str, Value]) -
             size = highest_entry(name, *(variable.distribution for variable in model.variables.values()))
             if not size:
                 raise Unknown(Name(name))
-        sizes[name] = size and int(size)
+        sizes[name] = None if size is None else int(as_fraction(size))
     return Layout(sizes)

@@ -17,10 +17,10 @@ from symbayes.engine.regression.square import CompletedSquare, complete_the_squa
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, array, as_floats, is_array, mp, real
+from symbayes.expr.arithmetic import Value, array, as_floats, divide, entries, is_array, known, mp, real
 from symbayes.expr.build import ONE, TWO, ZERO, call, div, mul, number, power, sub
 from symbayes.expr.evaluate import Unknown
-from symbayes.expr.literals import readable_node, rounded_node
+from symbayes.expr.literals import exact_node, readable_node, rounded_node
 from symbayes.expr.tree import Ask, Dist, Name, Node, Relation, Vector, names_in
 from symbayes.model.problems import ancestors, relevant
 from symbayes.model.shapes import axes_of
@@ -180,7 +180,9 @@ class GaussianPosterior:
         if value is None and not is_exact:
             raise _needs_one_quantity()
         rule = rules.Standardization(Ask("P", event, self.given), formula if is_exact else None, value)
-        return Solution((*moments.plan, rule), answer_of(formula) if is_exact else numeric_answer(value))
+        return Solution(
+            (*moments.plan, rule), answer_of(formula) if is_exact else numeric_answer(known(value))
+        )
 
     def evidence(self) -> Solution:
         """The density of the data. It needs no posterior, so its rules stand alone."""
@@ -193,7 +195,9 @@ class GaussianPosterior:
         formula = None
         if readable_node(distance) and readable_node(volume):
             circle = power(mul(TWO, tree.Constant("pi")), number(size))
-            formula = div(call("exp", number(-distance / 2)), call("sqrt", mul(number(volume), circle)))
+            formula = div(
+                call("exp", exact_node(-distance / 2)), call("sqrt", mul(exact_node(volume), circle))
+            )
         unknowns = tuple(map(Name, self.model.unknowns))
         rule = rules.NormalEvidence(Ask("p", self.given), unknowns, volume, distance, formula, value)
         return Solution((rule,), Answer(formula, as_floats(value)))
@@ -202,7 +206,7 @@ class GaussianPosterior:
         return Ask(head, _parts(target), self.given)
 
     def _observations(self) -> int:
-        return sum(np.size(self.numbers.evaluate(name)) for name in self.given)
+        return sum(len(entries(self.numbers.evaluate(name))) for name in self.given)
 
     @cached_property
     def _solved(self) -> tuple[Layout, Quadratic] | None:
@@ -225,9 +229,9 @@ class GaussianPosterior:
                 and summary.name in ("sum", "mean")
                 and sample.index not in names_in(sample.distribution)
             ):
-                count = evaluate(Name(model.count_of(sample.name) or ""))
-                mean = evaluate(stated) / count if summary.name == "sum" else evaluate(stated)
-                yield sample.name, array([mean] * int(count))
+                count = evaluate.integer(Name(model.count_of(sample.name) or ""))
+                mean = divide(evaluate(stated), count) if summary.name == "sum" else evaluate(stated)
+                yield sample.name, array([mean] * count)
 
     def _moments(self, target: Node) -> Moments:
         model, square = self.problem.model, self.model.square

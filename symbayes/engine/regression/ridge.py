@@ -24,7 +24,19 @@ from symbayes.engine.statistics import Numbers
 from symbayes.engine.substitution import put_numbers_in
 from symbayes.errors import Refusal, Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import FUNCTIONS, Value, minus, plus, times, total
+from symbayes.expr.arithmetic import (
+    FUNCTIONS,
+    Array,
+    Value,
+    as_array,
+    entries,
+    known,
+    minus,
+    plus,
+    shape_of,
+    times,
+    total,
+)
 from symbayes.expr.build import ONE, TWO, ZERO, add, call, div, mul, neg, sub, terms_of
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.literals import readable_node
@@ -170,10 +182,10 @@ class LeastSquaresFit(Method):
             return estimate_targets(
                 problem.query.targets, Maximum((self._opening,), self._in_symbols(numbers)), numbers
             )
-        maximum = self._fit(rows, response, alpha)
+        maximum = self._fit(as_array(rows), as_array(response), alpha)
         if penalty:
             maximum = maximum.after(put_numbers_in(penalty.alpha, penalty.strength.node, numbers))
-        entries = entries_of(design.weights, rows.shape[1]).items
+        entries = entries_of(design.weights, shape_of(rows)[1]).items
         targets = [part for t in problem.query.targets for part in (entries if t == design.weights else [t])]
         return estimate_targets(targets, maximum.after(self._opening), numbers)
 
@@ -197,13 +209,13 @@ class LeastSquaresFit(Method):
             meanings[names_in(hat_of(unknown))[0]], point[unknown] = written, Estimate(written)
         return point
 
-    def _fit(self, rows: Value, response: Value, alpha: Value) -> Maximum:
+    def _fit(self, rows: Array, response: Array, alpha: Value) -> Maximum:
         design = self._design
         centre, level = 0 * rows[0], 0
         if design.intercept:
             centre, level = rows.sum(axis=0) / len(rows), response.sum() / len(rows)
         gram, shift = (rows - centre).T @ (rows - centre), (rows - centre).T @ (response - level)
-        matrix = plus(gram, times(alpha, identity(len(gram))))
+        matrix = as_array(plus(gram, times(alpha, identity(len(gram)))))
         try:
             weights = (
                 lasso_weights(gram, shift, as_fraction(alpha)) if self._is_lasso else solve(matrix, shift)
@@ -220,13 +232,13 @@ class LeastSquaresFit(Method):
         point = dict(
             zip(entries_of(design.weights, len(weights)).items, map(_estimate, weights), strict=True)
         )
-        offset = minus(level, total(times(centre, weights)))
+        offset = minus(level, total(entries(times(centre, weights))))
         if design.intercept:
             fitted = replace(fitted, intercept=(hat_of(design.intercept), offset))
             point[design.intercept] = _estimate(offset)
         if design.scale:
             variance = _noise_variance(response - rows @ weights - offset)
-            fitted = replace(fitted, variance=(hat_of(design.variance), variance.value))
+            fitted = replace(fitted, variance=(hat_of(design.variance), known(variance.value)))
             root = variance.exact and worked_out(call("sqrt", variance.exact))
             point |= {
                 design.scale: Estimate(root, FUNCTIONS["sqrt"](variance.value)),
@@ -239,7 +251,7 @@ def _estimate(value: Value) -> Estimate:
     return Estimate(readable_node(value), value)
 
 
-def _noise_variance(residuals: Value) -> Estimate:
+def _noise_variance(residuals: Array) -> Estimate:
     if not any(residuals):
         cause = "the fit is perfect, so the likelihood is unbounded as the noise shrinks"
         raise Refusal(cause, "Give the noise a value, or use more observations.")

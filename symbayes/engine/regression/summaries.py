@@ -7,6 +7,7 @@ from symbayes.answer import numeric_answer
 from symbayes.engine.regression.matrices import Singular
 from symbayes.engine.regression.posterior import GaussianPosterior
 from symbayes.errors import Refusal
+from symbayes.expr.arithmetic import array, as_scalar, real
 from symbayes.expr.build import number
 from symbayes.expr.tree import Node, Vector
 from symbayes.plan.regression.posterior import CentralInterval, NormalQuantile, NormalSummary
@@ -17,11 +18,11 @@ _USUAL_LEVEL = number(Fraction(19, 20))
 
 def _interval(posterior: GaussianPosterior, target: Node) -> Solution:
     level = posterior.numbers.value(posterior.problem.query.options.get("level", _USUAL_LEVEL))
-    if level is None or not 0 < level < 1:
+    if level is None or not 0 < real(level) < 1:
         raise Refusal("the level must be a number between 0 and 1", "Write level = 95%.")
-    (low,), (high,) = (posterior.quantile(target, (1 + side * level) / 2).plan for side in (-1, 1))
+    (low,), (high,) = (posterior.quantile(target, (1 + side * as_scalar(level)) / 2).plan for side in (-1, 1))
     assert isinstance(low, NormalQuantile) and isinstance(high, NormalQuantile)
-    return Solution((CentralInterval(level, low, high),), numeric_answer((low.value, high.value)))
+    return Solution((CentralInterval(level, low, high),), numeric_answer(array([low.value, high.value])))
 
 
 QUERIES: Mapping[str, Callable[[GaussianPosterior, Node], Solution]] = {

@@ -5,12 +5,12 @@ from fractions import Fraction
 import numpy as np
 
 from symbayes.engine.regression.matrices import Singular, solve
-from symbayes.expr.arithmetic import Value
+from symbayes.expr.arithmetic import Array
 
 _ROUNDS, _SWEEPS = 400, 50
 
 
-def _with_signs(gram: Value, shift: Value, half: Fraction, signs: Value) -> Value | None:
+def _with_signs(gram: Array, shift: Array, half: Fraction, signs: Array) -> Array | None:
     """The weights if these are their signs: once signs are known, the equations are linear."""
     active = np.flatnonzero(signs)
     weights = 0 * shift
@@ -21,7 +21,7 @@ def _with_signs(gram: Value, shift: Value, half: Fraction, signs: Value) -> Valu
     return weights if agree and all(abs(pull) <= half for pull in shift - gram @ weights) else None
 
 
-def lasso_weights(gram: Value, shift: Value, alpha: Fraction) -> Value:
+def lasso_weights(gram: Array, shift: Array, alpha: Fraction) -> Array:
     """Coordinate descent in floats finds the signs, and exact arithmetic then proves them right."""
     g, b, half = gram.astype(float), shift.astype(float), float(alpha) / 2
     weights = np.zeros(len(b))
@@ -41,7 +41,7 @@ def lasso_weights(gram: Value, shift: Value, alpha: Fraction) -> Value:
     raise Singular
 
 
-def _require_unique(gram: Value, pulls: Value, half: Fraction) -> None:
+def _require_unique(gram: Array, pulls: Array, half: Fraction) -> None:
     """Weight can be traded between columns at the threshold unless they are independent."""
     edge = [k for k, pull in enumerate(pulls) if abs(pull) == half]
     if edge:

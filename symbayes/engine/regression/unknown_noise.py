@@ -6,10 +6,10 @@ from functools import cached_property
 from symbayes.answer import Answer
 from symbayes.engine.regression.gaussian import NotGaussian, is_normal, quadratic
 from symbayes.engine.regression.posterior import GaussianModel, GaussianPosterior, Moments
-from symbayes.expr.arithmetic import Value, as_floats, is_array
-from symbayes.expr.build import ONE, call, number
+from symbayes.expr.arithmetic import Value, as_floats, divide, is_array, times
+from symbayes.expr.build import ONE, call
 from symbayes.expr.evaluate import Unknown
-from symbayes.expr.literals import readable_node
+from symbayes.expr.literals import exact_node, readable_node
 from symbayes.expr.tree import Dist, Name, Node, names_in
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Problem
@@ -39,7 +39,7 @@ class UnknownNoisePosterior(GaussianPosterior):
         try:
             doubled = evaluate.where({self._noise.text: Fraction(2)})
             halved = quadratic(self.problem.model, self.model.variables, layout, doubled)
-            size, (shape, scale) = self._observations(), map(evaluate, self._prior.args)
+            size, (shape, scale) = self._observations(), map(evaluate.scalar, self._prior.args)
         except Unknown:
             raise NotGaussian from None
         shape, scale = shape + Fraction(size, 2), scale + joint.minimum / 2
@@ -52,13 +52,14 @@ class UnknownNoisePosterior(GaussianPosterior):
         update = self._update
         if target == self._noise:
             return Solution(
-                (), Answer(Dist(self._prior.family, (number(update.shape), number(update.scale))), None)
+                (),
+                Answer(Dist(self._prior.family, (exact_node(update.shape), exact_node(update.scale))), None),
             )
         mean, variance = self._at_unit_noise(target)
         if is_array(mean):
             raise NotGaussian
-        width = call("sqrt", number(variance * update.scale / update.shape))
-        dist = Dist("StudentT", (number(2 * update.shape), number(mean), width))
+        width = call("sqrt", exact_node(divide(times(variance, update.scale), update.shape)))
+        dist = Dist("StudentT", (exact_node(2 * update.shape), exact_node(mean), width))
         return Solution(
             (rules.ScaleMixture(self._ask("posterior", target), dist, self._noise),), Answer(dist, None)
         )
@@ -71,7 +72,7 @@ class UnknownNoisePosterior(GaussianPosterior):
         return _solution(rules.MeanAtAnyNoise(left, mean, self._noise), mean)
 
     def variance(self, target: Node) -> Solution:
-        variance = self._at_unit_noise(target)[1] * self._noise_mean
+        variance = times(self._at_unit_noise(target)[1], self._noise_mean)
         return _solution(rules.VarianceAtMeanNoise(self._ask("Var", target), variance, self._noise), variance)
 
     def evidence(self) -> Solution:
@@ -83,7 +84,7 @@ class UnknownNoisePosterior(GaussianPosterior):
 
     @property
     def _noise_mean(self) -> Value:
-        return self._update.scale / (self._update.shape - 1)
+        return divide(self._update.scale, self._update.shape - 1)
 
     def _at_unit_noise(self, target: Node) -> tuple[Value, Value]:
         if self._solved is None or self._noise.text in names_in(target):

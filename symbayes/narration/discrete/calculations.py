@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from symbayes.derivation import Cell, Step
 from symbayes.expr import tree
+from symbayes.expr.arithmetic import known
 from symbayes.expr.length import count_parts
 from symbayes.expr.numbers import approximation, decimal, places_needed
 from symbayes.expr.tree import Node
@@ -79,7 +80,7 @@ def with_numbers(term: Term) -> Node:
         return term.formula
     if isinstance(term, Combined):
         return write_operation(term.operation, [with_numbers(operand) for operand in term.operands])
-    return approximation(term.value, _CARRIED_DIGITS)
+    return approximation(known(term.value), _CARRIED_DIGITS)
 
 
 def calculate(rule: Calculation, page: DerivationBuilder, why: str, continued: bool = False) -> None:
@@ -106,7 +107,7 @@ def _halfway(term: Term, in_decimals: bool) -> Node | None:
 def state(result: Evaluated, page: DerivationBuilder, why: str, is_final: bool) -> None:
     """Add a line that gives a value with no calculation."""
     if result.is_long and is_final:
-        page.start(result.name, "≈", approximation(result.value), why)
+        page.start(result.name, "≈", approximation(known(result.value)), why)
     else:
         page.start(result.name, "≈" if result.is_long else "=", with_numbers(result), why)
         end_line(result, page, is_final)

@@ -1,6 +1,6 @@
 """The last lines of a solution, and the sentence that says what its answer means."""
 
-from symbayes.expr.arithmetic import close, less, mp, real
+from symbayes.expr.arithmetic import close, known, less, mp, real
 from symbayes.expr.build import INFINITY
 from symbayes.expr.latex import math
 from symbayes.expr.tree import Dist
@@ -101,9 +101,11 @@ def _decision(rule: rules.Decision, page: DerivationBuilder) -> None:
     )
     page.start(about.ask, sign, rule.threshold.name, "compare with the threshold")
     end_line(rule.threshold, page, is_final=True)
-    claim = f"the probability {_that(about, page)} is {percentage(about.result.value)}"
+    claim = f"the probability {_that(about, page)} is {percentage(known(about.result.value))}"
     close_with(
-        f"{claim}, {side} the threshold of {percentage(rule.threshold.value)}, so {advice}", about, page
+        f"{claim}, {side} the threshold of {percentage(known(rule.threshold.value))}, so {advice}",
+        about,
+        page,
     )
 
 
@@ -167,7 +169,7 @@ def describe_modes(modes: rules.Modes, name: str) -> str:
     listed = " and ".join(map(math, modes.outcomes[:_MOST_MODES]))
     if len(modes.outcomes) > _MOST_MODES:
         listed += " and others"
-    probability = f"with probability {percentage(modes.probability.value)}"
+    probability = f"with probability {percentage(known(modes.probability.value))}"
     if len(modes.outcomes) == 1:
         return f"the most probable value of {name} is {listed}, {probability}"
     if len(modes.outcomes) == modes.possible:

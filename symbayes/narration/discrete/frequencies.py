@@ -7,6 +7,7 @@ from math import lcm
 
 from symbayes.derivation import Cell, Table
 from symbayes.expr import tree
+from symbayes.expr.arithmetic import known
 from symbayes.expr.build import add, number
 from symbayes.expr.latex import math
 from symbayes.figures import Branch, TreeFigure
@@ -67,7 +68,7 @@ def in_whole_cases(rule: ProbabilityTree, words: Words) -> str | None:
 
 def _branch(fork: Fork, population: int | None, words: Words) -> Branch:
     amount = f"{_count(fork.path, population):,}" if population else math(with_numbers(fork.path))
-    edge = percentage(fork.probability.value) if population and fork.probability.in_decimals else ""
+    edge = percentage(known(fork.probability.value)) if population and fork.probability.in_decimals else ""
     if not edge[:1].isdigit():  # a percentage that is not exact
         edge = math(with_numbers(fork.probability))
     below = tuple([_branch(child, population, words) for child in fork.forks])

@@ -1,6 +1,6 @@
 """Telling odds, and the odds form of Bayes' rule."""
 
-from symbayes.expr.arithmetic import mp, real
+from symbayes.expr.arithmetic import known, mp, real
 from symbayes.expr.build import conjunction
 from symbayes.expr.latex import math
 from symbayes.expr.length import count_parts
@@ -36,7 +36,7 @@ def _odds_form(rule: rules.OddsForm) -> str:
 
 
 def _logarithm(term: Term) -> float:
-    return float(mp.log(real(term.value)))
+    return float(mp.log(real(known(term.value))))
 
 
 @tells(rules.WeightsOfEvidence)

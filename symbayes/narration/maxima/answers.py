@@ -5,6 +5,7 @@ from fractions import Fraction
 from symbayes.derivation import Role
 from symbayes.errors import in_prose
 from symbayes.expr import tree
+from symbayes.expr.arithmetic import known
 from symbayes.expr.build import INFINITY
 from symbayes.expr.latex import math
 from symbayes.expr.literals import rounded_node
@@ -32,7 +33,7 @@ def _invariance(rule: Invariance, page: DerivationBuilder) -> None:
     if rule.substitution:
         show_substitution(rule.substitution, page, "put in the estimate" if rule.substitution.inputs else "")
     else:
-        page.then("≈", rounded_node(rule.value))
+        page.then("≈", rounded_node(known(rule.value)))
 
 
 @tells(InfiniteTarget)
@@ -53,7 +54,7 @@ def _optimum(rule: Optimum, page: DerivationBuilder) -> None:
             page.meaning = f"The maximum is not unique: for {subject}, {values} share the highest {noun}."
         case "unbounded":
             first, *others = rule.estimates
-            end = "this limit" if others else math(first.exact or rounded_node(first.value))
+            end = "this limit" if others else math(first.exact or rounded_node(known(first.value)))
             trend = f"the {noun} keeps rising on the way to {end}"
             page.meaning = f"No value of {subject} is a true maximum: {trend}."
         case "boundary":
@@ -89,4 +90,4 @@ def _in_words(estimate: Estimate) -> str:
     value = estimate.value
     if estimate.exact and isinstance(value, Fraction) and value.denominator < _LONGEST_DENOMINATOR:
         return math(estimate.exact)
-    return f"about {math(rounded_node(value))}"
+    return f"about {math(rounded_node(known(value)))}"

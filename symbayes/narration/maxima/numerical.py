@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from symbayes.derivation import Role
 from symbayes.errors import in_prose
+from symbayes.expr.arithmetic import known
 from symbayes.expr.build import number
 from symbayes.expr.latex import math
 from symbayes.expr.literals import rounded_node
@@ -18,7 +19,9 @@ def _show(rule: NumericalMaximum, page: DerivationBuilder, explanation: str) -> 
     page.tell(*rule.derivatives)
     page.note(explanation)
     for hat, estimate in rule.estimates:
-        sign, shown = ("=", estimate.exact) if estimate.exact else ("≈", rounded_node(estimate.value, 6))
+        sign, shown = (
+            ("=", estimate.exact) if estimate.exact else ("≈", rounded_node(known(estimate.value), 6))
+        )
         page.start(hat, sign, shown, "the highest point", Role.AT_ANSWER)
 
 

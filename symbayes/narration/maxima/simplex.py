@@ -56,7 +56,7 @@ def _proportions(rule: rules.Proportions, page: DerivationBuilder) -> None:
             f"so the maximum has {in_prose(map(math, rule.empty))} at 0. For the rest, a Lagrange multiplier "
             "makes each probability proportional to its weight."
         )
-    total = number(rule.total)
+    total = exact_node(rule.total)
     fractions = Vector(tuple(Div(number(weight), total) for weight in rule.weights))
     page.start(rule.hat, "=", fractions, f"divide by their total, {math(total)}", Role.AT_ANSWER)
     page.conclude(rule.proportions)

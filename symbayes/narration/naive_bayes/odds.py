@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from symbayes.derivation import Role
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, divide
+from symbayes.expr.arithmetic import Value, absolute, divide, minus
 from symbayes.expr.build import ZERO, add, call, mul, neg, number, power
 from symbayes.expr.latex import math
 from symbayes.expr.numbers import approximation, decimal
@@ -61,7 +61,7 @@ def tell_function(rule: rules.LogOddsFunction, page: DerivationBuilder) -> None:
     else:
         page.note(f"The log-odds are a linear function of {inputs}, as in logistic regression.")
     if len(rule.terms) > _MOST_TERMS:
-        heaviest = sorted(rule.terms, key=lambda term: -abs(term.weight))[: _MOST_TERMS - 2]
+        heaviest = sorted(rule.terms, key=lambda term: -absolute(term.weight))[: _MOST_TERMS - 2]
         weights = ", ".join(
             f"{math(approximation(one.weight, 3))} on {math(_input(one))}" for one in heaviest
         )
@@ -72,7 +72,7 @@ def tell_function(rule: rules.LogOddsFunction, page: DerivationBuilder) -> None:
         return
     parts = [approximation(rule.constant) if rule.constant else ZERO]
     for term in rule.terms:
-        size = mul(approximation(abs(term.weight)), _input(term))
+        size = mul(approximation(absolute(term.weight)), _input(term))
         parts.append(size if term.weight > 0 else neg(size))
     page.start(given_example("log_odds", rule.label), "≈", add(*parts), "for any example")
 
@@ -99,7 +99,7 @@ def tell_log_odds(rule: rules.AddLogOdds, page: DerivationBuilder) -> None:
     weights = {factor.event: weight for factor, weight in zip(factors, rule.weights, strict=True)}
     moves = [(math(one.event), float(weights[one.event])) for one in strongest(factors, _MOST_TERMS - 2)]
     if len(moves) < len(factors):
-        moves.append(("the rest", float(rule.posterior - rule.prior) - sum(size for _, size in moves)))
+        moves.append(("the rest", float(minus(rule.posterior, rule.prior)) - sum(size for _, size in moves)))
     description = (
         f"The log-odds of {math(Label(label))} start at the prior's, "
         "and each feature adds the log of its ratio."

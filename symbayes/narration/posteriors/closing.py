@@ -5,6 +5,7 @@ from math import isinf
 from symbayes.answer import Answer
 from symbayes.errors import in_prose
 from symbayes.expr import tree
+from symbayes.expr.arithmetic import from_floats
 from symbayes.expr.build import INFINITY, ONE, ZERO, neg, rational, relation
 from symbayes.expr.latex import math
 from symbayes.expr.literals import rounded_node
@@ -36,7 +37,7 @@ def closing_sentence(problem: Problem, answer: Answer) -> str:
             )
         case "interval", (low, high):
             level = math(problem.query.options["level"]) if "level" in query.options else "95%"
-            ends = f"{math(rounded_node(low))} and {math(rounded_node(high))}"
+            ends = f"{math(rounded_node(from_floats(low)))} and {math(rounded_node(from_floats(high)))}"
             return f"{opening} {subject} lies between {ends} with probability {level}."
         case "decide", _ if answer.exact == ONE:
             return "Acting has the lower expected cost."

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from symbayes.expr.arithmetic import known
 from symbayes.expr.latex import latex
 from symbayes.expr.length import LONGEST_LINE, is_printable, size_of
 from symbayes.narration.builder import DerivationBuilder, tells
@@ -19,7 +20,7 @@ def tell_result(result: Evaluation, page: DerivationBuilder, why: str = "") -> N
         page.then("=", result.simplest, why or "simplify")
         why = ""
     if not in_symbols:
-        page.conclude(result.value, why)
+        page.conclude(known(result.value), why)
 
 
 def tell_formula(rule: ByFormula, page: DerivationBuilder, why: str) -> None:

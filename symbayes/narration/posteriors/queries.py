@@ -1,5 +1,6 @@
 """Telling odds, decisions, intervals and independence."""
 
+from symbayes.expr.arithmetic import known
 from symbayes.expr.build import mul
 from symbayes.expr.latex import math
 from symbayes.expr.numbers import approximation
@@ -25,7 +26,7 @@ def _odds(rule: rules.Odds, page: DerivationBuilder) -> None:
 @tells(rules.LogOdds)
 def _log_odds(rule: rules.LogOdds, page: DerivationBuilder) -> None:
     result = rule.result
-    sign, right = ("=", result.formula) if result.formula else ("≈", approximation(result.value))
+    sign, right = ("=", result.formula) if result.formula else ("≈", approximation(known(result.value)))
     page.start(rule.left, sign, right, "the natural log")
     tell_result(result, page)
 

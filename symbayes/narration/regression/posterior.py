@@ -2,10 +2,9 @@
 
 from symbayes.derivation import Role
 from symbayes.errors import in_prose
-from symbayes.expr.arithmetic import Value
-from symbayes.expr.build import number
+from symbayes.expr.arithmetic import Value, known
 from symbayes.expr.latex import math
-from symbayes.expr.literals import readable_node, rounded_node
+from symbayes.expr.literals import exact_node, readable_node, rounded_node
 from symbayes.expr.tree import Dist, Node
 from symbayes.narration.builder import DerivationBuilder, tells
 from symbayes.narration.maxima.answers import name_targets
@@ -109,7 +108,7 @@ def _show_result(
     rule: rules.Standardization | rules.NormalEvidence, page: DerivationBuilder, why: str
 ) -> None:
     if rule.formula is None:
-        page.start(rule.left, "≈", rounded_node(rule.value), why)
+        page.start(rule.left, "≈", rounded_node(known(rule.value)), why)
         return
     page.start(rule.left, "=", rule.formula, why)
     if rule.value is not None:
@@ -163,7 +162,7 @@ def _inverse_gamma_update(rule: rules.InverseGammaUpdate, page: DerivationBuilde
         f"integrate them out. The prior's shape grows by half of the {rule.observations} observations, and "
         f"its scale by half of the least penalized squared error, which is about {_about(rule.misfit)}."
     )
-    dist = Dist("InverseGamma", (number(rule.shape), number(rule.scale)))
+    dist = Dist("InverseGamma", (exact_node(rule.shape), exact_node(rule.scale)))
     page.start(rule.left, "~", dist, "this is the kernel of an InverseGamma")
 
 

@@ -10,16 +10,14 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import TypeAlias
 
-from mpmath import mpf
-
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value
+from symbayes.expr.arithmetic import Scalar, Value
 from symbayes.expr.build import TWO, call, number
 from symbayes.expr.length import count_parts
 from symbayes.expr.numbers import decimal, is_readable
 from symbayes.expr.tree import Node
 
-Number: TypeAlias = Fraction | mpf
+Number: TypeAlias = Scalar
 
 _MOST_PLACES = 13
 _LONGEST_EXACT_BITS = 700

@@ -1,6 +1,6 @@
 """The best probabilities for several categories, which must add up to 1."""
 
-from symbayes.expr.arithmetic import Value
+from symbayes.expr.arithmetic import Array, Scalar, Value
 from symbayes.expr.tree import Apply, Node
 from symbayes.plan.rule import Milestone, Rule
 from symbayes.plan.substitution import Inputs
@@ -58,9 +58,9 @@ class Proportions(Rule):
 
     milestone = Milestone.VALUE
     hat: Node
-    weights: Value
-    total: Value
-    proportions: Value
+    weights: Array
+    total: Scalar
+    proportions: Array
     empty: tuple[Node, ...]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from fractions import Fraction
 
-from symbayes.expr.arithmetic import Value, mp, real
+from symbayes.expr.arithmetic import Scalar, mp, real
 from symbayes.expr.tree import Node
 from symbayes.plan.rule import Milestone, Rule
 
@@ -53,7 +53,7 @@ class Factor:
     times: Fraction | int
     likelihoods: Mapping[str, Fraction | NormalDensity]
 
-    def value_in(self, label: str) -> Value:
+    def value_in(self, label: str) -> Scalar:
         """Its probability or density in that class."""
         found = self.likelihoods[label]
         if isinstance(found, Fraction):
@@ -61,7 +61,7 @@ class Factor:
         return mp.npdf(real(found.x), real(found.mean), mp.sqrt(real(found.variance)))
 
     @property
-    def values(self) -> list[Value]:
+    def values(self) -> list[Scalar]:
         return [self.value_in(label) for label in self.likelihoods]
 
 

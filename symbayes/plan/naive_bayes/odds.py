@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from symbayes.expr.arithmetic import Value
+from symbayes.expr.arithmetic import Scalar
 from symbayes.expr.tree import Node
 from symbayes.plan.naive_bayes.estimates import Factor, Kind
 from symbayes.plan.rule import Rule
@@ -15,14 +15,14 @@ class MultiplyOdds(Rule):
     label: str
     prior: Fraction
     factors: tuple[Factor, ...]
-    ratios: tuple[Value, ...]
-    posterior: Value
+    ratios: tuple[Scalar, ...]
+    posterior: Scalar
 
 
 class Term(NamedTuple):
     """A weight on a power of a feature's value, or on the indicator of an equation."""
 
-    weight: Value
+    weight: Scalar
     feature: Node
     degree: int = 1
 
@@ -32,7 +32,7 @@ class LogOddsFunction(Rule):
 
     kind: Kind
     label: str
-    constant: Value
+    constant: Scalar
     terms: tuple[Term, ...]
 
 
@@ -41,14 +41,14 @@ class ShiftPrior(Rule):
 
     update: MultiplyOdds
     training_prior: Fraction
-    training_posterior: Value
+    training_posterior: Scalar
 
 
 class AddLogOdds(Rule):
     """posterior log-odds = prior log-odds + each factor's weight of evidence"""
 
     update: MultiplyOdds
-    prior: Value
-    weights: tuple[Value, ...]
-    posterior: Value
+    prior: Scalar
+    weights: tuple[Scalar, ...]
+    posterior: Scalar
     shift: ShiftPrior | None

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
-from symbayes.expr.arithmetic import Value
+from symbayes.expr.arithmetic import Scalar
 from symbayes.plan.naive_bayes.estimates import ClassPrior, Factor, Kind
 from symbayes.plan.rule import Milestone, Rule
 
@@ -15,7 +15,7 @@ class ScoreClasses(Rule):
     kind: Kind
     prior: ClassPrior
     factors: tuple[Factor, ...]
-    scores: Mapping[str, Value]
+    scores: Mapping[str, Scalar]
 
 
 class ZeroCount(Rule):
@@ -31,15 +31,15 @@ class NormalizeScores(Rule):
     milestone = Milestone.POSTERIOR
     scoring: ScoreClasses
     label: str
-    evidence: Value
-    posterior: Value
+    evidence: Scalar
+    posterior: Scalar
 
 
 class MostProbableClass(Rule):
     """Decide on the class with the largest posterior. Several are `best` in a tie."""
 
     best: tuple[str, ...]
-    posterior: Value
+    posterior: Scalar
 
 
 class CostThreshold(Rule):
@@ -59,6 +59,6 @@ class LeastExpectedCost(Rule):
     """Decide on the class with the least Σ cost(other) P(other | x). Several are `best` in a tie."""
 
     costs: Mapping[str, Fraction]
-    expected_costs: Mapping[str, Value]
+    expected_costs: Mapping[str, Scalar]
     threshold: CostThreshold | None
     best: tuple[str, ...]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from symbayes.expr.arithmetic import Value
+from symbayes.expr.arithmetic import Real, Scalar, Value
 from symbayes.expr.tree import Dist, Name, Node, Vector
 from symbayes.plan.regression.estimates import Valued
 from symbayes.plan.rule import Milestone, Plan, Rule
@@ -99,8 +99,8 @@ class NormalQuantile(Rule):
 
     moments: Plan
     probability: Value
-    z: Value
-    value: Value
+    z: Real
+    value: Real
 
 
 class CentralInterval(Rule):
@@ -117,8 +117,8 @@ class NormalEvidence(Rule):
     milestone = Milestone.EVIDENCE
     left: Node
     unknowns: tuple[Name, ...]
-    determinant: Value
-    distance: Value
+    determinant: Scalar
+    distance: Scalar
     formula: Node | None
     value: Value
 
@@ -134,9 +134,9 @@ class InverseGammaUpdate(Rule):
     left: Node
     noise: Name
     observations: int
-    misfit: Value
-    shape: Value
-    scale: Value
+    misfit: Scalar
+    shape: Scalar
+    scale: Scalar
 
 
 class ScaleMixture(Rule):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from symbayes.answer import flat
 from symbayes.distributions.capabilities import is_yes_no_family
 from symbayes.errors import InputError, Refusal
-from symbayes.expr.arithmetic import as_floats
+from symbayes.expr.arithmetic import real
 from symbayes.expr.evaluate import evaluate
 from symbayes.expr.tree import Ask, Dist, Name, names_in
 from symbayes.model.problems import ancestors
@@ -211,7 +211,7 @@ def _posterior(
     except (InputError, Refusal):
         return {}
     if isinstance(answer.exact, Dist) and is_yes_no_family(answer.exact):
-        chance = as_floats(evaluate(answer.exact.args[0]))
+        chance = float(real(evaluate(answer.exact.args[0])))
         return {Fact(name, 1.0): chance, Fact(name, 1.0, holds=False): 1 - chance}
     facts = (outcome_fact(name, outcome, problem) for outcome in answer.outcomes)
     return dict(zip(facts, flat(answer.value), strict=False))

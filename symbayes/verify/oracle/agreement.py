@@ -4,7 +4,8 @@ from contextlib import suppress
 from typing import Any
 
 from symbayes.errors import Disagreement
-from symbayes.expr.arithmetic import Value, is_array, mp, real
+from symbayes.expr.arithmetic import is_array, mp, real
+from symbayes.expr.untyped import Value
 
 TOLERANCE = 1e-7
 """Relative. The integrals and sums are good to about 1e-9."""

@@ -9,9 +9,10 @@ import numpy as np
 
 from symbayes.answer import Answer
 from symbayes.errors import Disagreement, Refusal
-from symbayes.expr.arithmetic import Value, array, is_array, mp, real, times
+from symbayes.expr.arithmetic import array, is_array, mp, real, times
 from symbayes.expr.evaluate import Evaluator
 from symbayes.expr.tree import And, Ask, Dist, Name, Node, Not, names_in, replace_parts
+from symbayes.expr.untyped import Value
 from symbayes.model.shapes import axes_of
 from symbayes.verify.oracle import distributions, estimates
 from symbayes.verify.oracle.agreement import TOLERANCE, flattened, require_same, shown
@@ -168,7 +169,7 @@ def _variance(trial: Trial) -> None:
 def _interval(trial: Trial) -> None:
     """Each tail must reach its probability, however small that is, within a hair of its end."""
     posterior, level = trial.posterior, trial.case.query.options.get("level")
-    tail = 0.025 if level is None else float(real(1 - trial.evaluate(level)) / 2)
+    tail = 0.025 if level is None else float(real(1 - trial.evaluate.scalar(level)) / 2)
     entries, ends = posterior.entries(*posterior.targets), estimates.as_point(trial.claimed)
     if len(ends) != 2 * len(entries):
         raise Disagreement("an interval has two ends")

@@ -7,10 +7,10 @@ from random import Random
 
 from symbayes.distributions.forms import is_kernel
 from symbayes.errors import Refusal
-from symbayes.expr.arithmetic import Value
 from symbayes.expr.build import number, rational
 from symbayes.expr.evaluate import known_values
 from symbayes.expr.tree import Call, Index, Name, Node, Not, Relation, Vector, names_in
+from symbayes.expr.untyped import Value
 from symbayes.model.points import random_point
 from symbayes.model.problems import relevant
 from symbayes.model.ranges import distributions_in

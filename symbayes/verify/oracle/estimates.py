@@ -13,8 +13,9 @@ from symbayes.answer import Answer
 from symbayes.distributions.capabilities import distance_power
 from symbayes.errors import Disagreement, Refusal
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, real
+from symbayes.expr.arithmetic import real
 from symbayes.expr.tree import Dist, Index, Name, Node, names_in
+from symbayes.expr.untyped import Value
 from symbayes.verify.oracle.agreement import flattened, require_same, shown
 from symbayes.verify.oracle.cases import Case
 from symbayes.verify.oracle.distributions import Formula, telling_points

@@ -12,11 +12,12 @@ from symbayes.derivation import Cell, Item, Role, Step, Table
 from symbayes.distributions.densities import DensityEvaluator
 from symbayes.errors import Disagreement
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, mp, real
+from symbayes.expr.arithmetic import mp, real
 from symbayes.expr.build import rational
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.plain import unicode
 from symbayes.expr.tree import Label, Name, Node
+from symbayes.expr.untyped import Value
 
 Row = Mapping[str, Any]
 
@@ -89,7 +90,7 @@ class Recount(DensityEvaluator):
                 odds = self.posterior(label) / sum(self.posterior(c) for c in self.sizes if c != label)
                 return odds if node.head == "odds" else mp.log(odds)
             case _, Name(), given:
-                return self.likelihoods[self(given[0])] if given else self.evidence
+                return self.likelihoods[str(self(given[0]))] if given else self.evidence
             case _, Label(label), () | (Name(),):
                 return self.posterior(label) if node.given else mp.mpf(self.prior[label])
             case _, Label(word), (Label(label),):
@@ -101,12 +102,12 @@ class Recount(DensityEvaluator):
         raise Unknown(node)
 
     def _index(self, node: tree.Index) -> Value:
-        value = Fraction(self.point.get(self(node.indices[0]), 0))
+        value = Fraction(self.point.get(str(self(node.indices[0])), 0))
         return Fraction(bool(value)) if self.kind in ("bernoulli", "presence") else value
 
     def _relation(self, node: tree.Relation) -> Value:
         feature, value = map(self, node.operands)
-        return bool(self.point.get(feature) == value)
+        return bool(self.point.get(str(feature)) == value)
 
     def _slack(self, node: Node, value: Value) -> Value:
         """How far the value moves if each rounded number in it is off by half a unit in its last digit."""

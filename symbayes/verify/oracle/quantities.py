@@ -9,9 +9,10 @@ from itertools import combinations
 import numpy as np
 
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, Value, array, mp
+from symbayes.expr.arithmetic import Real, Undefined, array, mp
 from symbayes.expr.build import ZERO, number
 from symbayes.expr.tree import Add, Call, Dist, Index, Name, Neg, Node, Not, Relation, names_in
+from symbayes.expr.untyped import Value
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model
 from symbayes.verify.oracle.facts import Facts
@@ -127,7 +128,7 @@ class Posterior:
         return replace(self.facts, env=self.facts.env | {name.text: value})
 
 
-def exponential(log: float) -> Value:
+def exponential(log: float) -> Real:
     """Without underflow."""
     if math.isnan(log):
         raise Undefined("a probability is undefined")

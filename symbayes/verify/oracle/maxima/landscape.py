@@ -10,9 +10,10 @@ import numpy as np
 
 from symbayes.errors import Refusal
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, array, mp
+from symbayes.expr.arithmetic import array, mp
 from symbayes.expr.build import ONE
 from symbayes.expr.tree import Index, Name, Node, names_in
+from symbayes.expr.untyped import Value
 from symbayes.model.problems import ancestors
 from symbayes.model.ranges import demands, distributions_in, domain_of
 from symbayes.model.structure import Model, Variable

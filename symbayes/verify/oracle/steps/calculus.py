@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, Value, array, is_array, mp, real
+from symbayes.expr.arithmetic import Undefined, array, is_array, mp, real
 from symbayes.expr.tree import Name
+from symbayes.expr.untyped import Value
 from symbayes.verify.oracle.agreement import flattened
 from symbayes.verify.oracle.floats.batches import lifted
 from symbayes.verify.oracle.maxima import search

@@ -10,10 +10,11 @@ import numpy as np
 
 from symbayes.errors import Refusal
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, array, mp, real
+from symbayes.expr.arithmetic import array, mp, real
 from symbayes.expr.build import TWO, factors_of
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Ask, Dist, Name, Node, names_in
+from symbayes.expr.untyped import Value
 from symbayes.model.ranges import domain_of
 from symbayes.model.shapes import axes_of
 from symbayes.verify.oracle.floats.batches import Array, Env, assign, cleaned, log_sum, spread, taken
@@ -170,7 +171,7 @@ def _over_vector(evaluate: Meanings, body: Node, name: str, unsigned: bool) -> V
             terms = (tree.Mul((*factors[:place], x, *factors[place + 1 :])) for x in tree.children(factor))
             total = sum(_over_vector(evaluate, term, name, unsigned) for term in terms)
             return -total if isinstance(factor, tree.Neg) and not unsigned else total
-    size = len(evaluate(Name(name)))
+    size = len(evaluate.array(Name(name)))
 
     def log_at(entries: Array) -> Value:
         return mp.log(real(evaluate.where({name: array(entries)})(body)))
@@ -182,7 +183,7 @@ def _over_vector(evaluate: Meanings, body: Node, name: str, unsigned: bool) -> V
     return area
 
 
-def _fitted(rows: list[list[float]], logs: list[Value]) -> Array | None:
+def _fitted(rows: list[list[Value]], logs: list[Value]) -> Array | None:
     """The coefficients, if a linear fit with rows to spare is exact."""
     design, heights = np.array(rows, dtype=float), np.array(logs, dtype=float)
     coefficients = np.linalg.lstsq(design, heights)[0]
@@ -192,7 +193,7 @@ def _fitted(rows: list[list[float]], logs: list[Value]) -> Array | None:
 def _of_powers(log_at: Callable[[Array], Value], size: int, rng: np.random.Generator) -> Value:
     weights = [array(map(mp.mpf, row)) for row in np.exp(rng.normal(size=(size + 4, size)))]
     points = [row / sum(row) for row in weights]
-    fit = _fitted([[1, *map(mp.log, point)] for point in points], list(map(log_at, points)))
+    fit = _fitted([[mp.one, *map(mp.log, point)] for point in points], list(map(log_at, points)))
     if fit is None or fit[1:].min() <= -1:
         return None
     return mp.exp(fit[0] + sum(map(mp.loggamma, fit[1:] + 1)) - mp.loggamma((fit[1:] + 1).sum()))

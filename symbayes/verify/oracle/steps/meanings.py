@@ -10,9 +10,10 @@ from typing import cast
 
 from symbayes.distributions.densities import family_of
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import Value, array, close, mp, real
+from symbayes.expr.arithmetic import array, close, mp, real
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Ask, Call, Dist, Index, Name, Node, Relation, names_in
+from symbayes.expr.untyped import Value
 from symbayes.model.problems import ancestors
 from symbayes.model.queries import definition_in
 from symbayes.model.ranges import domain_of

@@ -11,9 +11,10 @@ import numpy as np
 
 from symbayes.distributions.densities import DensityEvaluator
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import Value, mp
+from symbayes.expr.arithmetic import as_array, mp
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Apply, Ask, Call, Dist, Index, Name, Node, Relation, names_in
+from symbayes.expr.untyped import Value
 from symbayes.model.expanding import expanded
 from symbayes.verify.oracle.cases import Case
 from symbayes.verify.oracle.floats.batches import Array
@@ -124,7 +125,7 @@ class Names(DensityEvaluator):
             raise Unknown(node)
         objective: Objective | None = None if not match[2] else "posterior" if match[2] == "MAP" else "mle"
         value = self.where(self.maximizer(objective))(Name(match[1]))
-        return value[int(match[3]) - 1] if match[3] else value
+        return as_array(value)[int(match[3]) - 1] if match[3] else value
 
     def _index(self, node: Index) -> Value:
         if isinstance(node.base, Name):
