@@ -93,6 +93,7 @@ class _Work(Evaluator):
         super().__init__(known_values(problem.values))
         self.general, self.problem, self._given = general, problem, self.values
         self._function_of = function_of
+        self._met: dict[Node, bool] = {}
         self._ratios: dict[Node, Ratio] = {}
         self._quotients: dict[int, tuple[Node, Value]] = {}
         self.own = self._of_answer(right)
@@ -123,7 +124,7 @@ class _Work(Evaluator):
     def _solved(self, question: Related) -> Value:
         with suppress(Unknown, Undefined):
             answer = question.general
-            if answer and answer.exact and all(map(self.holds, answer.conditions)):
+            if answer and answer.exact and all(map(self._meets, answer.conditions)):
                 return self.result(answer.exact)
         with suppress(Unknown, Undefined):
             if answer := question.answer(_outside_numbers(self.problem)):
@@ -138,8 +139,10 @@ class _Work(Evaluator):
 
     def possible(self, formula: Node) -> Value:
         """The formula's result, unless that is a distribution with an argument out of range."""
-        domains = argument_domains(formula) if isinstance(formula, Dist) else ()
-        if not all(domain.contains(self(argument), self) for _, argument, domain in domains):
+        if not isinstance(formula, Dist):
+            return self._value(formula)
+        domains = argument_domains(formula)
+        if not all(domain.contains(self._value(argument), self) for _, argument, domain in domains):
             raise Undefined("there is no such distribution")
         return self.result(formula)
 
@@ -151,9 +154,17 @@ class _Work(Evaluator):
     def _value(self, node: Node) -> Value:
         """The same as a call gives, but sooner where all is fractions."""
         if isinstance(node, Add | Mul | Div):
-            with suppress(NotRational):
+            try:
                 return Fraction(*self._function_of(node)(self._ratio))
+            except NotRational:
+                pass
         return self(node)
+
+    def _meets(self, condition: Node) -> bool:
+        """The related questions share many of their conditions."""
+        if condition not in self._met:
+            self._met[condition] = self.holds(condition)
+        return self._met[condition]
 
     def _ratio(self, leaf: Node) -> Ratio:
         if (ratio := self._ratios.get(leaf)) is None:
@@ -168,13 +179,15 @@ def _in_numbers(work: _Work, right: Answer, keep_equal: bool) -> list[Wrong]:
     own = _fingerprint(work.own)
     seen, found = {own}, []
     for mistake, formula in work.general.formulas:
-        with suppress(Unknown, Undefined, Refusal, OverflowError):
+        try:
             result = work.possible(formula)
             mark = _fingerprint(result)
             fits = mark[0] == own[0] and len(mark) == len(own) and all(map(isfinite, mark[1:]))
             if fits and (mark not in seen or (keep_equal and mark == own)):
                 seen.add(mark)
                 found.append(Wrong(mistake, _answer(result, right)))
+        except (Unknown, Undefined, Refusal, OverflowError):
+            continue
     return found
 
 

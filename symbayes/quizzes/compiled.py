@@ -24,7 +24,7 @@ from symbayes.quizzes.authoring.exercise import Exercise
 from symbayes.quizzes.authoring.template import Template
 from symbayes.quizzes.blank_roles import role_and_range
 from symbayes.quizzes.following.formulas import FollowThroughFormulas
-from symbayes.quizzes.values import Value, in_model, node_of
+from symbayes.quizzes.values import Value, node_of, spelling
 from symbayes.solving import Solver
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class CompiledExercise:
         self, model: Model, query: Query, given: Mapping[str, Value], words: Mapping[str, str]
     ) -> Proposal:
         """The query worked with these draws. Versions share it if they spell its numbers alike."""
-        key = model, query, tuple(given), tuple(map(in_model, given.values())), tuple(words.items())
+        key = model, query, tuple(given), tuple(map(spelling, given.values())), tuple(words.items())
         if key in self._proposals:
             self._proposals.move_to_end(key)
             return self._proposals[key]

@@ -1,7 +1,7 @@
 """One draw of an exercise made into a question: its text filled in, and each part built."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from string import ascii_lowercase
@@ -136,7 +136,7 @@ def _finished(
         before = [(f"in part ({earlier.letter})", earlier.solution) for earlier in whole[:place]]
         meaning = "" if any(part.meaning == earlier.meaning for earlier in whole[:place]) else part.meaning
         solution = without_repeats(part.solution, before)
-        parts.append(replace(part, query=query or part.query, solution=solution, meaning=meaning, **marking))
+        parts.append(part.changed(query=query or part.query, solution=solution, meaning=meaning, **marking))
     return Question(number, instance.exercise.name, instance.exercise.title, story, tuple(parts), model)
 
 
@@ -155,7 +155,7 @@ def _built(request: _Request, brief: Brief, remarks: str, shown: Sequence[Sequen
     if not remarks.strip() and request.lines is None:
         return part
     lines = part.lines if request.lines is None else request.lines
-    return replace(part, solution=(*part.solution, *layout.items_of(remarks, shown)), lines=lines)
+    return part.changed(solution=(*part.solution, *layout.items_of(remarks, shown)), lines=lines)
 
 
 def _points(requests: Sequence[_Request], total: float | None) -> list[float]:

@@ -160,8 +160,13 @@ def _stated(worked: Worked, shared: Collection[str], alone: bool) -> str:
             return replace(query, ask=replace(query.ask, targets=targets + settings))
         return replace(query, ask=replace(query.ask, targets=targets, given=given + settings))
 
-    query = filled(problem.query)
-    return query_text(replace(problem, query=query if alone else replace(query, method=None)))
+    query = problem.query
+    stated_elsewhere = plain.keys() <= {*shared} and plain.keys().isdisjoint(names_in(query.ask))
+    if not stated_elsewhere:
+        query = filled(query)
+    if query.method and not alone:
+        query = replace(query, method=None)
+    return query_text(problem if query is problem.query else replace(problem, query=query))
 
 
 def rederived(model: str, queries: str) -> list[Answer]:

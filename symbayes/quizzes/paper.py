@@ -106,6 +106,14 @@ class Part:
     values: Values | None = field(default=None, compare=False)
     units: tuple[str, ...] | None = None
 
+    def changed(self, **fields: object) -> "Part":
+        """What `dataclasses.replace` gives, but far sooner for so many fields."""
+        if unknown := fields.keys() - vars(self).keys():
+            raise TypeError(f"a part has no field {unknown.pop()}")
+        part = object.__new__(Part)
+        vars(part).update(vars(self), **fields)
+        return part
+
     @property
     def tolerance(self) -> Fraction | None:
         """Half a unit in the last stated place, either side of a blank's `value`.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial, total_ordering
@@ -132,6 +132,13 @@ Value = Number | str | tuple["Value", ...]
 
 def is_numeric(value: Value) -> bool:
     return all(map(is_numeric, value)) if isinstance(value, tuple) else isinstance(value, Number)
+
+
+def spelling(value: Value) -> Hashable:
+    """A key that is equal only for values that are written alike, as 0.5 and 50% are not."""
+    if isinstance(value, tuple):
+        return tuple(map(spelling, value))
+    return value.text if isinstance(value, Number) else (str, value)
 
 
 def node_of(value: Value) -> Node:

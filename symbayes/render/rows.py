@@ -137,8 +137,11 @@ def _reason_column(blocks: Sequence[Sequence[Row]], room: float) -> float:
 
 
 def _with_share(row: Row, column: float) -> Row:
-    usual = column if _suits(row.why, column) else _REASON_SHARE
-    return row._replace(why_share=_LONG_REASON_SHARE if is_long(row.why) else usual)
+    if is_long(row.why):
+        share = _LONG_REASON_SHARE
+    else:
+        share = column if column == _REASON_SHARE or _suits(row.why, column) else _REASON_SHARE
+    return row if share == row.why_share else row._replace(why_share=share)
 
 
 def _can_share(block: Sequence[Row], rows: Sequence[Row], room: float) -> bool:

@@ -1,11 +1,10 @@
 """Jinja, sandboxed, with delimiters that LaTeX and Typst do not use: << value >> and <% statement %>."""
 
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from jinja2 import (
     BaseLoader,
@@ -14,7 +13,9 @@ from jinja2 import (
     TemplateError,
     TemplateNotFound,
     TemplateSyntaxError,
+    nodes,
 )
+from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Macro
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
@@ -24,8 +25,8 @@ from symbayes.io.shipped import shipped
 from symbayes.io.text import read_source
 
 _Made = TypeVar("_Made")
-_CALLED_DIRECTLY = (Macro, type(cache(str)))
-"""Macros, and the writers' cached methods."""
+_CALLED_DIRECTLY = (Macro, partial, type(cache(str)))
+"""Macros, and what the writers hand in."""
 _caches: list[Callable[[], None]] = []
 
 
@@ -55,11 +56,28 @@ class _Loader(BaseLoader):
         raise TemplateNotFound(template)
 
 
+class _CodeGenerator(CodeGenerator):
+    """Our `finalize` escapes every value, so jinja need not look at it again."""
+
+    def _output_child_pre(self, node: nodes.Expr, frame: Frame, finalize: object) -> None:
+        self.write("environment.finalize(")
+
+    def _output_child_post(self, node: nodes.Expr, frame: Frame, finalize: object) -> None:
+        self.write(")")
+
+
+@cache
+def _public_fields(record: type) -> frozenset[str]:
+    fields = getattr(record, "__dataclass_fields__", ()) or getattr(record, "_fields", ())
+    return frozenset(name for name in fields if not name.startswith("_"))
+
+
 class _Sandbox(SandboxedEnvironment):
+    code_generator_class = _CodeGenerator
+
     def getattr(self, obj: Any, attribute: str) -> Any:
         # The usual tests take a third of the time of filling a template, and a record's fields pass them.
-        fields = getattr(type(obj), "__dataclass_fields__", ()) or getattr(type(obj), "_fields", ())
-        if attribute in fields and attribute[0] != "_":
+        if attribute in _public_fields(obj.__class__):
             return getattr(obj, attribute)
         return super().getattr(obj, attribute)
 
@@ -106,19 +124,18 @@ def environment(names: Sequence[str], own: Sequence[Path], escape: Callable[[str
     )
 
 
-@contextmanager
-def reporting_faults(own: Sequence[Path]) -> Iterator[None]:
-    """Turn a mistake in a teacher's template into a message that names its file and line."""
+FAULTS = (TemplateError, ArithmeticError, AttributeError, RecursionError, TypeError, ValueError)
+
+
+def report_fault(error: Exception, own: Sequence[Path]) -> NoReturn:
+    """Raise a mistake in a teacher's template as a message that names its file and line."""
     remedy = "Mend the template, or remove it to use the built-in one."
-    try:
-        yield
-    except TemplateSyntaxError as error:
+    if isinstance(error, TemplateSyntaxError):
         # Jinja's lexer gives the file as the name.
         place = f"{error.filename or error.name}, line {error.lineno}"
         raise InputError(error.message or "", remedy, place) from None
-    except (TemplateError, ArithmeticError, AttributeError, RecursionError, TypeError, ValueError) as error:
-        if not own:
-            raise
-        files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
-        theirs = [name for name in files if any(Path(name).is_relative_to(folder) for folder in own)]
-        raise InputError(str(error), remedy, theirs[-1] if theirs else str(own[0])) from None
+    if not own:
+        raise error
+    files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
+    theirs = [name for name in files if any(Path(name).is_relative_to(folder) for folder in own)]
+    raise InputError(str(error), remedy, theirs[-1] if theirs else str(own[0])) from None

@@ -9,7 +9,7 @@ from __future__ import annotations
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import ClassVar
@@ -59,11 +59,13 @@ class Writer(ABC):
             self.table,
             self.figure,
         )
-        self.environment.globals |= {method.__name__: method for method in shared}
+        self.environment.globals |= {method.__name__: partial(method) for method in shared}
         # Stories, steps and figures repeat from version to version.
         self.inline = lru_cache(maxsize=4096)(self._inline)
         self.option = lru_cache(maxsize=1024)(self._option)
         self.picture = lru_cache(maxsize=256)(self._picture)
+        self._words = lru_cache(maxsize=4096)(self.sentence)
+        self._formula = lru_cache(maxsize=4096)(self._inline_formula)
         self._run = lru_cache(maxsize=256)(self._aligned)
         self._module = cache(lambda name: self.environment.get_template(name).module)
         self._steps = lru_cache(maxsize=256)(self.steps)
@@ -95,14 +97,18 @@ class Writer(ABC):
         )
 
     def macro(self, name: str, *arguments: object, template: str = "") -> Markup:
-        with templates.reporting_faults(self.template_folders):
+        try:
             module = self._module(template or f"blocks{self.suffix}")
-            return Markup(getattr(module, name)(*arguments).strip("\n"))
+            return Markup(str.strip(getattr(module, name)(*arguments), "\n"))
+        except templates.FAULTS as error:
+            templates.report_fault(error, self.template_folders)
 
     def page(self, template: str, **context: object) -> Markup:
         """A template of this format, named without its suffix, filled in."""
-        with templates.reporting_faults(self.template_folders):
+        try:
             return Markup(self.environment.get_template(template + self.suffix).render(context))
+        except templates.FAULTS as error:
+            templates.report_fault(error, self.template_folders)
 
     def document(self, title: str, body: Markup, paper: str = "a4", **context: object) -> str:
         """A whole file around a body."""
@@ -213,18 +219,14 @@ class Writer(ABC):
                 start = at + 1
 
     def _phrase(self, nodes: Iterable[prose.Element], display: bool = False) -> Markup:
-        return Markup("".join(self._span(node, display) for node in nodes))
+        return Markup("".join([self._span(node, display) for node in nodes]))
 
     def _span(self, node: prose.Element, display: bool) -> Markup:
         match node.type:
             case "text":
-                return self.sentence(node.content)
+                return self._words(node.content)
             case "math_inline" | "math_inline_double":
-                formula = checked(node.content)
-                if fits(formula, self.room * (0.8 if display else 0.6)):
-                    return self.math(formula, display)
-                lines = broken(formula, self.room * 0.8)
-                return self.run_on([part for line in lines for part in broken(line, 8, rewrite=False)])
+                return self._formula(node.content, display)
             case "em" | "strong":
                 return self.macro(node.type, self._phrase(node.children))
             case "code_inline":
@@ -237,6 +239,13 @@ class Writer(ABC):
             case "softbreak":
                 return Markup("\n")
         return self._phrase(node.children)
+
+    def _inline_formula(self, latex: str, display: bool) -> Markup:
+        formula = checked(latex)
+        if fits(formula, self.room * (0.8 if display else 0.6)):
+            return self.math(formula, display)
+        lines = broken(formula, self.room * 0.8)
+        return self.run_on([part for line in lines for part in broken(line, 8, rewrite=False)])
 
     def code(self, code: str) -> Markup:
         return self.macro("code", code)

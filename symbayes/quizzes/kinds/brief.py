@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from symbayes.errors import InputError, Span
@@ -68,4 +68,4 @@ class Brief(Cue):
             derivation, quantity = worked.derivation, worked.problem.query.kind
             solved = {"solution": derivation.items, "answer": derivation.answer, "quantity": quantity}
             fields = {**solved, "meaning": derivation.meaning, **fields}
-        return replace(self.outline, **fields)
+        return self.outline.changed(**fields)

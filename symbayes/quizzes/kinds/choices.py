@@ -28,8 +28,10 @@ def choose(
     wrong: dict[str, Choice] = {}
     # The commonest mistakes come first. One more than is needed leaves room for variety.
     for one, numbers in settled.wrong:
+        if len(wrong) == options:
+            break
         text = _text(one.answer, numbers, settled)
-        if text and text != right.text and len(wrong) < options:
+        if text and text != right.text:
             wrong.setdefault(text, Choice("", text, False, one.mistake.name, one.mistake.feedback))
     if len(wrong) < options - 1:
         brief.flaws.add(f"only {len(wrong) + 1} options look different")

@@ -53,6 +53,8 @@ class Quantity:
 
 def numbers_of(answer: Answer) -> tuple[Quantity, ...]:
     """In order, and a distribution's arguments too. An answer that is not all finite numbers has none."""
+    if isinstance(answer.value, float) and not isinstance(answer.exact, Vector | Dist):
+        return (Quantity(answer.exact, answer.value),) if math.isfinite(answer.value) else ()
     nodes = list(_leaves(answer.exact)) if answer.exact else []
     try:
         if isinstance(answer.exact, Dist):
