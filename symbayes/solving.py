@@ -16,6 +16,7 @@ from symbayes.model.problems import pose, relevant
 from symbayes.model.structure import Problem, Query
 from symbayes.narration.narrator import Narrator
 from symbayes.plan.rule import Solution
+from symbayes.verify.normalization import require_normalized
 from symbayes.verify.oracle.confirm import Oracle
 
 
@@ -73,6 +74,7 @@ class Solver:
 
     def _solution(self, problem: Problem) -> tuple[Solution, Derivation | None]:
         """The solution, with the confirmed working of the queries inside this one if there are any."""
+        require_normalized(problem)
         if problem.query.definition is not None:
             parts = {ask: self._confirmed(part) for ask, part in _parts_of(problem).items()}
             solution = self._engine.combine(problem, {ask: part.answer for ask, part in parts.items()})

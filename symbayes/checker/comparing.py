@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from symbayes.checker import rounding
@@ -18,7 +19,13 @@ from symbayes.expr.arithmetic import Undefined, close, is_array, mp, real
 from symbayes.expr.build import ZERO
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Name, Node
-from symbayes.expr.untyped import Value
+from symbayes.verify.equivalence import (
+    are_equal,
+    are_ordered,
+    are_proportional,
+    differ_by_a_constant,
+    last_place,
+)
 
 SHIFT = "+ const"
 SAME_PEAK = "rises with"
@@ -212,6 +219,7 @@ class Comparer:
         self._check_bounds(there)
         left_again, right_again = there(claim.left), there(claim.right)
         outcome.second = moved, left_again, right_again
+        here, again, equal = outcome.sides, (left_again, right_again), partial(agree, world)
         if is_array(left) or is_array(right):
             if (
                 claim.relation == SHIFT
@@ -226,7 +234,9 @@ class Comparer:
             floor = mp.mpf(10) ** (-7 if world.trace.rough else -20) * max(abs(real(left)), abs(real(right)))
             if max(abs(real(first)), abs(real(second))) <= floor:
                 raise Undefined("neither side varies")
-            return agree(world, first, second) or self._rounded(outcome, real(first), real(second))
+            return differ_by_a_constant(here, again, equal) or self._rounded(
+                outcome, real(first), real(second)
+            )
         if left == 0 or left_again == 0:
             raise _Outside
         if agree(world, left, left_again) and agree(world, right, right_again) and tree.names_in(claim.right):
@@ -234,7 +244,7 @@ class Comparer:
         if right == 0 or right_again == 0 or real(left) / real(right) < 0:
             return False
         first, second = arithmetic.divide(left, left_again), arithmetic.divide(right, right_again)
-        return agree(world, first, second) or (
+        return are_proportional(here, again, equal) or (
             real(first) / real(second) > 0
             and real(first) > 0
             and self._rounded(outcome, mp.log(real(first)), mp.log(real(second)))
@@ -246,7 +256,7 @@ class Comparer:
             for x in rounding.decimals_in([outcome.claim.right])
             if rounding.digits(x) >= 3 and x.value not in self.numerals.exact
         ]
-        share = sum(real(rounding.last_place(x) / x.value) for x in loose if x.value)
+        share = sum(real(last_place(x) / x.value) for x in loose if x.value)
         outcome.notes = [rounding.CARRIED]
         return bool(abs(first - second) <= 3 * share * max(abs(first), abs(second)))
 
@@ -343,9 +353,9 @@ def _another(world: World, name: str, salts: str = "abcdef") -> Value:
 def _ordered(world: World, relation: str, left: Value, right: Value) -> bool:
     if is_array(left) or is_array(right):
         raise Undefined("vectors and matrices have no order")
-    if agree(world, left, right):
-        return relation in ("<=", ">=")
-    return relation == "!=" or bool(real(left) < real(right)) == relation.startswith("<")
+    if relation == "!=":
+        return not agree(world, left, right)
+    return are_ordered(left, relation, right, partial(agree, world))
 
 
 def agree(world: World, left: Value, right: Value, with_identity: bool = False) -> bool:
@@ -357,8 +367,8 @@ def agree(world: World, left: Value, right: Value, with_identity: bool = False) 
         if isinstance(left, Fraction | int) and isinstance(right, Fraction | int) and not world.trace.rough:
             return bool(left == right)
         if left == 0 or right == 0:
-            return bool(abs(real(left) - real(right)) < (1e-9 if world.trace.rough else 1e-18))
-        return close(left, right, tolerance)
+            return are_equal(left, right, 0, 1e-9 if world.trace.rough else 1e-18)
+        return are_equal(left, right, tolerance)
     whole, other = (left, right) if is_array(left) else (right, left)
     if not is_array(other):
         if with_identity and whole.ndim == 2:
@@ -373,4 +383,4 @@ def agree(world: World, left: Value, right: Value, with_identity: bool = False) 
         raise Undefined("the shapes differ")
     pairs = [(real(a), real(b)) for a, b in zip(whole.flat, other.flat, strict=True)]
     size = max(abs(x) for pair in pairs for x in pair)
-    return all(abs(a - b) <= tolerance * size + 1e-18 for a, b in pairs)
+    return all(are_equal(a, b, 0, tolerance * size + 1e-18) for a, b in pairs)

@@ -1,15 +1,14 @@
 """How far apart two sides may be because decimals in them are rounded."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 
 from symbayes.checker.values.world import World
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import Undefined, is_array, minus, real
 from symbayes.expr.tree import Node, Num
-from symbayes.expr.untyped import Value
+from symbayes.verify.equivalence import as_decimal, last_place, rounding_effects
 
 ROUNDED = "The decimal is rounded."
 TRUNCATED = "The decimal is cut off, not rounded."
@@ -31,22 +30,9 @@ def decimals_in(nodes: Iterable[Node]) -> list[Num]:
         {
             part: None
             for part in parts
-            if isinstance(part, Num) and any(c in part.text for c in ".%eE") and _spelt(part) is not None
+            if isinstance(part, Num) and any(c in part.text for c in ".%eE") and as_decimal(part) is not None
         }
     )
-
-
-def _spelt(number: Num) -> Decimal | None:
-    try:
-        return Decimal(number.text.rstrip("% ") or int(number.value))
-    except InvalidOperation:
-        return None
-
-
-def last_place(number: Num) -> Fraction:
-    """One unit of the last digit."""
-    exponent = (_spelt(number) or Decimal(number.text.rstrip("% ") or 0)).as_tuple().exponent
-    return Fraction(10) ** int(exponent) / (100 if number.text.endswith("%") else 1)
 
 
 def digits(number: Num) -> int:
@@ -117,9 +103,10 @@ def _loose(left: Node, right: Node, approximate: bool, numerals: Numerals) -> li
 
 
 def _effect(world: World, left: Node, right: Node, decimal: Num) -> Value:
-    moved = {decimal: Num(decimal.value + last_place(decimal) / 2)}
+    def difference(replacements: Mapping[Node, Node]) -> Value:
+        return minus(*(world(tree.replace_parts(side, replacements)) for side in (left, right)))
+
     try:
-        after = minus(*(world(tree.replace_parts(side, moved)) for side in (left, right)))  # type: ignore[arg-type]
+        return rounding_effects(difference, decimal)[0] * 1.05
     except Undefined:
         return 0
-    return abs(real(after) - real(minus(world(left), world(right)))) * 1.05

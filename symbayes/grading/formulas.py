@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from random import Random
 
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, array, close, divide, entries, minus, times
+from symbayes.expr.arithmetic import Value, array, entries
 from symbayes.expr.evaluate import Evaluator, known_values
 from symbayes.expr.tree import Call, Dist, Name, Node, names_in
 from symbayes.grading import typed
@@ -17,10 +17,17 @@ from symbayes.grading.reading import FAILURES, Point, key_formula, letter_values
 from symbayes.grading.verdict import RIGHT, Status, Unsure, Verdict, review, wrong
 from symbayes.model.reading import read_model
 from symbayes.quizzes.key_schema import Part
+from symbayes.verify.equivalence import are_equal, are_proportional, differ_by_a_constant
+from symbayes.verify.points import Sampler
 
 POINTS, FEWEST_POINTS = 8, 3
 SAME, NEARLY = 1e-9, 2e-3
-UP_TO_A_CONSTANT = {"likelihood": divide, "posterior": divide, "log_likelihood": minus, "loss": minus}
+UP_TO_A_CONSTANT = {
+    "likelihood": are_proportional,
+    "posterior": are_proportional,
+    "log_likelihood": differ_by_a_constant,
+    "loss": differ_by_a_constant,
+}
 _TRIES = 400
 _OF_LISTS = ("sum", "prod", "mean", "median", "count")
 _OF_MATRICES = ("transpose", "dot", "norm", "norm1", "det", "trace")
@@ -65,11 +72,10 @@ def trial_for(part: Part, model: str) -> Trial:
     if not counts and lists:
         sizes = ["n"]
     points: list[Point] = []
+    draw = _AnswerSampler(rng).positive
     for _ in range(_TRIES):
         size = rng.randint(3, 5)
-        point: dict[str, Value] = {
-            name: array(_draw(rng) for _ in range(size)) if name in lists else _draw(rng) for name in free
-        }
+        point = {name: array(draw() for _ in range(size)) if name in lists else draw() for name in free}
         point |= dict.fromkeys(sizes, Fraction(size))
         point |= {name: value for name, value in fixed.items() if name not in sizes or lists.isdisjoint(used)}
         with suppress(*FAILURES):
@@ -87,9 +93,16 @@ def trial_for(part: Part, model: str) -> Trial:
     return Trial(tuple(points), tuple(moved) if unknowns and part.quantity in UP_TO_A_CONSTANT else (), idle)
 
 
-def _draw(rng: Random) -> Fraction:
-    """Something like a probability, or like a count."""
-    return Fraction(rng.randint(8, 92), 101) if rng.random() < 0.4 else Fraction(rng.randint(8, 90), 7)
+class _AnswerSampler(Sampler):
+    def proportion(self) -> Fraction:
+        return Fraction(self.rng.randint(8, 92), 101)
+
+    def distance(self) -> Fraction:
+        return Fraction(self.rng.randint(8, 90), 7)
+
+    def positive(self) -> Fraction:
+        """Something like a probability, or like a count. The key does not say which a name is."""
+        return self.number(Fraction(0), Fraction(1) if self.rng.random() < 0.4 else None)
 
 
 def _lists_in(*nodes: Node) -> Iterator[str]:
@@ -114,7 +127,7 @@ def _agreement(first: Node, second: Node, points: Sequence[Point], tolerance: fl
     """At each point where both are defined, whether they are equal."""
     pairs = ((entries_at(first, point), entries_at(second, point)) for point in points)
     alike = getattr(first, "family", None) == getattr(second, "family", None)
-    return [alike and close(array(a), array(b), tolerance) for a, b in pairs if a and b]
+    return [alike and are_equal(array(a), array(b), tolerance) for a, b in pairs if a and b]
 
 
 def _is_same(first: Node, second: Node, points: Sequence[Point]) -> bool:
@@ -125,13 +138,13 @@ def _is_same(first: Node, second: Node, points: Sequence[Point]) -> bool:
 
 
 def _differs_by_constant(part: Part, answer: Node, right: Node, trial: Trial) -> bool:
-    gaps = []
+    found = []
     for pair in zip(trial.points, trial.moved, strict=False):
-        with suppress(*FAILURES, ZeroDivisionError):
-            gap = UP_TO_A_CONSTANT[part.quantity or ""]
-            here, there = (gap(Evaluator(point)(answer), Evaluator(point)(right)) for point in pair)
-            gaps.append(close(here, there, SAME))
-    return len(gaps) >= FEWEST_POINTS and all(gaps)
+        with suppress(*FAILURES):
+            here, there = ((Evaluator(point)(answer), Evaluator(point)(right)) for point in pair)
+            test = UP_TO_A_CONSTANT[part.quantity or ""]
+            found.append(test(here, there, partial(are_equal, tolerance=SAME)))
+    return len(found) >= FEWEST_POINTS and all(found)
 
 
 def known_point(part: Part, model: str) -> Point:

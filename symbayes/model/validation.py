@@ -1,11 +1,10 @@
 """Whether a problem's numbers are in range, and its data possible, as far as shows without solving it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from random import Random
 
 from symbayes.distributions.densities import choice_outcomes, density_of, requirement_of, support_of
 from symbayes.distributions.domains import Domain
@@ -22,7 +21,6 @@ from symbayes.model.ranges import demands, distributions_in, domain_of, prior_ra
 from symbayes.model.structure import Model, Problem, Variable
 
 _LARGEST = 10**100
-_AREA_ERROR = 1e-4
 _SPAN = 10
 _POINT = tree.Name("(point)")
 
@@ -52,9 +50,6 @@ def validate(problem: Problem) -> None:
     for name in query.observed:
         if name in evaluate.values:
             _check_data(model.variables[name], problem, evaluate)
-    for name in query.observed:
-        if not _has_area_one(model, name):
-            _check_area(model, name, {k: v for k, v in problem.values.items() if k not in model.variables})
     _check_signs(model)
     _check_summaries(problem, evaluate)
     _check_summaries_agree(problem, evaluate)
@@ -85,16 +80,6 @@ def _pointed(value: Node) -> tree.Num | None:
 
 
 @lru_cache(maxsize=256)
-def _has_area_one(model: Model, name: str) -> bool:
-    """Whatever the numbers, so that the versions of an exercise need no test of their own."""
-    try:
-        _check_area(model, name, {})
-    except InputError:
-        return False
-    return True
-
-
-@lru_cache(maxsize=256)
 def _check_signs(model: Model) -> None:
     """At a few points of each density that holds no other name."""
     for dist in filter(is_kernel, distributions_in(model)):
@@ -105,32 +90,6 @@ def _check_signs(model: Model) -> None:
                 if Evaluator({_POINT.text: x}).scalar(density_of(dist, _POINT) or ONE) < 0:
                     cause = f"a density cannot be negative, but this one is at {float(x):.3g}"
                     raise InputError(cause, "Change the formula or its ends.", dist.at)
-
-
-def _check_area(model: Model, name: str, values: Mapping[str, Node]) -> None:
-    """A missing constant that turns on the parameters would change the likelihood. Tested at one point."""
-    variable = model.variables[name]
-    dist = variable.distribution
-    if not (isinstance(dist, Dist) and is_kernel(dist)):
-        return
-    from symbayes.model.points import random_point
-
-    (_, low, high, _), formula = dist.args, density_of(dist, _POINT)
-    assert formula is not None
-    try:
-        at = random_point(model, Random(1), values) | {variable.index or "": Fraction(1)}
-        area = Evaluator(at).real(tree.Integral(formula, _POINT, low, high))
-    except (Refusal, Undefined, Unknown):
-        return
-    if abs(area - 1) > _AREA_ERROR:
-        used = [
-            f"{other} = {float(at[other]):.3g}"
-            for other in names_in(dist)
-            if other != name and isinstance(at.get(other), Fraction)
-        ]
-        cause = f"a density for data must integrate to 1, but that of {name} integrates to {float(area):.4g}"
-        remedy = "Divide it by its integral, which may depend on the parameters. For counts, use a family."
-        raise InputError(cause + (f" at {', '.join(used)}" if used else ""), remedy, dist.at)
 
 
 @lru_cache(maxsize=256)

@@ -8,7 +8,7 @@ from oracle.planting import formula, posed
 
 from symbayes.errors import Refusal
 from symbayes.expr.evaluate import Evaluator
-from symbayes.model.points import random_point
+from symbayes.verify.points import random_point
 
 
 def points(text, count=8, conditions=()):

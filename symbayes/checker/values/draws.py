@@ -7,12 +7,10 @@ from fractions import Fraction
 from random import Random
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from symbayes import limits
 from symbayes.checker.knowledge import letters
 from symbayes.checker.knowledge.facts import Law, is_vector_law
-from symbayes.distributions.densities import choice_outcomes, support_of
+from symbayes.distributions.densities import support_of
 from symbayes.distributions.domains import COUNT, POSITIVE, PROBABILITY, SIMPLEX, Domain
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import (
@@ -25,13 +23,12 @@ from symbayes.expr.arithmetic import (
     minus,
     mp,
     real,
-    times,
     total,
 )
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.numbers import as_fraction
 from symbayes.expr.tree import Name, Node
-from symbayes.expr.untyped import Value
+from symbayes.verify.points import Sampler, covariance_from, ends_of
 
 if TYPE_CHECKING:
     from symbayes.checker.values.world import World
@@ -41,10 +38,10 @@ TAME_TRIALS = 10
 """Later trials range further, in case the domain is not where it was guessed to be."""
 
 
-class Drawer:
+class Drawer(Sampler):
     def __init__(self, world: World, name: str, salt: str = "") -> None:
         self.world, self.name, self.facts = world, name, world.facts
-        self.random = Random(f"{world.trial} {name} {salt}")
+        super().__init__(Random(f"{world.trial} {name} {salt}"))
         self.small = world.trial < SMALL_TRIALS
         self.wild = world.trial >= TAME_TRIALS
 
@@ -60,7 +57,7 @@ class Drawer:
         lists = self.world.view.lists if rank == 1 else "any"
         if lists == "binary" and not letters.is_parameter_like(self.name):
             return array(
-                Fraction((place + self.random.randint(0, 1) * (place > 1)) % 2)
+                Fraction((place + self.rng.randint(0, 1) * (place > 1)) % 2)
                 for place in range(self.length(0))
             )
         if lists == "shares" and (letters.is_chance_like(self.name) or self.name in ("w", "a", "lambda")):
@@ -69,10 +66,8 @@ class Drawer:
 
     def _count(self, of_observations: bool) -> int:
         if not of_observations:
-            return self.random.randint(2, 3)
-        return (
-            self.random.randint(4, 5) if 2 in self.facts.shapes.ranks.values() else self.random.randint(3, 4)
-        )
+            return self.rng.randint(2, 3)
+        return self.rng.randint(4, 5) if 2 in self.facts.shapes.ranks.values() else self.rng.randint(3, 4)
 
     def length(self, axis: int) -> int:
         size = self.facts.shapes.length((self.name, axis))
@@ -99,7 +94,7 @@ class Drawer:
             return world(dist)
         support = support_of(world.conventional(dist))
         if support is None and dist.family == "Choice":
-            return self.random.choice([x for x, weight in choice_outcomes(dist, world).items() if weight])
+            return self.choice(dist, world)
         if support is None:
             return self.within(POSITIVE, rank)
         if support.axes:
@@ -121,74 +116,53 @@ class Drawer:
         rows, columns = self.length(0), self.length(1)
         square = self.facts.shapes.length((self.name, 0)) == self.facts.shapes.length((self.name, 1))
         if square and (self.world.view.symmetric or letters.is_covariance_like(self.name)):
-            root = array(
-                array(Fraction(self.random.randint(-2, 3)) for _ in range(rows)) for _ in range(rows)
-            )
-            return times(root, root.T) + np.identity(rows, dtype=object)
+            root = array(array(Fraction(self.rng.randint(-2, 3)) for _ in range(rows)) for _ in range(rows))
+            return covariance_from(root)
         return array(self._list(domain, columns, world) for _ in range(rows))
 
     def _list(self, domain: Domain, size: int, world: World) -> Value:
         if domain.total is None:
             return array(self._number(domain, world) for _ in range(size))
         if domain.whole:
-            return self._split(int(world(domain.total)), size, math.inf)
-        weights = [self.random.randint(1, 5 if self.small else 30) for _ in range(size)]
-        return array(Fraction(weight, sum(weights)) for weight in weights)
-
-    def _split(self, amount: int, size: int, most: float, least: int = 0) -> Value:
-        """Whole numbers with this sum."""
-        if not least * size <= amount <= most * size:
-            raise Undefined("no data has this sum")
-        parts = [amount // size + (place < amount % size) for place in range(size)]
-        for _ in range(min(size, 20)):
-            giver, taker = self.random.randrange(size), self.random.randrange(size)
-            if parts[giver] > max(least, most > 1) and parts[taker] < most:
-                parts[giver], parts[taker] = parts[giver] - (giver != taker), parts[taker] + (giver != taker)
-        return array(map(Fraction, parts))
+            return self.integers_with_sum(int(world(domain.total)), size)
+        return self.simplex(size)
 
     def _number(self, domain: Domain, world: World) -> Fraction:
-        low, high, pick = real(world(domain.low)), real(world(domain.high)), self.random
-        if domain.whole:
-            return Fraction(self._whole(low, high))
-        if mp.isfinite(low) and mp.isfinite(high):
-            share = (
-                Fraction(pick.choice((2, 3, 4, 6, 7, 8)), 10)
-                if self.small
-                else Fraction(pick.randint(5, 92), 97)
-            )
-            start, end = (as_fraction(world(limit)) for limit in (domain.low, domain.high))
-            return start + (end - start) * share
-        if self.small:
-            size = Fraction(pick.randint(2, 7))
-        elif self.wild and self.world.trial % 2 and self.facts.magnitude > 7:
-            size = self.facts.magnitude * Fraction(pick.randint(11, 25), 10)
-        elif self.wild:
-            size = Fraction(pick.randint(1, 99), pick.choice((7, 101, 1009)))
-        else:
-            size = Fraction(pick.randint(24, 110), 23)
-        if mp.isfinite(low) or mp.isfinite(high):
-            return (
-                as_fraction(world(domain.low)) + size
-                if mp.isfinite(low)
-                else as_fraction(world(domain.high)) - size
-            )
-        return -size if pick.random() < 0.4 and (self.wild or self.name in self.facts.signed) else size
+        low, high = ends_of(world, domain)
+        if not domain.whole:
+            return self.number(low, high)
+        first = 0 if low is None else math.ceil(low)
+        return Fraction(self._integer_from(first)) if high is None else self.integer(Fraction(first), high)
 
-    def _whole(self, low: Value, high: Value) -> int:
-        first = int(mp.ceil(low)) if mp.isfinite(low) else 0
-        if mp.isfinite(high):
-            last = int(mp.floor(high))
-            if last < first:
-                raise Undefined("the range is empty")
-            inside = last - first > 2 and not self.wild
-            return self.random.randint(first + inside, last - inside)
+    def proportion(self) -> Fraction:
+        if self.small:
+            return Fraction(self.rng.choice((2, 3, 4, 6, 7, 8)), 10)
+        return Fraction(self.rng.randint(5, 92), 97)
+
+    def distance(self) -> Fraction:
+        if self.small:
+            return Fraction(self.rng.randint(2, 7))
+        if self.wild and self.world.trial % 2 and self.facts.magnitude > 7:
+            return self.facts.magnitude * Fraction(self.rng.randint(11, 25), 10)
+        if self.wild:
+            return Fraction(self.rng.randint(1, 99), self.rng.choice((7, 101, 1009)))
+        return Fraction(self.rng.randint(24, 110), 23)
+
+    def is_negative(self) -> bool:
+        return self.rng.random() < 0.4 and (self.wild or self.name in self.facts.signed)
+
+    def weights(self, size: int) -> list[int]:
+        return [self.rng.randint(1, 5 if self.small else 30) for _ in range(size)]
+
+    def keeps_off_ends(self) -> bool:
+        return not self.wild
+
+    def _integer_from(self, first: int) -> int:
         if letters.is_size_like(self.name) or self.name == "population":
             first += int(self.facts.magnitude) * self.wild
             room = (7 + 2 * min(int(self.facts.magnitude), 50)) * (self.name in ("N", "population"))
-            return first + self.random.randint(6, 11) + room
-        return first + self.random.randint(
-            1, 2 if "n" in self.facts.shapes.counts() and self.name == "k" else 5
-        )
+            return first + self.rng.randint(6, 11) + room
+        return first + self.rng.randint(1, 2 if "n" in self.facts.shapes.counts() and self.name == "k" else 5)
 
     def _with_summaries(self, data: Value) -> Value:
         """The data, changed to have its stated sum, mean or extreme."""
@@ -212,10 +186,8 @@ class Drawer:
         amount, domain = value * len(data) if summary == "mean" else value, domain_of(self.world, self.name)
         low, high = real(self.world(domain.low)), real(self.world(domain.high))
         if domain.whole and is_whole(amount):
-            return self._split(int(amount), len(data), float(high), int(max(low, mp.zero)))
-        return (
-            data * divide(amount, total(data)) if low >= 0 else data + minus(amount, total(data)) / len(data)
-        )
+            return self.integers_with_sum(int(amount), len(data), int(max(low, 0)), float(high))
+        return data * (amount / total(data)) if low >= 0 else data + (amount - total(data)) / len(data)
 
     def _spread(self, data: Value, quantity: Node, value: Node) -> Value:
         """The data stretched about its mean, until a sum of squares has its stated value."""

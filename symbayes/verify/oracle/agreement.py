@@ -1,17 +1,14 @@
 """When a claimed number and a recomputed one are the same."""
 
-from contextlib import suppress
-from typing import Any
-
 from symbayes.errors import Disagreement
-from symbayes.expr.arithmetic import is_array, mp, real
-from symbayes.expr.untyped import Value
+from symbayes.expr.arithmetic import Value, is_array, mp, real
+from symbayes.verify.equivalence import are_equal
 
 TOLERANCE = 1e-7
 """Relative. The integrals and sums are good to about 1e-9."""
 
 
-def flattened(value: Any) -> list[Value]:
+def flattened(value: Value) -> list[Value]:
     """The entries of an array or of nested tuples, in order."""
     if isinstance(value, tuple | list) or is_array(value):
         return [entry for part in value for entry in flattened(part)]
@@ -19,27 +16,20 @@ def flattened(value: Any) -> list[Value]:
 
 
 def agrees(claimed: Value, found: Value, slack: Value = 0) -> bool:
-    if isinstance(claimed, str) or isinstance(found, str):
-        return isinstance(claimed, str) and isinstance(found, str) and claimed == found
-    if type(claimed) is type(found) and claimed == found:
+    if are_equal(claimed, found, TOLERANCE, slack):
         return True
-    with suppress(OverflowError):
-        one, other = float(claimed), float(found)
-        if 1e-290 < abs(other) < 1e290:
-            return abs(one - other) <= TOLERANCE * abs(other) + float(slack)
-    claimed, found = real(claimed), real(found)
-    if mp.isinf(claimed) or mp.isinf(found):
-        return bool(claimed == found)
-    rounding = 1e-14 * abs(mp.log(abs(found))) if found else 0  # a tiny number comes from a large logarithm
-    return bool(abs(claimed - found) <= (TOLERANCE + rounding) * abs(found) + slack)
+    if not (isinstance(found, mp.mpf) and 0 < abs(found) < mp.inf and abs(mp.log(abs(found))) > 660):
+        return False
+    # A number past the range of floats comes from a large logarithm, and has that one's rounding.
+    return are_equal(claimed, found, TOLERANCE + float(1e-14 * abs(mp.log(abs(found)))), slack)
 
 
-def shown(value: Any) -> str:
+def shown(value: Value) -> str:
     entries = [x if isinstance(x, str) else mp.nstr(real(x), 10) for x in flattened(value)[:6]]
     return entries[0] if len(entries) == 1 else f"[{', '.join(entries)}]"
 
 
-def require_same(what: str, claimed: Any, found: Any, slack: Any = 0) -> None:
+def require_same(what: str, claimed: Value, found: Value, slack: Value = 0) -> None:
     """Entry by entry. `slack` is a further absolute allowance, for each entry or for all."""
     ours, theirs = flattened(claimed), flattened(found)
     slacks = flattened(slack) if is_array(slack) or isinstance(slack, list) else [slack] * len(theirs)

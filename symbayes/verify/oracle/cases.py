@@ -10,13 +10,10 @@ from symbayes.errors import Refusal
 from symbayes.expr.build import number, rational
 from symbayes.expr.evaluate import known_values
 from symbayes.expr.tree import Call, Index, Name, Node, Not, Relation, Vector, names_in
-from symbayes.expr.untyped import Value
-from symbayes.model.points import random_point
 from symbayes.model.problems import relevant
 from symbayes.model.ranges import distributions_in
 from symbayes.model.shapes import WIDTH, axes_of, stated_width
 from symbayes.model.structure import Model, Problem, Query
-from symbayes.model.witnesses import sample_in
 from symbayes.verify.oracle.agreement import shown
 from symbayes.verify.oracle.batch import Version
 from symbayes.verify.oracle.facts import Facts
@@ -25,6 +22,8 @@ from symbayes.verify.oracle.maxima.landscape import unknowns_in
 from symbayes.verify.oracle.quantities import Posterior, conditioned
 from symbayes.verify.oracle.statistics import has_family, is_endless
 from symbayes.verify.oracle.totals.grounding import Ground
+from symbayes.verify.points import random_point
+from symbayes.verify.synthetic_data import sample_in
 
 _SHORT = 12
 _VARIATIONS = 20

@@ -18,7 +18,6 @@ from symbayes.model.problems import ancestors
 from symbayes.model.queries import definition_in
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model
-from symbayes.model.witnesses import sample_in, witness
 from symbayes.queries import traits_of
 from symbayes.verify.oracle.agreement import flattened
 from symbayes.verify.oracle.asks import QUANTITIES, are_independent
@@ -37,6 +36,7 @@ from symbayes.verify.oracle.quantities import Posterior, conditioned, exponentia
 from symbayes.verify.oracle.statistics import statistic_of
 from symbayes.verify.oracle.steps import calculus, integrals
 from symbayes.verify.oracle.steps.names import NEAR_ZERO, Definitions, Names
+from symbayes.verify.synthetic_data import sample_in, synthesize_data
 
 _ROUNDING = 3e-9
 """Of a sum or integral, as a share of the size of the parts that cancel in it."""
@@ -98,7 +98,7 @@ class Meanings(Names):
         return {
             name: self.values[name]
             if all(close(self(call), value, 1e-15) for call, value in own.items())
-            else witness(self.model, name, own, self, Random(0))
+            else synthesize_data(self.model, name, own, self, Random(0))
             for name, own in stated.items()
         }
 

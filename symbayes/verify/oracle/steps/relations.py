@@ -1,21 +1,32 @@
 """Whether one claim holds at one point."""
 
-import re
+import operator
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from random import Random
 
 from symbayes.derivation import Role
-from symbayes.errors import Disagreement, Refusal
+from symbayes.errors import Disagreement, Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, divide, is_array, less, minus, mp, real
+from symbayes.expr.arithmetic import Undefined, Value, divide, is_array, minus, mp, real
 from symbayes.expr.build import terms_of
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.plain import unicode
 from symbayes.expr.tree import Ask, Dist, Index, Name, Node, Num, names_in
-from symbayes.expr.untyped import Value
+from symbayes.verify.equivalence import (
+    Equality,
+    Sides,
+    are_equal,
+    are_ordered,
+    are_proportional,
+    as_decimal,
+    differ_by_a_constant,
+    last_place,
+    rounding_effects,
+)
 from symbayes.verify.oracle import distributions
 from symbayes.verify.oracle.agreement import agrees, flattened, shown
 from symbayes.verify.oracle.maxima.landscape import unknowns_in
@@ -23,7 +34,8 @@ from symbayes.verify.oracle.steps.claims import Claim
 from symbayes.verify.oracle.steps.meanings import Meanings
 
 _CONST = tree.Constant("const")
-_DECIMAL = re.compile(r"(\d*)\.?(\d*)(?:[eE]([-+]?\d+))?\s*(%?)")
+_NOISE = 2e-9
+"""The error of a sum or an integral, relative to its size."""
 _OTHER_POINTS = 3
 
 
@@ -39,7 +51,7 @@ def test(claim: Claim, meanings: Meanings) -> None:
             (node,) = unknown.args
             if not _is_subscript(claim, node) or node.text in evaluate.values:
                 cause = f"{unicode(node)} has no meaning that a step can be tested by"
-                raise Refusal(cause, "Give numbers for the symbols.") from None
+                raise Unsupported(cause, "Give numbers for the symbols.") from None
             evaluate = evaluate.where(
                 {node.text: Fraction(1 + evaluate.case.seed % 2)}
             )  # an entry for each point
@@ -88,17 +100,14 @@ def _holds(claim: Claim, evaluate: Meanings, relation: str) -> bool:
     pairs = _pairs(*map(at.side, sides))
     if relation == "≈" and _is_rounded(claim, at, pairs):
         return True
-    equal = [agrees(a, b) for a, b in pairs]
-    if relation == "=" and all(equal):
+    if relation == "=" and all(agrees(a, b) for a, b in pairs):
         return True
     if relation in ("<", ">", "<=", ">="):
-        ordered = [less(a, b) if relation[0] == "<" else less(b, a) for a, b in pairs]
-        return all(holds or (same and "=" in relation) for holds, same in zip(ordered, equal, strict=True))
+        # A strict inequality may hold by less than the tolerance.
+        equal = agrees if relation.endswith("=") else operator.eq
+        return all(are_ordered(a, relation, b, equal) for a, b in pairs)
     if relation == "!=":
-        return not all(
-            a == b if isinstance(a, str | Fraction) and type(a) is type(b) else _same_float(a, b)
-            for a, b in pairs
-        )
+        return not all(a == b if type(a) is type(b) is Fraction else are_equal(a, b, 1e-12) for a, b in pairs)
     if any(isinstance(x, str) for pair in pairs for x in pair):
         return False
     # Where terms cancel, the floats' errors count for more than the result's size suggests.
@@ -112,21 +121,9 @@ def _holds(claim: Claim, evaluate: Meanings, relation: str) -> bool:
     return all(agrees(a, b, s) for (a, b), s in zip(pairs, slack, strict=True))
 
 
-def _same_float(left: Value, right: Value) -> bool:
-    return (
-        not isinstance(left, str)
-        and not isinstance(right, str)
-        and abs(real(left) - real(right)) <= 1e-12 * abs(real(right))
-    )
-
-
 def _half_unit(node: Num) -> Fraction:
-    """In the last place that is shown."""
-    match = _DECIMAL.fullmatch(node.text)
-    if not node.text or match is None:
-        return Fraction(0)
-    places = len(match[2]) + (2 if match[4] else 0) - int(match[3] or 0)
-    return Fraction(1, 2 * 10**places) if places >= 0 else Fraction(10**-places, 2)
+    """In the last place that is shown. A number that is not spelt as a decimal is exact."""
+    return last_place(node) / 2 if node.text and as_decimal(node) is not None else Fraction(0)
 
 
 def _rounded_numbers(node: Node) -> Iterator[Num]:
@@ -145,18 +142,10 @@ def _is_rounded(claim: Claim, at: Meanings, pairs: list[tuple[Value, Value]]) ->
     if isinstance(right, Num):
         slack: list[Value] = [_half_unit(right)] * len(pairs)
     else:
-        slack = [Fraction(0)] * len(pairs)
-        for number in {(n, n.text): n for n in _rounded_numbers(right)}.values():
-            moved = flattened(
-                at(
-                    tree.replace_parts(
-                        right, {number: replace(number, value=number.value + _half_unit(number))}
-                    )
-                )
-            )
-            slack = [
-                real(s) + abs(real(minus(m, b))) for s, m, (_, b) in zip(slack, moved, pairs, strict=True)
-            ]
+        slack = [mp.zero] * len(pairs)
+        for number in {(n, n.text): n for n in _rounded_numbers(right) if _half_unit(n)}.values():
+            effects = rounding_effects(lambda swaps: at(tree.replace_parts(right, swaps)), number)
+            slack = [so_far + effect for so_far, effect in zip(slack, effects, strict=True)]
 
     def within(compared: list[tuple[Value, Value]]) -> bool:
         return all(agrees(a, b, s) for (a, b), s in zip(compared, slack, strict=True))
@@ -218,25 +207,31 @@ def _unchanging(claim: Claim, evaluate: Meanings) -> None:
     """The ratio of the sides is positive and constant or, with "+ const", their difference is constant."""
     case, unknowns = evaluate.case.completed(), _unknowns(claim, evaluate)
     evaluate.summed = evaluate.summed | unknowns
-    is_ratio, found = claim.step.relation == "∝", []
+    is_ratio = claim.step.relation == "∝"
     side = _unnormalized(claim.left, unknowns, is_ratio)
+    found: list[Sides] = []
     for values in case.varied(frozenset(unknowns), Random(case.seed)):
         at = evaluate.where(values)
         try:
             left, right = at(side), at(claim.step.right)
-            if is_ratio and is_array(left) is False and left == right == 0:
-                continue
-            gaps = flattened(divide(left, right) if is_ratio else minus(left, right))
+            (divide if is_ratio else minus)(left, right)  # a point where this is undefined shows nothing
         except Undefined:
             continue
-        size = 0 if is_ratio else 1e-10 * (1 + max(abs(real(x)) for x in flattened([left, right])))
-        found += [(gap, size) for gap in gaps]
+        found += _pairs(left, right)
         if len(found) >= _OTHER_POINTS:
             break
     if len(found) < 2:
         raise Undefined("too few points are possible")
-    (first, size), changes = found[0], "ratio" if is_ratio else "difference"
-    if (is_ratio and not real(first) > 0) or not all(agrees(gap, first, size + s) for gap, s in found):
-        raise Disagreement(
-            f"the {changes} of its sides is not a constant: {shown([gap for gap, _ in found])}"
-        )
+    first, *others = found
+    if is_ratio:
+        holds = real(divide(*first)) > 0 and all(are_proportional(first, x, agrees) for x in others)
+    else:
+        holds = all(differ_by_a_constant(first, x, _within_noise_of(*first, *x)) for x in others)
+    if not holds:
+        changes, gap = ("ratio", divide) if is_ratio else ("difference", minus)
+        raise Disagreement(f"the {changes} of its sides is not a constant: {shown([gap(*x) for x in found])}")
+
+
+def _within_noise_of(*values: Value) -> Equality:
+    """Equality of differences between these values, which carry the values' own errors."""
+    return partial(agrees, slack=_NOISE * (1 + max(abs(real(value)) for value in values)))

@@ -1,8 +1,12 @@
-"""A random point that a model allows: small exact numbers, away from the special ones."""
+"""Random test points: small exact numbers, away from the special ones.
 
-from collections.abc import Iterable, Iterator, Mapping
+`Sampler` draws one value of any shape, for the oracle, the marker and the checker. `random_point` draws a
+value for every name of a model.
+"""
+
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from math import ceil, floor
+from math import ceil, floor, inf
 from random import Random
 
 import numpy as np
@@ -11,9 +15,9 @@ from symbayes.distributions.capabilities import lists_probabilities
 from symbayes.distributions.densities import choice_outcomes, density_of, requirement_of, support_of
 from symbayes.distributions.domains import REAL, Domain
 from symbayes.distributions.forms import is_kernel
-from symbayes.errors import InputError, Refusal
+from symbayes.errors import InputError, Refusal, Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, array, divide, is_array, minus, mp, real, total
+from symbayes.expr.arithmetic import Undefined, Value, array, divide, is_array, minus, real
 from symbayes.expr.evaluate import Evaluator, known_values
 from symbayes.expr.numbers import as_fraction
 from symbayes.expr.tree import Call, Dist, Name, Node, names_in
@@ -21,7 +25,7 @@ from symbayes.expr.untyped import Value
 from symbayes.model.ranges import demands, distributions_in, domain_of
 from symbayes.model.shapes import WIDTH, axes_of, highest_entry, stated_width
 from symbayes.model.structure import Model, Variable
-from symbayes.model.witnesses import sample_in, witness
+from symbayes.verify.synthetic_data import End, sample_in, synthesize_data, tightest_end
 
 _POINT = Name("(point)")
 _ATTEMPTS = 400
@@ -30,6 +34,85 @@ _PLAIN_ATTEMPTS = 25
 _DENOMINATORS = (7, 11, 13, 17, 19, 23)
 _VARIED = 40
 """A longer sample repeats its first values."""
+
+
+class Sampler:
+    """Draws exact values in a range. A subclass chooses their sizes, by overriding the first five methods."""
+
+    def __init__(self, rng: Random) -> None:
+        self.rng = rng
+
+    def proportion(self) -> Fraction:
+        """How far a number lies from its lower end to its upper."""
+        denominator = self.rng.choice(_DENOMINATORS)
+        return Fraction(self.rng.randint(1, denominator - 1), denominator)
+
+    def distance(self) -> Fraction:
+        """How far a number lies from its only end or, if it has none, from 0."""
+        return self.proportion() + self.rng.randint(0, 3)
+
+    def is_negative(self) -> bool:
+        """Whether a number that has no end is below 0."""
+        return self.rng.choice((False, False, True))
+
+    def weights(self, size: int) -> list[int]:
+        """What the entries of a point of the simplex are in proportion to."""
+        return self.rng.sample(range(2, 12 + size), size)
+
+    def keeps_off_ends(self) -> bool:
+        """Whether an integer avoids the ends of its range, where that has room."""
+        return True
+
+    def number(self, low: End, high: End) -> Fraction:
+        if low is not None and high is not None:
+            return low + (high - low) * self.proportion()
+        return self._beyond(low, high, self.distance())
+
+    def _beyond(self, low: End, high: End, distance: Fraction) -> Fraction:
+        if low is not None:
+            return low + distance
+        if high is not None:
+            return high - distance
+        return -distance if self.is_negative() else distance
+
+    def integer(self, low: Fraction, high: Fraction) -> Fraction:
+        first, last = ceil(low), floor(high)
+        if last < first:
+            raise Undefined("the range is empty")
+        margin = int(last - first > 2 and self.keeps_off_ends())
+        return Fraction(self.rng.randint(first + margin, last - margin))
+
+    def simplex(self, size: int) -> Value:
+        """Positive numbers that add up to 1."""
+        weights = self.weights(size)
+        return array(Fraction(weight, sum(weights)) for weight in weights)
+
+    def integers_with_sum(self, amount: int, size: int, least: int = 0, most: float = inf) -> Value:
+        if not least * size <= amount <= most * size:
+            raise Undefined("no data has this sum")
+        parts = [amount // size + (place < amount % size) for place in range(size)]
+        smallest = max(least, 1 if most > 1 else 0)  # a count of 0 is a special number
+        for _ in range(min(size, 20)):
+            giver, taker = self.rng.randrange(size), self.rng.randrange(size)
+            if parts[giver] > smallest and parts[taker] < most:
+                parts[giver] -= 1
+                parts[taker] += 1
+        return array(map(Fraction, parts))
+
+    def choice(self, dist: Dist, evaluate: Evaluator) -> Value:
+        """An outcome that a `Choice` gives some weight."""
+        return self.rng.choice([x for x, weight in choice_outcomes(dist, evaluate).items() if weight])
+
+
+def covariance_from(root: Value) -> Value:
+    """A symmetric, positive definite matrix, made from any square one."""
+    return root @ root.T + np.identity(len(root), dtype=object)
+
+
+def ends_of(evaluate: Evaluator, *domains: Domain) -> tuple[End, End]:
+    """The ends of the range that the domains have in common."""
+    lows, highs = [evaluate(d.low) for d in domains], [evaluate(d.high) for d in domains]
+    return tightest_end(max, lows), tightest_end(min, highs)
 
 
 def random_point(
@@ -62,7 +145,7 @@ def random_point(
         except (Undefined, InputError):
             continue
     remedy = "Check that the conditions can all hold, or give numbers for the symbols."
-    raise Refusal("no values could be found that meet all the conditions", remedy)
+    raise Unsupported("no values could be found that meet all the conditions", remedy)
 
 
 def _weights_beside(model: Model, name: str) -> tuple[str, ...]:
@@ -73,6 +156,39 @@ def _weights_beside(model: Model, name: str) -> tuple[str, ...]:
         if name in names and weights == tuple(map(Name, names)):
             return names
     return ()
+
+
+class _ModelSampler(Sampler):
+    """Given the `stated` formulas, it searches: it draws on many scales, and near the numbers in them."""
+
+    def __init__(self, rng: Random, stated: Iterable[Node] | None) -> None:
+        super().__init__(rng)
+        self._is_searching = stated is not None
+        parts = (part for node in stated or () for part in tree.walk(node))
+        self._stated = [part.value for part in parts if isinstance(part, tree.Num)]
+
+    def keeps_off_ends(self) -> bool:
+        return not self._is_searching
+
+    def within(self, low: End, high: End, is_integer: bool) -> Fraction:
+        rng = self.rng
+        if low is not None and high is not None and low > high:
+            raise Undefined("the ends are the wrong way round")
+        scale = Fraction(10) ** (rng.choice((-2, -1, 0, 0, 0, 1, 1, 2, 3)) if self._is_searching else 0)
+        if is_integer and low is not None and high is not None:
+            return self.integer(low, high)
+        proportion = self.proportion()
+        if low is not None and high is not None:
+            proportion *= min(scale, Fraction(1))
+            value = low + (high - low) * rng.choice((proportion, 1 - proportion))
+        else:
+            distance = rng.randint(3, 11) if is_integer else rng.randint(0, 3) + proportion
+            value = self._beyond(low, high, distance * scale)
+        if self._is_searching and rng.random() < 0.3 and self._stated:
+            near = rng.choice(self._stated) + (2 * proportion - 1) * scale
+            if (low is None or near > low) and (high is None or near < high):
+                value = near
+        return Fraction(ceil(value)) if is_integer else value
 
 
 class _Draft(dict[str, Value]):
@@ -89,6 +205,8 @@ class _Draft(dict[str, Value]):
     ) -> None:
         self.model, self.rng, self.formulas, self.summaries = model, rng, formulas, summaries
         self.conditions, self.plain = conditions, attempt < _PLAIN_ATTEMPTS
+        stated = (*formulas.values(), *summaries.values(), *conditions)
+        self.sampler = _ModelSampler(rng, None if self.plain else stated)
         self.evaluate = Evaluator(self)
 
     def __missing__(self, name: str) -> Value:
@@ -133,7 +251,7 @@ class _Draft(dict[str, Value]):
         if (weights := _weights_beside(model, name)) and not any(
             w in self or self.formulas.get(w, Name(w)) != Name(w) for w in weights
         ):
-            self.update(zip(weights, self._shares(1, len(weights), whole=False), strict=True))
+            self.update(zip(weights, self.sampler.simplex(len(weights)), strict=True))
             return self[name]
         lengths = [int(self[axis]) for axis in axes_of(model).get(name, ())]
         return self._filled(domain_of(model, name) if name in model.symbols else REAL, lengths)
@@ -155,7 +273,7 @@ class _Draft(dict[str, Value]):
         stated = {call: self.evaluate(node) for call, node in about.items() if not self._open_names(node)}
         if stated:
             try:
-                data = witness(self.model, name, stated, self.evaluate, self.rng)
+                data = synthesize_data(self.model, name, stated, self.evaluate, self.rng)
             except Refusal:
                 if (
                     names_in(*about, *about.values()) == (name,)
@@ -193,75 +311,24 @@ class _Draft(dict[str, Value]):
                 raise Undefined("the probabilities of the categories are not a list")
             return Fraction(self.rng.randint(1, len(probabilities)))
         if support is None:
-            return self.rng.choice([x for x, weight in choice_outcomes(leaf, evaluate).items() if weight])
+            return self.sampler.choice(leaf, evaluate)
         if support.axes:
             sizes = [len(value) for value in map(evaluate, leaf.args) if is_array(value)]
             return self._filled(support, sizes[:1] or [int(self[WIDTH])], evaluate)
-        return self._number(
-            support.whole, *self._ends(evaluate, support, domain_of(self.model, variable.name))
-        )
+        ends = ends_of(evaluate, support, domain_of(self.model, variable.name))
+        return self.sampler.within(*ends, support.whole)
 
     def _filled(self, domain: Domain, lengths: list[int], evaluate: Evaluator | None = None) -> Value:
         evaluate = evaluate or self.evaluate
         if not lengths:
-            return self._number(domain.whole, *self._ends(evaluate, domain))
+            return self.sampler.within(*ends_of(evaluate, domain), domain.whole)
         if domain.total is not None and len(lengths) == 1:
-            return self._shares(evaluate(domain.total), lengths[0], domain.whole)
+            amount = as_fraction(evaluate(domain.total))
+            if domain.whole:
+                return self.sampler.integers_with_sum(int(amount), lengths[0])
+            return self.sampler.simplex(lengths[0]) * amount
         entries = array(self._filled(domain, lengths[1:], evaluate) for _ in range(lengths[0]))
-        if domain.axes == len(lengths) == 2:  # a covariance
-            return entries @ entries.T + np.identity(lengths[0], dtype=object)
-        return entries
-
-    def _shares(self, whole_amount: Value, size: int, whole: bool) -> Value:
-        weights = array(map(Fraction, self.rng.sample(range(2, 12 + size), size)))
-        shares = weights * as_fraction(whole_amount) / total(weights)
-        if whole:
-            shares = array(Fraction(floor(share)) for share in shares)
-            shares[self.rng.randrange(size)] += whole_amount - total(shares)
-        return shares
-
-    @staticmethod
-    def _ends(evaluate: Evaluator, *domains: Domain) -> tuple[Fraction | None, Fraction | None]:
-        def finite(nodes: Iterable[Node]) -> list[Fraction]:
-            return [
-                as_fraction(x)
-                for x in map(evaluate, nodes)
-                if isinstance(x, Fraction) or mp.isfinite(real(x))
-            ]
-
-        lows, highs = finite(d.low for d in domains), finite(d.high for d in domains)
-        return max(lows, default=None), min(highs, default=None)
-
-    def _number(self, whole: bool, low: Fraction | None, high: Fraction | None) -> Fraction:
-        rng = self.rng
-        if low is not None and high is not None and low > high:
-            raise Undefined("the ends are the wrong way round")
-        scale = Fraction(1) if self.plain else Fraction(10) ** rng.choice((-2, -1, 0, 0, 0, 1, 1, 2, 3))
-        if whole and low is not None and high is not None:
-            margin = self.plain and high - low > 2
-            return Fraction(rng.randint(ceil(low) + margin, floor(high) - margin))
-        denominator = rng.choice(_DENOMINATORS)
-        share = Fraction(rng.randint(1, denominator - 1), denominator)
-        if low is not None and high is not None:
-            share *= min(scale, Fraction(1))
-            value = low + (high - low) * rng.choice((share, 1 - share))
-        else:
-            size = (rng.randint(3, 11) if whole else rng.randint(0, 3) + share) * scale
-            value = (
-                low + size
-                if low is not None
-                else high - size
-                if high is not None
-                else size * rng.choice((1, 1, -1))
-            )
-        if not self.plain and rng.random() < 0.3 and (stated := list(self._stated_numbers())):
-            near = rng.choice(stated) + (2 * share - 1) * scale
-            value = near if (low is None or near > low) and (high is None or near < high) else value
-        return Fraction(ceil(value)) if whole else value
-
-    def _stated_numbers(self) -> Iterator[Fraction]:
-        for node in (*self.formulas.values(), *self.summaries.values(), *self.conditions):
-            yield from (part.value for part in tree.walk(node) if isinstance(part, tree.Num))
+        return covariance_from(entries) if domain.axes == len(lengths) == 2 else entries
 
     def is_admissible(self) -> bool:
         assumed = (line for line in self.model.assumptions if not isinstance(line, tree.Ask))

@@ -1,6 +1,6 @@
-"""Made-up data that has a stated summary, such as `n = 8, mean(x) = 3.35`."""
+"""Synthetic data that has a stated summary, such as `n = 8, mean(x) = 3.35`."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 
 from symbayes.distributions.densities import support_of
-from symbayes.errors import Refusal, TooLarge
+from symbayes.errors import TooLarge, Unsupported
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import Undefined, close, is_whole, mp, real
 from symbayes.expr.evaluate import Evaluator, Unknown
@@ -25,6 +25,13 @@ _VARIED = 6
 """Only this many entries are moved off the common value, so that a long sample stays cheap."""
 
 End = Fraction | None
+"""An end of a range, or None where it is infinite."""
+
+
+def tightest_end(choose: Callable[[list[Fraction]], Fraction], ends: Iterable[Value]) -> End:
+    """The `max` of the finite lower ends, or the `min` of the finite upper ones."""
+    finite = [as_fraction(end) for end in ends if isinstance(end, Fraction) or mp.isfinite(real(end))]
+    return choose(finite) if finite else None
 
 
 def sample_in(model: Model, summary: Call) -> str:
@@ -33,7 +40,7 @@ def sample_in(model: Model, summary: Call) -> str:
     return [name for name in model.variables if name in names and model.variables[name].index][-1]
 
 
-def witness(
+def synthesize_data(
     model: Model, name: str, summaries: Mapping[Call, Value], evaluate: Evaluator, rng: Random
 ) -> Value:
     """A list for the sequence `name` that has these summaries. Each call makes another, if there is one."""
@@ -47,17 +54,17 @@ def witness(
     low, high = plain.get("min", low), plain.get("max", high)
     pinned = [plain[end] for end in ("min", "max") if end in plain][:size]
     total = plain["mean"] * size if "mean" in plain else plain.get("sum")
-    whole = domain_of(model, name).whole or model.variables[name].discrete
+    is_integer = domain_of(model, name).whole or model.variables[name].discrete
     centres = (evaluate(centre) for call in summaries for centre in _subtracted(name, call))
     guide = total if total is not None else next((as_fraction(centre) * size for centre in centres), None)
-    share = None if guide is None else guide - sum(pinned)
-    rest = _spread(size - len(pinned), share, low, high, whole, rng)
+    remainder = None if guide is None else guide - sum(pinned)
+    rest = _spread(size - len(pinned), remainder, low, high, is_integer, rng)
     others = [
         call
         for call in summaries
         if call.args != (Name(name),) or call.name not in ("min", "max", "sum", "mean")
     ]
-    if rest is not None and len(others) == 1 and not whole:
+    if rest is not None and len(others) == 1 and not is_integer:
 
         def excess(entries: list[Value]) -> Value:
             value = evaluate.where({name: np.array(pinned + entries, dtype=object)})(others[0])
@@ -69,7 +76,7 @@ def witness(
         if all(close(evaluate.where({name: data})(call), summaries[call], 1e-20) for call in others):
             return data
     stated = " and ".join(map(source, summaries))
-    raise Refusal(
+    raise Unsupported(
         f"no data could be found with this {stated}", "Check the summary, or give the data as a list."
     )
 
@@ -89,41 +96,40 @@ def _ends(model: Model, name: str, evaluate: Evaluator) -> tuple[End, End]:
     domain, distribution = domain_of(model, name), model.variables[name].distribution
     support = (support_of(distribution) if isinstance(distribution, Dist) else None) or domain
 
-    def end(choose: Callable[..., Fraction], *nodes: tree.Node) -> End:
-        values = []
+    def known(*nodes: tree.Node) -> Iterator[Value]:
         for node in nodes:
-            with suppress(Unknown):
-                values += [] if model.variables.keys() & set(names_in(node)) else [evaluate(node)]
-        finite = [
-            as_fraction(value) for value in values if isinstance(value, Fraction) or mp.isfinite(real(value))
-        ]
-        return choose(finite) if finite else None
+            if model.variables.keys().isdisjoint(names_in(node)):
+                with suppress(Unknown):
+                    yield evaluate(node)
 
-    return end(max, domain.low, support.low), end(min, domain.high, support.high)
+    lows, highs = known(domain.low, support.low), known(domain.high, support.high)
+    return tightest_end(max, lows), tightest_end(min, highs)
 
 
-def _spread(size: int, total: End, low: End, high: End, whole: bool, rng: Random) -> list[Value] | None:
+def _spread(size: int, total: End, low: End, high: End, is_integer: bool, rng: Random) -> list[Value] | None:
     """Values between the ends, with this total if one is asked for."""
     if size == 0:
         return None if total else []
     if total is None:
         start = low if low is not None else (high or Fraction(0)) - 3
         level = start + ((start + 3 if high is None else high) - start) * Fraction(rng.randint(5, 15), 21)
-        total = Fraction(round(level * size)) if whole else level * size
+        total = Fraction(round(level * size)) if is_integer else level * size
     level = total / size
     if (
-        (whole and not is_whole(total))
+        (is_integer and not is_whole(total))
         or (low is not None and level < low)
         or (high is not None and level > high)
     ):
         return None
     base, extra = divmod(int(total), size)
-    entries = [Fraction(base + 1)] * extra + [Fraction(base)] * (size - extra) if whole else [level] * size
+    entries = (
+        [Fraction(base + 1)] * extra + [Fraction(base)] * (size - extra) if is_integer else [level] * size
+    )
     for _ in range(min(size - 1, _VARIED)):
         giver, taker = rng.sample(range(size), 2)
         below = abs(level) + 2 if low is None else entries[giver] - low
         room = min(below, below if high is None else high - entries[taker])
-        moved = rng.randint(0, int(room)) if whole else room * Fraction(rng.randint(1, 8), 17)
+        moved = rng.randint(0, int(room)) if is_integer else room * Fraction(rng.randint(1, 8), 17)
         entries[giver] -= moved
         entries[taker] += moved
     return entries
