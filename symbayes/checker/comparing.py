@@ -234,9 +234,9 @@ class Comparer:
             floor = mp.mpf(10) ** (-7 if world.trace.rough else -20) * max(abs(real(left)), abs(real(right)))
             if max(abs(real(first)), abs(real(second))) <= floor:
                 raise Undefined("neither side varies")
-            return differ_by_a_constant(here, again, equal) or self._rounded(
-                outcome, real(first), real(second)
-            )
+            if differ_by_a_constant(here, again, equal):
+                return True
+            return self._rounded(outcome, real(first), real(second))
         if left == 0 or left_again == 0:
             raise _Outside
         if agree(world, left, left_again) and agree(world, right, right_again) and tree.names_in(claim.right):

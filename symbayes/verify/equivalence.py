@@ -36,6 +36,8 @@ def are_equal(left: Value, right: Value, tolerance: float, slack: Value = 0) -> 
         if 1 / _FLOAT_RANGE < (size := max(abs(one), abs(other))) < _FLOAT_RANGE:
             return abs(one - other) <= tolerance * size + float(slack)
     left, right = real(left), real(right)
+    if mp.isinf(left) or mp.isinf(right):
+        return bool(left == right)  # whatever the slack
     return close(left, right, tolerance) or bool(abs(left - right) <= slack)
 
 

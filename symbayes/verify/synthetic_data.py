@@ -122,9 +122,10 @@ def _spread(size: int, total: End, low: End, high: End, is_integer: bool, rng: R
     ):
         return None
     base, extra = divmod(int(total), size)
-    entries = (
-        [Fraction(base + 1)] * extra + [Fraction(base)] * (size - extra) if is_integer else [level] * size
-    )
+    if is_integer:
+        entries = [Fraction(base + 1)] * extra + [Fraction(base)] * (size - extra)
+    else:
+        entries = [level] * size
     for _ in range(min(size - 1, _VARIED)):
         giver, taker = rng.sample(range(size), 2)
         below = abs(level) + 2 if low is None else entries[giver] - low

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from symbayes.answer import Answer
-from symbayes.errors import Disagreement, Refusal
-from symbayes.expr.arithmetic import array, is_array, mp, real, times
+from symbayes.errors import Disagreement, Unsupported
+from symbayes.expr.arithmetic import Value, array, is_array, mp, real, times
 from symbayes.expr.evaluate import Evaluator
 from symbayes.expr.tree import And, Ask, Dist, Name, Node, Not, names_in, replace_parts
 from symbayes.expr.untyped import Value
@@ -44,7 +44,9 @@ class Trial:
             _by_definition(self, self.case.query.definition)
             return
         if kind not in _TESTS:
-            raise Refusal(f"there is no way to confirm {kind}(...)", "Ask for a probability or an estimate.")
+            raise Unsupported(
+                f"there is no way to confirm {kind}(...)", "Ask for a probability or an estimate."
+            )
         _TESTS[kind](self)
 
     @property
@@ -62,7 +64,7 @@ class Trial:
 
     def formula(self, values: dict[str, Value]) -> Value:
         if self.answer.exact is None:
-            raise Refusal(
+            raise Unsupported(
                 "a function that has no formula cannot be confirmed", "Ask for its mean or an interval."
             )
         return self.evaluate.where(values)(self.answer.exact)
@@ -186,7 +188,7 @@ def _posterior(trial: Trial) -> None:
     if trial.answer.outcomes:
         logs = distributions.table_logs(posterior, trial.outcomes)
         _require_table(trial.claimed, logs)
-        require_same("the table's total", 1, exponential(log_sum(logs)))
+        require_same("the table's total", 1, exponential(float(log_sum(logs))))
     elif isinstance(exact, Dist) and exact.point is None:
         distributions.confirm_named(posterior, exact, trial.evaluate)
     else:

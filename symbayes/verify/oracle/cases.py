@@ -222,7 +222,7 @@ def in_general(case: Case) -> Problem:
 
     def is_kept(name: str, value: Node) -> bool:
         if name in model.constants and name in in_densities:
-            return True  # it may be what makes the area 1
+            return True  # it may be what makes the integral 1
         if name in long or long.intersection(axes_of(model).get(name, ())):
             return False
         if name not in model.variables and set(axes_of(model).get(name, [""])) <= set(problem.values) - {

@@ -7,7 +7,7 @@ import numpy as np
 
 from symbayes.distributions.densities import support_of
 from symbayes.distributions.forms import FORMS
-from symbayes.errors import Disagreement, Refusal
+from symbayes.errors import Disagreement, Unsupported
 from symbayes.expr.arithmetic import Value, mp, real
 from symbayes.expr.tree import Dist, Name, Node, Relation
 from symbayes.verify.oracle.agreement import TOLERANCE, require_same, shown
@@ -35,7 +35,7 @@ def probes(landscape: Landscape, ends: Sequence[float] = ()) -> Array:
     if axis.outcomes is not None:
         return places[None]
     marks = np.array([x for x in (*ends, places[0], places[-1]) if abs(x) < 1e9])
-    if axis.whole:
+    if axis.is_integer:
         return np.unique([*places[:200], *places[200::40], *(marks - 1), *marks, *(marks + 1)])[None]
     gap = 1e-6 * np.where(marks == 0, 1, abs(marks))
     clear = (abs(places[:, None] - marks) > gap).all(1) & (abs(places) < 1e9)
@@ -53,7 +53,9 @@ def _within_reach(points: Array, logs: Array) -> tuple[Array, Array]:
 def _require_logs(claimed: Array, found: Array, points: Array, offset: float | None) -> None:
     """They must differ by the offset or, if there is none, by any constant."""
     if not np.any(found > -np.inf):
-        raise Refusal("no point could be found at which to test the answer", "Give numbers for the symbols.")
+        raise Unsupported(
+            "no point could be found at which to test the answer", "Give numbers for the symbols."
+        )
     calmest = np.argmin(abs(found))
     sizes = abs(found) + (abs(found[calmest]) if offset is None else abs(offset))
     gaps = claimed - found - (claimed[calmest] - found[calmest] if offset is None else offset)
@@ -64,10 +66,10 @@ def _require_logs(claimed: Array, found: Array, points: Array, offset: float | N
 
 
 def confirm_named(posterior: Posterior, dist: Dist, evaluate: Callable[[Node], Value]) -> None:
-    """Both have area 1, so it is enough that the ratio to the joint density is constant."""
+    """Both have integral 1, so it is enough that the ratio to the joint density is constant."""
     support = support_of(dist)
     ends = [float(real(evaluate(end))) for end in (support.low, support.high)] if support else []
-    whole = support is None or support.whole
+    is_integer = support is None or support.whole
 
     def claimed(values: Array) -> Array:
         at = values[:, None] if support and support.axes else values
@@ -79,25 +81,28 @@ def confirm_named(posterior: Posterior, dist: Dist, evaluate: Callable[[Node], V
 
     landscape = Landscape(posterior.facts, posterior.targets, "posterior")
     if not landscape.is_plain:
-        _confirm_masses(posterior, lambda x: claimed(x[None]), ends, whole)
+        _confirm_masses(posterior, lambda x: claimed(x[None]), ends, is_integer)
         return
     is_vector = isinstance(posterior.targets[0], Name) and bool(landscape.axes[0].slot[1])
     is_vector |= len(landscape.axes) > 1
-    if whole != all(axis.discrete for axis in landscape.axes) or bool(support and support.axes) != is_vector:
+    if (
+        is_integer != all(axis.discrete for axis in landscape.axes)
+        or bool(support and support.axes) != is_vector
+    ):
         raise Disagreement(f"the posterior cannot be a {dist.family} distribution")
     points = probes(landscape, ends)
     if landscape.axes[0].outcomes is not None:
-        require_same("the total probability", exponential(log_sum(claimed(points))), 1)
+        require_same("the total probability", exponential(float(log_sum(claimed(points)))), 1)
     points, found = _within_reach(points, landscape.log_density(points))
     _require_logs(claimed(landscape.normalized(points)), found, points, None)
 
 
 def _confirm_masses(
-    posterior: Posterior, claimed: Callable[[Array], Array], ends: Sequence[float], whole: bool
+    posterior: Posterior, claimed: Callable[[Array], Array], ends: Sequence[float], is_integer: bool
 ) -> None:
     """For a function of the unknowns: the probability that it is below each of several bounds."""
     (target,), (low, high) = posterior.targets, ends or (0, 1000)
-    if whole:
+    if is_integer:
         outcomes = np.arange(max(low, -1000), min(high, max(low, 0) + 200) + 1)
         _require_logs(claimed(outcomes), table_logs(posterior, outcomes[None]), outcomes[None], 0)
         return
@@ -114,9 +119,9 @@ def _confirm_masses(
     for _ in range(4):
         # A rough sum of strips is enough to find where the claim puts its mass.
         strips = cleaned(claimed((places[1:] + places[:-1]) / 2)) + np.log(np.diff(places))
-        areas = np.cumsum(np.exp(strips - log_sum(strips)))
-        first, last = np.searchsorted(areas, (0.02, 0.98))
-        places = np.linspace(places[max(first - 1, 0)], places[min(last + 2, len(areas))], 25)
+        cumulative = np.cumsum(np.exp(strips - log_sum(strips)))
+        first, last = np.searchsorted(cumulative, (0.02, 0.98))
+        places = np.linspace(places[max(first - 1, 0)], places[min(last + 2, len(cumulative))], 25)
     bounds = places[2::5]
     require_same(
         "a probability", list(below(bounds)), [posterior.tail(target, "<=", bound) for bound in bounds], 1e-8

@@ -11,7 +11,7 @@ import numpy as np
 
 from symbayes.answer import Answer
 from symbayes.distributions.capabilities import distance_power
-from symbayes.errors import Disagreement, Refusal
+from symbayes.errors import Disagreement, Refusal, Unsupported
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import real
 from symbayes.expr.tree import Dist, Index, Name, Node, names_in
@@ -105,7 +105,7 @@ def confirm_matrix_maximum(case: Case, claim: Array) -> None:
     for size in (1e-4, 1e-4, 1e-4, 1e-2, 0.3, 1, 3):
         moves = [size * rng.normal(size=part.shape) for part in best]
         rises = [height([sign * move for move in moves]) - top for sign in (1, -1)]
-        # At a true peak the two falls of a short move are alike; any slope would tell them apart.
+        # At a true peak the two falls of a short move are alike; any gradient would tell them apart.
         if not max(rises) < 0 or (size < 1e-3 and abs(rises[0] - rises[1]) > 1e-2 * abs(sum(rises))):
             raise Disagreement(f"the highest point is not at {shown(claim)}")
 
@@ -120,14 +120,14 @@ def _unknown_points(landscape: Landscape) -> tuple[Array, Array]:
 
 
 def _rate(rises: Array, runs: Array) -> float | None:
-    """The slope, if the one is a linear function of the other."""
+    """The coefficient, if the one is a linear function of the other."""
     rises, runs = rises - rises.mean(), runs - runs.mean()
     if len(runs) < 3 or not runs.any():
-        raise Refusal(
+        raise Unsupported(
             "too few points could be found at which to test the answer", "Give numbers for the symbols."
         )
-    slope = float(rises @ runs / (runs @ runs))
-    return slope if np.all(abs(rises - slope * runs) <= 1e-9 * abs(rises).max() + 1e-12) else None
+    coefficient = float(rises @ runs / (runs @ runs))
+    return coefficient if np.all(abs(rises - coefficient * runs) <= 1e-9 * abs(rises).max() + 1e-12) else None
 
 
 def confirm_loss(case: Case, formula: Formula) -> None:
@@ -140,21 +140,21 @@ def confirm_loss(case: Case, formula: Formula) -> None:
     )
     points = list(islice(case.varied(frozenset(names), Random(case.seed)), 6))
     logs = np.array([replace(facts, env=facts.env | case.env(point)).log_total()[0] for point in points])
-    slope = _rate(np.array([float(real(formula(point))) for point in points]), -logs)
-    if slope is None or slope <= 0:
+    coefficient = _rate(np.array([float(real(formula(point))) for point in points]), -logs)
+    if coefficient is None or coefficient <= 0:
         raise Disagreement("the loss is not the negative log posterior, whatever constants are dropped")
 
 
 def penalty(case: Case) -> float:
     """How much of the prior's norm costs as much as one unit of squared error, or else of log loss."""
-    whole, data = landscape_of(case, "posterior"), landscape_of(case, "likelihood")
-    points, logs = _unknown_points(whole)
+    posterior, data = landscape_of(case, "posterior"), landscape_of(case, "likelihood")
+    points, logs = _unknown_points(posterior)
     fit = data.log_density(points)
-    weights = points[[axis.slot[0] in case.model.variables for axis in whole.axes]]
+    weights = points[[axis.slot[0] in case.model.variables for axis in posterior.axes]]
     if not len(weights):
         return 0.0
     rates = (_rate(fit - logs, norm) for norm in ((weights**2).sum(0), abs(weights).sum(0)))
-    rate, errors = next((r for r in rates if r is not None), None), _squared_errors(case, whole, points)
+    rate, errors = next((r for r in rates if r is not None), None), _squared_errors(case, posterior, points)
     unit = 1.0 if errors is None else _rate(-fit, errors)
     if rate is None or not unit:
         raise Disagreement(

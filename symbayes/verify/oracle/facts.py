@@ -13,13 +13,13 @@ from symbayes.expr.build import number
 from symbayes.expr.tree import Dist, Index, Name, Node, Relation, names_in
 from symbayes.model.shapes import WIDTH, axes_of, highest_entry, stated_width
 from symbayes.model.structure import Model, Variable
-from symbayes.verify.oracle.floats.batches import Array, Env, Slot, assign, equal, rank
+from symbayes.verify.oracle.floats.batches import Array, Env, Slot, assign, equal, rank, scalar
 from symbayes.verify.oracle.floats.closures import compiled
 from symbayes.verify.oracle.totals.factors import Slots
 from symbayes.verify.oracle.totals.grounding import Ground, Grounded, Pattern, blanked
 from symbayes.verify.oracle.totals.terms import Weight
 
-_TRUE, _FALSE = np.float64(1), np.float64(0)
+_TRUE, _FALSE = scalar(1), scalar(0)
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Facts:
             assign(env, slot, value.reshape(-1))
         elif variable and variable.index:
             env[name] = value if rank(value) else value.reshape(1, 1, -1)
-            env[self.model.counts[variable.index]] = np.float64(len(env[name]))
+            env[self.model.counts[variable.index]] = scalar(len(env[name]))
         else:
             env[name] = value
 
@@ -91,7 +91,7 @@ class Facts:
         draws = (Index(sample, (number(k + 1),)) for k in range(self.length_of(lists[0])))
         return [tree.replace_parts(event, {whole[0]: draw}) for draw in draws] if whole else [event]
 
-    def _statement(self, node: Node, bare: Iterable[str]) -> tuple[Slot | None, Array]:
+    def _statement(self, node: Node, bare: Iterable[str]) -> tuple[Slot | None, Array | None]:
         """The slot that it fixes, and the value if that is not the one in `env`."""
         match node:
             case Relation((left, right), ("=",)):

@@ -58,7 +58,7 @@ class Recount(DensityEvaluator):
     def _values_of(self, feature: str) -> set[Any]:
         return {value for label in self.sizes for value in self.columns[label, feature]}
 
-    def _log_chance(self, feature: str, value: Any, label: str) -> float:
+    def _log_probability(self, feature: str, value: Any, label: str) -> float:
         column = self.columns[label, feature]
         if self.kind == "categorical":
             return _log(
@@ -73,7 +73,7 @@ class Recount(DensityEvaluator):
             value = self.point.get(feature)
             if self.kind == "gaussian" or self.kind == "categorical":
                 if value is not None and (self.kind == "gaussian" or value in self._values_of(feature)):
-                    yield self._log_chance(feature, value, label)
+                    yield self._log_probability(feature, value, label)
             elif value:
                 yield _log(self._word(feature, label)) * (float(value) if self.kind == "multinomial" else 1)
             elif self.kind == "bernoulli":
@@ -98,7 +98,7 @@ class Recount(DensityEvaluator):
             case _, tree.Not(Label(word)), (Label(label),):
                 return mp.mpf(1 - self._word(word, label))
             case _, tree.Relation((Label(feature), value)), (Label(label),):
-                return mp.exp(self._log_chance(feature, self(value), label))
+                return mp.exp(self._log_probability(feature, self(value), label))
         raise Unknown(node)
 
     def _index(self, node: tree.Index) -> Value:
@@ -121,8 +121,8 @@ class Recount(DensityEvaluator):
     def _agrees(self, expected: Value, node: Node, rounded: bool) -> bool:
         value = real(self(node))
         gap = abs(value - expected) - _TOLERANCE * abs(expected)
-        if rounded and (whole := rational(node)) is not None and whole.denominator == 1:
-            gap -= 0.5 if abs(whole) >= 1000 else _TOLERANCE
+        if rounded and (total := rational(node)) is not None and total.denominator == 1:
+            gap -= 0.5 if abs(total) >= 1000 else _TOLERANCE
         return bool(gap <= 0 or (rounded and gap <= 1.01 * self._slack(node, value)))
 
     def confirm_items(self, items: Iterable[Item]) -> None:

@@ -16,7 +16,7 @@ from symbayes.expr.untyped import Value
 from symbayes.model.ranges import domain_of
 from symbayes.model.structure import Model
 from symbayes.verify.oracle.facts import Facts
-from symbayes.verify.oracle.floats.batches import Array, lifted, rank
+from symbayes.verify.oracle.floats.batches import Array, lifted, rank, scalar
 from symbayes.verify.oracle.floats.closures import compiled
 from symbayes.verify.oracle.statistics import COUNT_MOMENTS, with_statistics
 from symbayes.verify.oracle.totals.factors import Slots
@@ -121,7 +121,7 @@ class Posterior:
 
     def tail(self, node: Node, sign: str, bound: float) -> float:
         """P(node <= bound) or P(node >= bound). A small one would be lost in 1 minus the other."""
-        facts = self._with(_BOUND, np.float64(bound)).knowing([Relation((node, _BOUND), (sign,))])
+        facts = self._with(_BOUND, scalar(bound)).knowing([Relation((node, _BOUND), (sign,))])
         return float(np.exp(self.relative(facts)[0]))
 
     def _with(self, name: Name, value: Array) -> Facts:

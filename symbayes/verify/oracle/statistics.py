@@ -114,12 +114,12 @@ def _with_family(model: Model, kind: str, variable: Variable) -> tuple[Model, No
         return replace(dist, args=(node.args[0], Div(node.args[1], count))) if scaled else dist
 
     total = Variable(name, None, of_total(variable.distribution), variable.parents, False, variable.discrete)
-    whole = (
+    with_trials = (
         Add((Name(name), count))
         if any(map(_counts_trials, tree.leaves(variable.distribution)))
         else Name(name)
     )
-    stand_in = Div(whole, count) if kind == "mean" and not scaled else whole
+    stand_in = Div(with_trials, count) if kind == "mean" and not scaled else with_trials
     return replace(model, variables={**model.variables, name: total}), stand_in
 
 

@@ -8,13 +8,15 @@ so that numpy's broadcasting does the right thing. A label is a large number.
 import zlib
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbayes.expr.arithmetic import Value
 
-Array = Any
+Array = NDArray[Any]
+"""Of floats, truth values or positions."""
 Env = dict[str, Array]
 Closure = Callable[[Env], Array]
 Slot = tuple[str, int]
@@ -22,6 +24,10 @@ Slot = tuple[str, int]
 
 SLACK = 1e-13
 """Numbers this close, relative to their size, are equal."""
+
+
+scalar = cast(Callable[[float], Array], np.float64)
+"""A number that is the same at every point. It is far quicker than an array with no axes."""
 
 
 def _as_float(value: Value) -> float:
@@ -33,7 +39,7 @@ def _as_float(value: Value) -> float:
 def lifted(value: Value) -> Array:
     """An exact value, or an array of floats, as the same at every point."""
     if not isinstance(value, np.ndarray):
-        return np.float64(_as_float(value))
+        return scalar(_as_float(value))
     if value.dtype == object:
         value = np.fromiter(map(_as_float, value.flat), float, value.size).reshape(value.shape)
     return value[..., None, None]

@@ -7,13 +7,23 @@ from itertools import pairwise
 
 import numpy as np
 
-from symbayes.errors import Refusal
+from symbayes.errors import Unsupported
 from symbayes.expr import tree
 from symbayes.expr.evaluate import evaluate
 from symbayes.expr.plain import unicode
 from symbayes.expr.tree import Node
 from symbayes.verify.oracle.floats import functions
-from symbayes.verify.oracle.floats.batches import Array, Closure, Env, at_most, equal, lifted, rank, stacked
+from symbayes.verify.oracle.floats.batches import (
+    Array,
+    Closure,
+    Env,
+    at_most,
+    equal,
+    lifted,
+    rank,
+    scalar,
+    stacked,
+)
 
 _CONSTANTS = {"pi": np.pi, "e": np.e, "inf": np.inf, "I": 1.0}
 _COMPARISONS: dict[str, Callable[[Array, Array], Array]] = {
@@ -23,7 +33,7 @@ _COMPARISONS: dict[str, Callable[[Array, Array], Array]] = {
     ">=": lambda left, right: at_most(right, left),
     "<": lambda left, right: (left < right) & ~equal(left, right),
     ">": lambda left, right: (left > right) & ~equal(left, right),
-    "∈": lambda left, right: equal(left, right).any(0),
+    "∈": lambda left, right: np.asarray(equal(left, right).any(0)),
 }
 _every = functions.over_entries(np.all)
 
@@ -65,7 +75,7 @@ def _compiled(node: Node) -> Closure:
         case tree.Name(name):
             return operator.itemgetter(name)
         case tree.Constant(name) if name in _CONSTANTS:
-            return _constant(np.float64(_CONSTANTS[name]))
+            return _constant(scalar(_CONSTANTS[name]))
         case tree.Index(base, indices):
             return folded(functions.entry, _each((base, *indices)))
         case tree.Vector(items) if items and all(isinstance(item, tree.Num) for item in items):
@@ -92,7 +102,7 @@ def _compiled(node: Node) -> Closure:
             return branching(node, compiled)
         case tree.Reduction():
             return _reduction(node)
-    raise Refusal(
+    raise Unsupported(
         f"{unicode(node)} cannot be checked by numbers here", "Write it out in simpler terms.", node.at
     )
 
@@ -128,7 +138,7 @@ def _sum(terms: Sequence[Node]) -> Closure:
 def _comparison(node: tree.Relation) -> Closure:
     def link(sign: str, left: Array, right: Array) -> Array:
         if sign in ("=", "!=") and left.ndim > 2 and right.ndim > 2:
-            same = _every(equal(left, right)) if len(left) == len(right) else np.False_
+            same = _every(equal(left, right)) if len(left) == len(right) else np.array(False)
             return same if sign == "=" else ~same
         return _COMPARISONS[sign](left, right)
 
@@ -173,8 +183,8 @@ def _reduction(node: tree.Reduction) -> Closure:
             if node.high
             else compiled(subscripted[0][0])(env).shape[subscripted[0][1]]
         )
-        terms = (body(env | {letter.text: np.float64(k)}) for k in range(low, int(high) + 1))
-        return reduce(combine, terms, np.float64(node.kind != "sum"))
+        terms = (body(env | {letter.text: scalar(k)}) for k in range(low, int(high) + 1))
+        return reduce(combine, terms, scalar(node.kind != "sum"))
 
     return run
 

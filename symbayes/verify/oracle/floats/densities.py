@@ -17,7 +17,17 @@ from symbayes.distributions.forms import is_choice
 from symbayes.expr import tree
 from symbayes.expr.build import INFINITY, ONE, rational
 from symbayes.expr.tree import Call, Dist, Name, Node
-from symbayes.verify.oracle.floats.batches import SLACK, Array, Closure, Env, at_most, cleaned, equal, rank
+from symbayes.verify.oracle.floats.batches import (
+    SLACK,
+    Array,
+    Closure,
+    Env,
+    at_most,
+    cleaned,
+    equal,
+    rank,
+    scalar,
+)
 from symbayes.verify.oracle.floats.closures import applied, branching, compiled, folded, logged, truth
 from symbayes.verify.oracle.floats.functions import (
     betaln,
@@ -58,7 +68,7 @@ def _normal(x: Array, mean: Array, variance: Array) -> Array:
 
 def _student(x: Array, df: Array, location: Array, scale: Array) -> Array:
     kernel = -(df + 1) / 2 * np.log1p(((x - location) / scale) ** 2 / df)
-    return kernel - betaln(df / 2, 0.5) - np.log(np.sqrt(df) * scale)
+    return kernel - betaln(df / 2, scalar(0.5)) - np.log(np.sqrt(df) * scale)
 
 
 LOG_DENSITIES: dict[str, Callable[..., Array]] = {
@@ -107,8 +117,8 @@ def _leaf(leaf: Node, point: Node, flat: bool) -> Closure:
     if not isinstance(leaf, Dist):
         return applied(lambda x, value: np.log(equal(x, value) * 1.0), [compiled(point), compiled(leaf)])
     if is_choice(leaf):
-        chance = _choice(leaf, compiled(point))
-        return applied(lambda p: np.log((p > 0) * 1.0 if flat else p), [chance])
+        probability = _choice(leaf, compiled(point))
+        return applied(lambda p: np.log((p > 0) * 1.0 if flat else p), [probability])
     inside = _inside(leaf, point)
     if flat and not lists_probabilities(leaf):
         return applied(lambda holds: np.log(holds * 1.0), [inside])
@@ -133,7 +143,7 @@ def _formula(dist: Dist, point: Node) -> Closure:
     )
 
 
-def confinements(dist: Dist, point: Node) -> Iterator[tuple[Node, Domain]]:
+def constraints(dist: Dist, point: Node) -> Iterator[tuple[Node, Domain]]:
     """The point and the arguments, each with the domain that it must lie in."""
     if support := support_of(dist):
         yield point, support
@@ -141,10 +151,10 @@ def confinements(dist: Dist, point: Node) -> Iterator[tuple[Node, Domain]]:
 
 
 def _inside(dist: Dist, point: Node) -> Closure:
-    tests = [test for node, domain in confinements(dist, point) for test in _tests(node, domain)]
+    tests = [test for node, domain in constraints(dist, point) for test in _tests(node, domain)]
     if requirement := requirement_of(dist):
         tests.append(truth(requirement))
-    return folded(operator.and_, tests) if tests else lambda _: np.True_
+    return folded(operator.and_, tests) if tests else lambda _: np.array(True)
 
 
 def _tests(node: Node, domain: Domain) -> Iterator[Closure]:
@@ -157,7 +167,7 @@ def _tests(node: Node, domain: Domain) -> Iterator[Closure]:
         tests.append(_beyond(value, domain.high, domain.includes_high, 1))
     if domain.total not in (None, ONE):
         assert domain.total is not None
-        tests.append(applied(lambda x, whole: equal(x.sum(0), whole), [value, compiled(domain.total)]))
+        tests.append(applied(lambda x, total: equal(x.sum(0), total), [value, compiled(domain.total)]))
     for test in tests:
         test = applied(_every, [test]) if domain.axes else test
         if tree.names_in(node, domain.low, domain.high, domain.total or ONE) or not test({}):
@@ -181,14 +191,14 @@ def _beyond(value: Closure, end: Node, included: bool, side: int) -> Closure:
 def _choice(dist: Dist, point: Closure) -> Closure:
     parts = [_choice_item(item) for item in dist.args]
 
-    def chance(env: Env) -> Array:
+    def probability(env: Env) -> Array:
         x = point(env)
-        own, whole = (
+        own, total = (
             reduce(operator.add, column) for column in zip(*(part(env, x) for part in parts), strict=True)
         )
-        return own / whole
+        return own / total
 
-    return chance
+    return probability
 
 
 def _choice_item(item: Node) -> Callable[[Env, Array], tuple[Array, Array]]:

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 import scipy
 
-from symbayes.verify.oracle.floats.batches import Array, rank
+from symbayes.verify.oracle.floats.batches import Array, rank, scalar
 
 _FEW = 100
 _MODEST = 200
@@ -32,7 +32,7 @@ def _are_modest(*args: Array) -> bool:
 
 def _few_gammaln(x: Array) -> Array:
     if isinstance(x, float):
-        return np.float64(math.lgamma(x))
+        return scalar(math.lgamma(x))
     return np.reshape([math.lgamma(entry) for entry in x.ravel().tolist()], x.shape)
 
 
@@ -127,7 +127,7 @@ FUNCTIONS: dict[str, Callable[..., Array]] = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "softmax": _softmax,
     "indicator": lambda x: (x != 0) * 1.0,
-    "count": lambda x: np.float64(len(x) if rank(x) else 1),
+    "count": lambda x: scalar(len(x) if rank(x) else 1),
     "max": lambda *values: reduce(np.maximum, map(over_entries(np.max), values)),
     "min": lambda *values: reduce(np.minimum, map(over_entries(np.min), values)),
     "dot": lambda x, y: times(x, y) if x.ndim == 4 else total(x * y),

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from symbayes.errors import Refusal
+from symbayes.errors import Unsupported
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import array, mp
 from symbayes.expr.build import ONE
@@ -30,17 +30,17 @@ _OUTCOME = Name("(outcome)")
 
 @dataclass(frozen=True)
 class Axis:
-    """One unknown number. If it is discrete, it has its `outcomes` or takes every `whole` number."""
+    """One unknown number. If it is discrete, it has its `outcomes` or takes every integer."""
 
     slot: Slot
     low: float
     high: float
-    whole: bool = False
-    outcomes: Array = None
+    is_integer: bool = False
+    outcomes: Array | None = None
 
     @property
     def discrete(self) -> bool:
-        return self.whole or self.outcomes is not None
+        return self.is_integer or self.outcomes is not None
 
 
 class Landscape:
@@ -159,7 +159,7 @@ class Landscape:
                 [spread(compiled(target)(env).imag, len(values)) / 1e-40 for target in self.targets]
             )
         if len(self.targets) != len(self.axes) or any(axis.slot[1] for axis in self.axes):
-            raise Refusal(
+            raise Unsupported(
                 "a change of scale needs as many quantities as unknowns", "Ask for each on its own."
             )
         return np.linalg.slogdet(np.nan_to_num(np.array(columns).T))[1]
@@ -247,14 +247,16 @@ def _ends_of(model: Model, name: str) -> tuple[float, float, bool]:
 
 
 def _axes(facts: Facts, name: str, value: Array) -> list[Axis]:
-    low, high, whole = _ends_of(facts.model, name)
+    low, high, is_integer = _ends_of(facts.model, name)
     variable, outcomes = facts.model.variables.get(name), None
     if rank(value) > 1:
-        raise Refusal(f"{name} is a matrix, and a maximum over one cannot be confirmed", "Ask for one row.")
-    if variable and variable.discrete and not whole:
+        raise Unsupported(
+            f"{name} is a matrix, and a maximum over one cannot be confirmed", "Ask for one row."
+        )
+    if variable and variable.discrete and not is_integer:
         outcomes = outcomes_in(facts, name)
     slots = [(name, k + 1) for k in range(len(value))] if rank(value) else [(name, 0)]
-    return [Axis(slot, low, high, whole, outcomes) for slot in slots]
+    return [Axis(slot, low, high, is_integer, outcomes) for slot in slots]
 
 
 def outcomes_in(facts: Facts, name: str) -> Array:

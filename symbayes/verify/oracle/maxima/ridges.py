@@ -1,25 +1,31 @@
 """Directions that the axes miss: along the walls and kinks that pass through a point."""
 
+from collections.abc import Sequence
 from itertools import combinations, islice
 
 import numpy as np
 
 from symbayes.verify.oracle.floats.batches import Array
+from symbayes.verify.oracle.floats.differences import central_difference
 from symbayes.verify.oracle.maxima.landscape import Landscape
+from symbayes.verify.oracle.maxima.search import moved
 
-_STEP = 2.0**-6
+_STEP = 2.0**-5
 _MOST_RAYS = 300
 _RANDOM_DIRECTIONS = 200
 
 
 def _normals(landscape: Landscape, point: Array, units: Array) -> Array:
     """Of the edges at the point, in these units, each once."""
-    offsets = np.diag(units * _STEP)
-    gaps = landscape.gaps(point[:, None] + np.hstack([np.zeros((len(point), 1)), offsets, -offsets]))
-    slopes = (gaps[:, 1 : len(point) + 1] - gaps[:, len(point) + 1 :]) / (2 * _STEP)
-    sizes = np.linalg.norm(slopes, axis=1)
-    active = np.isfinite(sizes) & (abs(gaps[:, 0]) < 1e-8 * sizes)
-    return np.unique(slopes[active] / sizes[active, None], axis=0)
+
+    def gaps_at(moves: Sequence[float]) -> Array:
+        gaps = landscape.gaps(moved(point, np.diag(units), moves))
+        return gaps.reshape(len(gaps), len(moves), len(point)).swapaxes(0, 1)
+
+    gradients, _ = central_difference(gaps_at, _STEP, order=1)
+    sizes = np.linalg.norm(gradients, axis=1)
+    active = np.isfinite(sizes) & (abs(landscape.gaps(point[:, None])[:, 0]) < 1e-8 * sizes)
+    return np.unique(gradients[active] / sizes[active, None], axis=0)
 
 
 def _null_space(rows: Array) -> Array:

@@ -1,7 +1,7 @@
 """The highest points of a landscape: a grid along each axis, then zooming in and Newton's method."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -10,8 +10,9 @@ import numpy as np
 
 from symbayes.expr.arithmetic import Undefined
 from symbayes.verify.oracle.floats.batches import Array
+from symbayes.verify.oracle.floats.differences import central_difference
 from symbayes.verify.oracle.maxima.landscape import Landscape
-from symbayes.verify.oracle.totals.quadrature import Pieces
+from symbayes.verify.oracle.totals.quadrature import Pieces, onto_interval
 
 _STRETCHED = np.sinh(np.linspace(-3.9, 3.9, 161)) * 1.2
 """Log distances from an end: close together near 1, and out to 10^±13."""
@@ -51,22 +52,27 @@ def with_row(point: Array, row: int, values: Array) -> Array:
     return points
 
 
+def moved(point: Array, directions: Array, moves: Sequence[float]) -> Array:
+    """The point moved by each multiple of every column of `directions`."""
+    return np.hstack([point[:, None] + move * directions for move in moves])
+
+
 def grid(landscape: Landscape, row: int, point: Array) -> Array:
     """Places along one axis, in order, with its ends and kinks among them."""
     axis = landscape.axes[row]
     if axis.outcomes is not None:
         return axis.outcomes
     low, high, cuts = landscape.extent(row, point)
-    return _places(low, high, tuple(cuts), axis.whole)
+    return _places(low, high, tuple(cuts), axis.is_integer)
 
 
 @lru_cache(maxsize=64)
-def _places(low: float, high: float, cuts: tuple[float, ...], whole: bool) -> Array:
+def _places(low: float, high: float, cuts: tuple[float, ...], is_integer: bool) -> Array:
     marks = [x for x in (low, high, *cuts) if low <= x <= high and np.isfinite(x)]
     pieces = Pieces.between(np.array([low]), np.array([high]), np.zeros((0, 1)))
     inner = pieces.at(np.arange(len(pieces.start)), pieces.reach()[2][:, None] + _STRETCHED)[0].ravel()
     places = np.concatenate([marks, inner, pieces.start])
-    if whole:
+    if is_integer:
         start = np.ceil(low) if np.isfinite(low) else -_WHOLE_RUN / 2
         places = np.concatenate([places[abs(places) < 1e9].round(), start + np.arange(_WHOLE_RUN)])
         places = places[(places >= low) & (places <= high)]
@@ -90,16 +96,16 @@ def zoomed(landscape: Landscape, row: int, point: Array, places: Array, heights:
     """The peak between the neighbours of one place. An end or a kink keeps its exact position."""
     axis, best, height = landscape.axes[row], places[top], heights[top]
     # Among several coordinates each is visited again, and Newton's method does the fine work.
-    enough = 1e-4 if len(point) > 1 and not axis.whole else noise(height)
+    enough = 1e-4 if len(point) > 1 and not axis.is_integer else noise(height)
     for _ in range(0 if axis.outcomes is not None else 14):
         around = slice(max(top - 1, 0), top + 2)
         left, right = places[around][[0, -1]]
         if height - heights[around].min() < enough or right - left <= (
-            2 if axis.whole else 1e-12 * abs(best)
+            2 if axis.is_integer else 1e-12 * abs(best)
         ):
             break
         places = left + (right - left) * _ZOOM
-        places = np.unique(places.round()) if axis.whole else places
+        places = np.unique(places.round()) if axis.is_integer else places
         heights = landscape.heights(with_row(point, row, places))
         top = int(heights.argmax())
         if heights[top] > height + noise(height) / 10:
@@ -124,13 +130,13 @@ def scattered(landscape: Landscape, count: int, rng: np.random.Generator) -> Arr
         low, high, _ = landscape.extent(row, start)
         t = rng.normal(0, 1.3, count)
         if np.isfinite(high - low):
-            values = low + (high - low) / (1 + np.exp(t))
+            values = onto_interval(t + np.log(high - low), high, low)
+        elif np.isfinite(low) or np.isfinite(high):
+            ends = (low, high) if np.isfinite(low) else (high, low)
+            values = onto_interval(t + (1.5 if axis.is_integer else 0), *ends)
         else:
-            distance = np.exp(t + 1.5 * axis.whole)
-            values = (
-                low + distance if np.isfinite(low) else high - distance if np.isfinite(high) else np.sinh(t)
-            )
-        rows.append(values.round() if axis.whole else values)
+            values = np.sinh(t)
+        rows.append(values.round() if axis.is_integer else values)
         start[row] = np.median(rows[-1])
     return np.array(rows)
 
@@ -142,7 +148,7 @@ def other_peaks(landscape: Landscape, known: Surroundings) -> list[Peak]:
     found = [peak for row in range(len(known.point)) for peak in peaks_along(landscape, row, known.point)]
     for start in _starts(landscape):
         peak = polished(landscape, Peak(start, float(landscape.heights(start[:, None])[0])))
-        found.append(peak if abs(peak.height - known.height) < 1e-6 else _climbed(landscape, start))
+        found.append(peak if abs(peak.height - known.height) < 1e-6 else _coordinate_ascent(landscape, start))
     return found
 
 
@@ -157,7 +163,7 @@ def peaks(landscape: Landscape) -> list[Peak]:
             Peak(everything[:, k], heights[k]) for k in np.argsort(-heights)[:50] if heights[k] > -np.inf
         ]
     else:
-        found = [_climbed(landscape, start) for start in _starts(landscape)]
+        found = [_coordinate_ascent(landscape, start) for start in _starts(landscape)]
     return sorted((polished(landscape, peak) for peak in found), key=lambda peak: -peak.height)
 
 
@@ -195,7 +201,7 @@ def _starts(landscape: Landscape) -> Iterator[Array]:
     yield from points.T[np.unique(possible[np.linspace(0, len(possible) // 2, _STARTS).astype(int)])]
 
 
-def _climbed(landscape: Landscape, start: Array) -> Peak:
+def _coordinate_ascent(landscape: Landscape, start: Array) -> Peak:
     peak = Peak(start, -np.inf)
     for _ in range(12):
         before = peak.height
@@ -216,9 +222,9 @@ def surroundings(landscape: Landscape, point: Array) -> Surroundings:
     distances = ladders(point)
     for row, axis in enumerate(landscape.axes):
         distances[row] = np.ceil(LADDER) if axis.discrete else distances[row]
-    moved = [with_row(point, row, point[row] + np.append(-far, far)) for row, far in enumerate(distances)]
-    heights = landscape.heights(np.hstack([point[:, None], *moved]))
-    falls = heights[0] - heights[1:].reshape(len(moved), 2, -1)
+    rungs = [with_row(point, row, point[row] + np.append(-far, far)) for row, far in enumerate(distances)]
+    heights = landscape.heights(np.hstack([point[:, None], *rungs]))
+    falls = heights[0] - heights[1:].reshape(len(rungs), 2, -1)
     measured = rounding_in(falls[[not axis.discrete for axis in landscape.axes]]).max(initial=0)
     return Surroundings(point, float(heights[0]), max(noise(heights[0]), measured), distances, falls)
 
@@ -259,11 +265,15 @@ def polished(landscape: Landscape, peak: Peak) -> Peak:
 
 
 def _smooth_axes(landscape: Landscape, around: Surroundings) -> tuple[list[int], Array]:
-    """Those along which the height bends like a parabola, with a step on which it bends a little."""
-    bends, rows, steps = around.falls.sum(1), [], []
+    """Those along which the height curves like a parabola, with a step on which it curves a little."""
+    curvatures, rows, steps = around.falls.sum(1), [], []
     for row, axis in enumerate(landscape.axes):
-        k = int(np.argmax(~(abs(bends[row]) < 3e6 * around.noise)))
-        if not axis.discrete and 0 < k < len(LADDER) - 2 and 3 < bends[row, k + 1] / bends[row, k] < 5:
+        k = int(np.argmax(~(abs(curvatures[row]) < 3e6 * around.noise)))
+        if (
+            not axis.discrete
+            and 0 < k < len(LADDER) - 2
+            and 3 < curvatures[row, k + 1] / curvatures[row, k] < 5
+        ):
             rows.append(row)
             steps.append(around.distances[row, k])
     return rows, np.array(steps)
@@ -272,16 +282,21 @@ def _smooth_axes(landscape: Landscape, around: Surroundings) -> tuple[list[int],
 def _newton_move(landscape: Landscape, peak: Surroundings, rows: list[int], steps: Array) -> Array:
     units = np.identity(len(peak.point))[:, rows] * steps
     first, second = np.triu_indices(len(rows), 1)
-    offsets = np.hstack([units, 2 * units, units[:, first] + units[:, second]])
-    ahead, behind = (
-        landscape.heights(peak.point[:, None] + side * offsets) - peak.height for side in (1, -1)
-    )
-    count = len(rows)
-    odd, even = ahead - behind, ahead + behind
-    slope = (8 * odd[:count] - odd[count : 2 * count]) / 12
-    bend = np.diag(even[:count])
-    bend[first, second] = bend[second, first] = (even[2 * count :] - even[first] - even[second]) / 2
-    if not np.isfinite(bend).all() or not np.isfinite(slope).all():
+
+    def rises_along(directions: Array) -> Callable[[Sequence[float]], Array]:
+        def rises(moves: Sequence[float]) -> Array:
+            heights = landscape.heights(moved(peak.point, directions, moves))
+            return heights.reshape(len(moves), -1) - peak.height
+
+        return rises
+
+    gradient, _ = central_difference(rises_along(units), 4, order=1, levels=2)
+    pairs = units[:, first] + units[:, second]
+    curvatures, _ = central_difference(rises_along(np.hstack([units, pairs])), 1, order=2)
+    hessian = np.diag(curvatures[: len(rows)])
+    mixed = (curvatures[len(rows) :] - curvatures[first] - curvatures[second]) / 2
+    hessian[first, second] = hessian[second, first] = mixed
+    if not np.isfinite(hessian).all() or not np.isfinite(gradient).all():
         return np.zeros(len(peak.point))
-    sizes, directions = np.linalg.eigh(bend)
-    return units @ directions @ (directions.T @ slope / np.fmax(abs(sizes), peak.noise / 100))
+    sizes, directions = np.linalg.eigh(hessian)
+    return units @ directions @ (directions.T @ gradient / np.fmax(abs(sizes), peak.noise / 100))

@@ -27,7 +27,7 @@ def local_kind(landscape: Landscape, around: Surroundings) -> str:
     by_axis = _kinds_of_fall(around.falls.reshape(-1, len(search.LADDER)), around.noise).reshape(-1, 2)
     for axis, sides in zip(landscape.axes, by_axis.tolist(), strict=True):
         if axis.outcomes is None:
-            kinds.update(kind for kind in sides if kind == "boundary" or not axis.whole)
+            kinds.update(kind for kind in sides if kind == "boundary" or not axis.is_integer)
     if len(landscape.axes) > 1 and "rising" not in kinds and _rises_along_a_ridge(landscape, around):
         return "rising"
     return next((kind for kind in ("rising", "flat", "boundary") if kind in kinds), "interior")
@@ -135,7 +135,7 @@ def _confirm_kind(landscape: Landscape, peak: Surroundings, kind: str | None) ->
         raise Disagreement(f"the highest point is not at {_text(peak.point)}")
     allowed = {"interior": ["interior"], "boundary": ["boundary"], "unbounded": ["boundary"]}.get(kind or "")
     if allowed is None or (kind != "unbounded" and any(axis.discrete for axis in landscape.axes)):
-        allowed = ["interior", "boundary", *["flat"] * (kind in ("flat", None))]
+        allowed = ["interior", "boundary", "flat"] if kind in ("flat", None) else ["interior", "boundary"]
     if found not in allowed:
         raise Disagreement(f"the maximum at {_text(peak.point)} is {found}, not {kind}")
 
@@ -146,11 +146,11 @@ def _confirm_approached(landscape: Landscape, points: Sequence[Array], kind: str
     for point in points:
         heights = landscape.heights(_approach(landscape, point, found))
         heights = heights[heights > -np.inf]
-        if kind in ("interior", "flat") or len(heights) < 4 or not _climbs_highest(heights, found):
+        if kind in ("interior", "flat") or len(heights) < 4 or not _rises_highest(heights, found):
             raise Disagreement(f"the objective has no {kind or 'such'} maximum at {_text(point)}")
 
 
-def _climbs_highest(heights: Array, found: Sequence[Peak]) -> bool:
+def _rises_highest(heights: Array, found: Sequence[Peak]) -> bool:
     """Without end, or to the height of the best peak."""
     gains = np.diff(heights[-4:])
     if heights[-1] == np.inf or (gains.min() > 1e-3 and gains[-1] > gains[-2] - 1e-3):
@@ -177,12 +177,12 @@ def _approach(landscape: Landscape, point: Array, found: Sequence[Peak]) -> Arra
 
 def confirm_plateau(landscape: Landscape, low: float, high: float) -> None:
     """Every point of an interval is a maximum, and no other is."""
-    whole = landscape.axes[0].whole
+    is_integer = landscape.axes[0].is_integer
     start, end = max(low, min(high, 0) - 1e6), min(high, max(low, 0) + 1e6)
     inside = start + (end - start) * np.array([0.5, 1e-9, 1e-3, 0.3, 0.8, 1 - 1e-9])
-    confirm_highest(landscape, list((inside.round() if whole else inside)[:, None]), "flat")
-    level = landscape.heights((inside.round() if whole else inside)[None])[0]
-    step = 1 if whole else 1e-7 * max(end - start, abs(start), abs(end))
+    confirm_highest(landscape, list((inside.round() if is_integer else inside)[:, None]), "flat")
+    level = landscape.heights((inside.round() if is_integer else inside)[None])[0]
+    step = 1 if is_integer else 1e-7 * max(end - start, abs(start), abs(end))
     outside = np.array([x for x in (low - step, high + step) if np.isfinite(x)])
     if not low < high or (len(outside) and landscape.heights(outside[None]).max() > level - noise(level)):
         raise Disagreement(f"the flat maximum does not run from {low:.10g} to {high:.10g}")

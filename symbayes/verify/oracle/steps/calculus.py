@@ -1,59 +1,47 @@
 """Derivatives and extremes of sides that hold probabilities, which are known only as floats."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, array, is_array, mp, real
+from symbayes.expr.arithmetic import Undefined, Value, array, is_array, real
 from symbayes.expr.tree import Name
 from symbayes.expr.untyped import Value
 from symbayes.verify.oracle.agreement import flattened
 from symbayes.verify.oracle.floats.batches import lifted
+from symbayes.verify.oracle.floats.differences import central_difference
 from symbayes.verify.oracle.maxima import search
 from symbayes.verify.oracle.maxima.landscape import Landscape
-
-if TYPE_CHECKING:
-    from symbayes.verify.oracle.steps.meanings import Meanings
+from symbayes.verify.oracle.steps.names import Names
 
 
-def slope(function: Callable[[Value], Value], point: Value, order: int) -> tuple[Value, Value]:
-    """By extrapolated central differences, with a bound on the error. A vector gives the gradient."""
+def derivative(function: Callable[[Value], Value], point: Value, order: int) -> tuple[Value, Value]:
+    """The derivative, with a bound on its error. A vector gives the gradient or the Hessian."""
     if is_array(point):
 
         def entry(position: int) -> Callable[[Value], Value]:
-            inner = function if order == 1 else lambda x: slope(function, x, order - 1)[0]
+            inner = function if order == 1 else lambda x: derivative(function, x, order - 1)[0]
             return lambda x: inner(array([*point[:position], x, *point[position + 1 :]]))
 
-        slopes, errors = zip(*(slope(entry(k), x, 1) for k, x in enumerate(point)), strict=True)
-        return array(slopes), array(errors)
+        derivatives, errors = zip(*(derivative(entry(k), x, 1) for k, x in enumerate(point)), strict=True)
+        return array(derivatives), array(errors)
     x = real(point)
-    weights = [(-1) ** k * mp.binomial(order, k) for k in range(order + 1)]
     for shrunk in range(6):
         step = (abs(x) or 1) / 50 / 8**shrunk
         try:
-            table = [
-                sum(w * function(x + (order / 2 - k) * h) for k, w in enumerate(weights)) / h**order
-                for h in (step / 2**k for k in range(4))
-            ]
+            found, rougher = central_difference(
+                lambda moves: [function(x + h) for h in moves], step, order, 4
+            )
         except Undefined:
             continue
-        for power in (4, 16, 64):
-            before, table = (
-                table[-1],
-                [(power * b - a) / (power - 1) for a, b in pairwise(table)],
-            )
-        error = abs(table[0] - before) + 1e-13 * (1 + abs(function(x))) / (step / 8) ** order
-        if np.all(abs(table[0] - before) <= 1e-8 * abs(table[0]) + error / 2):
-            return table[0], 10 * error
+        error = abs(found - rougher) + 1e-13 * (1 + abs(function(x))) / (step / 8) ** order
+        if np.all(abs(found - rougher) <= 1e-8 * abs(found) + error / 2):
+            return found, 10 * error
     raise Undefined("there is no derivative here")
 
 
-def is_best(at_best: Meanings, node: tree.Extremum, landscape: Landscape) -> bool:
+def is_best(at_best: Names, node: tree.Extremum, landscape: Landscape) -> bool:
     """Whether no other point, near or far, does better."""
     sign = 1 if node.kind.endswith("max") else -1
     best = real(at_best(node.body)) * sign

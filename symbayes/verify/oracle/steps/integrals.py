@@ -1,14 +1,11 @@
 """Integrals in the working, with their integrands evaluated at many places at once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from symbayes.errors import Refusal
+from symbayes.errors import Unsupported
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import array, mp, real
 from symbayes.expr.build import TWO, factors_of
@@ -21,12 +18,10 @@ from symbayes.verify.oracle.floats.batches import Array, Env, assign, cleaned, l
 from symbayes.verify.oracle.floats.closures import compiled, is_scalar_product, logged
 from symbayes.verify.oracle.floats.densities import log_density
 from symbayes.verify.oracle.quantities import exponential
+from symbayes.verify.oracle.steps.conditioning import Conditioning
 from symbayes.verify.oracle.totals.factors import Slots, kinks, narrowed
 from symbayes.verify.oracle.totals.quadrature import log_integrals
 from symbayes.verify.oracle.totals.terms import Shape
-
-if TYPE_CHECKING:
-    from symbayes.verify.oracle.steps.meanings import Meanings
 
 _EXACT_ONLY = (Ask, Dist, tree.Apply, tree.Integral, tree.Derivative, tree.Limit, tree.Extremum)
 _LOG_NOISE = np.log(1e-10)
@@ -34,7 +29,7 @@ Signed = tuple[Array, Array]
 """The log of a number's size at each place, and its sign."""
 
 
-def integral(evaluate: Meanings, node: tree.Integral, unsigned: bool = False) -> Value:
+def integral(evaluate: Conditioning, node: tree.Integral, unsigned: bool = False) -> Value:
     """The value or, if `unsigned`, what it would be if no part cancelled another."""
     if isinstance(node.variable, Name) and node.variable.text in axes_of(evaluate.model):
         return _over_vector(evaluate, node.body, node.variable.text, unsigned)
@@ -53,7 +48,7 @@ def _added(terms: list[Signed]) -> Signed:
 class _Places:
     """`bound` has the values of the variables of integration."""
 
-    evaluate: Meanings
+    evaluate: Conditioning
     bound: Env
     size: int
     unsigned: bool = False
@@ -95,7 +90,7 @@ class _Places:
                 )
         return self._one_by_one(node)
 
-    def _at(self, place: int) -> Meanings:
+    def _at(self, place: int) -> Conditioning:
         return self.evaluate.where({name: mp.mpf(values[0, place]) for name, values in self.bound.items()})
 
     def _one_by_one(self, node: Node) -> Signed:
@@ -121,11 +116,12 @@ class _Places:
         range_and_cuts = self._pieces(node, slot[0], np.fmin(start, end), np.fmax(start, end))
         seen = {1}
 
-        def part(sign: int, beside: Array = -np.inf) -> Signed:
+        def part(sign: int, beside: Array | float = -np.inf) -> Signed:
             def heights(owners: Array, x: Array) -> Array:
                 inside = replace(self, bound=assign(taken(self.bound, owners), slot, x), size=len(x))
                 logs, signs = inside.signed(node.body)
-                seen.update([-1] * bool(np.any((signs < 0) & (logs > -np.inf))))
+                if np.any((signs < 0) & (logs > -np.inf)):
+                    seen.add(-1)
                 return np.where(signs == sign, cleaned(logs), -np.inf)
 
             return log_integrals(heights, *range_and_cuts, beside), np.where(start <= end, sign, -sign)
@@ -162,8 +158,8 @@ def _unsquared(factor: Node) -> tuple[Node, ...]:
     return (factor.base,) * 2 if isinstance(factor, tree.Pow) and factor.exponent == TWO else (factor,)
 
 
-def _over_vector(evaluate: Meanings, body: Node, name: str, unsigned: bool) -> Value:
-    """The log of the integrand must be linear in the logs of a simplex's shares, or else quadratic."""
+def _over_vector(evaluate: Conditioning, body: Node, name: str, unsigned: bool) -> Value:
+    """The log of the integrand must be linear in the logs of a simplex's proportions, or else quadratic."""
     is_simplex = domain_of(evaluate.model, name).total
     factors = [part for factor in factors_of(body) for part in _unsquared(factor)]
     for place, factor in enumerate(factors):
@@ -177,10 +173,12 @@ def _over_vector(evaluate: Meanings, body: Node, name: str, unsigned: bool) -> V
         return mp.log(real(evaluate.where({name: array(entries)})(body)))
 
     rng = np.random.default_rng(0)
-    area = (_of_powers if is_simplex else _of_bell)(log_at, size, rng)
-    if area is None:
-        raise Refusal(f"an integral over {name} in the working cannot be confirmed", "Ask about one entry.")
-    return area
+    value = (_dirichlet_integral if is_simplex else _gaussian_integral)(log_at, size, rng)
+    if value is None:
+        raise Unsupported(
+            f"an integral over {name} in the working cannot be confirmed", "Ask about one entry."
+        )
+    return value
 
 
 def _fitted(rows: list[list[Value]], logs: list[Value]) -> Array | None:
@@ -190,7 +188,7 @@ def _fitted(rows: list[list[Value]], logs: list[Value]) -> Array | None:
     return coefficients if np.allclose(design @ coefficients, heights, 1e-11, 1e-10) else None
 
 
-def _of_powers(log_at: Callable[[Array], Value], size: int, rng: np.random.Generator) -> Value:
+def _dirichlet_integral(log_at: Callable[[Array], Value], size: int, rng: np.random.Generator) -> Value:
     weights = [array(map(mp.mpf, row)) for row in np.exp(rng.normal(size=(size + 4, size)))]
     points = [row / sum(row) for row in weights]
     fit = _fitted([[mp.one, *map(mp.log, point)] for point in points], list(map(log_at, points)))
@@ -199,19 +197,21 @@ def _of_powers(log_at: Callable[[Array], Value], size: int, rng: np.random.Gener
     return mp.exp(fit[0] + sum(map(mp.loggamma, fit[1:] + 1)) - mp.loggamma((fit[1:] + 1).sum()))
 
 
-def _of_bell(log_at: Callable[[Array], Value], size: int, rng: np.random.Generator) -> Value:
+def _gaussian_integral(log_at: Callable[[Array], Value], size: int, rng: np.random.Generator) -> Value:
     pairs = np.triu_indices(size)
     points = rng.normal(size=(len(pairs[0]) + size + 4, size))
     fit = _fitted(
-        [[1, *x, *np.outer(x, x)[pairs]] for x in points], [log_at(list(map(mp.mpf, x))) for x in points]
+        [[1, *x, *np.outer(x, x)[pairs]] for x in points], [log_at(array(map(mp.mpf, x))) for x in points]
     )
     if fit is None:
         return None
-    slope, bend = fit[1 : size + 1], np.zeros((size, size))
-    bend[pairs] = -fit[size + 1 :]
-    bend += bend.T
-    if np.linalg.eigvalsh(bend).min() <= 0:
+    gradient, precision = fit[1 : size + 1], np.zeros((size, size))
+    precision[pairs] = -fit[size + 1 :]
+    precision += precision.T
+    if np.linalg.eigvalsh(precision).min() <= 0:
         return None
     return mp.exp(
-        fit[0] + slope @ np.linalg.solve(bend, slope) / 2 - np.linalg.slogdet(bend / (2 * np.pi))[1] / 2
+        fit[0]
+        + gradient @ np.linalg.solve(precision, gradient) / 2
+        - np.linalg.slogdet(precision / (2 * np.pi))[1] / 2
     )

@@ -1,28 +1,23 @@
 """The value of one side of a step: its probabilities and moments come from the model."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
-from random import Random
 from typing import cast
 
 from symbayes.distributions.densities import family_of
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import array, close, mp, real
+from symbayes.expr.arithmetic import Value, array, mp, real
 from symbayes.expr.evaluate import Unknown
-from symbayes.expr.tree import Ask, Call, Dist, Index, Name, Node, Relation, names_in
-from symbayes.expr.untyped import Value
-from symbayes.model.problems import ancestors
+from symbayes.expr.tree import Ask, Call, Dist, Name, Node, Relation, names_in
 from symbayes.model.queries import definition_in
 from symbayes.model.ranges import domain_of
-from symbayes.model.structure import Model
 from symbayes.queries import traits_of
 from symbayes.verify.oracle.agreement import flattened
 from symbayes.verify.oracle.asks import QUANTITIES, are_independent
 from symbayes.verify.oracle.cases import Case
-from symbayes.verify.oracle.floats.batches import Env, lifted
+from symbayes.verify.oracle.floats.batches import lifted
 from symbayes.verify.oracle.floats.densities import LOG_DENSITIES, log_density_at
 from symbayes.verify.oracle.maxima import search
 from symbayes.verify.oracle.maxima.landscape import (
@@ -32,22 +27,20 @@ from symbayes.verify.oracle.maxima.landscape import (
     outcomes_in,
     unknowns_in,
 )
-from symbayes.verify.oracle.quantities import Posterior, conditioned, exponential
-from symbayes.verify.oracle.statistics import statistic_of
+from symbayes.verify.oracle.quantities import exponential
 from symbayes.verify.oracle.steps import calculus, integrals
-from symbayes.verify.oracle.steps.names import NEAR_ZERO, Definitions, Names
-from symbayes.verify.synthetic_data import sample_in, synthesize_data
+from symbayes.verify.oracle.steps.conditioning import Conditioning
+from symbayes.verify.oracle.steps.names import NEAR_ZERO, Definitions
 
 _ROUNDING = 3e-9
 """Of a sum or integral, as a share of the size of the parts that cancel in it."""
 
 
-class Meanings(Names):
-    """`summed` are the variables that an enclosing sum runs over."""
+class Meanings(Conditioning):
+    """Evaluates any side at one case."""
 
     def __init__(self, case: Case) -> None:
         super().__init__(case)
-        self.summed: frozenset[str] = frozenset()
         self._found: dict[Node, Value] = {}
         self._last_side: list[tuple[Node, Definitions, Value]] = []
 
@@ -73,41 +66,6 @@ class Meanings(Names):
             return super()._dist(node)
         log = log_density_at(node.family, [lifted(self(arg)) for arg in node.args], lifted(self(node.point)))
         return self._rough(exponential(log.item()))
-
-    def env_for(self, node: Ask) -> Env:
-        """Floats for all that it may need."""
-        names, bare, symbols = _mentioned(self.model, node)
-        if not self.case.keys() >= symbols:
-            self.case.completed()
-        values = {name: self(Name(name)) for name in (*names, *bare)}
-        return self.case.env({**self.values, **values})
-
-    def _needs_stand_in(self, condition: Node) -> bool:
-        match condition:
-            case Relation((Call() as call, _), ("=",)):
-                is_summary = call in self.case.problem.summaries or statistic_of(self.model, call)
-                return bool(is_summary) and not self.case.is_event(call)
-        return False
-
-    def _stand_ins(self, summaries: Iterable[Node]) -> dict[str, Value]:
-        """Data that has these summaries: the case's own, if that does."""
-        stated: dict[str, dict[Call, Value]] = {}
-        for call, value in map(tree.children, summaries):
-            assert isinstance(call, Call)
-            stated.setdefault(sample_in(self.model, call), {})[call] = self(value)
-        return {
-            name: self.values[name]
-            if all(close(self(call), value, 1e-15) for call, value in own.items())
-            else synthesize_data(self.model, name, own, self, Random(0))
-            for name, own in stated.items()
-        }
-
-    def posterior_for(self, node: Ask, batch: Env | None = None) -> Posterior:
-        held = self._stand_ins(filter(self._needs_stand_in, node.given))
-        env = self.env_for(node) | self.case.env(held) | (batch or {})
-        given = [part for part in node.given if not (held and self._needs_stand_in(part))]
-        bare = self.model.variables.keys() if node.head == "p" else self.summed
-        return conditioned(self.case.facts(env), node.targets, given, held, bare)
 
     def _once(self, node: Node, find: Callable[[], Value]) -> Value:
         """Values at the case's own point are kept."""
@@ -176,7 +134,7 @@ class Meanings(Names):
             *self.model.formulas,
         }:
             raise Unknown(node)
-        if not calculus.is_best(best, node, self.summit()[0]):
+        if not calculus.is_best(best, node, self.optimum()[0]):
             return mp.nan
         if not node.kind.startswith("arg"):
             return best(node.body)
@@ -236,8 +194,10 @@ class Meanings(Names):
             return self(tree.Div(*(tree.Derivative(part, Name(unknowns[0])) for part in (body, meaning))))
         if not self.uses_floats(node.body):
             return super()._derivative(node)
-        slope, error = calculus.slope(self._steady().along(node.body, variable), self(variable), node.order)
-        return slope if self._shaker is None else slope + error * self._shaker.choice((-1, 1))
+        derivative, error = calculus.derivative(
+            self._steady().along(node.body, variable), self(variable), node.order
+        )
+        return derivative if self._shaker is None else derivative + error * self._shaker.choice((-1, 1))
 
     def _integral(self, node: tree.Integral) -> Value:
         value = self._once(node, lambda: integrals.integral(self._steady(), node))
@@ -253,25 +213,3 @@ class Meanings(Names):
         if self.uses_floats(node.body) and (arithmetic.is_array(towards) or mp.isfinite(real(towards))):
             return self.along(node.body, node.variable)(towards)
         return super()._limit(node)
-
-
-@lru_cache(maxsize=4096)
-def _mentioned(model: Model, node: Ask) -> tuple[list[str], list[str], set[str]]:
-    """Its names that are not random, its variables that stand for their values, and the symbols it needs."""
-    names = names_in(node)
-    parts = node.given if node.head in ("E", "Var", "map", "mle") else (*node.targets, *node.given)
-    bare = [
-        model.variables[name]
-        for part in parts
-        if isinstance(part, Name | Index) and (name := names_in(part)[0]) in model.variables
-    ]
-    behind = [model.variables[name] for name in ancestors(model, names)]
-    symbols = {
-        *names_in(*(v.distribution for v in behind)),
-        *(model.counts[v.index] for v in behind if v.index),
-    }
-    return (
-        [name for name in names if name not in model.variables and name not in model.counts],
-        [v.name for v in bare if v.index or not v.yes_no or node.head == "p"],
-        symbols.intersection(model.symbols),
-    )

@@ -76,7 +76,7 @@ class Names(DensityEvaluator):
         )
         return shake(value)
 
-    def summit(self, objective: Objective | None = None) -> tuple[Landscape, search.Peak]:
+    def optimum(self, objective: Objective | None = None) -> tuple[Landscape, search.Peak]:
         objective = objective or (
             "mle" if self.case.query.kind in ("mle", "likelihood", "log_likelihood") else "posterior"
         )
@@ -87,11 +87,11 @@ class Names(DensityEvaluator):
         return self._maxima[objective]
 
     def kind_of_maximum(self) -> str:
-        landscape, peak = self.summit()
+        landscape, peak = self.optimum()
         if not np.isfinite(peak.height) or abs(peak.point).max() > 1e8:
             return "unbounded"
         around = search.surroundings(landscape, peak.point)
-        neighbours = around.falls[[axis.whole for axis in landscape.axes], :, 0]
+        neighbours = around.falls[[axis.is_integer for axis in landscape.axes], :, 0]
         return "tied" if np.any(neighbours < 10 * around.noise) else local_kind(landscape, around)
 
     def maximizer(self, objective: Objective | None = None) -> dict[str, Value]:
@@ -101,7 +101,7 @@ class Names(DensityEvaluator):
         if own and self.answer is not None:
             found = self.answer
         else:
-            landscape, peak = self.summit(objective)
+            landscape, peak = self.optimum(objective)
             found = landscape.values_at(self._rough_peak(landscape, peak.point))
         return {name: self._rough(value, NEAR_ZERO) for name, value in found.items()}
 

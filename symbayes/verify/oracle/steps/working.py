@@ -5,7 +5,7 @@ from itertools import islice
 
 from symbayes.answer import Answer
 from symbayes.derivation import Item, Role, Step
-from symbayes.errors import Disagreement, Refusal
+from symbayes.errors import Disagreement, Refusal, Unsupported
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import Undefined
 from symbayes.expr.plain import unicode, unicode_relation
@@ -37,7 +37,9 @@ def confirm_items(
                 verified.add(step)
                 continue
         if not _tested(claim, own):
-            raise Refusal(f"the step {_quoted(claim)} could not be tested", "Give numbers for the symbols.")
+            raise Unsupported(
+                f"the step {_quoted(claim)} could not be tested", "Give numbers for the symbols."
+            )
 
 
 def _tested(claim: Claim, points: Iterable[Meanings]) -> int:

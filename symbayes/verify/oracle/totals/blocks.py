@@ -7,9 +7,9 @@ from symbayes.verify.oracle.floats.batches import Array, Env, Slot, assign, clea
 from symbayes.verify.oracle.totals.factors import Factor, Total
 
 _PROBE = 8.0
-"""The log of the factor by which a share is shrunk to find its exponent."""
+"""The log of the factor by which a proportion is shrunk to find its exponent."""
 _STRIDE = 2.0**70
-"""A slope measured over so long a step loses nothing to the size of the data."""
+"""A derivative measured over so long a step loses nothing to the size of the data."""
 _ENTRIES_AT_ONCE = 4_000_000
 
 
@@ -30,7 +30,7 @@ def gaussian_block(factors: list[Factor], slots: list[Slot]) -> Total:
     def residuals(env: Env, size: int) -> tuple[Array, Array]:
         rows, constants = zip(*(part(env) for part in normal), strict=True)
         columns = [np.broadcast_to(r, (*r.shape[:-1], size)).reshape(-1, size) for r in rows]
-        return np.vstack(columns).T, sum(spread(constant, size) for constant in constants)
+        return np.vstack(columns).T, np.sum([spread(constant, size) for constant in constants], axis=0)
 
     def total(env: Env, size: int) -> Array:
         points = [_placed(env, slots, probe) for probe in probes]
@@ -39,10 +39,10 @@ def gaussian_block(factors: list[Factor], slots: list[Slot]) -> Total:
             return np.concatenate(
                 [total(taken(env, half), len(half)) for half in np.array_split(range(size), 2)]
             )
-        slopes = [(residuals(point, size)[0] - offset) / _STRIDE for point in points[1:]]
-        system = np.nan_to_num(np.stack([*slopes, -offset], axis=-1))
+        gradients = [(residuals(point, size)[0] - offset) / _STRIDE for point in points[1:]]
+        system = np.nan_to_num(np.stack([*gradients, -offset], axis=-1))
         system = np.concatenate([system, np.zeros((size, len(slots) + 1, len(slots) + 1))], axis=1)
-        triangle: Array = np.linalg.qr(system, mode="r")
+        triangle = np.asarray(np.linalg.qr(system, mode="r"))
         root, pivots = triangle[:, :-1, :-1], abs(np.einsum("bii->bi", triangle))
         logs = constant - pivots[:, -1] ** 2 / 2 - np.log(pivots[:, :-1] / np.sqrt(2 * np.pi)).sum(1)
         if averaged is not None:
@@ -60,18 +60,18 @@ def gaussian_block(factors: list[Factor], slots: list[Slot]) -> Total:
     return total
 
 
-def share_left(env: Env, name: str) -> Array:
-    """What the shares that have values leave for the others."""
+def proportion_left(env: Env, name: str) -> Array:
+    """What the proportions that have values leave for the others."""
     return 1 - np.nansum(env[name], axis=0)[0]
 
 
 def simplex_block(rest: Total, slots: list[Slot]) -> Total:
-    """`rest` is a product of powers of these shares; shrinking each in turn shows its exponent."""
+    """`rest` is a product of powers of these proportions; shrinking each in turn shows its exponent."""
     count = len(slots)
     probes = np.exp(-_PROBE * np.eye(count, count + 1 if count > 1 else 1, 1))
 
     def total(env: Env, size: int) -> Array:
-        left = spread(share_left(env, slots[0][0]), size)
+        left = spread(proportion_left(env, slots[0][0]), size)
         grid = taken(env, np.tile(np.arange(size), probes.shape[1]))
         name, positions = slots[0][0], [position - 1 for _, position in slots]
         grid[name] = np.broadcast_to(grid[name], (len(grid[name]), 1, size * probes.shape[1])).copy()

@@ -1,6 +1,7 @@
 """Sums over finitely many outcomes, one variable at a time."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import reduce
 from math import prod
 
 import numpy as np
@@ -116,7 +117,7 @@ def enumeration(factors: list[Factor], unknowns: list[Unknown]) -> Total:
         for slot in order:
             joined = _summed_out(slot, [table for table in tables if slot in table[0]], known)
             tables = [*(table for table in tables if slot not in table[0]), joined]
-        return cleaned(sum(logs for _, logs in tables))
+        return cleaned(reduce(np.add, (logs for _, logs in tables)))
 
     return total
 
@@ -148,4 +149,6 @@ def _summed_out(slot: Slot, tables: list[Table], known: Outcomes) -> Table:
         logs.reshape(*(len(known[axis]) if axis in scope else 1 for axis in axes), logs.shape[-1])
         for scope, logs in tables
     )
-    return tuple(axis for axis in axes if axis != slot), log_sum(cleaned(sum(shaped)), axes.index(slot))
+    return tuple(axis for axis in axes if axis != slot), log_sum(
+        cleaned(reduce(np.add, shaped)), axes.index(slot)
+    )

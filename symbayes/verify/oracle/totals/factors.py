@@ -11,8 +11,8 @@ from symbayes.distributions.densities import requirement_of
 from symbayes.expr import tree
 from symbayes.expr.build import sub
 from symbayes.expr.tree import Call, Dist, Node
-from symbayes.verify.oracle.floats.batches import Array, Closure, Env, Slot, assign, spread
-from symbayes.verify.oracle.floats.densities import confinements
+from symbayes.verify.oracle.floats.batches import Array, Closure, Env, Slot, assign, scalar, spread
+from symbayes.verify.oracle.floats.densities import constraints
 
 Slots = frozenset[Slot]
 Total = Callable[[Env, int], Array]
@@ -23,7 +23,7 @@ _MOST_KINKS = 300
 
 @dataclass(frozen=True, eq=False)
 class Edge:
-    """Where `gap` is 0, a factor may jump or bend. Past a `wall`, where it is negative, the factor is 0.
+    """Where `gap` is 0, a factor may jump or have a kink. Past a wall, where it is negative, the factor is 0.
 
     It is a linear function of each slot in `straight`, and `names` are all that it mentions.
     """
@@ -31,7 +31,7 @@ class Edge:
     gap: Closure
     scope: Slots
     straight: Slots
-    wall: bool
+    is_wall: bool
     names: tuple[str, ...]
 
 
@@ -39,7 +39,7 @@ class Edge:
 class Factor:
     """`log` gives one number a point.
 
-    An unknown has a Gaussian integral if it is `bent` in no factor, and a share of a simplex has a
+    An unknown has a Gaussian integral if it is `nonlinear` in no factor, and a share of a simplex has a
     Dirichlet integral if it is among the `powers` of every factor that mentions it.
 
     A Normal factor has `residuals`, which gives them in standard units with the log of its constant.
@@ -49,7 +49,7 @@ class Factor:
 
     log: Closure
     scope: Slots
-    bent: Slots
+    nonlinear: Slots
     edges: tuple[Edge, ...] = ()
     owner: Slot | None = None
     is_event: bool = False
@@ -117,7 +117,7 @@ def gaps(distribution: Node, point: Node) -> Iterator[tuple[Node, bool]]:
     for leaf in tree.leaves(distribution):
         if not isinstance(leaf, Dist):
             continue
-        bounds: list[Node] = [b for node, domain in confinements(leaf, point) for b in domain.bounds(node)]
+        bounds: list[Node] = [b for node, domain in constraints(leaf, point) for b in domain.bounds(node)]
         bounds += filter(None, [requirement_of(leaf)])
         yield from ((gap, leaf is distribution) for bound in bounds for gap in walls(bound))
         if distance_power(leaf) == 1:
@@ -130,12 +130,12 @@ def narrowed(edges: list[Edge], slot: Slot, env: Env, low: Array, high: Array) -
     at_zero, at_one = (assign(dict(env), slot, np.array([x])) for x in (0.0, 1.0)) if edges else ({}, {})
     for edge in edges:
         offset = np.atleast_2d(edge.gap(at_zero))
-        slope = edge.gap(at_one) - offset
-        roots = (-offset / slope).reshape(-1, slope.shape[-1])
-        slope = slope.reshape(roots.shape)
-        if edge.wall:
-            low = np.fmax(low, np.where(slope > 0, roots, -np.inf).max(0, initial=-np.inf))
-            high = np.fmin(high, np.where(slope < 0, roots, np.inf).min(0, initial=np.inf))
+        coefficient = edge.gap(at_one) - offset
+        roots = (-offset / coefficient).reshape(-1, coefficient.shape[-1])
+        coefficient = coefficient.reshape(roots.shape)
+        if edge.is_wall:
+            low = np.fmax(low, np.where(coefficient > 0, roots, -np.inf).max(0, initial=-np.inf))
+            high = np.fmin(high, np.where(coefficient < 0, roots, np.inf).min(0, initial=np.inf))
         elif len(roots) <= _MOST_KINKS:
             cuts.append(np.broadcast_to(np.where(np.isfinite(roots), roots, np.nan), (len(roots), size)))
     return low, np.fmax(low, high), np.vstack(cuts)
@@ -143,7 +143,7 @@ def narrowed(edges: list[Edge], slot: Slot, env: Env, low: Array, high: Array) -
 
 def summed(factors: list[Factor]) -> Total:
     def total(env: Env, size: int) -> Array:
-        logs = np.float64(0)
+        logs = scalar(0)
         for factor in factors:
             logs = logs + factor.log(env)
         return spread(np.fmax(logs, -np.inf), size)

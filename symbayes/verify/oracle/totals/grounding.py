@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class Pattern(NamedTuple):
 class Grounded:
     model: Model
     pattern: Pattern
-    _last: dict[tuple[Any, ...], tuple[list[Array], Array]] = field(default_factory=dict)
+    _last: dict[tuple[object, ...], tuple[list[Array | None], Array]] = field(default_factory=dict)
 
     @cached_property
     def _lengths(self) -> dict[str, int]:
@@ -122,7 +122,7 @@ class Grounded:
         """Of the draws that need a factor. Observed ones share one, at 0, unless each has an unknown."""
         positions = sorted(position for name, position in needed if name == variable.name)
         if variable.index is None:
-            return [0] * bool(positions)
+            return [0] if positions else []
         parts = (part for part in tree.walk(variable.distribution) if isinstance(part, Index))
         by_draw = any(Name(variable.index) in part.indices and self.scope(part.base) for part in parts)
         return list(range(1, self._lengths[variable.name] + 1)) if positions == [0] and by_draw else positions
@@ -189,7 +189,7 @@ class Grounded:
         key = (size_of(env), *(id(value) if value is None or value.ndim else value for value in values))
         last = self._last.get(key)
         if last is None:
-            last = values, self.total(env, key[0])  # while the values are kept, their ids are their own
+            last = values, self.total(env, size_of(env))  # while the values are kept, their ids are their own
             self._last.clear()
             self._last[key] = last
         return last[1]

@@ -16,11 +16,12 @@ from symbayes.verify.oracle.floats.batches import (
     cleaned,
     log_sum,
     product,
+    scalar,
     spread,
     taken,
 )
 from symbayes.verify.oracle.floats.closures import branching, compiled
-from symbayes.verify.oracle.totals.blocks import gaussian_block, share_left, simplex_block
+from symbayes.verify.oracle.totals.blocks import gaussian_block, proportion_left, simplex_block
 from symbayes.verify.oracle.totals.elimination import enumeration, outcomes_of
 from symbayes.verify.oracle.totals.factors import Edge, Factor, Total, Unknown, narrowed, summed
 from symbayes.verify.oracle.totals.quadrature import Integrand, log_integrals
@@ -63,10 +64,10 @@ def _groups(factors: list[Factor], unknowns: list[Unknown]) -> Iterator[tuple[li
 def _connected(factors: list[Factor], unknowns: list[Unknown], depth: int) -> Total:
     first = _outermost(factors, unknowns)
     if first is None:
-        if shares := [unknown.slot for unknown in unknowns if unknown.on_simplex]:
-            shares = [slot for slot in shares if slot[0] == shares[0][0]]
+        if proportions := [unknown.slot for unknown in unknowns if unknown.on_simplex]:
+            proportions = [slot for slot in proportions if slot[0] == proportions[0][0]]
             return simplex_block(
-                planned(factors, [u for u in unknowns if u.slot not in shares], depth), shares
+                planned(factors, [u for u in unknowns if u.slot not in proportions], depth), proportions
             )
         if unknowns[0].discrete:
             return enumeration(factors, unknowns)
@@ -93,13 +94,13 @@ def _outermost(factors: list[Factor], unknowns: list[Unknown]) -> Unknown | None
         # Inside an integral over its rate, a count would range over numbers of every size.
         if continuous and unknown.endless and not _is_censored(unknown, factors):
             return unknown
-    bent = frozenset().union(*(factor.bent for factor in factors))
+    nonlinear = frozenset().union(*(factor.nonlinear for factor in factors))
     mixed = frozenset().union(*(factor.scope - factor.powers for factor in factors))
     for name in {unknown.slot[0] for unknown in continuous if unknown.on_simplex}:
-        shares = [unknown.slot for unknown in continuous if unknown.slot[0] == name]
-        # The last share is whatever the others leave.
-        bent -= set(shares) - mixed or {shares[-1]}
-    awkward = {u.slot for u in unknowns if u.endless or (u.slot in bent and not u.discrete)}
+        proportions = [unknown.slot for unknown in continuous if unknown.slot[0] == name]
+        # The last proportion is whatever the others leave.
+        nonlinear -= set(proportions) - mixed or {proportions[-1]}
+    awkward = {u.slot for u in unknowns if u.endless or (u.slot in nonlinear and not u.discrete)}
     if continuous and not awkward:
         return next((unknown for unknown in unknowns if unknown.discrete), None)
     discrete = {unknown.slot for unknown in unknowns if unknown.discrete}
@@ -191,7 +192,7 @@ def _integral(unknown: Unknown, rest: Total, edges: list[Edge]) -> Total:
     methods = [_over_leaf(unknown, leaf, rest, edges) for leaf in leaves]
     if len(leaves) == 1:
         return methods[0]
-    branch = branching(unknown.distribution, lambda leaf: lambda _: np.float64(leaves.index(leaf)))
+    branch = branching(unknown.distribution, lambda leaf: lambda _: scalar(leaves.index(leaf)))
 
     def total(env: Env, size: int) -> Array:
         chosen, logs = spread(branch(env), size), np.empty(size)
@@ -215,7 +216,7 @@ def _over_leaf(unknown: Unknown, leaf: Node, rest: Total, edges: list[Edge]) -> 
     lowest, highest = compiled(support.low), compiled(support.high)
 
     def total(env: Env, size: int) -> Array:
-        high = share_left(env, slot[0]) if unknown.on_simplex else highest(env)
+        high = proportion_left(env, slot[0]) if unknown.on_simplex else highest(env)
         ends = narrowed(edges, slot, env, spread(lowest(env), size), spread(high, size))
         return log_integrals(_along(slot, rest, env), *ends)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from symbayes.errors import Refusal
+from symbayes.errors import Unsupported
 from symbayes.verify.oracle.floats.batches import Array
 
 Integrand = Callable[[Array, Array], Array]
@@ -32,14 +32,19 @@ _QUARTERS = np.linspace(0, 1, 5)
 
 
 def _chebyshev_rule(degree: int) -> tuple[Array, Array]:
-    """Nodes on [0, 1], and a matrix from the values there to the area and the last coefficients."""
+    """Nodes on [0, 1], and a matrix from the values there to the integral and the last coefficients."""
     nodes = np.cos(np.linspace(np.pi, 0, degree + 1))
     coefficients = np.linalg.inv(np.cos(np.outer(np.arccos(nodes), np.arange(degree + 1))))
-    areas = np.array([0 if k % 2 else 1 / (1 - k * k) for k in range(degree + 1)])
-    return (nodes + 1) / 2, np.column_stack([areas @ coefficients, *coefficients[-3:]])
+    integrals = np.array([0 if k % 2 else 1 / (1 - k * k) for k in range(degree + 1)])
+    return (nodes + 1) / 2, np.column_stack([integrals @ coefficients, *coefficients[-3:]])
 
 
 _NODES, _RULE = _chebyshev_rule(28)
+
+
+def onto_interval(t: Array, start: Array | float, end: Array | float) -> Array:
+    """The real line mapped onto an interval, whose `end` may be infinite. Near `start`, it is e^t from it."""
+    return start + np.sign(end - start) / (np.exp(-t) + 1 / np.abs(end - start))
 
 
 @dataclass(frozen=True)
@@ -71,15 +76,14 @@ class Pieces:
         return np.log(near), np.where(finite, 2 * middle - np.log(far), FARTHEST), middle
 
     def at(self, chosen: Array, t: Array) -> tuple[Array, Array, Array]:
-        """x for a row of t per chosen piece, its distance from the start, and the share that is left."""
+        """x for a row of t per chosen piece, its distance from the start, and the proportion that is left."""
         start, end = self.start[chosen, None], self.end[chosen, None]
-        width = abs(end - start)
-        x = start + np.sign(end - start) / (np.exp(-t) + 1 / width)
-        return x, abs(x - start), np.fmin(abs(end - x) / width, 1)
+        x = onto_interval(t, start, end)
+        return x, abs(x - start), np.fmin(abs(end - x) / abs(end - start), 1)
 
 
 def log_integrals(
-    integrand: Integrand, low: Array, high: Array, cuts: Array, beside: Array = -np.inf
+    integrand: Integrand, low: Array, high: Array, cuts: Array, beside: Array | float = -np.inf
 ) -> Array:
     """One for each entry of `low`. A single integral is +inf if it diverges.
 
@@ -105,28 +109,28 @@ def log_integrals(
         t = left[:, None] + (right - left)[:, None] * _NODES
         logs, owners = heights(chosen, t), pieces.owners[chosen]
         tails = tails or _tails(pieces, chosen, t, logs)
-        areas, errors = _fitted(logs, right - left)
-        whole = settled.copy()
-        np.logaddexp.at(whole, owners, areas)
-        scale = np.fmax(whole, beside)
+        integrals, errors = _fitted(logs, right - left)
+        totals = settled.copy()
+        np.logaddexp.at(totals, owners, integrals)
+        scale = np.fmax(totals, beside)
         rough = errors > scale[owners] + np.log(_TOLERANCE)
         # Rounding noise never fits, so there is a limit to the dividing.
         divided = rough & (np.bincount(owners, rough, count)[owners] < _PANELS_EACH / 4) & bool(rounds_left)
         if count == 1 and np.any(errors[~divided] > scale[0] + np.log(1e-8)):
-            raise Refusal(
+            raise Unsupported(
                 "an integral did not settle, so the answer could not be confirmed", "Try smaller numbers."
             )
         if not divided.any():
             break
-        np.logaddexp.at(settled, owners[~divided], areas[~divided])
+        np.logaddexp.at(settled, owners[~divided], integrals[~divided])
         marks = left[divided, None] + (right - left)[divided, None] * _QUARTERS
         chosen, left, right = chosen[divided].repeat(4), marks[:, :-1].ravel(), marks[:, 1:].ravel()
     assert tails is not None
-    return _with_tails(whole, *tails)
+    return _with_tails(totals, *tails)
 
 
 def _fitted(logs: Array, widths: Array) -> tuple[Array, Array]:
-    """The log of each panel's area, and of its error."""
+    """The log of each panel's integral, and of its error."""
     peak = logs.max(1)
     fit = np.exp(np.fmax(np.fmin(logs - peak[:, None], 0), -700)) @ _RULE
     scale = peak + np.log(widths)
@@ -147,8 +151,8 @@ def _tails(pieces: Pieces, chosen: Array, t: Array, logs: Array) -> tuple[Array,
     )
 
 
-def _with_tails(whole: Array, owners: Array, heights: Array, falls: Array) -> Array:
-    if len(whole) == 1 and np.any((falls < 1e-6) & (heights > whole[0] - 40)):
+def _with_tails(totals: Array, owners: Array, heights: Array, falls: Array) -> Array:
+    if len(totals) == 1 and np.any((falls < 1e-6) & (heights > totals[0] - 40)):
         return np.array([np.inf])
-    np.logaddexp.at(whole, owners, np.fmax(heights - np.log(np.fmax(abs(falls), 1e-6)), -np.inf))
-    return whole
+    np.logaddexp.at(totals, owners, np.fmax(heights - np.log(np.fmax(abs(falls), 1e-6)), -np.inf))
+    return totals

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from symbayes.errors import Refusal
+from symbayes.errors import Unsupported
 from symbayes.verify.oracle.floats.batches import Array, log_sum
 from symbayes.verify.oracle.totals.quadrature import Integrand
 
@@ -39,7 +39,7 @@ def log_series(term: Integrand, count: int, start: int, beyond: float, most: int
     if count == 1 and len(active):
         if len(blocks) > 3 and np.ptp(growth := np.diff(blocks[-4:, 0])) < 0.01 and growth[-1] > -1e-3:
             return np.array([np.inf])
-        raise Refusal(
+        raise Unsupported(
             "a sum did not settle, so the answer could not be confirmed", "Give the count an upper end."
         )
     return result

@@ -1,5 +1,6 @@
 """The factor that a distribution, an event or a quantity to average contributes."""
 
+import operator
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
@@ -13,8 +14,8 @@ from symbayes.distributions.forms import is_kernel
 from symbayes.expr import tree
 from symbayes.expr.build import INFINITY
 from symbayes.expr.tree import Dist, Name, Node, names_in
-from symbayes.verify.oracle.floats.batches import Array, Closure, Env, size_of, spread, taken
-from symbayes.verify.oracle.floats.closures import applied, compiled, truth
+from symbayes.verify.oracle.floats.batches import Array, Closure, Env, scalar, size_of, spread, taken
+from symbayes.verify.oracle.floats.closures import applied, compiled, folded, truth
 from symbayes.verify.oracle.floats.densities import log_density, standardized
 from symbayes.verify.oracle.totals.factors import Edge, Factor, Slots, Unknown, curved, gaps, kinks, walls
 from symbayes.verify.oracle.totals.planning import planned
@@ -58,7 +59,7 @@ class Shape:
 
     def event(self, node: Node) -> Factor:
         bounds = list(walls(node))
-        others = [] if len(bounds) == len(bends := list(kinks(node))) else bends
+        others = [] if len(bounds) == len(corners := list(kinks(node))) else corners
         edges = self.edges([*((gap, True) for gap in bounds), *((gap, False) for gap in others)])
         log = applied(lambda holds: np.log(holds * 1.0), [truth(node)])
         return Factor(log, self.scope(node), self.scope(node), edges, is_event=True)
@@ -70,10 +71,10 @@ class Shape:
             node, part = weight.quantity, _PARTS[weight.part]
             sides = [] if weight.part == "square" else [node if weight.part == "above" else tree.Neg(node)]
             edges = self.edges([*((gap, False) for gap in kinks(node)), *((gap, True) for gap in sides)])
-            log = applied(lambda value: np.minimum(part(value, 0), _OVERFLOW), [compiled(node)])
-            bent = curved(node, self.scope)
+            log = applied(lambda value: np.minimum(part(value, scalar(0)), _OVERFLOW), [compiled(node)])
+            nonlinear = curved(node, self.scope)
             powers = self.scope(node) if isinstance(node, tree.Index) else frozenset()
-            factor = Factor(log, self.scope(node), bent, edges, powers=powers)
+            factor = Factor(log, self.scope(node), nonlinear, edges, powers=powers)
             return [*factors, replace(factor, linear=compiled(node), smoothed=part)]
         for place, node in enumerate(events):
             if (
@@ -84,8 +85,10 @@ class Shape:
                     isinstance(part, Name) and len(self.scope(part)) > 1 for part in node.operands
                 )
                 if is_number and factors[place].scope:
-                    bent, gap = curved(bounds[0], self.scope), compiled(bounds[0])
-                    factors[place] = replace(factors[place], bent=bent, linear=gap, smoothed=_log_above_zero)
+                    nonlinear, gap = curved(bounds[0], self.scope), compiled(bounds[0])
+                    factors[place] = replace(
+                        factors[place], nonlinear=nonlinear, linear=gap, smoothed=_log_above_zero
+                    )
                     break
         return factors
 
@@ -98,24 +101,28 @@ class Shape:
         leaves = list(tree.leaves(distribution))
         if not flat and (bounds or any(map(is_kernel, leaves))):
             parts.append(_renormalizing(distribution, point, bounds))
-        factor = Factor(
-            parts[0] if len(parts) == 1 else applied(lambda *logs: sum(logs), parts), scope, scope, edges
-        )
+        factor = Factor(folded(operator.add, parts), scope, scope, edges)
         if flat or bounds or not scope:
             return factor
         if all(distance_power(leaf) == 2 for leaf in leaves):
             mean, variance = _argument(distribution, 0), _argument(distribution, 1)
-            residuals = applied(standardized, [compiled(node) for node in (point, mean, variance)])
-            return replace(factor, bent=curved(mean, self.scope) | self.scope(variance), residuals=residuals)
+            arguments = [compiled(node) for node in (point, mean, variance)]
+
+            def residuals(env: Env) -> tuple[Array, Array]:
+                return standardized(*(argument(env) for argument in arguments))
+
+            return replace(
+                factor, nonlinear=curved(mean, self.scope) | self.scope(variance), residuals=residuals
+            )
         return replace(factor, powers=self._powers(distribution, point))
 
     def _powers(self, distribution: Node, point: Node) -> Slots:
-        """The shares that the density is a product of powers of."""
+        """The proportions that the density is a product of powers of."""
         match distribution:
             case Dist("Dirichlet"):
                 return self.scope(point)
-            case Dist("Multinomial" | "Categorical", (*_, Name() as shares)):
-                return self.scope(shares)
+            case Dist("Multinomial" | "Categorical", (*_, Name() as proportions)):
+                return self.scope(proportions)
         return frozenset()
 
 
@@ -132,7 +139,7 @@ def _argument(distribution: Node, place: int) -> Node:
 
 
 def _renormalizing(distribution: Node, point: Node, bounds: Sequence[Node]) -> Closure:
-    """Minus the log of the area inside the bounds. An improper density is left as it is."""
+    """Minus the log of the integral inside the bounds. An improper density is left as it is."""
     distribution, *bounds = (tree.replace_parts(node, {point: _DRAW}) for node in (distribution, *bounds))
     slot = (_DRAW.text, 0)
 
@@ -150,7 +157,7 @@ def _renormalizing(distribution: Node, point: Node, bounds: Sequence[Node]) -> C
     supports = [support_of(leaf) if isinstance(leaf, Dist) else None for leaf in tree.leaves(distribution)]
     discrete = all(support is None or support.whole for support in supports)
     endless = discrete and any(support and support.high == INFINITY for support in supports)
-    area = planned(
+    integral = planned(
         [own, *map(shape.event, bounds)], [Unknown(slot, distribution, frozenset(), discrete, endless, False)]
     )
     used = [name for name in names_in(distribution, *bounds) if name != _DRAW.text]
@@ -162,13 +169,15 @@ def _renormalizing(distribution: Node, point: Node, bounds: Sequence[Node]) -> C
             inner = {name: _flattened(value, draws, size) for name, value in inner.items()}
         if not bounds and size > _SPOT_CHECKS:
             spots = np.linspace(0, draws * size - 1, _SPOT_CHECKS).astype(int)
-            if np.sum(abs(area(taken(inner, spots), _SPOT_CHECKS)) < 1e-9) > 2:
-                return np.float64(0)  # it was written with its constant
-        logs = area(inner, draws * size).reshape(draws, size)
+            if np.sum(abs(integral(taken(inner, spots), _SPOT_CHECKS)) < 1e-9) > 2:
+                return scalar(0)  # it was written with its constant
+        logs = integral(inner, draws * size).reshape(draws, size)
         return np.where((abs(logs) < 1e-9) | (logs == np.inf), 0, -logs)
 
-    constant = None if used else correction({})
-    return correction if used else lambda _: constant
+    if used:
+        return correction
+    constant = correction({})
+    return lambda _: constant
 
 
 def _flattened(value: Array, draws: int, size: int) -> Array:
@@ -210,5 +219,8 @@ def over_draws(factor: Factor, name: str, letter: str, mentioned: Sequence[str])
         rows, constant = factor.residuals(numbered(env))
         return rows, (constant + np.zeros((rows.shape[-2], 1))).sum(0)
 
-    edges = tuple(replace(edge, gap=applied(edge.gap, [numbered])) for edge in factor.edges)
+    def for_each_draw(gap: Closure) -> Closure:
+        return lambda env: gap(numbered(env))
+
+    edges = tuple(replace(edge, gap=for_each_draw(edge.gap)) for edge in factor.edges)
     return replace(factor, log=log, edges=edges, residuals=factor.residuals and residuals)
