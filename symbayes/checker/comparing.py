@@ -19,6 +19,7 @@ from symbayes.expr.arithmetic import Undefined, close, is_array, mp, real
 from symbayes.expr.build import ZERO
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Name, Node
+from symbayes.expr.untyped import Value
 from symbayes.verify.equivalence import (
     are_equal,
     are_ordered,

@@ -8,6 +8,7 @@ from symbayes.checker.values.world import World
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import Undefined, is_array, minus, real
 from symbayes.expr.tree import Node, Num
+from symbayes.expr.untyped import Value
 from symbayes.verify.equivalence import as_decimal, last_place, rounding_effects
 
 ROUNDED = "The decimal is rounded."

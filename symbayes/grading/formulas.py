@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from random import Random
 
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, array, entries
+from symbayes.expr.arithmetic import Value, array, entries, times
 from symbayes.expr.evaluate import Evaluator, known_values
 from symbayes.expr.tree import Call, Dist, Name, Node, names_in
 from symbayes.grading import typed
@@ -75,7 +75,9 @@ def trial_for(part: Part, model: str) -> Trial:
     draw = _AnswerSampler(rng).positive
     for _ in range(_TRIES):
         size = rng.randint(3, 5)
-        point = {name: array(draw() for _ in range(size)) if name in lists else draw() for name in free}
+        point: dict[str, Value] = {
+            name: array(draw() for _ in range(size)) if name in lists else draw() for name in free
+        }
         point |= dict.fromkeys(sizes, Fraction(size))
         point |= {name: value for name, value in fixed.items() if name not in sizes or lists.isdisjoint(used)}
         with suppress(*FAILURES):

@@ -1,7 +1,7 @@
 """Whether a problem's numbers are in range, and its data possible, as far as shows without solving it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache

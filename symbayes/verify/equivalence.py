@@ -8,7 +8,7 @@ from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 
-from symbayes.expr.arithmetic import Value, close, entries, is_array, less, minus, real, times
+from symbayes.expr.arithmetic import Scalar, Value, close, entries, is_array, less, minus, mp, real, times
 from symbayes.expr.tree import Node, Num
 
 Sides = tuple[Value, Value]
@@ -18,15 +18,15 @@ Equality = Callable[[Value, Value], bool]
 _FLOAT_RANGE = 1e290
 
 
-def are_equal(left: Value, right: Value, tolerance: float, slack: Value = 0) -> bool:
+def are_equal(left: Value, right: Value, tolerance: float, slack: Scalar | float = 0) -> bool:
     """Whether they differ by at most the `tolerance`, relative to their size, and an absolute `slack`.
 
     Labels must be the same, and arrays must have one shape and agree in every entry.
     """
-    if is_array(left) and is_array(right) and left.shape == right.shape:
-        return all(are_equal(a, b, tolerance, slack) for a, b in zip(left.flat, right.flat, strict=True))
     if is_array(left) or is_array(right):
-        return False
+        if not (is_array(left) and is_array(right) and left.shape == right.shape):
+            return False
+        return all(are_equal(a, b, tolerance, slack) for a, b in zip(left.flat, right.flat, strict=True))
     if isinstance(left, str) or isinstance(right, str):
         return close(left, right)
     if type(left) is type(right) and left == right:
@@ -38,7 +38,7 @@ def are_equal(left: Value, right: Value, tolerance: float, slack: Value = 0) -> 
     left, right = real(left), real(right)
     if mp.isinf(left) or mp.isinf(right):
         return bool(left == right)  # whatever the slack
-    return close(left, right, tolerance) or bool(abs(left - right) <= slack)
+    return close(left, right, tolerance) or abs(left - right) <= real(slack)
 
 
 def are_ordered(left: Value, relation: str, right: Value, equal: Equality) -> bool:
@@ -74,7 +74,7 @@ def last_place(number: Num) -> Fraction:
     return Fraction(10**exponent) if exponent >= 0 else Fraction(1, 10**-exponent)
 
 
-def rounding_effects(evaluate: Callable[[Mapping[Node, Node]], Value], decimal: Num) -> list[Value]:
+def rounding_effects(evaluate: Callable[[Mapping[Node, Node]], Value], decimal: Num) -> list[Scalar]:
     """How far each entry of a value moves if the decimal is half a unit larger in its last place.
 
     `evaluate` gives the value with some parts of its formula replaced.

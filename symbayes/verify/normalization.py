@@ -47,7 +47,7 @@ def _require_at(model: Model, name: str, values: Mapping[str, Node]) -> None:
     assert formula is not None
     try:
         at = random_point(model, Random(1), values) | {variable.index or "": Fraction(1)}
-        total = Evaluator(at)(tree.Integral(formula, _POINT, low, high))
+        total = Evaluator(at).real(tree.Integral(formula, _POINT, low, high))
     except (Refusal, Undefined, Unknown):
         return
     if abs(total - 1) > _ERROR:

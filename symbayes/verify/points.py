@@ -17,7 +17,7 @@ from symbayes.distributions.domains import REAL, Domain
 from symbayes.distributions.forms import is_kernel
 from symbayes.errors import InputError, Refusal, Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, Value, array, divide, is_array, minus, real
+from symbayes.expr.arithmetic import Undefined, array, divide, is_array, minus, mp, real
 from symbayes.expr.evaluate import Evaluator, known_values
 from symbayes.expr.numbers import as_fraction
 from symbayes.expr.tree import Call, Dist, Name, Node, names_in

@@ -28,6 +28,7 @@ from symbayes.expr.arithmetic import (
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.numbers import as_fraction
 from symbayes.expr.tree import Name, Node
+from symbayes.expr.untyped import Value
 from symbayes.verify.points import Sampler, covariance_from, ends_of
 
 if TYPE_CHECKING:
@@ -186,8 +187,10 @@ class Drawer(Sampler):
         amount, domain = value * len(data) if summary == "mean" else value, domain_of(self.world, self.name)
         low, high = real(self.world(domain.low)), real(self.world(domain.high))
         if domain.whole and is_whole(amount):
-            return self.integers_with_sum(int(amount), len(data), int(max(low, 0)), float(high))
-        return data * (amount / total(data)) if low >= 0 else data + (amount - total(data)) / len(data)
+            return self.integers_with_sum(int(amount), len(data), int(max(low, mp.zero)), float(high))
+        return (
+            data * divide(amount, total(data)) if low >= 0 else data + minus(amount, total(data)) / len(data)
+        )
 
     def _spread(self, data: Value, quantity: Node, value: Node) -> Value:
         """The data stretched about its mean, until a sum of squares has its stated value."""

@@ -1,7 +1,8 @@
 """When a claimed number and a recomputed one are the same."""
 
 from symbayes.errors import Disagreement
-from symbayes.expr.arithmetic import Value, is_array, mp, real
+from symbayes.expr.arithmetic import is_array, mp, real
+from symbayes.expr.untyped import Value
 from symbayes.verify.equivalence import are_equal
 
 TOLERANCE = 1e-7

@@ -9,7 +9,7 @@ import numpy as np
 
 from symbayes.answer import Answer
 from symbayes.errors import Disagreement, Unsupported
-from symbayes.expr.arithmetic import Value, array, is_array, mp, real, times
+from symbayes.expr.arithmetic import array, is_array, mp, real, times
 from symbayes.expr.evaluate import Evaluator
 from symbayes.expr.tree import And, Ask, Dist, Name, Node, Not, names_in, replace_parts
 from symbayes.expr.untyped import Value

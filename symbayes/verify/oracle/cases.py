@@ -10,6 +10,7 @@ from symbayes.errors import Refusal
 from symbayes.expr.build import number, rational
 from symbayes.expr.evaluate import known_values
 from symbayes.expr.tree import Call, Index, Name, Node, Not, Relation, Vector, names_in
+from symbayes.expr.untyped import Value
 from symbayes.model.problems import relevant
 from symbayes.model.ranges import distributions_in
 from symbayes.model.shapes import WIDTH, axes_of, stated_width

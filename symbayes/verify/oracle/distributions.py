@@ -8,8 +8,9 @@ import numpy as np
 from symbayes.distributions.densities import support_of
 from symbayes.distributions.forms import FORMS
 from symbayes.errors import Disagreement, Unsupported
-from symbayes.expr.arithmetic import Value, mp, real
+from symbayes.expr.arithmetic import mp, real
 from symbayes.expr.tree import Dist, Name, Node, Relation
+from symbayes.expr.untyped import Value
 from symbayes.verify.oracle.agreement import TOLERANCE, require_same, shown
 from symbayes.verify.oracle.floats.batches import Array, cleaned, lifted, log_sum, spread
 from symbayes.verify.oracle.floats.densities import log_density, log_density_at

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from math import comb
 
-from symbayes.expr.arithmetic import Value
+from symbayes.expr.untyped import Value
 
 
 def central_difference(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, Value, array, is_array, real
+from symbayes.expr.arithmetic import Undefined, array, is_array, real
 from symbayes.expr.tree import Name
 from symbayes.expr.untyped import Value
 from symbayes.verify.oracle.agreement import flattened

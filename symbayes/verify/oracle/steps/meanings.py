@@ -8,9 +8,10 @@ from typing import cast
 
 from symbayes.distributions.densities import family_of
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import Value, array, mp, real
+from symbayes.expr.arithmetic import array, mp, real
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Ask, Call, Dist, Name, Node, Relation, names_in
+from symbayes.expr.untyped import Value
 from symbayes.model.queries import definition_in
 from symbayes.model.ranges import domain_of
 from symbayes.queries import traits_of

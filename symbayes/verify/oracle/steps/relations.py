@@ -11,11 +11,12 @@ from random import Random
 from symbayes.derivation import Role
 from symbayes.errors import Disagreement, Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, Value, divide, is_array, minus, mp, real
+from symbayes.expr.arithmetic import Undefined, divide, is_array, minus, mp, real
 from symbayes.expr.build import terms_of
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.plain import unicode
 from symbayes.expr.tree import Ask, Dist, Index, Name, Node, Num, names_in
+from symbayes.expr.untyped import Value
 from symbayes.verify.equivalence import (
     Equality,
     Sides,
