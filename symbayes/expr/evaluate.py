@@ -229,7 +229,7 @@ class Evaluator:
         raise Unknown(variable)
 
     def _derivative(self, node: tree.Derivative) -> Value:
-        return _slope(self.along(node.body, node.variable), self(node.variable), node.order)
+        return _differentiate(self.along(node.body, node.variable), self(node.variable), node.order)
 
     def _integral(self, node: tree.Integral) -> Value:
         if node.low is None or node.high is None:
@@ -255,16 +255,19 @@ class Evaluator:
         return Fraction(0) if abs(real(nearer)) < 1e-20 else nearer
 
 
-def _slope(function: Callable[[Value], Value], point: Value, order: int) -> Value:
-    """By central differences, at a precision that leaves some 30 digits. A vector gives the gradient."""
+def _differentiate(function: Callable[[Value], Value], point: Value, order: int) -> Value:
+    """The derivative by central differences, good to some 30 digits. At a vector, it is the gradient.
+
+    mpmath's `diff` does not take functions of vectors, or ones whose values are vectors.
+    """
     if order > 1:
-        return _slope(lambda x: _slope(function, x, order - 1), point, 1)
+        return _differentiate(lambda x: _differentiate(function, x, order - 1), point, 1)
     if is_array(point):
 
         def entry(position: int) -> Callable[[Value], Value]:
             return lambda x: function(array([*point[:position], x, *point[position + 1 :]]))
 
-        return array(_slope(entry(position), x, 1) for position, x in enumerate(point))
+        return array(_differentiate(entry(position), x, 1) for position, x in enumerate(point))
     with mp.workdps(mp.dps + 25):
         x = real(point)
         step = (abs(x) or 1) * mp.mpf(10) ** -20

@@ -3,7 +3,6 @@
 A dialect supplies `factor`, which reads the smallest operand with its powers, and `starts_factor`.
 """
 
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,18 +15,7 @@ from symbayes.expr.tree import Add, And, Div, IfElse, Mul, Neg, Node, Not, Num, 
 from symbayes.parsing.tokens import Token
 
 _LITERAL_DIGITS = 4_000
-_FRAMES_PER_LEVEL = 25
-
-
-@contextmanager
-def room_to_nest() -> Iterator[None]:
-    """Python's own limit on recursion would be met before ours on nesting."""
-    before = sys.getrecursionlimit()
-    sys.setrecursionlimit(before + _FRAMES_PER_LEVEL * limits.NESTING)
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(before)
+_LEVELS_PER_STACK = 12
 
 
 class Grammar(ABC):
@@ -37,6 +25,7 @@ class Grammar(ABC):
         self.tokens = [*tokens, Token("end", "", end, end)]
         self.position = 0
         self.depth = 0
+        self._depth_at_stack = 0
         self.bar_ends = False
         """Whether a `|` here ends the operand, as in P(A | B), or opens an absolute value."""
 
@@ -109,6 +98,21 @@ class Grammar(ABC):
         finally:
             self.depth, self.bar_ends = before
 
+    def _on_a_new_stack(self, read: Callable[[], Node]) -> Node:
+        """What `read` returns, in a thread of its own.
+
+        A level of nesting takes up to 25 calls, so one thread would meet Python's limit on recursion
+        before ours on nesting.
+        """
+        from concurrent.futures import ThreadPoolExecutor
+
+        before, self._depth_at_stack = self._depth_at_stack, self.depth
+        try:
+            with ThreadPoolExecutor(1) as thread:
+                return thread.submit(read).result()
+        finally:
+            self._depth_at_stack = before
+
     def top_level(self, opening: int) -> Iterator[Token]:
         """The tokens directly inside the bracket numbered `opening`."""
         depth = 0
@@ -178,6 +182,10 @@ class Grammar(ABC):
         first, terms = self.position, [self.signed(self.product)]
         while self.at("+", "-"):
             terms.append(self.signed(self.product))
+        return self.added(terms, first)
+
+    def added(self, terms: list[Node], first: int) -> Node:
+        """The sum of the terms read since the token numbered `first`, or the only one."""
         return Add(tuple(terms), at=self.since(first)) if terms[1:] else terms[0]
 
     def signed(self, read: Callable[[], Node]) -> Node:
@@ -192,6 +200,8 @@ class Grammar(ABC):
         return Neg(node, at=self.since(first)) if self.tokens[first].text == "-" else node
 
     def product(self, goes_on: Callable[[], bool] = lambda: True) -> Node:
+        if self.depth >= self._depth_at_stack + _LEVELS_PER_STACK:
+            return self._on_a_new_stack(lambda: Grammar.product(self, goes_on))
         first, depth, spaced = self.position, self.depth, False
         factors = [self.factor()]
         while (self.at("*", "/") or self.starts_factor()) and goes_on():

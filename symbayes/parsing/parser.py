@@ -31,7 +31,7 @@ from symbayes.expr.tree import (
     names_in,
     walk,
 )
-from symbayes.parsing.grammar import Grammar, room_to_nest
+from symbayes.parsing.grammar import Grammar
 from symbayes.parsing.numerals import with_whole_numerals
 from symbayes.parsing.reach import check_reach
 from symbayes.parsing.tokens import NOTHING, Token, model_tokens
@@ -68,8 +68,7 @@ def parse_model(
     """
     tokens = list(_without_prose(model_tokens(source)))
     grammar = _ModelGrammar(source, tokens, {*declared, *_declared_by(tokens)}, families, arities or {})
-    with room_to_nest():
-        statements = tuple(grammar.statements())
+    statements = tuple(grammar.statements())
     grammar.check_reaches()
     return statements
 
@@ -81,8 +80,7 @@ def parse_expression(
     source = Source("formula", source) if isinstance(source, str) else source
     tokens = [token for token in model_tokens(source) if source.text[token.start : token.end] != "\n"]
     grammar = _ModelGrammar(source, tokens, declared, families, {})
-    with room_to_nest():
-        node = grammar.expression()
+    node = grammar.expression()
     grammar.accept(";")
     if grammar.token.kind != "end":
         raise grammar.unexpected()

@@ -1,12 +1,19 @@
-"""A grammar that notes each ambiguity it meets, and can be told to take it the other way."""
+"""A grammar that notes each ambiguity it meets, and can be told to take it the other way.
 
+It holds the place in a written formula. The functions that read symbols, powers, calls, sums and
+operators each take it, and move it past what they read.
+"""
+
+from abc import abstractmethod
 from collections.abc import Collection, Hashable, Iterator, Sequence
+from functools import cached_property
 
 from symbayes.errors import InputError, Source
 from symbayes.expr.spelling import BRACKETS
 from symbayes.expr.tree import Node
 from symbayes.parsing.grammar import Grammar
 from symbayes.parsing.tokens import Token, unclosed
+from symbayes.parsing.written.lexicon import BIG_OPERATORS
 from symbayes.parsing.written.vocabulary import Vocabulary
 
 _QUOTED = 30
@@ -29,6 +36,10 @@ class ChoosingGrammar(Grammar):
         """The indices of the sums and products that are open."""
         self.integrals = 0
         self.in_norm = False
+
+    @abstractmethod
+    def primary(self) -> Node:
+        """The smallest operand, without its powers."""
 
     def choose(self, key: Hashable, usually: bool, if_so: str, if_not: str) -> bool:
         answer = usually != (key in self.reversed_choices)
@@ -79,3 +90,37 @@ class ChoosingGrammar(Grammar):
                 return
             yield place, depth
             depth += token.opens
+
+    def is_big(self, place: int) -> bool:
+        """Whether ∑ or ∏, however it is spelt, stands here."""
+        token = self.tokens[place]
+        if token.text not in BIG_OPERATORS:
+            return False
+        after = [token.text for token in self.tokens[place + 1 : place + 5] if token.text != "{"]
+        if token.text in "∑∏" or (
+            after[:1] == ["_"]
+            and ((after[1:2] in (["i"], ["j"]) and token.text[0] not in "SP") or "=" in after)
+        ):
+            return True
+        if token.text in ("Sigma", "Pi") or self.vocabulary.spelling(token.text):
+            return False
+        following = self.tokens[place + 1]
+        return (
+            following.kind in ("word", "command")
+            or following.is_sign("(", "[")
+            or (token.kind == "word" and after[:1] == ["_"])
+        )
+
+    def starts_operator(self, place: int) -> bool:
+        """Whether a sum, an integral or the like begins here."""
+        return self.tokens[place].is_sign("∫", "∬", "∇") or self.is_big(place)
+
+    @cached_property
+    def primes_transpose(self) -> bool:
+        """Whether a prime marks a transpose here, as X′y and y′y show."""
+        triples = zip(self.tokens, self.tokens[1:], self.tokens[2:], strict=False)
+        return any(
+            prime.is_sign("'")
+            and (before.text == after.text or before.text.isupper() or after.text.isupper())
+            for before, prime, after in triples
+        )

@@ -26,15 +26,20 @@ from symbayes.expr.tree import (
     names_in,
     walk,
 )
+from symbayes.parsing.written.choices import ChoosingGrammar
 from symbayes.parsing.written.events import as_event
+from symbayes.parsing.written.functions import at_function
 from symbayes.parsing.written.lexicon import USUAL_FUNCTIONS
-from symbayes.parsing.written.primaries import CASE_WORDS, PrimaryGrammar
+from symbayes.parsing.written.operators import at_differential, read_operator
+from symbayes.parsing.written.powers import read_power
+from symbayes.parsing.written.primaries import CASE_WORDS, binomial_coefficient, read_primary
 from symbayes.parsing.written.series import DOTS, joined_with_dots, listed_with_dots
+from symbayes.parsing.written.symbols import read_scripts, subscript_follows_power, take_script
 
 _OPENERS = ("(", "[", "{", "\\{", "√", "∞", "∑", "∏", "Σ", "Π", "∫", "∬", "∇", "∂", "...")
 
 
-class WrittenGrammar(PrimaryGrammar):
+class WrittenGrammar(ChoosingGrammar):
     def side(self) -> Node:
         self._drop_closing_percentage()
         signs = [token.text for token in self.top_level(-1) if token.kind == "sign"]
@@ -90,7 +95,7 @@ class WrittenGrammar(PrimaryGrammar):
             return Div(node, self.disjunction(), at=self.since(first))
         if self.at("choose") or self.token.text == "choose":
             self.take()
-            return replace(self.ways(node, self.sum()), at=self.since(first))
+            return replace(binomial_coefficient(self, node, self.sum()), at=self.since(first))
         if self.accept("∖"):
             return And((node, Not(self.disjunction())), at=self.since(first))
         return node
@@ -143,11 +148,11 @@ class WrittenGrammar(PrimaryGrammar):
         return node
 
     def _at_closing_differential(self) -> bool:
-        return self.integrals > 0 and self.at_differential(self.at("*"))
+        return self.integrals > 0 and at_differential(self, self.at("*"))
 
     def _evaluated(self, body: Node, first: int) -> Node:
         """F at θ = a, or F between two limits."""
-        below, above = self.scripts()
+        below, above = read_scripts(self)
         items = below.items if isinstance(below, Vector) else (below,)
         places = [item.operands for item in items if isinstance(item, Relation) and item.operators == ("=",)]
         if not places and below is not None:
@@ -188,7 +193,7 @@ class WrittenGrammar(PrimaryGrammar):
         """1/2σ² usually divides by both; 1/2 θ and 1/2(x - μ)² usually do not."""
         first, factors = self.position, [self.signed(self.factor)]
         while self.starts_factor():
-            apart = self.token.spaced or self.starts_operator(self.position) or self.at_function()
+            apart = self.token.spaced or self.starts_operator(self.position) or at_function(self)
             after_number = isinstance(factors[0], Num) and (self.token.opens or self.token.kind == "command")
             if not self.reaches_on("the division", first, not apart and not after_number):
                 break
@@ -197,9 +202,9 @@ class WrittenGrammar(PrimaryGrammar):
 
     def factor(self) -> Node:
         first, depth = self.position, self.depth
-        if (operated := self.operator()) is not None:
+        if (operated := read_operator(self)) is not None:
             return operated
-        node = self.primary()
+        node = read_primary(self)
         if self.tokens[first].is_sign("{") and self.at("|") and self.peek().is_sign("_", "^"):
             self.take()
             return self._evaluated(node, first)
@@ -209,27 +214,26 @@ class WrittenGrammar(PrimaryGrammar):
         self.depth = depth
         return node
 
+    def primary(self) -> Node:
+        return read_primary(self)
+
     def _postfixed(self, node: Node, first: int) -> Node:
         if self.at("_", "^") and self.peek(-1).is_sign("]") and self._has_two_scripts():
             return self._evaluated(node, first)
-        if (
-            isinstance(node, Call)
-            and node.name == "norm"
-            and (self.at("_") or self.subscript_follows_power())
-        ):
+        if isinstance(node, Call) and node.name == "norm" and (self.at("_") or subscript_follows_power(self)):
             self.take()
-            kind = "".join(token.text for token in self.script_tokens())
+            kind = "".join(token.text for token in take_script(self))
             if kind not in ("1", "2", "F"):
                 raise self.error("only the 1-norm and the 2-norm are read", "", first)
             return replace(node, name="norm1" if kind == "1" else "norm")
         if node == Num(Fraction(0)) and self.accept("_"):
-            self.script_tokens()
+            take_script(self)
             return node
         if self.at("_"):
             raise self.error("a subscript on a whole formula cannot be followed", "Give the formula a name.")
         sign = self.take().text
         if sign == "^":
-            return self.raised(node, first)
+            return read_power(self, node, first)
         if sign == "!":
             return Call("factorial", (node,), at=self.since(first))
         if isinstance(as_event(node), And | Or | Not):

@@ -38,6 +38,10 @@ KNOWN = frozenset(
     | OPERATORS
     | words("Cov cov SD sd SE se KL TP FP TN FN RSS SSE MSE and or not choose")
 )
+BIG_OPERATORS = {
+    **dict.fromkeys(["∑", "Σ", "sum", "Sigma"], "sum"),
+    **dict.fromkeys(["∏", "Π", "prod", "product", "Pi"], "prod"),
+}
 
 
 def family_named(word: str) -> str | None:

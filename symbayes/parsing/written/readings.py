@@ -5,7 +5,6 @@ from collections.abc import Collection, Hashable, Sequence
 
 from symbayes.errors import InputError, Source
 from symbayes.expr.tree import Node
-from symbayes.parsing.grammar import room_to_nest
 from symbayes.parsing.tokens import Token, written_tokens
 from symbayes.parsing.written.formula import WrittenGrammar
 from symbayes.parsing.written.markup import without_markup
@@ -19,20 +18,19 @@ def readings(source: Source, tokens: Sequence[Token], vocabulary: Vocabulary, pl
     found: dict[Node, str] = {}
     waiting: deque[frozenset[Hashable]] = deque([frozenset()])
     seen = set(waiting)
-    with room_to_nest():
-        for _ in range(_READINGS):
-            if not waiting:
-                break
-            reversals = waiting.popleft()
-            grammar = WrittenGrammar(source, tokens, vocabulary, plain, reversals)
-            try:
-                found.setdefault(grammar.side(), "; ".join(_decisive(grammar.choices, reversals)))
-            except InputError:
-                if not reversals:
-                    raise
-            others = [reversals | {choice} for choice in list(grammar.choices)[:_READINGS]]
-            waiting.extend(other for other in others if other not in seen)
-            seen.update(others)
+    for _ in range(_READINGS):
+        if not waiting:
+            break
+        reversals = waiting.popleft()
+        grammar = WrittenGrammar(source, tokens, vocabulary, plain, reversals)
+        try:
+            found.setdefault(grammar.side(), "; ".join(_decisive(grammar.choices, reversals)))
+        except InputError:
+            if not reversals:
+                raise
+        others = [reversals | {choice} for choice in list(grammar.choices)[:_READINGS]]
+        waiting.extend(other for other in others if other not in seen)
+        seen.update(others)
     return found if len(found) > 1 else dict.fromkeys(found, "")
 
 
