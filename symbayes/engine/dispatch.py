@@ -5,7 +5,6 @@ from functools import lru_cache, partial
 from importlib import import_module
 
 from symbayes.answer import Answer
-from symbayes.distributions.capabilities import is_joint_gaussian, is_scalar_gaussian
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.forms import Form, Method, form_of
 from symbayes.engine.lettering import Lettering
@@ -14,11 +13,12 @@ from symbayes.expr import tree
 from symbayes.expr.plain import unicode
 from symbayes.expr.tree import names_in
 from symbayes.model.problems import relevant
-from symbayes.model.structure import Model, Problem, Query
+from symbayes.model.structure import Model, Problem, Query, Variable
 from symbayes.plan.rule import Solution
 
-_ABOUT_THE_LIKELIHOOD = ("mle", "map", "likelihood", "log_likelihood")
 _MOST_INTEGRALS = 4
+_MOST_VARIABLES = {"posterior": 1, "interval": 1, "E": 2, "Var": 2}
+"""In a target that integration can follow, for each query."""
 _GIVE_MORE = "Give the data as a list, or add to the summary."
 
 
@@ -31,7 +31,7 @@ class Engine:
 
     def solve(self, problem: Problem) -> Solution:
         """The solution, not yet confirmed. Use `solving.Solver` for anything that will be shown."""
-        name = _method(problem.model, problem.query)
+        name = _choose_method(problem.model, problem.query)
         counted = [summary for summary in problem.summaries if isinstance(summary.args[0], tree.Relation)]
         if counted and name != "discrete":
             cause = f"the likelihood of {unicode(counted[0])} cannot be derived"
@@ -80,37 +80,61 @@ def _require_sufficient(answer: tree.Node, summarized: set[str]) -> None:
 
 
 @lru_cache(maxsize=1024)
-def _method(model: Model, query: Query) -> str:
+def _choose_method(model: Model, query: Query) -> str:
+    """The name of the package that solves this query."""
     variables = [model.variables[name] for name in relevant(model, query)]
     hidden = [variable for variable in variables if variable.name not in query.observed]
-    parents = {parent for variable in variables for parent in variable.parents}
-    distributions = [variable.distribution for variable in variables]
-    linear = any(
-        (isinstance(part, tree.Call) and part.name == "dot") or is_joint_gaussian(part)
-        for distribution in distributions
-        for part in tree.walk(distribution)
-    )
-    weights = any(
-        variable.index and not variable.discrete and variable.name in parents for variable in hidden
-    )
-    classes = (
-        hidden
-        and all(variable.discrete for variable in hidden)
-        and model.variables.keys() >= set(names_in(*query.targets)) - model.labels
-    )
-    # One integral after another is too slow for a long chain, and cannot follow a sum of unknowns.
-    combination = all(map(is_scalar_gaussian, distributions)) and (
-        (query.kind in ("posterior", "interval", "E", "Var") and len(hidden) > _MOST_INTEGRALS)
-        or (query.kind in ("posterior", "interval") and _variables_in(model, query.targets[0]) > 1)
-        or (query.kind in ("E", "Var") and _variables_in(model, query.targets[0]) > 2)
-    )
-    if query.kind in ("loss", "penalty") or (linear and not classes) or weights or combination:
+    if (
+        query.kind in ("loss", "penalty")
+        or (_is_linear(variables) and not _asks_for_a_class(model, query, hidden))
+        or _has_weights(variables, hidden)
+        or _combines_normals(model, query, variables, hidden)
+    ):
         return "regression"
-    if query.kind in _ABOUT_THE_LIKELIHOOD:
-        targets = [model.variables.get(name) for name in names_in(*query.targets)]
-        if not all(target and target.discrete for target in targets):
-            return "maxima"
-    return "discrete" if all(variable.discrete for variable in hidden) else "posteriors"
+    if query.traits.has_unknowns and not _has_discrete_targets(model, query):
+        return "maxima"
+    if all(variable.discrete for variable in hidden):
+        return "discrete"
+    return "posteriors"
+
+
+def _is_linear(variables: list[Variable]) -> bool:
+    """Whether there is a linear predictor, or a Normal vector."""
+    for variable in variables:
+        for part in tree.walk(variable.distribution):
+            match part:
+                case tree.Call("dot") | tree.Dist("MultivariateNormal"):
+                    return True
+    return False
+
+
+def _asks_for_a_class(model: Model, query: Query, hidden: list[Variable]) -> bool:
+    """Whether only discrete variables are unknown, as when a fitted classifier labels an example."""
+    if not hidden or not all(variable.discrete for variable in hidden):
+        return False
+    return model.variables.keys() >= set(names_in(*query.targets)) - model.labels
+
+
+def _has_weights(variables: list[Variable], hidden: list[Variable]) -> bool:
+    """Whether something depends on a list of continuous unknowns."""
+    parents = {parent for variable in variables for parent in variable.parents}
+    return any(variable.index and not variable.discrete and variable.name in parents for variable in hidden)
+
+
+def _combines_normals(model: Model, query: Query, variables: list[Variable], hidden: list[Variable]) -> bool:
+    """One integral after another is too slow for a long chain, and cannot follow a sum of unknowns."""
+    distributions = (variable.distribution for variable in variables)
+    if not all(isinstance(dist, tree.Dist) and dist.family == "Normal" for dist in distributions):
+        return False
+    if query.kind not in _MOST_VARIABLES:
+        return False
+    is_a_long_sum = _variables_in(model, query.targets[0]) > _MOST_VARIABLES[query.kind]
+    return is_a_long_sum or len(hidden) > _MOST_INTEGRALS
+
+
+def _has_discrete_targets(model: Model, query: Query) -> bool:
+    targets = (model.variables.get(name) for name in names_in(*query.targets))
+    return all(target and target.discrete for target in targets)
 
 
 def _variables_in(model: Model, target: tree.Node) -> int:

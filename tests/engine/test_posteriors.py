@@ -7,13 +7,14 @@ import sympy
 from scipy import integrate, stats
 
 from symbayes import Refusal, derive
+from symbayes.answer import flat
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.distributions.domains import NOT_NEGATIVE, POSITIVE
 from symbayes.distributions.family import Family
 from symbayes.engine.dispatch import Engine
 from symbayes.engine.posteriors.context import Context
-from symbayes.engine.posteriors.posterior import Posterior
-from symbayes.engine.posteriors.results import join_plans
+from symbayes.engine.posteriors.posterior import ContinuousPosterior
+from symbayes.engine.queries.results import join_plans
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
 from symbayes.parsing.parser import parse_expression
@@ -167,18 +168,18 @@ def test_a_general_result_is_not_used_where_its_condition_fails():
 
 
 def test_primitives_compose_and_rest_on_one_update():
-    posterior = Posterior(
+    posterior = ContinuousPosterior(
         Context(problem_of(COIN + "find E(theta | k = 1)", a=1, b=1, n=1), with_numbers=True)
     )
     theta = parse_expression("theta")
     results = [
-        posterior.expectation(theta),
-        posterior.variance(theta),
+        posterior.expectation((theta,)),
+        posterior.variance((theta,)),
         posterior.probability([parse_expression("theta < 1/2")]),
-        posterior.quantile(theta, Fraction(1, 9)),
+        posterior.quantiles((theta,), [Fraction(1, 9)]),
         posterior.evidence(),
     ]
-    assert [str(result.amount.value) for result in results] == ["2/3", "1/18", "1/4", "1/3", "1/2"]
+    assert [flat(result.answer.value) for result in results] == [[2 / 3], [1 / 18], [1 / 4], [1 / 3], [1 / 2]]
     assert len(rules_of(join_plans(*(result.plan for result in results)), ConjugateUpdate)) == 1
 
 

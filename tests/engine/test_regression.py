@@ -166,12 +166,27 @@ def test_one_posterior_answers_every_kind_of_question():
     posterior = GaussianPosterior(problem, gaussian_model(form_of(problem), ()))
     mean, covariance = line_posterior()
     normal = stats.norm(mean[1], covariance[1, 1] ** 0.5)
-    assert posterior.expectation(target).answer.value == pytest.approx(normal.mean())
-    assert posterior.variance(target).answer.value == pytest.approx(normal.var())
+    assert posterior.expectation((target,)).answer.value == pytest.approx(normal.mean())
+    assert posterior.variance((target,)).answer.value == pytest.approx(normal.var())
     assert posterior.probability((parse_expression("w[2] > 0"),)).answer.value == pytest.approx(normal.sf(0))
-    quantile = posterior.quantile(target, 0.9)
-    assert quantile.answer.value == pytest.approx(normal.ppf(0.9))
-    assert "1.282" in Narrator().tell(problem, quantile).items[-1].text
+    quantile = posterior.quantiles((target,), [0.9])
+    assert quantile.answer.value == pytest.approx((normal.ppf(0.9),))
+    assert "1.282" in Narrator().tell(problem, quantile.solution).items[-1].text
+
+
+@pytest.mark.parametrize("head", ["odds", "log_odds", "bayes_factor"])
+def test_odds_follow_from_a_gaussian_probability(head):
+    mean, covariance = line_posterior()
+    after, before = stats.norm(mean[1], covariance[1, 1] ** 0.5), stats.norm(0, 2)
+    odds, prior_odds = (normal.sf(1) / normal.cdf(1) for normal in (after, before))
+    expected = {"odds": odds, "log_odds": np.log(odds), "bayes_factor": odds / prior_odds}[head]
+    assert solved(LINE + f"find {head}(w[2] > 1 | y = [1, 2, 2])").answer.value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("cost", "acts"), [(1, 1), (9, 0)])
+def test_a_decision_follows_from_a_gaussian_probability(cost, acts):
+    query = f"find decide(w[2] > 0 | y = [1, 2, 2], false_positive = {cost}, false_negative = 1)"
+    assert solved(LINE + query).answer.value == acts
 
 
 def test_an_interval_lies_between_two_quantiles():

@@ -84,7 +84,7 @@ class Maxima(Method):
     def __init__(self, form: Form) -> None:
         super().__init__(form)
         self._method: Method
-        if form.query.kind in ("likelihood", "log_likelihood"):
+        if form.query.traits.is_function:
             self._method = LikelihoodFunction(form)
         elif any(domain_of(form.model, name).total for name in unknowns_of(form)):
             self._method = SimplexMaximum(form)

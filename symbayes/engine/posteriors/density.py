@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import sympy
 
@@ -11,8 +11,8 @@ from symbayes.engine.algebra.terms import Kernel
 from symbayes.engine.integration.exact import Diverges
 from symbayes.engine.joint import Case, Factor, Impossible, Joint
 from symbayes.engine.posteriors.context import Context
+from symbayes.engine.posteriors.evaluation import work_out
 from symbayes.engine.posteriors.integrals import add_integrals, integrate
-from symbayes.engine.posteriors.results import Amount, Result, apply_formula, combine_results, work_out
 from symbayes.engine.posteriors.updating import (
     Improper,
     Named,
@@ -20,6 +20,7 @@ from symbayes.engine.posteriors.updating import (
     kernel_formula,
     recognize_kernel,
 )
+from symbayes.engine.queries.results import Amount, Result, apply_formula, combine_results
 from symbayes.expr import build, tree
 from symbayes.expr.build import ONE, ZERO
 from symbayes.expr.symbolic import Expr
@@ -122,7 +123,9 @@ class PosteriorDensity:
             return integral.as_result(rule, left, context)
         bayes_rule, total = self.bayes_rule, self._normalizer(context.joint(joint.unknowns))
         part = combine_results(build.add, [self._name_integral(WeightedIntegral, x) for x in integrands])
-        ratio = apply_formula(RatioOfIntegrals, left, tree.Div, [part, total], context.scope)
+        ratio = apply_formula(
+            RatioOfIntegrals, left, tree.Div, [part, total], partial(work_out, scope=context.scope)
+        )
         return ratio.after(total.plan).after(bayes_rule)
 
     def _normalizer(self, joint: Joint) -> Result:

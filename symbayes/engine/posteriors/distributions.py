@@ -13,9 +13,10 @@ from symbayes.engine.integration.simplify import tidy
 from symbayes.engine.joint import Joint
 from symbayes.engine.posteriors.context import Context
 from symbayes.engine.posteriors.density import Integrand, PosteriorDensity
+from symbayes.engine.posteriors.evaluation import work_out
 from symbayes.engine.posteriors.integrals import add_integrals, integrate, region_of
-from symbayes.engine.posteriors.results import Amount, work_out
 from symbayes.engine.posteriors.updating import Improper, Named, collect_kernel, recognize_kernel
+from symbayes.engine.queries.results import Amount
 from symbayes.errors import Refusal, TooLarge, Unsupported, in_prose
 from symbayes.expr.arithmetic import known
 from symbayes.expr.numbers import approximation

@@ -7,7 +7,7 @@ from symbayes.engine.integration.exact import Diverges
 from symbayes.engine.joint import Joint
 from symbayes.engine.posteriors.context import Context
 from symbayes.engine.posteriors.integrals import Integral, add_integrals, integrate
-from symbayes.engine.posteriors.results import Result, combine
+from symbayes.engine.queries.results import Result, combine
 from symbayes.errors import Refusal
 from symbayes.expr.build import relation
 from symbayes.expr.tree import Ask, Div, Name, names_in

@@ -3,7 +3,7 @@
 from symbayes.engine.algebra.context import Scope
 from symbayes.engine.algebra.folding import pruned, truth, worked_out
 from symbayes.engine.integration.simplify import simplify_unless_fraction
-from symbayes.engine.posteriors.results import Amount
+from symbayes.engine.queries.results import Amount
 from symbayes.engine.statistics import Numbers
 from symbayes.expr.build import relation
 from symbayes.expr.tree import Dist, Node

@@ -13,7 +13,8 @@ from symbayes.engine.integration.exact import ExactIntegral, integrate_exactly
 from symbayes.engine.integration.numeric import NumericDensity
 from symbayes.engine.integration.regions import Region
 from symbayes.engine.posteriors.context import Context
-from symbayes.engine.posteriors.results import Amount, Result, combine, work_out
+from symbayes.engine.posteriors.evaluation import work_out
+from symbayes.engine.queries.results import Amount, Result, combine
 from symbayes.errors import Unsupported
 from symbayes.expr import build
 from symbayes.expr.arithmetic import Value, real

@@ -1,6 +1,7 @@
 """Means and variances."""
 
 from dataclasses import replace
+from functools import partial
 
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.engine.algebra.folding import pruned, spread
@@ -10,7 +11,8 @@ from symbayes.engine.posteriors.categories import entry_distribution
 from symbayes.engine.posteriors.context import Context
 from symbayes.engine.posteriors.density import PosteriorDensity
 from symbayes.engine.posteriors.distributions import named_marginal_of
-from symbayes.engine.posteriors.results import Amount, Result, apply_formula, work_out
+from symbayes.engine.posteriors.evaluation import work_out
+from symbayes.engine.queries.results import Amount, Result, apply_formula
 from symbayes.errors import Refusal, Unsupported
 from symbayes.expr import tree
 from symbayes.expr.build import INFINITY, TWO
@@ -60,7 +62,13 @@ def _by_averaging(density: PosteriorDensity, left: Node, target: Node, moment: M
     if moment is Moment.MEAN:
         return mean
     mean_square = density.average(rule, Ask("E", (tree.Pow(target, TWO),), density.given), second)
-    return apply_formula(VarianceFromMoments, left, _variance, [mean, mean_square], density.context.scope)
+    return apply_formula(
+        VarianceFromMoments,
+        left,
+        _variance,
+        [mean, mean_square],
+        partial(work_out, scope=density.context.scope),
+    )
 
 
 def _variance(mean: Node, mean_square: Node) -> Node:

@@ -1,4 +1,4 @@
-"""The model given a query's conditions. Every kind of query is answered from its methods."""
+"""A model with continuous unknowns, given a query's conditions."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,6 +11,7 @@ from symbayes.engine.posteriors.categories import entry_distribution
 from symbayes.engine.posteriors.context import Context
 from symbayes.engine.posteriors.density import PosteriorDensity
 from symbayes.engine.posteriors.distributions import marginal_of
+from symbayes.engine.posteriors.evaluation import work_out
 from symbayes.engine.posteriors.evidence import find_evidence
 from symbayes.engine.posteriors.general import conditions_of, open_conditions, orderings_of, put_in_numbers
 from symbayes.engine.posteriors.integrals import add_integrals, integrate
@@ -18,71 +19,81 @@ from symbayes.engine.posteriors.moments import find_moment
 from symbayes.engine.posteriors.outcomes import DiscreteMarginal, tabulate, yes_no_distribution
 from symbayes.engine.posteriors.probabilities import find_probability
 from symbayes.engine.posteriors.quantiles import ContinuousMarginal
-from symbayes.engine.posteriors.results import Amount, Result
 from symbayes.engine.posteriors.transforms import change_variables
 from symbayes.engine.posteriors.updating import Named, kernel_formula, sole_unknown, update_conjugately
+from symbayes.engine.queries.posterior import Posterior, without_data
+from symbayes.engine.queries.results import Amount, Result, list_results, yes_or_no
 from symbayes.errors import Unsupported
-from symbayes.expr.build import ONE, ZERO
 from symbayes.expr.plain import unicode
 from symbayes.expr.tree import Ask, Dist, Index, Name, Node, Vector, names_in
 from symbayes.plan.posteriors.averages import Moment
-from symbayes.plan.posteriors.queries import Factorize
+from symbayes.plan.posteriors.distributions import NumericQuantile
+from symbayes.plan.posteriors.evaluation import Evaluation
+from symbayes.plan.posteriors.queries import Factorize, SymmetricEnds
 from symbayes.plan.rule import InGeneral, Plan
+from symbayes.queries import Nodes
 
 
-class Posterior:
-    """Each method returns a value with every rule that it rests on. Join their plans with `join_plans`.
+class ContinuousPosterior(Posterior):
+    """`general` is the same in symbols, whose conjugate update is used where it covers these numbers."""
 
-    `general` is the same posterior in symbols, whose conjugate update is used where it covers these numbers.
-    """
-
-    def __init__(self, context: Context, general: "Posterior | None" = None) -> None:
-        self.context, self._general = context, general
-        self._marginals: dict[Node, DiscreteMarginal | ContinuousMarginal] = {}
+    def __init__(self, context: Context, general: "ContinuousPosterior | None" = None) -> None:
+        self.problem, self.context, self._general = context.problem, context, general
 
     @property
-    def given(self) -> tuple[Node, ...]:
-        """What stands after the bar."""
+    def given(self) -> Nodes:
         return self._data.given
 
-    def prior(self) -> "Posterior":
-        """The same model, given nothing."""
-        problem = self.context.problem
-        query = replace(problem.query, observed=(), events=(), summaries={})
-        values = {name: x for name, x in problem.values.items() if name not in problem.model.variables}
-        unobserved = replace(problem, query=query, values=values, summaries={})
-        return Posterior(Context(unobserved, self.context.with_numbers))
+    def fill(self, node: Node) -> Node:
+        return self.context.numbers(node)
 
-    def probability(self, events: Sequence[Node]) -> Result:
-        """The probability that all the events hold."""
+    def work_out(self, amount: Amount) -> tuple[Amount, Evaluation]:
+        return work_out(amount, self.context.scope)
+
+    def prior(self) -> Posterior:
+        return ContinuousPosterior(Context(without_data(self.problem), self.context.with_numbers))
+
+    def probability(self, events: Nodes) -> Result:
         return find_probability(self._density, events).after(self._update)
 
-    def expectation(self, target: Node) -> Result:
-        return find_moment(self._density, target, Moment.MEAN).after(self._update)
+    def expectation(self, targets: Nodes) -> Result:
+        return self._moments(targets, Moment.MEAN)
 
-    def variance(self, target: Node) -> Result:
-        return find_moment(self._density, target, Moment.VARIANCE).after(self._update)
+    def variance(self, targets: Nodes) -> Result:
+        return self._moments(targets, Moment.VARIANCE)
 
-    def quantile(self, target: Node, level: Fraction) -> Result:
-        """The least value at which the target's distribution function reaches the level."""
-        if target not in self._marginals:
-            variable = self.context.model.variables.get(names_in(target)[0])
-            if not (isinstance(target, Name | Index) and variable and variable.discrete):
-                self._marginals[target] = ContinuousMarginal(self._density, target)
-            else:
-                self._marginals[target] = self._discrete_marginal([target])
-        return self._marginals[target].quantile(level).after(self._update)
+    def _moments(self, targets: Nodes, moment: Moment) -> Result:
+        each = [find_moment(self._density, target, moment).after(self._update) for target in targets]
+        return each[0] if len(each) == 1 else list_results(each)
 
-    def mode(self, targets: Sequence[Node]) -> Result:
+    def quantiles(self, targets: Nodes, levels: Sequence[Fraction]) -> Result:
+        if len(targets) > 1:
+            raise Unsupported("an interval is for one quantity", "Name it alone before the bar.")
+        (target,) = targets
+        variable = self.context.model.variables.get(names_in(target)[0])
+        marginal: DiscreteMarginal | ContinuousMarginal
+        if isinstance(target, Name | Index) and variable and variable.discrete:
+            marginal = self._discrete_marginal(targets)
+        else:
+            marginal = ContinuousMarginal(self._density, target)
+        points = list_results([marginal.quantile(level) for level in levels])
+        last = points.plan[-1]
+        if (
+            isinstance(last, NumericQuantile)
+            and last.standardized
+            and levels[0] == 1 - levels[-1] != levels[-1]
+        ):
+            points = replace(points, plan=(*points.plan, SymmetricEnds(last.standardized)))
+        return points.after(self._update)
+
+    def mode(self, targets: Nodes) -> Result:
         """The most probable value of one discrete variable."""
         return self._discrete_marginal(targets).mode().after(self._update)
 
     def evidence(self) -> Result:
-        """The probability, or density, of the conditions themselves."""
         return find_evidence(self.context)
 
-    def distribution(self, targets: Sequence[Node]) -> Result:
-        """The distribution of the targets: a member of a family, a formula for the density, or a table."""
+    def distribution(self, targets: Nodes) -> Result:
         match targets:
             case [Index() as entry] if named := entry_distribution(self._density, entry):
                 result = Result(named.left, Amount(named.dist), named.plan)
@@ -92,7 +103,15 @@ class Posterior:
                 result = self._distribution_of_variables(targets)
         return result.after(self._update)
 
-    def factorizes(self, targets: Sequence[Node]) -> Result:
+    def independent(self, targets: Nodes) -> Result:
+        variables = self.context.model.variables
+        if all(
+            isinstance(x, Name) and x.text in variables and not variables[x.text].discrete for x in targets
+        ):
+            return self._factorizes(targets)
+        return super().independent(targets)
+
+    def _factorizes(self, targets: Sequence[Node]) -> Result:
         """1 if the density of the continuous variables is a product of a factor for each, and else 0."""
         context, names = self.context, names_in(*targets)
         joint = context.joint(names)
@@ -106,9 +125,7 @@ class Posterior:
         links += (limit for x in integrands for limit in x.limits if set(names_in(limit)) >= set(names))
         left = Ask("p", tuple(targets), self.given)
         rule = Factorize(left, kernel_formula(kernel, context.scope), tuple(links))
-        return Result(
-            replace(left, head="independent"), Amount(ZERO if links else ONE), (*self._update, rule)
-        )
+        return Result(replace(left, head="independent"), yes_or_no(not links), (*self._update, rule))
 
     def _discrete_marginal(self, targets: Sequence[Node]) -> DiscreteMarginal:
         match targets:

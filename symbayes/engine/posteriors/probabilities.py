@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.engine.events import NeedsNumbers, comparisons, is_one_interval, probability_of
@@ -10,9 +11,10 @@ from symbayes.engine.posteriors.categories import compare_entries, entry_distrib
 from symbayes.engine.posteriors.context import Context
 from symbayes.engine.posteriors.density import PosteriorDensity
 from symbayes.engine.posteriors.distributions import named_marginal_of
+from symbayes.engine.posteriors.evaluation import work_out
 from symbayes.engine.posteriors.integrals import integrate
-from symbayes.engine.posteriors.results import Amount, Result, apply_formula, work_out
 from symbayes.engine.posteriors.updating import Named
+from symbayes.engine.queries.results import Amount, Result, apply_formula
 from symbayes.errors import Refusal
 from symbayes.expr import tree
 from symbayes.expr.build import ONE, TWO, ZERO, relation
@@ -85,7 +87,9 @@ def _by_complement(density: PosteriorDensity, left: Node, events: Sequence[Node]
         case _:
             return None
     inside = find_probability(density, opposite)
-    return apply_formula(Complement, left, complement_of, [inside], density.context.scope)
+    return apply_formula(
+        Complement, left, complement_of, [inside], partial(work_out, scope=density.context.scope)
+    )
 
 
 def _of_one_entry(density: PosteriorDensity, left: Node, events: Sequence[Node]) -> Result | None:

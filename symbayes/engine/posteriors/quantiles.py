@@ -13,9 +13,9 @@ from symbayes.engine.integration.simplify import simplify
 from symbayes.engine.posteriors.categories import entry_distribution
 from symbayes.engine.posteriors.density import PosteriorDensity
 from symbayes.engine.posteriors.distributions import density_and_range, marginal_of
-from symbayes.engine.posteriors.results import Amount, Result
 from symbayes.engine.posteriors.transforms import change_variables
 from symbayes.engine.posteriors.updating import Named
+from symbayes.engine.queries.results import Amount, Result
 from symbayes.errors import Unsupported
 from symbayes.expr.arithmetic import mp, real
 from symbayes.expr.build import call, number, rational

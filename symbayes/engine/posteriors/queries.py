@@ -1,30 +1,25 @@
 """A problem with continuous unknowns: in symbols and then with the numbers, or else with them throughout."""
 
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
 
-from symbayes.answer import Answer, answer_of, numeric_answer
 from symbayes.engine.algebra.folding import truth, worked_out
 from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.forms import Method
-from symbayes.engine.posteriors import derived
 from symbayes.engine.posteriors.categories import asks_for_any_length, solve_for_any_length
 from symbayes.engine.posteriors.context import Context
 from symbayes.engine.posteriors.general import conditions_of, open_conditions, orderings_of, put_in_numbers
-from symbayes.engine.posteriors.posterior import Posterior
-from symbayes.engine.posteriors.results import Amount, Result, list_results
+from symbayes.engine.posteriors.posterior import ContinuousPosterior
+from symbayes.engine.queries.results import Amount, Result
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Unsupported
-from symbayes.expr.arithmetic import Undefined, known
-from symbayes.expr.build import number, rational, relation
-from symbayes.expr.tree import Dist, Node, names_in
+from symbayes.expr.arithmetic import Undefined
+from symbayes.expr.build import relation
+from symbayes.expr.tree import Node, names_in
 from symbayes.model.structure import Problem
 from symbayes.plan.posteriors.queries import AnswerQuery
 from symbayes.plan.rule import InGeneral, Solution
-
-_COMPARE_NUMBERS = ("decide", "independent", "interval", "map")
-_USUAL_LEVEL = number(Fraction(19, 20))
+from symbayes.queries import LEVEL, About
 
 
 @dataclass(frozen=True)
@@ -45,13 +40,14 @@ class ContinuousMethod(Method):
         return solution or self._with_numbers(problem)
 
     @cached_property
-    def _in_symbols(self) -> Posterior:
-        return Posterior(Context(self.form.problem, with_numbers=False))
+    def _in_symbols(self) -> ContinuousPosterior:
+        return ContinuousPosterior(Context(self.form.problem, with_numbers=False))
 
     @cached_property
     def _general(self) -> _GeneralSolution | None:
-        if self.form.query.kind in _COMPARE_NUMBERS:
-            return None
+        traits = self.form.query.traits
+        if traits.is_yes_or_no or traits.is_maximum or LEVEL in traits.options:
+            return None  # these compare numbers
         try:
             result = _answer_query(self._in_symbols)
         except NeedsNumbers:
@@ -81,7 +77,7 @@ class ContinuousMethod(Method):
 
     def _with_numbers(self, problem: Problem) -> Solution:
         context = Context(problem, with_numbers=True)
-        result = _answer_query(Posterior(context, general=self._in_symbols))
+        result = _answer_query(ContinuousPosterior(context, general=self._in_symbols))
         # Those of a conjugate update in symbols are among them, and the numbers have met those.
         conditions = (x for x in conditions_of(result.plan) if not truth(context.numbers(x)))
         return _as_solution(result, tuple(conditions))
@@ -90,51 +86,16 @@ class ContinuousMethod(Method):
 METHOD = ContinuousMethod
 
 
-def _answer_query(posterior: Posterior) -> Result:
-    context, query, targets = posterior.context, posterior.context.query, posterior.context.query.targets
+def _answer_query(posterior: ContinuousPosterior) -> Result:
+    context, query = posterior.context, posterior.problem.query
     if asks_for_any_length(context):
         return solve_for_any_length(context)
-    match query.kind:
-        case "evidence":
-            return posterior.evidence()
-        case "posterior":
-            return posterior.distribution(targets)
-        case "P":
-            return posterior.probability(targets)
-        case "E" | "Var":
-            moments = list(map(posterior.expectation if query.kind == "E" else posterior.variance, targets))
-            return moments[0] if len(moments) == 1 else list_results(moments)
-        case "map":
-            return posterior.mode(targets)
-        case "odds":
-            return derived.odds(posterior, targets)
-        case "log_odds":
-            return derived.log_odds(posterior, targets)
-        case "bayes_factor":
-            return derived.bayes_factor(posterior, targets)
-        case "independent":
-            return derived.independent(posterior, targets)
-        case "decide":
-            costs = (context.numbers(query.options[name]) for name in ("false_positive", "false_negative"))
-            return derived.decide(posterior, targets, *costs)
-        case "interval":
-            level = rational(context.fill(query.options.get("level", _USUAL_LEVEL)))
-            if level is None:
-                raise NeedsNumbers("an interval")
-            if len(targets) > 1:
-                raise Unsupported("an interval is for one quantity", "Name it alone before the bar.")
-            return derived.interval(posterior, targets[0], level)
-    remedy = "Ask for the posterior, or for the probabilities that you want to compare."
-    raise Unsupported(f"{query.kind} cannot be derived while a continuous variable is unknown", remedy)
+    if query.traits.about is About.LIKELIHOOD:
+        remedy = "Ask for the posterior, or for the probabilities that you want to compare."
+        raise Unsupported(f"{query.kind} cannot be derived while a continuous variable is unknown", remedy)
+    return posterior.answer_query()
 
 
 def _as_solution(result: Result, conditions: tuple[Node, ...]) -> Solution:
-    exact = result.amount.exact
-    if isinstance(exact, Dist):
-        answer = Answer(replace(exact, point=None), None, conditions)
-    else:
-        answer = numeric_answer(known(result.amount.value)) if exact is None else answer_of(exact, conditions)
-    answer = replace(
-        answer, outcomes=result.outcomes, support=result.support, kind=result.kind, ties=result.ties
-    )
-    return Solution((AnswerQuery(result.plan),), answer)
+    stated = conditions if result.amount.exact else ()
+    return replace(result, plan=(AnswerQuery(result.plan),), conditions=stated).solution

@@ -1,23 +1,25 @@
 """The posterior of a model of Normal variables with linear means, such as Bayesian linear regression."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
-from symbayes.answer import Answer, answer_of, numeric_answer
 from symbayes.engine.algebra.context import unused_name
 from symbayes.engine.events import comparisons
-from symbayes.engine.forms import Form
+from symbayes.engine.forms import Form, form_of
+from symbayes.engine.queries.posterior import Posterior, without_data
+from symbayes.engine.queries.results import Amount, Result
 from symbayes.engine.regression.gaussian import Layout, Quadratic, is_normal, layout_of, quadratic
 from symbayes.engine.regression.matrices import determinant, identity, solve
 from symbayes.engine.regression.square import CompletedSquare, complete_the_square, moment_formulas
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, array, as_floats, divide, entries, is_array, known, mp, real
+from symbayes.expr.arithmetic import Value, array, is_array, mp, real
 from symbayes.expr.build import ONE, TWO, ZERO, call, div, mul, number, power, sub
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.literals import exact_node, readable_node, rounded_node
@@ -26,7 +28,8 @@ from symbayes.model.problems import ancestors, relevant
 from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem, Variable
 from symbayes.plan.regression import posterior as rules
-from symbayes.plan.rule import Plan, Solution
+from symbayes.plan.rule import Plan
+from symbayes.queries import About, Nodes
 
 _DIGITS = 12
 
@@ -45,7 +48,7 @@ def is_linear_gaussian(form: Form, estimated: tuple[str, ...]) -> bool:
     variables, unknowns = _variables(form, estimated)
     query = form.query
     are_equations = all(isinstance(event, Relation) and event.operators == ("=",) for event in query.events)
-    if query.events and not (are_equations and query.kind in ("posterior", "E", "Var", "interval", "P")):
+    if query.events and (not are_equations or query.traits.is_maximum or query.traits.about is About.DATA):
         return False
     is_narrowed = not set(unknowns).isdisjoint(names_in(*form.model.assumptions))
     return not is_narrowed and all(is_normal(variable, set(unknowns)) for variable in variables)
@@ -77,10 +80,8 @@ class Moment:
     value: Value | None = None
 
     @property
-    def answer(self) -> Answer:
-        if self.value is None:
-            return Answer(self.formula, None)
-        return Answer(readable_node(self.value), as_floats(self.value))
+    def amount(self) -> Amount:
+        return Amount(self.formula if self.value is None else readable_node(self.value), self.value)
 
 
 @dataclass(frozen=True)
@@ -94,22 +95,32 @@ class Moments:
         return self.mean.plan + self.variance.plan
 
 
-class GaussianPosterior:
+class GaussianPosterior(Posterior):
     """The unknowns given the query's conditions. A target is any linear function of them.
 
-    `plan` reaches the posterior itself. Each question returns its answer with the rules that follow that.
-    They raise `NotGaussian` for any other target, and `Singular` if the posterior is improper.
+    Its methods raise `NotGaussian` for any other target, and `Singular` if the posterior is improper.
     """
 
     is_normal: ClassVar[bool] = True
 
     def __init__(self, problem: Problem, model: GaussianModel) -> None:
         self.problem, self.model = problem, model
-        self.given = (*map(Name, problem.query.observed), *problem.query.events)
         self.numbers = Numbers(problem, model.unknowns)
 
     @property
+    def given(self) -> Nodes:
+        return (*map(Name, self.problem.query.observed), *self.problem.query.events)
+
+    def fill(self, node: Node) -> Node:
+        return self.numbers.fill(node).node
+
+    def prior(self) -> Posterior:
+        problem = without_data(self.problem)
+        return GaussianPosterior(problem, gaussian_model(form_of(problem), ()))
+
+    @cached_property
     def plan(self) -> Plan:
+        """The rules that reach the posterior itself."""
         square, solved = self.model.square, self._solved
         if solved is None:
             return (square.plan,) if square else ()
@@ -131,60 +142,58 @@ class GaussianPosterior:
         events = self.problem.query.events
         return (normal, rules.Conditioning(events)) if events else (normal,)
 
-    def distribution(self, target: Node) -> Solution:
-        moments = self._moments(target)
+    def distribution(self, targets: Nodes) -> Result:
+        moments = self._moments(as_one(targets))
         family = "Normal" if moments.is_scalar else "MultivariateNormal"
-        return Solution(
-            moments.plan, Answer(Dist(family, (moments.mean.formula, moments.variance.formula)), None)
-        )
+        dist = Dist(family, (moments.mean.formula, moments.variance.formula))
+        return self._result("posterior", targets, Amount(dist), moments.plan)
 
-    def expectation(self, target: Node) -> Solution:
-        mean = self._moments(target).mean
-        return Solution(mean.plan, mean.answer)
+    def expectation(self, targets: Nodes) -> Result:
+        mean = self._moments(as_one(targets)).mean
+        return self._result("E", targets, mean.amount, mean.plan)
 
-    def variance(self, target: Node) -> Solution:
-        variance = self._moments(target).variance
-        return Solution(variance.plan, variance.answer)
+    def variance(self, targets: Nodes) -> Result:
+        variance = self._moments(as_one(targets)).variance
+        return self._result("Var", targets, variance.amount, variance.plan)
 
-    def mode(self, target: Node) -> Solution:
-        mean = self._moments(target).mean
-        rule = rules.NormalMode(self._ask(self.problem.query.kind, target), mean.formula, mean.value)
-        return Solution((rule,), replace(mean.answer, kind="interior"))
+    def mode(self, targets: Nodes) -> Result:
+        head, mean = self.problem.query.kind, self._moments(as_one(targets)).mean
+        rule = rules.NormalMode(self._ask(head, as_one(targets)), mean.formula, mean.value)
+        return replace(self._result(head, targets, mean.amount, (rule,)), kind="interior")
 
-    def quantile(self, target: Node, probability: Value) -> Solution:
-        """The value that the target stays below with this probability."""
-        moments = self._moments(target)
+    def quantiles(self, targets: Nodes, levels: Sequence[Fraction]) -> Result:
+        moments = self._moments(as_one(targets))
         mean, variance = moments.mean.value, moments.variance.value
         if not moments.is_scalar or mean is None or variance is None:
             raise _needs_one_quantity()
-        z = mp.sqrt(2) * mp.erfinv(2 * real(probability) - 1)
-        value = real(mean) + z * mp.sqrt(real(variance))
-        return Solution((rules.NormalQuantile(moments.plan, probability, z, value),), numeric_answer(value))
+        scores = tuple(mp.sqrt(2) * mp.erfinv(2 * real(level) - 1) for level in levels)
+        values = array([real(mean) + score * mp.sqrt(real(variance)) for score in scores])
+        rule = rules.NormalQuantiles(tuple(levels), scores, values)
+        return Result(rounded_node(values), Amount(None, values), (*self.plan, *moments.plan, rule))
 
-    def probability(self, event: tuple[Node, ...]) -> Solution:
-        """The probability that all these comparisons hold. They must bound one linear quantity."""
-        target, low, high = _as_interval(event, self.model.unknowns)
+    def probability(self, events: Nodes) -> Result:
+        """The events must be comparisons that bound one linear quantity."""
+        target, low, high = _as_interval(events, self.model.unknowns)
         moments = self._moments(target)
         if not moments.is_scalar:
             raise _needs_one_quantity()
 
         def below(end: Node) -> Node:
-            gap = tree.Add((self.numbers.fill(end).node, tree.Neg(moments.mean.formula)))
+            gap = tree.Add((self.fill(end), tree.Neg(moments.mean.formula)))
             return call("Phi", div(gap, call("sqrt", moments.variance.formula)))
 
         formula = sub(below(high) if high else ONE, below(low) if low else ZERO)
         value, is_exact = (
             self.numbers.value(formula),
-            moments.mean.answer.exact and moments.variance.answer.exact,
+            moments.mean.amount.exact and moments.variance.amount.exact,
         )
         if value is None and not is_exact:
             raise _needs_one_quantity()
-        rule = rules.Standardization(Ask("P", event, self.given), formula if is_exact else None, value)
-        return Solution(
-            (*moments.plan, rule), answer_of(formula) if is_exact else numeric_answer(known(value))
-        )
+        rule = rules.Standardization(self.ask("P", events), formula if is_exact else None, value)
+        amount = Amount(formula) if is_exact else Amount(None, value)
+        return self._result("P", events, amount, (*moments.plan, rule))
 
-    def evidence(self) -> Solution:
+    def evidence(self) -> Result:
         """The density of the data. It needs no posterior, so its rules stand alone."""
         if self._solved is None:
             cause = "the evidence is worked out only from numbers"
@@ -200,7 +209,10 @@ class GaussianPosterior:
             )
         unknowns = tuple(map(Name, self.model.unknowns))
         rule = rules.NormalEvidence(Ask("p", self.given), unknowns, volume, distance, formula, value)
-        return Solution((rule,), Answer(formula, as_floats(value)))
+        return Result(rule.left, Amount(formula, value), (rule,))
+
+    def _result(self, head: str, targets: Nodes, amount: Amount, plan: Plan) -> Result:
+        return Result(self.ask(head, targets), amount, (*self.plan, *plan))
 
     def _ask(self, head: str, target: Node) -> Ask:
         return Ask(head, _parts(target), self.given)
@@ -272,6 +284,11 @@ class GaussianPosterior:
             mean, covariance = mean - gain @ (rows @ mean + gap), covariance - gain @ rows @ covariance
         mean, covariance = matrix @ mean + offset, matrix @ covariance @ matrix.T
         return (mean[0], covariance[0, 0]) if len(mean) == 1 and entries == (target,) else (mean, covariance)
+
+
+def as_one(targets: Nodes) -> Node:
+    """The one target, or the vector of several."""
+    return targets[0] if len(targets) == 1 else Vector(targets)
 
 
 def _parts(target: Node) -> tuple[Node, ...]:

@@ -8,6 +8,7 @@ from symbayes.engine.maxima.general import unknowns_of
 from symbayes.engine.maxima.likelihoods import LikelihoodFunction
 from symbayes.engine.regression.covariance import CovarianceEstimate
 from symbayes.engine.regression.gaussian import NotGaussian
+from symbayes.engine.regression.matrices import Singular
 from symbayes.engine.regression.penalties import LossFunction, PenaltyStrength
 from symbayes.engine.regression.posterior import (
     GaussianModel,
@@ -16,12 +17,12 @@ from symbayes.engine.regression.posterior import (
     is_linear_gaussian,
 )
 from symbayes.engine.regression.ridge import least_squares_fit
-from symbayes.engine.regression.summaries import QUERIES, answer_query
 from symbayes.engine.regression.unknown_noise import unknown_noise_posterior
-from symbayes.errors import Unsupported
+from symbayes.errors import Refusal, Unsupported
 from symbayes.expr.tree import Name
 from symbayes.model.shapes import axes_of
 from symbayes.model.structure import Problem
+from symbayes.plan.regression.posterior import NormalSummary
 from symbayes.plan.rule import Solution
 
 
@@ -31,7 +32,8 @@ class Regression(Method):
     def __init__(self, form: Form) -> None:
         super().__init__(form)
         query = form.query
-        self._estimated = unknowns_of(form) if query.kind in ("mle", "map") else ()
+        self._estimated = unknowns_of(form) if query.traits.is_maximum else ()
+        self._suits_a_gaussian = query.kind != "independent"
         self._is_joint_maximum = bool(self._estimated) and (
             query.kind == "mle" or all(isinstance(target, Name) for target in query.targets)
         )
@@ -42,15 +44,15 @@ class Regression(Method):
         kind = problem.query.kind
         if self._gaussian:
             with suppress(NotGaussian):
-                return answer_query(GaussianPosterior(problem, self._gaussian))
+                return _answer_query(GaussianPosterior(problem, self._gaussian))
         elif self._estimated and not self._is_joint_maximum:
             cause = "the mode of one weight, or of a function of them, is not that of the whole list"
             raise Unsupported(cause, f"Ask for map({self._estimated[0]} | ...).")
         if self._is_joint_maximum:
             return self._search.solve(problem)
-        if kind in QUERIES and (posterior := unknown_noise_posterior(problem)):
+        if self._suits_a_gaussian and (posterior := unknown_noise_posterior(problem)):
             with suppress(NotGaussian):
-                return answer_query(posterior)
+                return _answer_query(posterior)
         raise Unsupported(
             f"{kind} is derived for a list of unknowns only if all is Normal, linear and of known spread",
             "Ask for map(...), which needs no integral.",
@@ -72,7 +74,7 @@ class Regression(Method):
 
     @cached_property
     def _gaussian(self) -> GaussianModel | None:
-        if self.form.query.kind in QUERIES and is_linear_gaussian(self.form, self._estimated):
+        if self._suits_a_gaussian and is_linear_gaussian(self.form, self._estimated):
             return gaussian_model(self.form, self._estimated)
         return None
 
@@ -84,3 +86,13 @@ class Regression(Method):
 
 
 METHOD = Regression
+
+
+def _answer_query(posterior: GaussianPosterior) -> Solution:
+    query = posterior.problem.query
+    try:
+        found = posterior.mode(query.targets) if query.traits.is_maximum else posterior.answer_query()
+    except Singular:
+        cause = "the data do not single out the unknowns: the posterior is flat along a ridge, and improper"
+        raise Refusal(cause, "Give every unknown a prior, or drop a column.") from None
+    return Solution((*found.plan, NormalSummary()) if posterior.is_normal else found.plan, found.answer)

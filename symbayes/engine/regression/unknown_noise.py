@@ -3,18 +3,19 @@
 from fractions import Fraction
 from functools import cached_property
 
-from symbayes.answer import Answer
+from symbayes.engine.queries.results import Amount, Result
 from symbayes.engine.regression.gaussian import NotGaussian, is_normal, quadratic
-from symbayes.engine.regression.posterior import GaussianModel, GaussianPosterior, Moments
-from symbayes.expr.arithmetic import Value, as_floats, divide, is_array, times
-from symbayes.expr.build import ONE, call
+from symbayes.engine.regression.posterior import GaussianModel, GaussianPosterior, Moments, as_one
+from symbayes.expr.arithmetic import Value, is_array
+from symbayes.expr.build import ONE, call, number
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.literals import exact_node, readable_node
 from symbayes.expr.tree import Dist, Name, Node, names_in
 from symbayes.model.problems import relevant
 from symbayes.model.structure import Problem
 from symbayes.plan.regression import posterior as rules
-from symbayes.plan.rule import Plan, Rule, Solution
+from symbayes.plan.rule import Plan
+from symbayes.queries import Nodes
 
 
 class UnknownNoisePosterior(GaussianPosterior):
@@ -27,7 +28,7 @@ class UnknownNoisePosterior(GaussianPosterior):
         self._noise, self._prior = noise, prior
         self.numbers.learn(noise, ONE, Fraction(1))
 
-    @property
+    @cached_property
     def plan(self) -> Plan:
         return (self._update,)
 
@@ -48,34 +49,35 @@ class UnknownNoisePosterior(GaussianPosterior):
         left = self._ask("posterior", self._noise)
         return rules.InverseGammaUpdate(left, self._noise, size, joint.minimum, shape, scale)
 
-    def distribution(self, target: Node) -> Solution:
-        update = self._update
+    def distribution(self, targets: Nodes) -> Result:
+        target, update = as_one(targets), self._update
         if target == self._noise:
-            return Solution(
-                (),
-                Answer(Dist(self._prior.family, (exact_node(update.shape), exact_node(update.scale))), None),
-            )
+            dist = Dist(self._prior.family, (number(update.shape), number(update.scale)))
+            return self._result("posterior", targets, Amount(dist), ())
         mean, variance = self._at_unit_noise(target)
         if is_array(mean):
             raise NotGaussian
-        width = call("sqrt", exact_node(divide(times(variance, update.scale), update.shape)))
-        dist = Dist("StudentT", (exact_node(2 * update.shape), exact_node(mean), width))
-        return Solution(
-            (rules.ScaleMixture(self._ask("posterior", target), dist, self._noise),), Answer(dist, None)
-        )
+        width = call("sqrt", number(variance * update.scale / update.shape))
+        dist = Dist("StudentT", (number(2 * update.shape), number(mean), width))
+        rule = rules.ScaleMixture(self._ask("posterior", target), dist, self._noise)
+        return self._result("posterior", targets, Amount(dist), (rule,))
 
-    def expectation(self, target: Node) -> Solution:
+    def expectation(self, targets: Nodes) -> Result:
+        target = as_one(targets)
         left = self._ask("E", target)
         if target == self._noise:
-            return _solution(rules.NoiseMean(left, self._noise_mean), self._noise_mean)
-        mean = self._at_unit_noise(target)[0]
-        return _solution(rules.MeanAtAnyNoise(left, mean, self._noise), mean)
+            return self._moment(rules.NoiseMean(left, self._noise_mean))
+        return self._moment(rules.MeanAtAnyNoise(left, self._at_unit_noise(target)[0], self._noise))
 
-    def variance(self, target: Node) -> Solution:
-        variance = times(self._at_unit_noise(target)[1], self._noise_mean)
-        return _solution(rules.VarianceAtMeanNoise(self._ask("Var", target), variance, self._noise), variance)
+    def variance(self, targets: Nodes) -> Result:
+        target = as_one(targets)
+        variance = self._at_unit_noise(target)[1] * self._noise_mean
+        return self._moment(rules.VarianceAtMeanNoise(self._ask("Var", target), variance, self._noise))
 
-    def evidence(self) -> Solution:
+    def _moment(self, rule: rules.NoiseMean | rules.MeanAtAnyNoise | rules.VarianceAtMeanNoise) -> Result:
+        return Result(rule.left, Amount(readable_node(rule.value), rule.value), (*self.plan, rule))
+
+    def evidence(self) -> Result:
         raise NotGaussian
 
     def _moments(self, target: Node) -> Moments:
@@ -93,10 +95,6 @@ class UnknownNoisePosterior(GaussianPosterior):
             return self._moment_values(target, *self._solved)
         except Unknown:
             raise NotGaussian from None
-
-
-def _solution(rule: Rule, value: Value) -> Solution:
-    return Solution((rule,), Answer(readable_node(value), as_floats(value)))
 
 
 def unknown_noise_posterior(problem: Problem) -> UnknownNoisePosterior | None:

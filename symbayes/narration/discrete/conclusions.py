@@ -5,7 +5,7 @@ from symbayes.expr.build import INFINITY
 from symbayes.expr.latex import math
 from symbayes.expr.tree import Dist
 from symbayes.narration.builder import DerivationBuilder, tells
-from symbayes.narration.discrete.calculations import end_line, state
+from symbayes.narration.discrete.calculations import state
 from symbayes.narration.discrete.frequencies import in_whole_cases
 from symbayes.narration.discrete.wording import (
     after_probability,
@@ -17,15 +17,9 @@ from symbayes.narration.discrete.wording import (
     sentence,
 )
 from symbayes.plan.discrete import conclusions as rules
-from symbayes.plan.discrete.conclusions import Side
 from symbayes.plan.discrete.frequencies import ProbabilityTree
 
 _MOST_MODES = 3
-_ADVICE = {
-    Side.ABOVE: (">", "above", "act"),
-    Side.BELOW: ("<", "below", "do not act"),
-    Side.EQUAL: ("=", "equal to", "acting gains nothing"),
-}
 
 
 def close_with(claim: str, rule: rules.Conclusion, page: DerivationBuilder) -> None:
@@ -90,25 +84,6 @@ def _bayes_factor(rule: rules.BayesFactor, page: DerivationBuilder) -> None:
     close_with(f"the odds {_that(rule, page)} are {change}", rule, page)
 
 
-@tells(rules.Decision)
-def _decision(rule: rules.Decision, page: DerivationBuilder) -> None:
-    about, (sign, side, advice) = rule.about, _ADVICE[rule.side]
-    page.note(
-        f"A false positive costs {math(rule.false_positive)} and a false negative "
-        f"{math(rule.false_negative)}, so the expected cost is {amount(rule.cost_of_acting)} for acting and "
-        f"{amount(rule.cost_of_waiting)} for not acting. "
-        "Acting is cheaper when the probability is above the false positive's share of the two costs."
-    )
-    page.start(about.ask, sign, rule.threshold.name, "compare with the threshold")
-    end_line(rule.threshold, page, is_final=True)
-    claim = f"the probability {_that(about, page)} is {percentage(known(about.result.value))}"
-    close_with(
-        f"{claim}, {side} the threshold of {percentage(known(rule.threshold.value))}, so {advice}",
-        about,
-        page,
-    )
-
-
 def name_of(rule: rules.QuantityConclusion, page: DerivationBuilder) -> str:
     return name_quantities(rule.quantities, page.problem.words)
 
@@ -134,13 +109,6 @@ def _quantiles(rule: rules.Quantiles, page: DerivationBuilder) -> None:
     for point in rule.points:
         why = f"the first value at which the running total reaches {percentage(point.level)}"
         state(point.cumulative, page, why, is_final=True)
-
-
-@tells(rules.CentralInterval)
-def _central_interval(rule: rules.CentralInterval, page: DerivationBuilder) -> None:
-    low, high = (math(point.written) for point in rule.quantiles.points)
-    span = f"{name_of(rule.quantiles, page)} is from {low} to {high}"
-    close_with(f"{span} with probability {percentage(rule.probability)}", rule.quantiles, page)
 
 
 @tells(rules.NamedDistribution)

@@ -8,10 +8,9 @@ from symbayes.expr import tree
 from symbayes.expr.arithmetic import from_floats
 from symbayes.expr.build import INFINITY, ONE, ZERO, neg, rational, relation
 from symbayes.expr.latex import math
-from symbayes.expr.literals import rounded_node
 from symbayes.expr.numbers import approximation, decimal, percentage, places_needed
 from symbayes.expr.tree import Dist, Name
-from symbayes.model.structure import Problem
+from symbayes.model.structure import Problem, Query
 from symbayes.narration.phrases import words_for
 
 
@@ -19,7 +18,7 @@ def closing_sentence(problem: Problem, answer: Answer) -> str:
     """What the answer says, or nothing where it speaks for itself."""
     query = problem.query
     subject = in_prose([words_for(problem, target) for target in query.targets] or ["the data"])
-    opening = "Given the data," if query.observed or query.events else "Before any data,"
+    opening = opening_for(query)
     match query.kind, answer.value:
         case _, float(value) if isinf(value):
             return ""
@@ -35,19 +34,15 @@ def closing_sentence(problem: Problem, answer: Answer) -> str:
             return (
                 f"{opening} {subject} has a standard deviation of about {math(approximation(value**0.5, 3))}."
             )
-        case "interval", (low, high):
-            level = math(problem.query.options["level"]) if "level" in query.options else "95%"
-            ends = f"{math(rounded_node(from_floats(low)))} and {math(rounded_node(from_floats(high)))}"
-            return f"{opening} {subject} lies between {ends} with probability {level}."
-        case "decide", _ if answer.exact == ONE:
-            return "Acting has the lower expected cost."
-        case "decide", _:
-            return "Acting would cost more than it saves."
         case "bayes_factor", float(value):
             return f"The data multiply the odds by about {math(approximation(value, 3))}."
         case "evidence", _:
             return "This is how probable the data were before they were seen, on average over the prior."
     return ""
+
+
+def opening_for(query: Query) -> str:
+    return "Given the data," if query.observed or query.events else "Before any data,"
 
 
 def _describe_value(answer: Answer, value: float) -> str:

@@ -120,23 +120,17 @@ def _standardization(rule: rules.Standardization, page: DerivationBuilder) -> No
     _show_result(rule, page, "standardize")
 
 
-@tells(rules.NormalQuantile)
-def _normal_quantile(rule: rules.NormalQuantile, page: DerivationBuilder) -> None:
-    page.tell(*rule.moments)
-    page.note(
-        f"A Normal stays below about {_about(rule.z)} standard deviations from its mean with probability "
-        f"{_about(rule.probability)}. Here that point is about {_about(rule.value)}."
-    )
-
-
-@tells(rules.CentralInterval)
-def _central_interval(rule: rules.CentralInterval, page: DerivationBuilder) -> None:
-    page.tell(*rule.high.moments)
-    page.note(
-        f"The interval reaches about {_about(rule.high.z)} standard deviations to each side of the mean."
-    )
-    ends = f"{_about(rule.low.value)} and {_about(rule.high.value)}"
-    page.meaning = f"With probability {_about(rule.level)}, {name_targets(page)} lies between {ends}."
+@tells(rules.NormalQuantiles)
+def _normal_quantiles(rule: rules.NormalQuantiles, page: DerivationBuilder) -> None:
+    if len(rule.levels) == 2 and sum(rule.levels) == 1:
+        reach = _about(max(rule.scores))
+        page.note(f"The interval reaches about {reach} standard deviations to each side of the mean.")
+        return
+    for level, score, value in zip(rule.levels, rule.scores, rule.values, strict=True):
+        page.note(
+            f"A Normal stays below about {_about(score)} standard deviations from its mean with probability "
+            f"{_about(level)}. Here that point is about {_about(value)}."
+        )
 
 
 @tells(rules.NormalEvidence)

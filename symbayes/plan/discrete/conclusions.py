@@ -1,6 +1,5 @@
 """What a question comes to. Each of these rules holds all the working that finds it."""
 
-from enum import Enum, auto
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -128,28 +127,3 @@ class EndlessDistribution(Distribution):
     formula: Node
     low: Node
     high: Node
-
-
-class Side(Enum):
-    BELOW = auto()
-    EQUAL = auto()
-    ABOVE = auto()
-
-
-class Decision(Rule):
-    """Act if P(H) > c₁ / (c₁ + c₂), where a false positive costs c₁ and a false negative c₂."""
-
-    about: EventConclusion
-    false_positive: Node
-    false_negative: Node
-    cost_of_acting: Fraction
-    cost_of_waiting: Fraction
-    threshold: Evaluated
-    side: Side
-
-
-class CentralInterval(Rule):
-    """P(low ≤ X ≤ high) = probability, where low and high are the two quantiles."""
-
-    quantiles: Quantiles
-    probability: Number

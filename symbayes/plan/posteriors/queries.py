@@ -1,7 +1,7 @@
-"""What is built on probabilities and quantiles: odds, decisions, intervals and independence."""
+"""The whole of a query about continuous unknowns, and what only their densities show."""
 
 from symbayes.expr.tree import Node
-from symbayes.plan.posteriors.evaluation import ByFormula
+from symbayes.plan.posteriors.distributions import StandardScore
 from symbayes.plan.rule import Milestone, Plan, Rule
 
 
@@ -11,41 +11,10 @@ class AnswerQuery(Rule):
     plan: Plan
 
 
-class Odds(ByFormula):
-    """odds(A) = P(A) / (1 − P(A))."""
+class SymmetricEnds(Rule):
+    """Two quantiles that leave equal tails lie as far below the centre as the `upper` one is above it."""
 
-
-class LogOdds(ByFormula):
-    """log-odds(A) = log odds(A)."""
-
-
-class BayesFactor(ByFormula):
-    """The Bayes factor is the posterior odds over the prior odds."""
-
-
-class Decide(Rule):
-    """Act exactly when the probability is above the threshold, false alarm / (false alarm + miss)."""
-
-    milestone = Milestone.VALUE
-    probability: Node
-    threshold: Node
-    acts: bool
-
-
-class CentralInterval(Rule):
-    """The interval between the two quantiles that leave equal tails. The plan ends with the upper one."""
-
-    quantiles: Plan
-
-
-class CompareWithProduct(Rule):
-    """A and B are independent exactly when P(A, B) = P(A) P(B)."""
-
-    milestone = Milestone.VALUE
-    both: Node
-    first: Node
-    second: Node
-    is_equal: bool
+    upper: StandardScore
 
 
 class Factorize(Rule):

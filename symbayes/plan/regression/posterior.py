@@ -5,7 +5,7 @@ from typing import NamedTuple
 from symbayes.expr.arithmetic import Real, Scalar, Value
 from symbayes.expr.tree import Dist, Name, Node, Vector
 from symbayes.plan.regression.estimates import Valued
-from symbayes.plan.rule import Milestone, Plan, Rule
+from symbayes.plan.rule import Milestone, Rule
 
 
 class Definition(NamedTuple):
@@ -94,21 +94,12 @@ class Standardization(Rule):
     value: Value | None
 
 
-class NormalQuantile(Rule):
-    """value = mean + z sd, where Φ(z) = probability."""
+class NormalQuantiles(Rule):
+    """value = mean + score × sd, where Φ(score) = level, for each level."""
 
-    moments: Plan
-    probability: Value
-    z: Real
-    value: Real
-
-
-class CentralInterval(Rule):
-    """The interval between two quantiles that holds the probability `level`, and leaves equal tails."""
-
-    level: Value
-    low: NormalQuantile
-    high: NormalQuantile
+    levels: tuple[Value, ...]
+    scores: tuple[Value, ...]
+    values: Value
 
 
 class NormalEvidence(Rule):

@@ -5,7 +5,8 @@ from dataclasses import replace
 from string import ascii_uppercase
 
 from symbayes.errors import InputError
-from symbayes.plan.discrete.conclusions import Decision, Side
+from symbayes.plan.queries.posterior import Decision, Side
+from symbayes.plan.rule import rules_in
 from symbayes.quizzes.compiled import Worked
 from symbayes.quizzes.key_schema import Kind
 from symbayes.quizzes.kinds.brief import Brief
@@ -48,7 +49,9 @@ def yes_or_no(brief: Brief, worked: Worked) -> Part:
     value = worked.derivation.answer.value
     if value not in (0, 1):
         raise InputError("in symbols, the answer is neither yes nor no", "Draw the numbers, or use derive.")
-    if any(isinstance(rule, Decision) and rule.side is Side.EQUAL for rule in worked.derivation.plan):
+    if any(
+        isinstance(rule, Decision) and rule.side is Side.EQUAL for rule in rules_in(worked.derivation.plan)
+    ):
         brief.flaws.add("both actions cost the same")
     return with_choices(brief, worked, _either("Yes", "No", value == 1), lines=4)
 
