@@ -206,3 +206,10 @@ def test_two_unknowns_with_no_closed_form_are_integrated_together():
         return integrate.dblquad(height, 0, np.pi / 2, 0, np.pi / 2, epsabs=1e-12)[0]
 
     assert derive(model)[0].value == pytest.approx(total(1) / total(0), rel=1e-8)
+
+
+def test_a_tie_found_by_quadrature_is_no_reason_to_act():
+    query = "find decide(t > 0 | x = 0, false_positive = 1, false_negative = 1)"
+    found = solve(problem_of(f"t ~ Normal(0, 1); x ~ Cauchy(t, 1); {query}"))
+    assert found.answer.value == 0
+    assert "equal to the threshold" in found.meaning

@@ -28,6 +28,9 @@ from symbayes.plan.queries import posterior as rules
 from symbayes.plan.queries.posterior import Side
 from symbayes.queries import FALSE_NEGATIVE, FALSE_POSITIVE, LEVEL, Nodes, Option
 
+_QUADRATURE = 1e-12
+"""The relative error of a probability that was found numerically."""
+
 
 class Posterior(ABC):
     """A model given the conditions of a problem's query.
@@ -121,7 +124,10 @@ class Posterior(ABC):
     def odds(self, events: Nodes) -> Result:
         probability = self.probability(events)
         if probability.amount.value == 1:
-            raise Refusal("the event is certain, so its odds are infinite", "Ask for its probability.")
+            if isinstance(probability.amount.value, Fraction):
+                raise Refusal("the event is certain, so its odds are infinite", "Ask for its probability.")
+            cause = "the event is certain, or too nearly so for its odds to be worked out"
+            raise Unsupported(cause, "Ask for the odds of its opposite.")
         return apply_formula(rules.Odds, self.ask("odds", events), _odds_of, [probability], self.work_out)
 
     def log_odds(self, events: Nodes) -> Result:
@@ -146,7 +152,8 @@ class Posterior(ABC):
             raise Refusal("with both costs 0 there is nothing to decide", "Give at least one error a cost.")
         threshold = alarm_cost / (alarm_cost + miss_cost)
         side = Side.BELOW if probability < threshold else Side.ABOVE
-        if close(probability, threshold):
+        is_estimated = found.amount.exact is None and not isinstance(found.amount.value, Fraction)
+        if close(probability, threshold) or (is_estimated and close(probability, threshold, _QUADRATURE)):
             side = Side.EQUAL
         rule = rules.Decision(
             ask=found.left,

@@ -73,7 +73,7 @@ def _decision(rule: rules.Decision, page: DerivationBuilder) -> None:
 def _central_interval(rule: rules.CentralInterval, page: DerivationBuilder) -> None:
     if rule.ends is None:
         return
-    name, probability = name_quantities(rule.targets, page.problem.words), percentage(rule.level)
+    name, probability = name_quantities(rule.targets, page.problem.words), f"{float(100 * rule.level):.12g}%"
     if rule.outcomes:
         low, high = map(math, rule.outcomes)
         span = f"is from {low} to {high}"
