@@ -13,7 +13,7 @@ from symbayes.expr.plain import source
 from symbayes.figures import LogOddsLine, TreeFigure
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
-from symbayes.plan.discrete.conclusions import Side
+from symbayes.plan.queries.posterior import Side
 from symbayes.plan.rule import Milestone
 from symbayes.solving import solve
 

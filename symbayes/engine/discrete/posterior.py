@@ -17,7 +17,7 @@ from symbayes.engine.discrete.working import Working, result_of
 from symbayes.engine.queries.posterior import Posterior
 from symbayes.engine.queries.results import Amount, Result, yes_or_no
 from symbayes.errors import Unsupported
-from symbayes.expr.arithmetic import array, minus
+from symbayes.expr.arithmetic import array, as_scalar, known, minus
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.plain import source
 from symbayes.expr.tree import Node, Vector, names_in
@@ -86,7 +86,7 @@ class DiscretePosterior(Posterior):
         points = rule.points
         exact = Vector(tuple(point.written for point in points))
         amount = Amount(exact, array([point.outcome for point in points]))
-        coverage = minus(points[-1].cumulative.value, points[0].below)
+        coverage = as_scalar(minus(known(points[-1].cumulative.value), points[0].below))
         return Result(exact, amount, (rule, *remarks), given=rule.given, coverage=coverage)
 
     def mode(self, targets: Nodes) -> Result:

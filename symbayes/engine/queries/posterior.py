@@ -17,7 +17,7 @@ from symbayes.engine.queries.results import (
 )
 from symbayes.errors import Refusal, Unsupported
 from symbayes.expr import build
-from symbayes.expr.arithmetic import close
+from symbayes.expr.arithmetic import close, known
 from symbayes.expr.numbers import as_fraction
 from symbayes.expr.tree import Add, Ask, Div, Neg, Node, Vector, names_in
 from symbayes.model.structure import Problem
@@ -147,7 +147,7 @@ class Posterior(ABC):
             raise Unsupported(
                 "the decision depends on the symbols", "Give them numbers, or ask for the probability."
             )
-        probability, alarm_cost, miss_cost = map(as_fraction, values)
+        probability, alarm_cost, miss_cost = (as_fraction(known(value)) for value in values)
         if not (alarm_cost or miss_cost):
             raise Refusal("with both costs 0 there is nothing to decide", "Give at least one error a cost.")
         threshold = alarm_cost / (alarm_cost + miss_cost)

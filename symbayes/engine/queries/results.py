@@ -7,10 +7,11 @@ from functools import cached_property
 
 from symbayes.answer import Answer, answer_of
 from symbayes.expr import build
-from symbayes.expr.arithmetic import Value, array, as_floats
+from symbayes.expr.arithmetic import Value, as_floats, from_floats, known
 from symbayes.expr.evaluate import Unknown, evaluate
 from symbayes.expr.tree import Dist, Name, Node, Vector
 from symbayes.plan.discrete.calculations import Event
+from symbayes.plan.discrete.terms import Number
 from symbayes.plan.posteriors.evaluation import ByFormula, Evaluation
 from symbayes.plan.rule import Plan, Solution
 
@@ -20,10 +21,10 @@ class Amount:
     """A formula, or the number that it comes to, or both."""
 
     exact: Node | None
-    number: Value = None
+    number: Value | None = None
 
     @cached_property
-    def value(self) -> Value:
+    def value(self) -> Value | None:
         """What it comes to, or None while it holds symbols."""
         try:
             return evaluate(self.exact) if self.exact and self.number is None else self.number
@@ -49,14 +50,12 @@ class Result:
     conditions: tuple[Node, ...] = ()
     event: Event | None = None
     given: Event | None = None
-    coverage: Value = None
+    coverage: Number | None = None
 
     @classmethod
     def of(cls, left: Node, answer: Answer, plan: Plan) -> "Result":
         """The result that has this answer, which is one value or a list of them."""
-        amount = Amount(
-            answer.exact, array(answer.value) if isinstance(answer.value, tuple) else answer.value
-        )
+        amount = Amount(answer.exact, None if answer.value is None else from_floats(answer.value))
         return cls(
             left, amount, plan, answer.outcomes, answer.support, answer.kind, answer.ties, answer.conditions
         )
@@ -91,7 +90,7 @@ def combine(formula: Callable[..., Node], *amounts: Amount) -> Amount:
     """The formula of the amounts: exact if all of them are, and otherwise a number."""
     if all(amount.exact is not None for amount in amounts):
         return Amount(formula(*(amount.exact for amount in amounts)))
-    values = {str(place): amount.value for place, amount in enumerate(amounts)}
+    values = {str(place): known(amount.value) for place, amount in enumerate(amounts)}
     return Amount(None, evaluate(formula(*map(Name, values)), values))
 
 

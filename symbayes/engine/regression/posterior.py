@@ -19,7 +19,7 @@ from symbayes.engine.regression.square import CompletedSquare, complete_the_squa
 from symbayes.engine.statistics import Numbers
 from symbayes.errors import Unsupported
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Value, array, is_array, mp, real
+from symbayes.expr.arithmetic import Value, array, divide, entries, is_array, mp, real
 from symbayes.expr.build import ONE, TWO, ZERO, call, div, mul, number, power, sub
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.literals import exact_node, readable_node, rounded_node
@@ -167,9 +167,10 @@ class GaussianPosterior(Posterior):
         if not moments.is_scalar or mean is None or variance is None:
             raise _needs_one_quantity()
         scores = tuple(mp.sqrt(2) * mp.erfinv(2 * real(level) - 1) for level in levels)
-        values = array([real(mean) + score * mp.sqrt(real(variance)) for score in scores])
+        values = tuple(real(mean) + score * mp.sqrt(real(variance)) for score in scores)
         rule = rules.NormalQuantiles(tuple(levels), scores, values)
-        return Result(rounded_node(values), Amount(None, values), (*self.plan, *moments.plan, rule))
+        points = array(values)
+        return Result(rounded_node(points), Amount(None, points), (*self.plan, *moments.plan, rule))
 
     def probability(self, events: Nodes) -> Result:
         """The events must be comparisons that bound one linear quantity."""

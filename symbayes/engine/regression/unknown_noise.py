@@ -6,8 +6,8 @@ from functools import cached_property
 from symbayes.engine.queries.results import Amount, Result
 from symbayes.engine.regression.gaussian import NotGaussian, is_normal, quadratic
 from symbayes.engine.regression.posterior import GaussianModel, GaussianPosterior, Moments, as_one
-from symbayes.expr.arithmetic import Value, is_array
-from symbayes.expr.build import ONE, call, number
+from symbayes.expr.arithmetic import Value, divide, is_array, times
+from symbayes.expr.build import ONE, call
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.literals import exact_node, readable_node
 from symbayes.expr.tree import Dist, Name, Node, names_in
@@ -52,13 +52,13 @@ class UnknownNoisePosterior(GaussianPosterior):
     def distribution(self, targets: Nodes) -> Result:
         target, update = as_one(targets), self._update
         if target == self._noise:
-            dist = Dist(self._prior.family, (number(update.shape), number(update.scale)))
+            dist = Dist(self._prior.family, (exact_node(update.shape), exact_node(update.scale)))
             return self._result("posterior", targets, Amount(dist), ())
         mean, variance = self._at_unit_noise(target)
         if is_array(mean):
             raise NotGaussian
-        width = call("sqrt", number(variance * update.scale / update.shape))
-        dist = Dist("StudentT", (number(2 * update.shape), number(mean), width))
+        width = call("sqrt", exact_node(divide(times(variance, update.scale), update.shape)))
+        dist = Dist("StudentT", (exact_node(2 * update.shape), exact_node(mean), width))
         rule = rules.ScaleMixture(self._ask("posterior", target), dist, self._noise)
         return self._result("posterior", targets, Amount(dist), (rule,))
 
@@ -71,7 +71,7 @@ class UnknownNoisePosterior(GaussianPosterior):
 
     def variance(self, targets: Nodes) -> Result:
         target = as_one(targets)
-        variance = self._at_unit_noise(target)[1] * self._noise_mean
+        variance = times(self._at_unit_noise(target)[1], self._noise_mean)
         return self._moment(rules.VarianceAtMeanNoise(self._ask("Var", target), variance, self._noise))
 
     def _moment(self, rule: rules.NoiseMean | rules.MeanAtAnyNoise | rules.VarianceAtMeanNoise) -> Result:

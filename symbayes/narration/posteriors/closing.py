@@ -5,7 +5,6 @@ from math import isinf
 from symbayes.answer import Answer
 from symbayes.errors import in_prose
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import from_floats
 from symbayes.expr.build import INFINITY, ONE, ZERO, neg, rational, relation
 from symbayes.expr.latex import math
 from symbayes.expr.numbers import approximation, decimal, percentage, places_needed

@@ -1,6 +1,5 @@
 """Telling the whole of a query about continuous unknowns, and what only their densities show."""
 
-from symbayes.expr.arithmetic import known
 from symbayes.expr.build import mul
 from symbayes.expr.latex import math
 from symbayes.expr.numbers import approximation

@@ -1,5 +1,6 @@
 """Telling odds, decisions, intervals and independence."""
 
+from symbayes.expr.arithmetic import entries, known, real
 from symbayes.expr.latex import math
 from symbayes.expr.literals import rounded_node
 from symbayes.expr.numbers import approximation
@@ -42,7 +43,7 @@ def _odds(rule: rules.Odds, page: DerivationBuilder) -> None:
 @tells(rules.LogOdds)
 def _log_odds(rule: rules.LogOdds, page: DerivationBuilder) -> None:
     result = rule.result
-    sign, right = ("=", result.formula) if result.formula else ("≈", approximation(result.value))
+    sign, right = ("=", result.formula) if result.formula else ("≈", approximation(known(result.value)))
     page.start(rule.left, sign, right, "the natural log")
     tell_result(result, page)
 
@@ -65,7 +66,7 @@ def _decision(rule: rules.Decision, page: DerivationBuilder) -> None:
     end_line(rule.threshold, page, is_final=True)
     that = after_probability(rule.event, rule.given or _NOTHING, page.problem.words)
     claim = f"the probability {that} is {percentage(rule.probability)}"
-    threshold = f"the threshold of {percentage(rule.threshold.value)}"
+    threshold = f"the threshold of {percentage(known(rule.threshold.value))}"
     _close_with(f"{claim}, {side} {threshold}, so {advice}", rule.given, page)
 
 
@@ -79,7 +80,7 @@ def _central_interval(rule: rules.CentralInterval, page: DerivationBuilder) -> N
         span = f"is from {low} to {high}"
         probability = f"at least {probability}" if rule.coverage is None else percentage(rule.coverage)
     else:
-        low, high = (math(rounded_node(float(end))) for end in rule.ends)
+        low, high = (math(rounded_node(real(end))) for end in entries(rule.ends))
         span = f"lies between {low} and {high}"
     _close_with(f"{name} {span} with probability {probability}", rule.given, page)
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 from symbayes.expr.arithmetic import Value
 from symbayes.expr.tree import Node
 from symbayes.plan.discrete.calculations import Event
-from symbayes.plan.discrete.terms import Evaluated
+from symbayes.plan.discrete.terms import Evaluated, Number
 from symbayes.plan.posteriors.evaluation import ByFormula
 from symbayes.plan.rule import Milestone, Rule
 
@@ -58,7 +58,7 @@ class CentralInterval(Rule):
     level: Fraction
     ends: Value | None
     outcomes: tuple[Node, ...]
-    coverage: Value | None
+    coverage: Number | None
 
 
 class CompareWithProduct(Rule):

@@ -1,5 +1,6 @@
 """The posterior of a linear-Gaussian model, and what is asked of it."""
 
+from fractions import Fraction
 from typing import NamedTuple
 
 from symbayes.expr.arithmetic import Real, Scalar, Value
@@ -97,9 +98,9 @@ class Standardization(Rule):
 class NormalQuantiles(Rule):
     """value = mean + score × sd, where Φ(score) = level, for each level."""
 
-    levels: tuple[Value, ...]
-    scores: tuple[Value, ...]
-    values: Value
+    levels: tuple[Fraction, ...]
+    scores: tuple[Real, ...]
+    values: tuple[Real, ...]
 
 
 class NormalEvidence(Rule):
