@@ -1,5 +1,6 @@
 """One draw of an exercise made into a question: its text filled in, and each part built."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +13,7 @@ from symbayes.errors import InputError, Span, SymbayesError
 from symbayes.quizzes.annotating import annotations
 from symbayes.quizzes.authoring import layout
 from symbayes.quizzes.authoring.calls import arguments_for
+from symbayes.quizzes.authoring.formulas import Unfit
 from symbayes.quizzes.authoring.template import Rendering
 from symbayes.quizzes.compiled import CompiledExercise, Worked
 from symbayes.quizzes.instance import ExerciseInstance
@@ -90,8 +92,17 @@ class _Script:
         return layout.mark(layout.BLANK, len(self.blanks) - 1)
 
 
-def draft(compiled: CompiledExercise, values: Mapping[str, Value], number: int, stream: Stream) -> Draft:
-    """Raises `Unfit` if these values make no question. `stream` places options and picks among them."""
+def draft(
+    compiled: CompiledExercise,
+    values: Mapping[str, Value],
+    number: int,
+    stream: Stream,
+    waived: Callable[[str], frozenset[str]] | None = None,
+) -> Draft:
+    """Raises `Unfit` if these values make no question. `stream` places options and picks among them.
+
+    With `waived`, which gives the flaws that a shape may have, it stops at the first part with any other.
+    """
     exercise = compiled.exercise
     instance = ExerciseInstance(compiled, values, provisional=True)
     script = _Script(instance)
@@ -103,6 +114,8 @@ def draft(compiled: CompiledExercise, values: Mapping[str, Value], number: int, 
     story, wordings = layout.split(text, [request.at for request in script.requests])
     layout.refuse_strays(story, wordings, str(exercise.path))
     built: list[tuple[Brief, Part]] = []
+    flaws: set[str] = set()
+    shape = partial(_shape, instance, requests, script.blanks)
     shares = _points(requests, exercise.points)
     for letter, request, wording, points in zip(ascii_lowercase, requests, wordings, shares, strict=False):
         shown = letter if len(requests) > 1 else ""
@@ -114,12 +127,25 @@ def draft(compiled: CompiledExercise, values: Mapping[str, Value], number: int, 
         rows = [[script.blanks[cell] if isinstance(cell, int) else cell for cell in row] for row in table]
         brief = Brief(instance, request.at, outline, stream / letter, rows, tuple(built))
         built.append((brief, _built(request, brief, f"{wording.answer}\n\n{wording.solution}", script.shown)))
+        flaws.update(f"({letter}) {flaw}" for flaw in brief.flaws)
+        if waived and brief.flaws and (unwaived := flaws - waived(shape())):
+            raise Unfit(min(unwaived))
     for condition in exercise.conditions:
         if condition.on_answers:
             condition.insist(values, [brief.numbers for brief, _ in built])
-    flaws = (f"({part.letter or 'a'}) {flaw}" for brief, part in built for flaw in brief.flaws)
     question = partial(_finished, instance, number, layout.items_of(story, script.shown), built)
-    return Draft(question, frozenset(flaws), partial(instance.shape, [brief.asked for brief, _ in built]))
+    return Draft(question, frozenset(flaws), shape)
+
+
+def _shape(instance: ExerciseInstance, requests: Sequence[_Request], blanks: Sequence[Worked]) -> str:
+    """The model and the queries, less their numbers. It is known before any part is solved."""
+    queries = [
+        instance.filled(query, request.at, model=True)
+        for request in requests
+        if (query := request.arguments.get("query"))
+    ]
+    queries += (blank.problem.query.text for blank in blanks)
+    return re.sub(r"[\d.]+", "", "\n".join([instance.model.source.text, *queries])) if queries else ""
 
 
 def _finished(

@@ -34,11 +34,11 @@ class QuestionGenerator:
 
     def question(self, seed: str, taker: str, occurrence: int = 1, number: int = 1) -> Question:
         """Its numbers depend on the seed, the taker, the exercise's name and the occurrence alone."""
-        return self._dealt(lambda found: self._flawless(found).question(), seed, taker, occurrence, number)
+        return self._dealt(lambda found: found.question(), seed, taker, occurrence, number)
 
     def questions(self, seed: str, takers: Sequence[str], occurrence: int, number: int) -> list[Question]:
         """The same, a tenth sooner: one kind of work at a time keeps its code in the processor's cache."""
-        drafts = [self._dealt(self._flawless, seed, taker, occurrence, number) for taker in takers]
+        drafts = [self._dealt(lambda found: found, seed, taker, occurrence, number) for taker in takers]
         questions = []
         for taker, found in zip(takers, drafts, strict=True):
             try:
@@ -70,13 +70,19 @@ class QuestionGenerator:
             error.remedy = f"{error.remedy}\nThis is {where}.".strip()
         error.at = error.at or str(self.exercise.path)
 
-    def _flawless(self, found: Draft) -> Draft:
-        if flaws := self.waivers.unwaived(found):
-            raise Unfit(min(flaws))
-        return found
+    def _first(
+        self,
+        accept: Callable[[Draft], T],
+        stream: Stream,
+        number: int,
+        reasons: Counter[str],
+        probing: bool = False,
+    ) -> T:
+        """What is made of the first draft that meets the conditions, and that `accept` does not refuse.
 
-    def _first(self, accept: Callable[[Draft], T], stream: Stream, number: int, reasons: Counter[str]) -> T:
-        """What is made of the first draft that meets the conditions, and that `accept` does not refuse."""
+        Unless it is `probing`, a draft with a flaw that is not waived is drawn again.
+        """
+        waived = None if probing else self.waivers.of_shape
         deadline, refusals = time.process_time() + MOST_SECONDS, 0
         for attempt in range(MOST_DRAWS):
             if attempt and time.process_time() > deadline:
@@ -87,7 +93,7 @@ class QuestionGenerator:
                 for condition in self.exercise.conditions:
                     if not condition.on_answers:
                         condition.insist(values)
-                return accept(draft(self._compiled, values, number, stream / "options"))
+                return accept(draft(self._compiled, values, number, stream / "options", waived))
             except Unfit as unfit:
                 reasons[str(unfit)] += 1
             except SymbayesError as error:
@@ -103,7 +109,7 @@ class QuestionGenerator:
         raise _unmet(reasons.total(), reasons)
 
     def _probe(self, place: int) -> Draft:
-        return self._first(lambda found: found, Stream("probe", place), 1, Counter())
+        return self._first(lambda found: found, Stream("probe", place), 1, Counter(), probing=True)
 
 
 def _drawn(values: Mapping[str, Value]) -> str:

@@ -1,6 +1,5 @@
 """An exercise's model with one draw's values: its queries solved, and stated with their numbers."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -129,11 +128,6 @@ class ExerciseInstance:
         return text, [
             ", ".join(_stated(one, shared, len(part) == 1) for one in part) or None for part in asked
         ]
-
-    def shape(self, asked: Sequence[Sequence[Worked]]) -> str:
-        """What is asked, apart from any numbers."""
-        every = [worked.problem for part in asked for worked in part]
-        return re.sub(r"[\d.]+", "", "".join(one.model.source.text + one.query.text for one in every))
 
 
 def _stated(worked: Worked, shared: Collection[str], alone: bool) -> str:

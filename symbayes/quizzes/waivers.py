@@ -21,13 +21,11 @@ class Waivers:
         self._probed: list[tuple[str, frozenset[str]]] = []
         self._waived: dict[str, frozenset[str]] = {}
 
-    def unwaived(self, draft: Draft) -> frozenset[str]:
-        if not draft.flaws:
-            return draft.flaws
-        shape = draft.shape()
+    def of_shape(self, shape: str) -> frozenset[str]:
+        """The flaws that a draft of this shape may have and still be kept."""
         if shape not in self._waived:
             self._waived[shape] = _unavoidable(self._flaws_of(shape))
-        return draft.flaws - self._waived[shape]
+        return self._waived[shape]
 
     def made(self) -> list[str]:
         return sorted({flaw for flaws in self._waived.values() for flaw in flaws})
