@@ -97,8 +97,8 @@ def write_key(path: Path, quiz: Quiz, lines: Iterable[str]) -> None:
 
 
 def write_responses(path: Path, takers: Sequence[Student], labels: Sequence[str], named: bool) -> None:
-    rows = [[taker.id, *[taker.name] * named, *[""] * len(labels)] for taker in takers]
-    content = csv_bytes([["version", *["name"] * named, *labels], *rows])
+    rows = [[taker.id, *([taker.name] if named else []), *[""] * len(labels)] for taker in takers]
+    content = csv_bytes([["version", *(["name"] if named else []), *labels], *rows])
     # Only names that are not ASCII need the byte order mark, which trips up simple scripts.
     bare = content.removeprefix(BOM_UTF8)
     path.write_bytes(bare if bare.isascii() else content)

@@ -1,5 +1,6 @@
 """One function over many inputs, on several cores, with the results in order."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -50,6 +51,8 @@ def in_order(work: Callable[[In], Out], inputs: Sequence[In], processes: int) ->
 
 
 def _take_on(work: Callable[[Any], Any], abandoned: Event) -> None:
+    # Looking for garbage among inherited objects would copy the parent's memory.
+    gc.freeze()
     # Ctrl-C is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_end_with_parent, daemon=True).start()

@@ -68,8 +68,10 @@ class _CodeGenerator(CodeGenerator):
 
 @cache
 def _public_fields(record: type) -> frozenset[str]:
+    """The fields and properties of a dataclass or named tuple. Any other type has none."""
     fields = getattr(record, "__dataclass_fields__", ()) or getattr(record, "_fields", ())
-    return frozenset(name for name in fields if not name.startswith("_"))
+    properties = [name for name, member in vars(record).items() if fields and isinstance(member, property)]
+    return frozenset(name for name in (*fields, *properties) if not name.startswith("_"))
 
 
 class _Sandbox(SandboxedEnvironment):

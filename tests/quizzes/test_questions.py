@@ -12,7 +12,7 @@ from symbayes.errors import Disagreement, InputError
 from symbayes.expr.build import number
 from symbayes.expr.evaluate import evaluate
 from symbayes.plan.rule import Solution
-from symbayes.quizzes import dealing
+from symbayes.quizzes import generating
 from symbayes.quizzes.instance import rederived
 from symbayes.quizzes.key_schema import Kind
 
@@ -151,7 +151,7 @@ def test_conditions_on_answers_hold(deal):
 
 @pytest.mark.parametrize("condition", ["p > 50%", "answer > 1"])
 def test_conditions_that_no_draw_meets_get_a_message(deal, monkeypatch, condition):
-    monkeypatch.setattr(dealing, "MOST_DRAWS", 20)
+    monkeypatch.setattr(generating, "MOST_DRAWS", 20)
     with pytest.raises(InputError, match=f"none of 20 draws(.|\n)*`{condition}` does not hold"):
         deal(screening("{{ ask('P(sick | positive)') }}", RANGES, f"require: {condition}"))
 

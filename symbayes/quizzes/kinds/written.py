@@ -3,7 +3,6 @@
 from symbayes.answer import Answer
 from symbayes.errors import InputError
 from symbayes.expr.latex import math
-from symbayes.proving import proved
 from symbayes.quizzes.kinds.brief import Brief, Symbols
 from symbayes.quizzes.kinds.precision import fitting_decimals, numbers_of
 from symbayes.quizzes.paper import Part
@@ -15,6 +14,8 @@ def derive(brief: Brief, query: str, *, symbols: Symbols = True) -> Part:
 
 
 def prove(brief: Brief, identity: str) -> Part:
+    from symbayes.proving import proved  # few exercises need it, and it is slow to import
+
     _, derivation = proved(identity)
     return brief.part(solution=derivation.items, meaning=derivation.meaning, key="", lines=8)
 

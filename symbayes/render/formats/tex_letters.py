@@ -66,5 +66,7 @@ def _accented(character: str) -> str | None:
             written = rf"\{_ABOVE[mark]}{{{written}}}"
     for mark in marks:
         written = rf"\{_BELOW[mark]}{{{written}}}" if mark in _BELOW else written
+    if _HORN not in marks:
+        return written
     horn = "1.3ex" if base.islower() else "1.85ex"
-    return written + rf"\rlap{{\kern-.1em\raisebox{{{horn}}}{{\scriptsize,}}}}\kern.05em" * (_HORN in marks)
+    return written + rf"\rlap{{\kern-.1em\raisebox{{{horn}}}{{\scriptsize,}}}}\kern.05em"
