@@ -1,37 +1,49 @@
-"""The few algebraic moves that maximizing needs. Each treats sums and functions as plain symbols."""
+"""Multiplying out and factoring, with sums over the data and functions treated as plain symbols."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import sympy
 
 from symbayes.expr.symbolic import Expr
 
-_LARGEST_POWER = 12
+_LARGEST_EXPANDED_POWER = 12
+_LARGEST_FACTORED_POWER = 64
 
 
-def _opaque_parts(expr: Expr) -> set[Expr]:
+def _opaque_parts(expr: Expr, largest_power: int) -> set[Expr]:
     if expr.is_Add or expr.is_Mul:
-        return set().union(*map(_opaque_parts, expr.args))
-    if expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= _LARGEST_POWER:
-        return _opaque_parts(expr.base)
+        return {part for arg in expr.args for part in _opaque_parts(arg, largest_power)}
+    if expr.is_Pow and expr.exp.is_Integer and abs(expr.exp) <= largest_power:
+        return _opaque_parts(expr.base, largest_power)
     return set() if expr.is_Symbol or expr.is_Rational else {expr}
 
 
-def as_polynomial(move: Callable[[Expr], Expr], expr: Expr) -> Expr:
-    """Apply a move with everything but sums, products and small powers hidden from it."""
-    masks = {part: sympy.Dummy() for part in sorted(_opaque_parts(expr), key=sympy.default_sort_key)}
+def _as_polynomial(move: Callable[[Expr], Expr], expr: Expr, largest_power: int) -> Expr:
+    """The move's result when it sees only sums, products and small powers.
+
+    Unmasked, e^(-1.234) would be a polynomial of degree 617.
+    """
+    parts = sorted(_opaque_parts(expr, largest_power), key=sympy.default_sort_key)
+    masks = {part: sympy.Dummy() for part in parts}
     return move(expr.xreplace(masks)).xreplace({mask: part for part, mask in masks.items()})
 
 
 def expanded(expr: Expr) -> Expr:
-    return as_polynomial(lambda e: sympy.expand(e, power_base=False, power_exp=False, log=False), expr)
+    """The expression with its brackets multiplied out."""
+    expand = partial(sympy.expand, power_base=False, power_exp=False, log=False)
+    return _as_polynomial(expand, expr, _LARGEST_EXPANDED_POWER)
 
 
 @lru_cache(maxsize=4096)
 def factored(expr: Expr) -> Expr:
-    """As one fraction in lowest terms, with numerator and denominator in factors."""
-    return expr if expr.is_Rational else as_polynomial(sympy.factor, expr)
+    """The expression as one fraction in lowest terms, with numerator and denominator in factors."""
+    return expr if expr.is_Rational else _as_polynomial(sympy.factor, expr, _LARGEST_FACTORED_POWER)
+
+
+def with_one_exponential(expr: Expr) -> Expr:
+    """The expression with the powers of each base joined, and each exponent of e in factors."""
+    return sympy.powsimp(expr, combine="exp").replace(sympy.exp, lambda power: sympy.exp(factored(power)))
 
 
 def size_of(expr: Expr) -> int:

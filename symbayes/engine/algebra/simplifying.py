@@ -1,21 +1,68 @@
-"""The simplest form of a formula once its numbers are in."""
+"""The simplest form of a formula: its candidate forms, and the choice among them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
+
+import sympy
 
 from symbayes.engine.algebra.folding import pruned, worked_out
 from symbayes.engine.algebra.logs import restyled, term_of
-from symbayes.engine.algebra.rearranging import expanded, factored, shortest
+from symbayes.engine.algebra.rearranging import expanded, factored, size_of, with_one_exponential
 from symbayes.expr import tree
 from symbayes.expr.build import add, call, neg, number, rational, terms_of
+from symbayes.expr.length import count_parts
 from symbayes.expr.numbers import decimal, is_readable
 from symbayes.expr.plain import in_elementary_terms
-from symbayes.expr.symbolic import to_sympy
+from symbayes.expr.symbolic import Expr, to_sympy
 from symbayes.expr.tidy import from_sympy
 from symbayes.expr.tree import Call, Name, Node, names_in
 
 _POWERS = range(-19, 20)
 """The multiples k for which k log x is taken into one logarithm."""
+_WORTH_FACTORING = 700
+_SMALL_ARGUMENT = 40
+_FACTORIALS = ("gamma", "beta", "binomial", "factorial")
+
+
+def simplest_form(expr: Expr, show: Callable[[Expr], Node], *preferred: Node) -> Node:
+    """The shortest tree among the expression's forms. A `preferred` tree, which equals it, wins a tie."""
+    forms = dict.fromkeys(_forms(expr))
+    return min((*preferred, *map(show, forms)), key=count_parts)
+
+
+def _forms(expr: Expr) -> Iterator[Expr]:
+    if size_of(expr) < _WORTH_FACTORING:
+        if expr.free_symbols:
+            yield with_one_exponential(factored(expr))
+        else:
+            yield from _forms_of_number(expr)
+    yield expr
+
+
+def _forms_of_number(number: Expr) -> Iterator[Expr]:
+    """Its forms with small Γs evaluated, and logs and exponentials split or joined so as to cancel."""
+    number = number.replace(_is_small_factorial, _evaluate_factorial)
+    yield with_one_exponential(factored(number))
+    yield number
+    if number.has(sympy.log):
+        # log(3e²/7) is log(3/7) + 2.
+        in_factors = number.replace(sympy.log, lambda inside: sympy.log(factored(inside)))
+        yield sympy.logcombine(sympy.expand_log(in_factors))
+        yield sympy.expand_log(number, factor=True)
+    else:
+        yield expanded(number)
+    if number.has(sympy.exp):
+        yield sympy.factor_terms(number)
+    yield 1 / sympy.expand_mul(1 / number)
+
+
+def _is_small_factorial(part: Expr) -> bool:
+    return part.func.__name__ in _FACTORIALS and max(map(abs, part.args)) < _SMALL_ARGUMENT
+
+
+def _evaluate_factorial(part: Expr) -> Expr:
+    return sympy.expand_func(getattr(sympy, part.func.__name__)(*part.args))
 
 
 def simplest(node: Node) -> Node:
@@ -28,7 +75,8 @@ def simplest(node: Node) -> Node:
     masks = {part: Name(f"({k})") for k, part in enumerate(dict.fromkeys(_opaque_parts(folded)))}
     masked = tree.replace_parts(folded, masks)
     expr = to_sympy(masked)
-    tidy = from_sympy(shortest(expr, factored(expr), expanded(expr)), names_in(masked))
+    show = partial(from_sympy, order=names_in(masked))
+    tidy = min(simplest_form(expr, show, show(expr)), show(expanded(expr)), key=count_parts)
     return tree.substitute(tidy, {mask.text: part for part, mask in masks.items()})
 
 

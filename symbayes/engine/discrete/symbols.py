@@ -1,10 +1,14 @@
 """Weights that hold symbols or irrational numbers. Only these problems pay for importing sympy."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from fractions import Fraction
 
 import sympy
 
+from symbayes.engine.algebra.logs import log_terms, total
+from symbayes.engine.algebra.rearranging import factored, with_one_exponential
+from symbayes.engine.algebra.simplifying import simplest_form
+from symbayes.engine.algebra.terms import collected
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import mp
 from symbayes.expr.build import add, mul, terms_of
@@ -13,8 +17,6 @@ from symbayes.expr.symbolic import SYMPY_FUNCTIONS, Expr, to_sympy
 from symbayes.expr.tidy import Tidier
 from symbayes.expr.tree import Node
 from symbayes.plan.discrete.terms import Number
-
-_WORTH_FACTORING = 400
 
 
 class Kept(sympy.Symbol):  # type: ignore[misc]
@@ -50,39 +52,10 @@ def expanded(weight: Fraction | Expr) -> Fraction | Expr:
     return sympy.expand(weight) if isinstance(weight, sympy.Add) else weight
 
 
-def factored(expr: Expr) -> Expr:
-    """Powers that are not small whole ones are set aside first, or e^(-1.234) would be of degree 617."""
-    opaque = expr.atoms(sympy.Function) | {p for p in expr.atoms(sympy.Pow) if not p.exp.is_Integer}
-    stand_ins = {part: sympy.Dummy() for part in opaque}
-    return sympy.factor(expr.xreplace(stand_ins)).xreplace({v: k for k, v in stand_ins.items()})
-
-
-def _log_apart(expr: Expr) -> Expr:
-    """log(3 e^2 / 7) is log(3/7) + 2."""
-    return (
-        sympy.logcombine(sympy.expand_log(expr.replace(sympy.log, lambda x: sympy.log(factored(x)))))
-        if expr.has(sympy.exp)
-        else expr
-    )
-
-
-def _forms(expr: Expr) -> Iterator[Expr]:
-    if sympy.count_ops(expr) < _WORTH_FACTORING:
-        yield (
-            tidied(factored(expr))
-            if expr.has(sympy.factorial, sympy.exp)
-            else sympy.powsimp(factored(expr), combine="exp")
-        )
-        if not expr.free_symbols:
-            yield sympy.expand(expr) if not expr.has(sympy.log) else _log_apart(expr)
-            yield 1 / sympy.expand_mul(1 / expr)
-    yield expr
-
-
 def simplest(expr: Expr, written: Node | None, decimals: bool) -> Node:
     order = tree.names_in(written) if written else ()
     in_decimals = decimals and bool(expr.free_symbols)
-    best = min((tree_of(form, order, in_decimals) for form in _forms(expr)), key=count_parts)
+    best = simplest_form(expr, lambda form: tree_of(_in_factorials(form), order, in_decimals))
     if not (written and tree.names_in(best)):
         return best
     # A formula in the order of the working is worth a little more room, and more than one multiplied out.
@@ -109,15 +82,10 @@ def logarithm(weight: Fraction | Expr) -> Expr:
 
 def log_ratio(top: Node, bottom: Node, data: Collection[str]) -> Node:
     """With one term for each function of the data."""
-    ratio = sympy.powsimp(to_sympy(top) / to_sympy(bottom), combine="exp")
-    logs = sympy.expand_mul(sympy.expand_log(sympy.log(ratio), force=True).expand(func=False, log=False))
-    draws = [entry for entry in logs.atoms(sympy.Indexed) if entry.base.name in data]
-    coefficients: dict[Expr, Expr] = {}
-    for term in sympy.Add.make_args(logs):
-        coefficient, shape = term.as_independent(*draws, as_Add=False)
-        coefficients[shape] = coefficients.get(shape, 0) + coefficient
+    logs = to_sympy(total(log_terms(tree.Div(top, bottom), apart=True)))
+    coefficients = collected(logs, [entry for entry in logs.atoms(sympy.Indexed) if entry.base.name in data])
     parts = (
-        (sympy.logcombine(factored(coefficient), force=True), shape)
+        (sympy.logcombine(factored(sympy.expand_log(coefficient, force=True)), force=True), shape)
         for shape, coefficient in coefficients.items()
     )
     ordered = sorted(parts, key=lambda pair: -len(str(pair[1])))
@@ -142,7 +110,10 @@ def cancelled(expr: Expr) -> Expr:
 
 def tidied(expr: Expr) -> Expr:
     """With one exponential, and factorials in place of the gamma function."""
-    expr = sympy.powsimp(expr, combine="exp").replace(sympy.exp, lambda x: sympy.exp(sympy.factor(x)))
+    return _in_factorials(with_one_exponential(expr))
+
+
+def _in_factorials(expr: Expr) -> Expr:
     return expr.replace(sympy.gamma, lambda x: sympy.factorial(x - 1))
 
 

@@ -6,12 +6,13 @@ import sympy
 
 from symbayes.engine.algebra.context import Scope
 from symbayes.engine.algebra.folding import worked_out
+from symbayes.engine.algebra.rearranging import factored, shortest
+from symbayes.engine.algebra.simplifying import simplest_form
 from symbayes.engine.algebra.terms import GAMMA, in_gammas
 from symbayes.expr import tree
 from symbayes.expr.evaluate import Unknown, evaluate
-from symbayes.expr.length import size_of
 from symbayes.expr.symbolic import Expr
-from symbayes.expr.tree import Dist, Name, Node, Vector, names_in
+from symbayes.expr.tree import Dist, Name, Node, Vector
 
 
 def simplify(node: Node, scope: Scope) -> Node:
@@ -19,8 +20,11 @@ def simplify(node: Node, scope: Scope) -> Node:
     if isinstance(node, Vector | Dist):
         return tree.rebuilt(node, lambda entry: simplify(entry, scope))
     tidied = tidy(scope(node), scope)
-    rewrite = _factor_formula if names_in(tidied) else _shorten_number
-    return min(tidied, scope.show(rewrite(scope(tidied))), key=size_of)
+    expr = scope(tidied)
+    # In many symbols, the time that factoring takes is a matter of luck.
+    if expr.free_symbols and sympy.count_ops(expr) >= (60 if len(expr.free_symbols) < 4 else 45):
+        return tidied
+    return simplest_form(expr, scope.show, tidied)
 
 
 def simplify_unless_fraction(node: Node, scope: Scope) -> Node:
@@ -63,7 +67,7 @@ def shorten_parameter(expr: Expr) -> Expr:
     is_complement = expr.is_Add and 1 in expr.args and not expr.is_polynomial()  # 1 − 1/(b + 1)
     if size <= 7 and not is_complement:
         return expr
-    shorter = sympy.factor(expr)
+    shorter = factored(expr)
     return shorter if sympy.count_ops(shorter) < (size if size > 20 or is_complement else size / 2) else expr
 
 
@@ -74,52 +78,11 @@ def merge_exponentials(integral: Expr) -> Expr:
     if not exponents[1:] or not (total := sympy.Add(*exponents)).is_rational_function():
         return integral
     others = (factor.as_base_exp() for factor in factors if not isinstance(factor, sympy.exp))
-    exponent = min(total, sympy.factor(total), key=sympy.count_ops)
+    exponent = shortest(total, factored(total))
     return sympy.Mul(
         *(
-            sympy.factor(base) ** size if size.is_Rational and size.q == 2 else base**size
+            factored(base) ** size if size.is_Rational and size.q == 2 else base**size
             for base, size in others
         ),
         sympy.exp(exponent),
     )
-
-
-def _factor_formula(expr: Expr) -> Expr:
-    # In many symbols, the time that factoring takes is a matter of luck.
-    if sympy.count_ops(expr) >= (60 if len(expr.free_symbols) < 4 else 45):
-        return expr
-    return sympy.factor(expr) if expr.is_rational_function() else sympy.powsimp(expr, combine="exp")
-
-
-def _shorten_number(number: Expr) -> Expr:
-    """The shortest of several forms, with small Γs evaluated and logs split or joined so that they cancel."""
-
-    def is_small(part: Expr) -> bool:
-        return (
-            part.func.__name__ in ("gamma", "beta", "binomial", "factorial") and max(map(abs, part.args)) < 40
-        )
-
-    evaluated = number.replace(
-        is_small, lambda part: sympy.expand_func(getattr(sympy, part.func.__name__)(*part.args))
-    )
-    return min(
-        evaluated,
-        sympy.expand_log(evaluated, factor=True),
-        sympy.logcombine(evaluated),
-        sympy.factor_terms(evaluated) if evaluated.has(sympy.exp) else evaluated,
-        sympy.factor(evaluated) if _is_short_ratio(evaluated) else evaluated,
-        key=_length,
-    )
-
-
-def _length(number: Expr) -> int:
-    """The length in print, or the size in bits where Python would refuse to print so many digits."""
-    bits = sum(part.p.bit_length() + part.q.bit_length() for part in number.atoms(sympy.Rational))
-    return bits if bits > 10_000 else len(str(number))
-
-
-def _is_short_ratio(number: Expr) -> bool:
-    """Whether it is worth factoring, which takes exp(n) for a power of degree n."""
-    sizes = (size for power in number.atoms(sympy.exp, sympy.Pow) for size in power.exp.atoms(sympy.Rational))
-    is_small = all(max(abs(size.p), size.q) < 30 for size in sizes)
-    return is_small and sympy.denom(number).has(sympy.Add) and sympy.count_ops(number) < 60
