@@ -1,13 +1,13 @@
 """The probability of an event about one variable, as a formula in that variable's parameters."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from symbayes.distributions.catalogue import FAMILIES
-from symbayes.distributions.densities import choice_outcomes, density_of, support_of
+from symbayes.distributions.densities import choice_outcomes, density_of, of_draws, support_of
 from symbayes.distributions.domains import MINUS_INFINITY
 from symbayes.engine.algebra.folding import pruned, spread, truth
+from symbayes.engine.algebra.relations import comparisons, subject_first
 from symbayes.errors import TooLarge, Unsupported
 from symbayes.expr import build, tree
 from symbayes.expr.arithmetic import Value, as_scalar, real
@@ -19,8 +19,6 @@ from symbayes.expr.tree import Call, Dist, Index, Name, Node, Relation, Vector, 
 from symbayes.model.structure import Model, Variable
 
 _MOST_OUTCOMES = 2_000
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
-_OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 
 
 class NeedsNumbers(Unsupported):
@@ -30,22 +28,6 @@ class NeedsNumbers(Unsupported):
         super().__init__(
             f"{what} has no closed form in symbols", "Give numbers for the data and the symbols."
         )
-
-
-def comparisons(condition: Node) -> Iterator[Node]:
-    """The parts that must all hold, a chain being taken link by link."""
-    match condition:
-        case tree.And(operands):
-            yield from (part for operand in operands for part in comparisons(operand))
-        case Relation((Call("abs", (inside,)), bound), ("<" | "<=" as sign,)):
-            yield from comparisons(Relation((tree.Neg(bound), inside, bound), (sign, sign), at=condition.at))
-        case Relation(operands, operators):
-            links = zip(operators, pairwise(operands), strict=True)
-            yield from (Relation(sides, (sign,), at=condition.at) for sign, sides in links)
-        case tree.Not(Relation((left, right), (sign,))):
-            yield Relation((left, right), (_OPPOSITE[sign],), at=condition.at)
-        case _:
-            yield condition
 
 
 def single_draws(
@@ -73,16 +55,12 @@ def single_draws(
     def total(name: str) -> Name | None:
         variable, single, count = model.variables[name], f"{name}_total", Name(model.count_of(name) or "")
         dist = variable.distribution
-        family = FAMILIES.get(dist.family) if isinstance(dist, Dist) else None
-        if not (isinstance(dist, Dist) and family and family.relatives.total) or variable.index in names_in(
-            dist
-        ):
+        if not isinstance(dist, Dist) or variable.index in names_in(dist):
             return None
-        args = (
-            substitute(family.formula(text, dist.args, Name("#")), {"#": count})
-            for text in family.relatives.total[1:]
-        )
-        summed = Dist(family.relatives.total[0], tuple(args))
+        family = FAMILIES.get(dist.family)
+        if not (family and family.relatives.total):
+            return None
+        summed = of_draws(family.relatives.total, dist, count)
         variables[single] = replace(variable, name=single, index=None, distribution=summed, yes_no=False)
         entries[single] = Call("sum", (Name(name),))
         return Name(single)
@@ -132,7 +110,7 @@ def censored(
 
 def is_one_interval(events: Sequence[Node], name: Name) -> bool:
     """Whether they bound the variable itself, at most once on each side."""
-    parts = [_subject_first(event, name) for event in events if not isinstance(event, tree.Or)]
+    parts = [subject_first(event, name) for event in events if not isinstance(event, tree.Or)]
     signs = {p.operators[0][0] for p in parts if isinstance(p, Relation) and p.operands[0] == name}
     return len(signs) == len(parts)
 
@@ -197,7 +175,7 @@ def probability_of(event: Node, variable: Variable, distribution: Node, model: M
         probability = probability_of(each, replace(variable, index=None), distribution, model)
         count = Name(model.counts[variable.index])
         return tree.Reduction("prod", probability, Name(variable.index), ONE, count)
-    parts = [_subject_first(part, name) for part in comparisons(event)]
+    parts = [subject_first(part, name) for part in comparisons(event)]
     match parts:
         case [Relation((subject, value), ("=",))] if subject == name:
             return _mass(distribution, value)
@@ -238,7 +216,7 @@ def range_conditions(event: Node, variable: Variable, distribution: Node) -> lis
     name = Name(variable.name)
     ends = {}
     for part in comparisons(event):
-        match _subject_first(part, name):
+        match subject_first(part, name):
             case Relation((subject, end), (sign,)) if subject == name:
                 ends[sign[0]] = end
     closed = replace(support, includes_low=True, includes_high=True)
@@ -248,16 +226,9 @@ def range_conditions(event: Node, variable: Variable, distribution: Node) -> lis
     return [condition for condition in conditions if truth(condition) is None]
 
 
-def _subject_first(part: Node, name: Name) -> Node:
-    match part:
-        case Relation((left, right), (sign,)) if name.text in names_in(right):
-            return relation(right, _MIRRORED[sign], left)
-    return part
-
-
 def _about_each(part: Node, variable: Variable) -> Node:
     name = Name(variable.name)
-    match _subject_first(part, name):
+    match subject_first(part, name):
         case Relation((subject, bound), (sign,)) if isinstance(subject, Name | Index) or subject == Call(
             "min" if ">" in sign else "max", (name,)
         ):

@@ -11,9 +11,9 @@ from symbayes.distributions.capabilities import lists_probabilities
 from symbayes.distributions.densities import choice_outcomes, density_of, requirement_of, support_of
 from symbayes.distributions.forms import is_choice, is_evidence
 from symbayes.engine.algebra.folding import pruned, selected, spread, truth
+from symbayes.engine.algebra.relations import comparisons
 from symbayes.engine.events import (
     censored,
-    comparisons,
     outcomes,
     probability_of,
     range_conditions,

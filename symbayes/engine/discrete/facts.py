@@ -1,6 +1,6 @@
 """Events, in the form that probabilities are taken of."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from symbayes.expr import tree
 from symbayes.expr.tree import Node
@@ -8,7 +8,6 @@ from symbayes.expr.untyped import Value
 from symbayes.plan.discrete.calculations import Event
 
 TRUTHS = tree.Relation | tree.And | tree.Or | tree.Not
-_OPPOSITES = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
 @dataclass(frozen=True)
@@ -52,12 +51,3 @@ def written(facts: Facts) -> tuple[Node, ...]:
 
 def event_of(facts: Facts) -> Event:
     return Event(tuple([fact.shown for fact in facts]), written(facts))
-
-
-def negated(event: Node) -> Node:
-    match event:
-        case tree.Not(operand):
-            return operand
-        case tree.Relation((_, right), (sign,)) if not isinstance(right, tree.Vector):
-            return replace(event, operators=(_OPPOSITES[sign],))
-    return tree.Not(event)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from symbayes.engine.discrete.facts import Fact, Facts, fixed_by, negated, scope_of, written
+from symbayes.engine.algebra.relations import negated
+from symbayes.engine.discrete.facts import Fact, Facts, fixed_by, scope_of, written
 from symbayes.engine.discrete.sites import Site
 from symbayes.engine.discrete.weights import Numbers, Weight
 from symbayes.expr import tree

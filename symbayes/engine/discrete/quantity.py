@@ -3,8 +3,9 @@
 from fractions import Fraction
 from functools import partial
 
+from symbayes.engine.algebra.relations import negated
 from symbayes.engine.discrete import tables
-from symbayes.engine.discrete.facts import TRUTHS, Facts, fixed_by, negated, written
+from symbayes.engine.discrete.facts import TRUTHS, Facts, fixed_by, written
 from symbayes.engine.discrete.sites import Endless, Site
 from symbayes.engine.discrete.weights import Assignment, Weight, largest
 from symbayes.engine.discrete.working import Working

@@ -11,6 +11,7 @@ import sympy
 from sympy.concrete.summations import eval_sum_hyper
 
 from symbayes.distributions.densities import support_of
+from symbayes.engine.algebra.relations import comparisons, subject_first
 from symbayes.engine.discrete import symbols
 from symbayes.engine.discrete.facts import Fact, Facts, event_of, fixed_by
 from symbayes.engine.discrete.sites import Endless, Site
@@ -28,7 +29,6 @@ from symbayes.plan.discrete.outcomes import ConditionalProbability
 from symbayes.plan.discrete.series import ExpectationSeries, Series, TotalProbabilitySeries
 from symbayes.plan.rule import Plan
 
-_MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _FAR = 10
 """The tail of a log series has a closed form, but with a term for each outcome that it leaves out."""
 
@@ -46,13 +46,12 @@ class _Summation:
 
     def narrow(self, bound: Node) -> None:
         """Move the ends so that the index meets this inequality."""
-        if not isinstance(bound, tree.Relation):
-            raise Endless(self.site)
-        for left, sign, right in zip(bound.operands, bound.operators, bound.operands[1:], strict=False):
-            if sign not in _MIRRORED or self.index not in (left, right):
-                raise Endless(self.site)
-            sign, limit = (sign, right) if left == self.index else (_MIRRORED[sign], left)
-            end = symbols.weight_of(limit)
+        for part in comparisons(bound):
+            match subject_first(part, self.index):
+                case tree.Relation((self.index, limit), ("<" | "<=" | ">" | ">=" as sign,)):
+                    end = symbols.weight_of(limit)
+                case _:
+                    raise Endless(self.site)
             if sign[0] == ">":
                 end = sympy.floor(end) + 1 if sign == ">" else sympy.ceiling(end) if end.is_number else end
                 self.low = sympy.Max(self.low, end) if end.is_number else end
@@ -208,7 +207,10 @@ def expectation(
 ) -> Worked:
     """The average over the site's posterior of a moment that depends on its outcome."""
     summation, plan = _posterior(working, site, given)
-    moment = moment_at(summation.index)
+    try:
+        moment = moment_at(summation.index)
+    except Unknown:
+        raise Endless(site) from None
     summation.term *= symbols.weight_of(moment)
     summation.shown = mul(moment, summation.shown, spaced=True)
     return _add_up(working, summation, partial(ExpectationSeries, order=order), name, final).after(plan)

@@ -9,10 +9,11 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from symbayes.engine.algebra.relations import mirrored
 from symbayes.engine.regression.matrices import without_matrices
 from symbayes.expr import arithmetic, tree
 from symbayes.expr.arithmetic import array, is_array, mp, real
-from symbayes.expr.build import ZERO, number, rational, relation
+from symbayes.expr.build import ZERO, number, rational
 from symbayes.expr.evaluate import Evaluator, Unknown, known_values
 from symbayes.expr.length import count_parts
 from symbayes.expr.numbers import approximation
@@ -99,7 +100,7 @@ class Assignment(Evaluator):
             case tree.Name(name):
                 stated = self.numbers.stated.get(name)
                 return node if stated is None else self.filled(stated)
-            case tree.IfElse():
+            case tree.IfElse() if self._is_settled(node.condition):
                 return self.filled(self.chosen(node))
             case tree.Add((tree.Num() as first, tree.Neg(second))):
                 return tree.Add((self.filled(first), tree.Neg(self.filled(second))))
@@ -110,6 +111,10 @@ class Assignment(Evaluator):
             case tree.Div(top, tree.Num(bottom)) | tree.Pow(top, tree.Num(bottom)) if bottom == 1:
                 return top
         return node
+
+    def _is_settled(self, condition: Node) -> bool:
+        """Whether every random variable in the condition has an outcome."""
+        return self.numbers.variables.keys() & tree.names_in(condition) <= self.state.keys()
 
 
 def _has_huge_factorial(node: Node) -> bool:
@@ -167,6 +172,7 @@ class Numbers:
         self.cutoff, self.exact = cutoff, cutoff is None
         self.one: Weight = Fraction(1) if self.exact else mp.mpf(1)
         self.in_decimals = _writes_decimals(problem.model) or any(map(_has_decimals, self.stated.values()))
+        self.variables = problem.model.variables
         self.symbolic = self.is_cut_short = False
         self.irrational_terms = self.bits = 0
         self._nearest: dict[tuple[str, Node], Node] = {}
@@ -188,10 +194,8 @@ class Numbers:
 
     @property
     def conditions(self) -> tuple[Node, ...]:
-        turned = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
-        return tuple(
-            relation(limit, turned[sign], outcome) for (sign, limit), outcome in self._nearest.items()
-        )
+        limits = self._nearest.items()
+        return tuple(mirrored(tree.Relation((outcome, limit), (sign,))) for (sign, limit), outcome in limits)
 
     def kept(self, weight: Weight) -> Weight:
         """The weight itself, unless it has grown too long for exact work."""

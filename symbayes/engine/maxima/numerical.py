@@ -40,6 +40,8 @@ from symbayes.plan.maxima.numerical import Coordinate, LinearProgram, Location, 
 _CELLS = 2_000_000
 _EXACTLY_ZERO = 1e-40
 _ROUNDING = 1e-13
+_PEAK_STEP = 1e-8
+"""How far to each side of a peak, in proportion, its derivative is worked out to 50 digits."""
 _ENDS = (Place.LOW_END, Place.HIGH_END)
 
 Coordinates = tuple[LocalMaximum, ...]
@@ -153,6 +155,21 @@ class FloatObjective:
         is_stationary = all(value is not None and abs(real(value)) < _EXACTLY_ZERO for value in found)
         return exact if is_stationary else point
 
+    def is_peak(self, maximum: LocalMaximum) -> bool:
+        """Whether a maximum along the one free axis is a real turn. Far out, rounding makes false ones."""
+        if maximum.place is not Place.SMOOTH:
+            return maximum.place is Place.KINK
+        step = _PEAK_STEP * (abs(maximum.at) + _PEAK_STEP)
+        for side in (-1, 1):
+            beside = {self.free[0]: sympy.Rational(f"{maximum.at + side * step:.12g}")}
+            try:
+                derivative = self.numbers.value(self.objective.show(self.derivatives[0].xreplace(beside)))
+            except Undefined:
+                return False
+            if derivative is not None and side * derivative >= 0:
+                return False
+        return True
+
     def _exactly(self, axis: int, maximum: LocalMaximum) -> Estimate:
         if maximum.place in _ENDS:
             end = self.objective.show(self.ends[axis][maximum.place is Place.HIGH_END].at)
@@ -196,7 +213,7 @@ def _highest(numeric: FloatObjective) -> tuple[list[Coordinates], list[LocalMaxi
             raise Refusal(f"the {noun} is flat, so it has no maximum", "Give more data, or a prior.")
         top = sorted((s for s in found if search.is_tied(s.height, found[0].height)), key=lambda s: s.at)
         # A rise at an end of the range is often no more than floats underflowing there.
-        lower = [s for s in found if s not in top and s.place in (Place.SMOOTH, Place.KINK) and not integers]
+        lower = [s for s in found if s not in top and not integers and numeric.is_peak(s)]
         return [(maximum,) for maximum in top], lower
     if has_shared_kink(numeric.expr, numeric.free):
         corner, is_unique = least_deviations(numeric.expr, numeric.free, numeric.entries)

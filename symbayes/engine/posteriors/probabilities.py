@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from symbayes.distributions.catalogue import FAMILIES
-from symbayes.engine.events import NeedsNumbers, comparisons, is_one_interval, probability_of
+from symbayes.engine.algebra.relations import comparisons
+from symbayes.engine.events import NeedsNumbers, is_one_interval, probability_of
 from symbayes.engine.joint import Joint
 from symbayes.engine.posteriors.categories import compare_entries, entry_distribution
 from symbayes.engine.posteriors.context import Context

@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from symbayes.engine.algebra.context import unused_name
-from symbayes.engine.events import comparisons
+from symbayes.engine.algebra.relations import comparisons
 from symbayes.engine.forms import Form, form_of
 from symbayes.engine.queries.posterior import Posterior, without_data
 from symbayes.engine.queries.results import Amount, Result
