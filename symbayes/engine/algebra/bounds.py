@@ -6,6 +6,8 @@ import sympy
 
 from symbayes.distributions.domains import MINUS_INFINITY
 from symbayes.engine.algebra.context import Scope
+from symbayes.engine.algebra.derivatives import derivative_of
+from symbayes.engine.algebra.signs import Signs
 from symbayes.engine.algebra.terms import collected
 from symbayes.engine.events import NeedsNumbers
 from symbayes.errors import Unsupported
@@ -14,7 +16,7 @@ from symbayes.expr.attempts import attempt
 from symbayes.expr.build import INFINITY
 from symbayes.expr.plain import unicode
 from symbayes.expr.symbolic import Expr
-from symbayes.expr.tree import Call, Index, Name, Node, Relation, names_in
+from symbayes.expr.tree import Call, Index, Node, Relation, names_in
 from symbayes.model.ranges import domain_of
 
 Interval = tuple[Node, Node]
@@ -27,8 +29,8 @@ def interval_for(unknown: Node, limits: Iterable[Node], scope: Scope) -> Interva
     for limit in limits:
         if unknown in tree.walk(limit):
             low, high = _solve_inequality(limit, symbol, scope, sympy.Interval(lows[0], highs[0]))
-            lows.append(_over_the_data(low, "max", scope))
-            highs.append(_over_the_data(high, "min", scope))
+            lows.append(extreme_over_draws(low, "max", scope))
+            highs.append(extreme_over_draws(high, "min", scope))
     return _extreme(lows, 1, scope) or MINUS_INFINITY, _extreme(highs, -1, scope) or INFINITY
 
 
@@ -69,14 +71,20 @@ def _where_positive(excess: Expr, symbol: Expr, within: Expr) -> Expr | None:
     return None if found.has(sympy.ConditionSet) else found
 
 
-def _over_the_data(edge: Expr, extreme: str, scope: Scope) -> Expr:
-    for entry in edge.atoms(sympy.Indexed):
-        node = scope.shown[entry]
-        if isinstance(node, Index) and isinstance(node.indices[0], Name):
-            rising = not sympy.diff(edge, entry).is_negative
-            name = extreme if rising else {"max": "min", "min": "max"}[extreme]
-            edge = edge.xreplace({entry: scope(Call(name, (node.base,)))})
-    return edge
+def extreme_over_draws(edge: Expr, extreme: str, scope: Scope) -> Expr:
+    """The "max" or "min" of an edge that moves with the draw: 2xᵢ gives 2 max(x), and xᵢ/tᵢ max(x/t)."""
+    entries = [entry for entry in edge.atoms(sympy.Indexed) if str(entry.indices[0]) in scope.model.counts]
+    if not entries:
+        return edge
+    direction = Signs(scope.facts).direction(derivative_of(edge, entries[0])) if len(entries) == 1 else 0
+    if not direction:
+        return scope(Call(extreme, (_as_list(scope.show(edge)),)))
+    name = "max" if (direction > 0) == (extreme == "max") else "min"
+    return edge.xreplace({entries[0]: scope(Call(name, (_as_list(scope.show(entries[0])),)))})
+
+
+def _as_list(node: Node) -> Node:
+    return node.base if isinstance(node, Index) else tree.rebuilt(node, _as_list)
 
 
 def _extreme(ends: list[Expr], direction: int, scope: Scope) -> Node | None:

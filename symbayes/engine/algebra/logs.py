@@ -49,8 +49,8 @@ class Term:
         after = [part for part in self.above if _stands_apart(part)]
         on_top = [part for part in self.above if not _stands_apart(part)]
         fraction = div(mul(number(size.numerator), *on_top), mul(number(size.denominator), *self.below))
-        whole = mul(fraction, *after)
-        return neg(whole) if self.scale < 0 else whole
+        product = mul(fraction, *after)
+        return neg(product) if self.scale < 0 else product
 
 
 def _stands_apart(factor: Node) -> bool:
@@ -81,7 +81,7 @@ def total(terms: Iterable[Term]) -> Node:
     return add(*(term.node for term in terms if term.scale))
 
 
-def summed(terms: Iterable[Term], index: tree.Name, count: Node) -> Iterator[Term]:
+def sum_over_draws(terms: Iterable[Term], index: tree.Name, count: Node) -> Iterator[Term]:
     """Their sum over the index, with what does not vary taken outside."""
     groups: dict[Term, list[Term]] = {}
     for term in terms:
@@ -100,20 +100,20 @@ def summed(terms: Iterable[Term], index: tree.Name, count: Node) -> Iterator[Ter
         )
 
 
-def restyled(node: Node) -> Node:
+def with_numbers_in_front(node: Node) -> Node:
     """With the numbers in each product multiplied together at its front."""
-    node = tree.rebuilt(node, restyled)
+    node = tree.rebuilt(node, with_numbers_in_front)
     return total(map(term_of, terms_of(node))) if isinstance(node, tree.Add | tree.Mul | tree.Div) else node
 
 
-def pulled_log_terms(node: Node) -> Iterator[Term]:
+def log_terms_in_statistics(node: Node) -> Iterator[Term]:
     """The same as `log_terms`, with each sum over the draws taken term by term."""
     for term in log_terms(node):
         match term.above:
             case (tree.Reduction("sum", body, tree.Name() as index, _, tree.Node() as count),) if (
                 term == Term(above=term.above)
             ):
-                yield from summed(map(term_of, terms_of(body)), index, count)
+                yield from sum_over_draws(map(term_of, terms_of(body)), index, count)
             case _:
                 yield term
 
@@ -122,8 +122,8 @@ def log_terms(node: Node, apart: bool = False) -> list[Term]:
     """With `apart`, the base of a power is taken apart too: log 2πσ² is then three terms."""
 
     def raised(base: Node, exponent: Term) -> list[Term]:
-        whole = not apart and not (isinstance(base, tree.Call) and base.name == "exp")
-        return [exponent * term for term in ([_log(base)] if whole else log_terms(base, apart))]
+        is_kept = not apart and not (isinstance(base, tree.Call) and base.name == "exp")
+        return [exponent * term for term in ([_log(base)] if is_kept else log_terms(base, apart))]
 
     match node:
         case tree.Mul(factors):

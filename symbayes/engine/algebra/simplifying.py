@@ -7,16 +7,16 @@ from functools import partial
 import sympy
 
 from symbayes.engine.algebra.folding import pruned, worked_out
-from symbayes.engine.algebra.logs import restyled, term_of
+from symbayes.engine.algebra.logs import term_of, with_numbers_in_front
 from symbayes.engine.algebra.rearranging import expanded, factored, size_of, with_one_exponential
+from symbayes.engine.algebra.stand_ins import with_stand_ins, without_stand_ins
 from symbayes.expr import tree
 from symbayes.expr.build import add, call, neg, number, rational, terms_of
 from symbayes.expr.length import count_parts
 from symbayes.expr.numbers import decimal, is_readable
 from symbayes.expr.plain import in_elementary_terms
-from symbayes.expr.symbolic import Expr, to_sympy
-from symbayes.expr.tidy import from_sympy
-from symbayes.expr.tree import Call, Name, Node, names_in
+from symbayes.expr.symbolic import Expr
+from symbayes.expr.tree import Call, Node, names_in
 
 _POWERS = range(-19, 20)
 """The multiples k for which k log x is taken into one logarithm."""
@@ -72,24 +72,18 @@ def simplest(node: Node) -> Node:
         return folded if rational(folded) is not None else _gathered(folded)
     if isinstance(folded, tree.Relation | tree.Vector):
         return tree.rebuilt(folded, simplest)
-    masks = {part: Name(f"({k})") for k, part in enumerate(dict.fromkeys(_opaque_parts(folded)))}
-    masked = tree.replace_parts(folded, masks)
-    expr = to_sympy(masked)
-    show = partial(from_sympy, order=names_in(masked))
-    tidy = min(simplest_form(expr, show, show(expr)), show(expanded(expr)), key=count_parts)
-    return tree.substitute(tidy, {mask.text: part for part, mask in masks.items()})
+    expr, order = with_stand_ins(folded, _is_opaque)
+    show = partial(without_stand_ins, order=order)
+    return min(simplest_form(expr, show, show(expr)), show(expanded(expr)), key=count_parts)
 
 
 def with_numbers_collected(node: Node) -> Node:
     """The formula in its own order, with its arithmetic done and each product's numbers at its front."""
-    return restyled(pruned(worked_out(node)))
+    return with_numbers_in_front(pruned(worked_out(node)))
 
 
-def _opaque_parts(node: Node) -> Iterator[Node]:
-    if isinstance(node, tree.Add | tree.Neg | tree.Mul | tree.Div | tree.Pow):
-        yield from (part for child in tree.children(node) for part in _opaque_parts(child))
-    elif not isinstance(node, Name | tree.Num):
-        yield node
+def _is_opaque(node: Node) -> bool:
+    return not isinstance(node, tree.Add | tree.Neg | tree.Mul | tree.Div | tree.Pow | tree.Num)
 
 
 def _without_logits(node: Node) -> Node:

@@ -12,6 +12,7 @@ from sympy.concrete.summations import eval_sum_hyper
 
 from symbayes.distributions.densities import support_of
 from symbayes.engine.algebra.relations import comparisons, subject_first
+from symbayes.engine.algebra.stand_ins import StandIn
 from symbayes.engine.discrete import symbols
 from symbayes.engine.discrete.facts import Fact, Facts, event_of, fixed_by
 from symbayes.engine.discrete.sites import Endless, Site
@@ -124,7 +125,7 @@ def _summation(working: Working, site: Site, facts: Facts) -> _Summation:
     numbers.symbolic = was_symbolic or bool(
         (term.free_symbols | summation.high.free_symbols) - {sympy.Symbol(index.text)}
     )
-    if symbols.without_indicators(sympy.expand_mul(term))[0].has(symbols.Kept):
+    if symbols.without_indicators(sympy.expand_mul(term))[0].has(StandIn):
         raise Endless(site)
     for bound in (
         *bounds,

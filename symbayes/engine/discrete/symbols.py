@@ -8,37 +8,29 @@ import sympy
 from symbayes.engine.algebra.logs import log_terms, total
 from symbayes.engine.algebra.rearranging import factored, with_one_exponential
 from symbayes.engine.algebra.simplifying import simplest_form
+from symbayes.engine.algebra.stand_ins import StandIn, with_stand_ins, without_stand_ins
 from symbayes.engine.algebra.terms import collected
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import mp
 from symbayes.expr.build import add, mul, terms_of
 from symbayes.expr.length import count_parts
 from symbayes.expr.symbolic import SYMPY_FUNCTIONS, Expr, to_sympy
-from symbayes.expr.tidy import Tidier
 from symbayes.expr.tree import Node
 from symbayes.plan.discrete.terms import Number
 
 
-class Kept(sympy.Symbol):  # type: ignore[misc]
-    """Stands for a piece that sympy would mangle, such as ∑xᵢ or an indicator."""
-
-    node: Node
-
-
 def weight_of(node: Node) -> Expr:
-    kept = {}
-    for part in tree.walk(node):
-        is_statistic = isinstance(part, tree.Call) and part.name in ("sum", "max", "min", "indicator")
-        if (is_statistic or isinstance(part, tree.Reduction)) and tree.names_in(part):
-            kept[part] = symbol = Kept(repr(part))
-            symbol.node = part
-    return to_sympy(node, kept)
+    return with_stand_ins(node, _is_statistic)[0]
+
+
+def _is_statistic(node: Node) -> bool:
+    is_summary = isinstance(node, tree.Call) and node.name in ("sum", "max", "min", "indicator")
+    return (is_summary or isinstance(node, tree.Reduction)) and bool(tree.names_in(node))
 
 
 def tree_of(expr: Expr, order: tuple[str, ...] = (), decimals: bool = False) -> Node:
-    shown = {symbol: symbol.node for symbol in expr.free_symbols if isinstance(symbol, Kept)}
     typical = {symbol: sympy.Rational(1, 3) for symbol in expr.free_symbols if symbol.name not in "nNkmM"}
-    return Tidier(order, shown, typical, decimals)(expr)
+    return without_stand_ins(expr, order, typical, decimals)
 
 
 def value_of(expr: Expr) -> Number | None:
@@ -97,7 +89,7 @@ def without_indicators(expr: Expr) -> tuple[Expr, list[Node]]:
     conditions, rest = [], []
     for factor in sympy.Mul.make_args(expr):
         base = factor.as_base_exp()[0]
-        if isinstance(base, Kept) and isinstance(base.node, tree.Call) and base.node.name == "indicator":
+        if isinstance(base, StandIn) and isinstance(base.node, tree.Call) and base.node.name == "indicator":
             conditions.append(base.node.args[0])
         else:
             rest.append(factor)

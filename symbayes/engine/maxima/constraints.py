@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import sympy
 
+from symbayes.engine.algebra.bounds import extreme_over_draws
 from symbayes.engine.algebra.calculus import CalculusScope
 from symbayes.engine.algebra.derivatives import derivative_of
 from symbayes.engine.algebra.folding import pruned
@@ -15,7 +16,7 @@ from symbayes.expr import tree
 from symbayes.expr.build import relation
 from symbayes.expr.plain import unicode
 from symbayes.expr.symbolic import Expr
-from symbayes.expr.tree import Call, Index, Node, names_in
+from symbayes.expr.tree import Node, names_in
 
 
 def find_constraints(symbols: CalculusScope, target: TargetDensity, unknowns: Sequence[Expr]) -> list[Fact]:
@@ -74,20 +75,14 @@ def _for_every_draw(symbols: CalculusScope, expr: Expr, unknowns: Sequence[Expr]
     entries = expr.atoms(sympy.Indexed)
     if not entries or not expr.has(*unknowns):
         return expr
-    if len(entries) == 1 and (line := linear_parts(expr, entry := entries.pop())) and line[0].is_number:
-        return line[1] + line[0] * symbols(
-            Call("min" if line[0] > 0 else "max", (_as_list(symbols.show(entry)),))
-        )
+    if len(entries) == 1 and (line := linear_parts(expr, entries.pop())) and line[0].is_number:
+        return extreme_over_draws(expr, "min", symbols)
     for unknown in unknowns:
         line = linear_parts(expr, unknown)
         if line and not any(part.has(*unknowns) for part in line) and (side := signs.direction(line[0])):
-            edge = _as_list(symbols.show(-line[1] / line[0]))
-            return side * (unknown - symbols(Call("max" if side > 0 else "min", (edge,))))
+            edge = extreme_over_draws(-line[1] / line[0], "max" if side > 0 else "min", symbols)
+            return side * (unknown - edge)
     return expr
-
-
-def _as_list(node: Node) -> Node:
-    return node.base if isinstance(node, Index) else tree.rebuilt(node, _as_list)
 
 
 def signs_inside(

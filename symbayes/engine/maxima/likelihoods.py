@@ -54,7 +54,7 @@ class LikelihoodFunction(Method):
             self._interval = interval_for(Name(unknowns[0]), target.constraints, scope)
         self._integral: LikelihoodIntegral | Mass = Mass.NO_CLOSED_FORM
         if query.kind == "log_likelihood":
-            self._function, self._formula = log_function, logs.total(logs.pulled_log_terms(formula))
+            self._function, self._formula = log_function, logs.total(logs.log_terms_in_statistics(formula))
             self._opening = InGeneral((likelihood, Logarithm(log_function, function, self._formula)))
             return
         self._function, self._formula, self._opening = likelihood.function, formula, InGeneral((likelihood,))

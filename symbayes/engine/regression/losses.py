@@ -7,7 +7,7 @@ from functools import cached_property
 from symbayes.distributions.densities import density_of
 from symbayes.distributions.forms import is_kernel
 from symbayes.engine.algebra.folding import pruned
-from symbayes.engine.algebra.logs import Term, log_terms, summed, total
+from symbayes.engine.algebra.logs import Term, log_terms, sum_over_draws, total
 from symbayes.engine.regression.gaussian import draw_of, family_of
 from symbayes.engine.regression.matrices import squared_norm
 from symbayes.errors import Refusal, Unsupported
@@ -87,7 +87,7 @@ def _part(model: Model, variable: Variable, unknowns: Sequence[str]) -> Part:
         return Reduction(kind, node, Name(index), ONE, Name(model.counts[index])) if index else node
 
     def pulled(terms: Sequence[Term]) -> tuple[Term, ...]:
-        return tuple(summed(terms, Name(index), Name(model.counts[index])) if index else terms)
+        return tuple(sum_over_draws(terms, Name(index), Name(model.counts[index])) if index else terms)
 
     def stated(node: Node, with_constant: bool) -> Node:
         return add(node, CONST) if with_constant else add(node)
