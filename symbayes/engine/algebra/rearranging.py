@@ -43,6 +43,8 @@ def factored(expr: Expr) -> Expr:
 
 def with_one_exponential(expr: Expr) -> Expr:
     """The expression with the powers of each base joined, and each exponent of e in factors."""
+    if expr.is_rational_function():
+        return expr  # powsimp would multiply (k + 3)/9 out
     return sympy.powsimp(expr, combine="exp").replace(sympy.exp, lambda power: sympy.exp(factored(power)))
 
 

@@ -28,13 +28,22 @@ _FACTORIALS = ("gamma", "beta", "binomial", "factorial")
 def simplest_form(expr: Expr, show: Callable[[Expr], Node], *preferred: Node) -> Node:
     """The shortest tree among the expression's forms. A `preferred` tree, which equals it, wins a tie."""
     forms = dict.fromkeys(_forms(expr))
-    return min((*preferred, *map(show, forms)), key=count_parts)
+    return min((*preferred, *map(show, forms)), key=_reading_cost)
+
+
+def _reading_cost(node: Node) -> int:
+    """The number of its parts, with more for each fraction that stands inside another."""
+    fractions = (part for part in tree.walk(node) if isinstance(part, tree.Div))
+    terms = (term for part in fractions for side in tree.children(part) for term in terms_of(side))
+    stacked = (term.operand if isinstance(term, tree.Neg) else term for term in terms)
+    return count_parts(node) + 2 * sum(isinstance(term, tree.Div) for term in stacked)
 
 
 def _forms(expr: Expr) -> Iterator[Expr]:
     if size_of(expr) < _WORTH_FACTORING:
         if expr.free_symbols:
             yield with_one_exponential(factored(expr))
+            yield with_one_exponential(expr)
         else:
             yield from _forms_of_number(expr)
     yield expr
@@ -51,7 +60,7 @@ def _forms_of_number(number: Expr) -> Iterator[Expr]:
         yield sympy.logcombine(sympy.expand_log(in_factors))
         yield sympy.expand_log(number, factor=True)
     else:
-        yield expanded(number)
+        yield sympy.expand(expanded(number), multinomial=False)
     if number.has(sympy.exp):
         yield sympy.factor_terms(number)
     yield 1 / sympy.expand_mul(1 / number)
@@ -74,7 +83,7 @@ def simplest(node: Node) -> Node:
         return tree.rebuilt(folded, simplest)
     expr, order = with_stand_ins(folded, _is_opaque)
     show = partial(without_stand_ins, order=order)
-    return min(simplest_form(expr, show, show(expr)), show(expanded(expr)), key=count_parts)
+    return min(simplest_form(expr, show, show(expr)), show(expanded(expr)), key=_reading_cost)
 
 
 def with_numbers_collected(node: Node) -> Node:
