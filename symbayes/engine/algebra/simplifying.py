@@ -32,11 +32,23 @@ def simplest_form(expr: Expr, show: Callable[[Expr], Node], *preferred: Node) ->
 
 
 def _reading_cost(node: Node) -> int:
-    """The number of its parts, with more for each fraction that stands inside another."""
-    fractions = (part for part in tree.walk(node) if isinstance(part, tree.Div))
-    terms = (term for part in fractions for side in tree.children(part) for term in terms_of(side))
-    stacked = (term.operand if isinstance(term, tree.Neg) else term for term in terms)
-    return count_parts(node) + 2 * sum(isinstance(term, tree.Div) for term in stacked)
+    """The number of its parts, with more for a number such as 1/3, and for a fraction inside another."""
+    cost = count_parts(node)
+    for part in tree.walk(node):
+        if isinstance(part, tree.Div):
+            cost += 2 * sum(map(_is_fraction, (*terms_of(part.numerator), *terms_of(part.denominator))))
+        elif isinstance(part, tree.Num) and _is_fraction(part):
+            cost += 1
+    return cost
+
+
+def _is_fraction(node: Node) -> bool:
+    match node.operand if isinstance(node, tree.Neg) else node:
+        case tree.Num(value, text):
+            return value.denominator > 1 and not text
+        case tree.Div():
+            return True
+    return False
 
 
 def _forms(expr: Expr) -> Iterator[Expr]:
