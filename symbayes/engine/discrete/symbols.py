@@ -47,7 +47,12 @@ def expanded(weight: Fraction | Expr) -> Fraction | Expr:
 def simplest(expr: Expr, written: Node | None, decimals: bool) -> Node:
     order = tree.names_in(written) if written else ()
     in_decimals = decimals and bool(expr.free_symbols)
-    best = simplest_form(expr, lambda form: tree_of(_in_factorials(form), order, in_decimals))
+
+    def show(form: Expr) -> Node:
+        # Rebuilt, (q + 1)/3 is q/3 + 1/3, with a term for each case.
+        return tree_of(_in_factorials(sympy.Mul(*sympy.Mul.make_args(form))), order, in_decimals)
+
+    best = simplest_form(expr, show)
     if not (written and tree.names_in(best)):
         return best
     # A formula in the order of the working is worth a little more room, and more than one multiplied out.
