@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import partial
 
 import sympy
 
 from symbayes.engine.algebra.folding import pruned, worked_out
 from symbayes.engine.algebra.logs import term_of, with_numbers_in_front
-from symbayes.engine.algebra.rearranging import expanded, factored, size_of, with_one_exponential
+from symbayes.engine.algebra.rearranging import expanded, factored, shortest, size_of, with_one_exponential
 from symbayes.engine.algebra.stand_ins import with_stand_ins, without_stand_ins
 from symbayes.expr import tree
 from symbayes.expr.build import add, call, neg, number, rational, terms_of
@@ -94,8 +93,7 @@ def simplest(node: Node) -> Node:
     if isinstance(folded, tree.Relation | tree.Vector):
         return tree.rebuilt(folded, simplest)
     expr, order = with_stand_ins(folded, _is_opaque)
-    show = partial(without_stand_ins, order=order)
-    return min(simplest_form(expr, show, show(expr)), show(expanded(expr)), key=_reading_cost)
+    return without_stand_ins(shortest(expr, factored(expr), expanded(expr)), order)
 
 
 def with_numbers_collected(node: Node) -> Node:
