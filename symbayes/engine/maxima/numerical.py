@@ -166,7 +166,7 @@ class FloatObjective:
                 derivative = self.numbers.value(self.objective.show(self.derivatives[0].xreplace(beside)))
             except Undefined:
                 return False
-            if derivative is not None and side * derivative >= 0:
+            if derivative is not None and side * real(derivative) >= 0:
                 return False
         return True
 
