@@ -88,3 +88,11 @@ def test_impossible_evidence_in_one_version_spoils_no_other():
     oracle.confirm(possible, half)
     with pytest.raises(Refusal, match="impossible"):
         oracle.confirm(impossible, half)
+
+
+def test_a_number_too_large_for_a_float_spoils_no_other_version():
+    usual, huge = problems(COIN, [{"a": "3", "n": "12", "k": "6", "c": c} for c in ("1", "10^400")])
+    oracle, half = Oracle(), claiming(0.5, "interior")
+    for problem in (usual, huge):
+        oracle.expect(problem, half.answer)
+    oracle.confirm(usual, half)

@@ -101,3 +101,7 @@ def test_a_wrong_limit_or_derivative_is_caught(text):
     planted = replace(derivation, items=(), answer=replace(derivation.answer, exact=formula("n/100")))
     with pytest.raises(Disagreement):
         confirm(problem, planted, inner)
+
+
+def test_a_density_that_is_an_exact_constant_has_a_derivative():
+    assert solve(posed("x[i] ~ Uniform(t, t + 1); find mle(t | x = [0.5, 0.9])")).answer.kind == "flat"

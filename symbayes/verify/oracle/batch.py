@@ -4,6 +4,7 @@ A batch only saves time. Wherever it has no clear result for a version, that ver
 """
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import cached_property
 from math import isfinite
 
@@ -27,7 +28,7 @@ from symbayes.verify.oracle.totals.elimination import has_few_outcomes
 from symbayes.verify.oracle.totals.grounding import Ground
 
 MOST_VERSIONS = 100
-_OWN_WAYS = (tree.Index, tree.Reduction)
+_POSITIONAL = (tree.Index, tree.Reduction)
 """These take a position or a length, which must be the same at every point of an array."""
 
 
@@ -36,7 +37,7 @@ def can_batch(model: Model) -> bool:
     if axes_of(model) or model.assumptions:
         return False
     parts = (part for variable in model.variables.values() for part in tree.walk(variable.distribution))
-    return not any(isinstance(p, _OWN_WAYS) or is_kernel(p) for p in parts)
+    return not any(isinstance(p, _POSITIONAL) or is_kernel(p) for p in parts)
 
 
 class Batch:
@@ -52,16 +53,17 @@ class Batch:
     @cached_property
     def _columns(self) -> dict[str, Array]:
         """Each name that is a single number in every version, with those numbers."""
-        return {
-            name: np.array([lifted(values[name]) for values in self.values])
-            for name in self.values[0]
-            if all(name in values and not is_array(values[name]) for values in self.values)
-        }
+        columns = {}
+        for name in self.values[0]:
+            if all(name in values and not is_array(values[name]) for values in self.values):
+                with suppress(OverflowError):  # one version's huge number must not refuse the others
+                    columns[name] = np.array([lifted(values[name]) for values in self.values])
+        return columns
 
     def _is_formula(self, *nodes: Node) -> bool:
         """Whether they hold only variables, and names that have a number in every version."""
         is_known = all(name in self._model.variables or name in self._columns for name in names_in(*nodes))
-        return is_known and not any(isinstance(p, (*_OWN_WAYS, Ask)) for n in nodes for p in tree.walk(n))
+        return is_known and not any(isinstance(p, (*_POSITIONAL, Ask)) for n in nodes for p in tree.walk(n))
 
     @cached_property
     def _is_finite(self) -> bool:

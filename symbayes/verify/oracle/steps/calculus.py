@@ -1,11 +1,11 @@
 """Derivatives and extremes of sides that hold probabilities, which are known only as floats."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import Undefined, array, is_array, real
+from symbayes.expr.arithmetic import Undefined, array, is_array, mp, real, times
 from symbayes.expr.tree import Name
 from symbayes.expr.untyped import Value
 from symbayes.verify.oracle.agreement import flattened
@@ -27,12 +27,15 @@ def derivative(function: Callable[[Value], Value], point: Value, order: int) -> 
         derivatives, errors = zip(*(derivative(entry(k), x, 1) for k, x in enumerate(point)), strict=True)
         return array(derivatives), array(errors)
     x = real(point)
+
+    def values_at(moves: Sequence[Value]) -> list[Value]:
+        # An exact fraction could not be divided by the step.
+        return [times(mp.one, function(x + move)) for move in moves]
+
     for shrunk in range(6):
         step = (abs(x) or 1) / 50 / 8**shrunk
         try:
-            found, rougher = central_difference(
-                lambda moves: [function(x + h) for h in moves], step, order, 4
-            )
+            found, rougher = central_difference(values_at, step, order, 4)
         except Undefined:
             continue
         error = abs(found - rougher) + 1e-13 * (1 + abs(function(x))) / (step / 8) ** order
