@@ -13,7 +13,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from symbayes.expr.untyped import Value
+from symbayes.expr.arithmetic import Value
 
 Array = NDArray[Any]
 """Of floats, truth values or positions."""

@@ -5,9 +5,8 @@ from functools import lru_cache
 from random import Random
 
 from symbayes.expr import tree
-from symbayes.expr.arithmetic import close
+from symbayes.expr.arithmetic import Value, close
 from symbayes.expr.tree import Ask, Call, Index, Name, Node, Relation, names_in
-from symbayes.expr.untyped import Value
 from symbayes.model.problems import ancestors
 from symbayes.model.structure import Model
 from symbayes.verify.oracle.floats.batches import Env

@@ -11,10 +11,9 @@ import numpy as np
 
 from symbayes.distributions.densities import DensityEvaluator
 from symbayes.expr import arithmetic, tree
-from symbayes.expr.arithmetic import as_array, mp
+from symbayes.expr.arithmetic import Value, as_array, mp
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.tree import Apply, Ask, Call, Dist, Index, Name, Node, Relation, names_in
-from symbayes.expr.untyped import Value
 from symbayes.model.expanding import expanded
 from symbayes.verify.oracle.cases import Case
 from symbayes.verify.oracle.floats.batches import Array
