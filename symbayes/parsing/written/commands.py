@@ -86,7 +86,7 @@ UNICODE_FENCES = {"⌊": "lfloor", "⌋": "rfloor", "⌈": "lceil", "⌉": "rcei
 SPACES = words(", ; : ! > enspace thinspace medspace thickspace negthinspace space") | {" ", "\n", "\t"}
 IGNORED = words(
     """displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag qedhere qed
-    middle big Reduction bigg Bigg bigm Bigm biggm Biggm bf it cal sf boldmath small large Large footnotesize
+    middle big Big bigg Bigg bigm Bigm biggm Biggm bf it cal sf boldmath small large Large footnotesize
     normalsize scriptsize allowbreak nobreak displaybreak mathstrut strut relax xspace hline centering
     qty checkmark square blacksquare Box noindent protect $ / -"""
 )

@@ -38,7 +38,7 @@ COMMANDS = (
     | IN_TEXT - _ONLY_IN_TEXT
     | _commands(
         r"""\ | : dots not frac dfrac tfrac cfrac binom dbinom tbinom sqrt left middle right big
-        Reduction bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm hat widehat bar overline
+        Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm hat widehat bar overline
         underline tilde widetilde vec dot ddot check breve acute grave overrightarrow overbrace underbrace
         overset underset stackrel xrightarrow xleftarrow boxed phantom mathrm mathbf mathit mathsf mathtt
         mathcal mathbb mathfrak boldsymbol operatorname mathop mathbin mathrel mathord limits nolimits
