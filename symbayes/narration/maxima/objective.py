@@ -30,7 +30,7 @@ def objective_noun(page: DerivationBuilder) -> str:
 
 
 def _is_maximized(page: DerivationBuilder) -> bool:
-    return page.problem.query.kind in ("mle", "map")
+    return page.problem.query.traits.is_maximum
 
 
 @tells(Likelihood)
