@@ -83,7 +83,6 @@ def is_blank(line: StepGroup, blanks: bool) -> bool:
     return blanks and line[0].role is not Role.DEFINITION
 
 
-@lru_cache(maxsize=4096)
 def _sides(step: Step) -> tuple[str, str, str]:
     left = "" if step.left is None else latex(step.left)
     return left, latex_relation(step.relation), latex(step.right)
