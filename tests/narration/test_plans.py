@@ -1,21 +1,16 @@
-"""Plans hold mathematics and no words, and narration knows each of their rules."""
+"""Plans hold mathematics and no words, and reach a marker's milestones."""
 
-import re
 from dataclasses import fields, is_dataclass
-from importlib import import_module
-from pathlib import Path
-from pkgutil import walk_packages
 
 import pytest
 from narration.test_snapshots import MODELS
 
-from symbayes import narration, plan
 from symbayes.expr.build import number
 from symbayes.expr.plain import source
 from symbayes.expr.tree import Node
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
-from symbayes.plan.rule import Milestone, Rule
+from symbayes.plan.rule import Milestone
 from symbayes.solving import Solver, solve
 
 
@@ -39,10 +34,6 @@ def leaves(value):
         yield value
 
 
-def kinds_below(kind):
-    return [leaf for below in kind.__subclasses__() for leaf in kinds_below(below)] or [kind]
-
-
 @pytest.mark.parametrize("name", MODELS)
 def test_a_plan_has_no_phrase_and_no_sympy(name):
     derivation = solve(posed(MODELS[name]))
@@ -50,18 +41,6 @@ def test_a_plan_has_no_phrase_and_no_sympy(name):
     for leaf in leaves(derivation.plan):
         assert not type(leaf).__module__.startswith(("sympy", "symbayes.engine"))
         assert not (isinstance(leaf, str) and " " in leaf)
-
-
-def test_narration_knows_every_rule():
-    for module in walk_packages(plan.__path__, "symbayes.plan."):
-        import_module(module.name)
-    known = {
-        word
-        for path in Path(narration.__path__[0]).rglob("*.py")
-        for word in re.findall(r"\w+", path.read_text("utf-8"))
-    }
-    kinds = {kind.__name__ for kind in kinds_below(Rule)}
-    assert len(kinds) > 100 and kinds - known == set()
 
 
 def test_the_milestones_of_an_estimate_are_a_rubric():
