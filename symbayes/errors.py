@@ -69,6 +69,15 @@ class Unsupported(Refusal):
     """There may be an answer, but no method here derives or confirms it."""
 
 
+class NeedsNumbers(Unsupported):
+    """The working cannot go on in symbols."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(
+            f"{what} has no closed form in symbols", "Give numbers for the data and the symbols."
+        )
+
+
 class TooLarge(Refusal):
     """The work is past a limit on size, nesting or time."""
 

@@ -5,10 +5,9 @@ from functools import lru_cache, partial
 from importlib import import_module
 
 from symbayes.answer import Answer
-from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.forms import Form, Method, form_of
 from symbayes.engine.lettering import Lettering
-from symbayes.errors import Refusal, Unsupported
+from symbayes.errors import NeedsNumbers, Refusal, Unsupported
 from symbayes.expr import tree
 from symbayes.expr.plain import unicode
 from symbayes.expr.tree import names_in

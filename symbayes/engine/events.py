@@ -8,7 +8,7 @@ from symbayes.distributions.densities import choice_outcomes, density_of, of_dra
 from symbayes.distributions.domains import MINUS_INFINITY
 from symbayes.engine.algebra.folding import pruned, spread, truth
 from symbayes.engine.algebra.relations import comparisons, subject_first
-from symbayes.errors import TooLarge, Unsupported
+from symbayes.errors import NeedsNumbers, TooLarge, Unsupported
 from symbayes.expr import build, tree
 from symbayes.expr.arithmetic import Value, as_scalar, real
 from symbayes.expr.build import INFINITY, ONE, ZERO, relation
@@ -19,15 +19,6 @@ from symbayes.expr.tree import Call, Dist, Index, Name, Node, Relation, Vector, 
 from symbayes.model.structure import Model, Variable
 
 _MOST_OUTCOMES = 2_000
-
-
-class NeedsNumbers(Unsupported):
-    """The working cannot go on in symbols."""
-
-    def __init__(self, what: str) -> None:
-        super().__init__(
-            f"{what} has no closed form in symbols", "Give numbers for the data and the symbols."
-        )
 
 
 def single_draws(

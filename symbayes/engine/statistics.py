@@ -7,33 +7,18 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from symbayes.engine.algebra.folding import worked_out
+from symbayes.engine.algebra.folding import as_written, worked_out
 from symbayes.engine.algebra.simplifying import simplest
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import FUNCTIONS, Undefined, Value, is_array, known
-from symbayes.expr.build import ONE, add, call, mul, number, rational
+from symbayes.expr.build import add, call, mul, number, rational
 from symbayes.expr.evaluate import Evaluator, Unknown, evaluate, known_values
 from symbayes.expr.numbers import as_fraction, decimal, is_readable
 from symbayes.expr.tree import Call, Index, Name, Node, Reduction, Vector, names_in
-from symbayes.model.structure import Model, Problem
+from symbayes.model.structure import Problem
 from symbayes.plan.substitution import Inputs
 
 _MOST_TERMS = 12
-
-
-def as_written(model: Model, summary: Call) -> Node:
-    """`sum(x^2)` as it is shown, with ∑ and subscripts. Other summaries stay as they are."""
-    samples = [model.variables[name] for name in names_in(summary) if name in model.variables]
-    index = next((sample.index for sample in samples if sample.index), None)
-    if summary.name not in ("sum", "prod") or index is None:
-        return summary
-
-    def subscripted(node: Node) -> Node:
-        if isinstance(node, Name) and any(s.index and s.name == node.text for s in samples):
-            return Index(node, (Name(index),))
-        return node if isinstance(node, Call) and node.name == "mean" else tree.rebuilt(node, subscripted)
-
-    return Reduction(summary.name, subscripted(summary.args[0]), Name(index), ONE, Name(model.counts[index]))
 
 
 class _CachingEvaluator(Evaluator):

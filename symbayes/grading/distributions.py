@@ -17,8 +17,8 @@ from symbayes.grading.numbers import is_right, judge_values, number_for
 from symbayes.grading.reading import FAILURES, exact, key_formula, letter_values, numbers_in
 from symbayes.grading.verdict import Status, Unsure, Verdict, review, wrong
 from symbayes.parsing.parser import parse_expression
-from symbayes.parsing.written.lexicon import family_named
 from symbayes.quizzes.key_schema import Part
+from symbayes.written.lexicon import family_named
 
 SPECIAL_CASES = tuple(
     ((name, *case[0]), case[1])

@@ -14,8 +14,8 @@ from symbayes.expr.evaluate import Unknown, evaluate
 from symbayes.expr.tree import Apply, Ask, Call, Dist, Name, Node, Relation
 from symbayes.grading import typed
 from symbayes.parsing.parser import parse_expression, parse_model
-from symbayes.parsing.written.readings import formula_readings
 from symbayes.quizzes.key_schema import Kind, Part
+from symbayes.written.readings import formula_readings
 
 Point = Mapping[str, Value]
 

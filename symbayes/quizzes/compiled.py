@@ -23,7 +23,7 @@ from symbayes.queries import About
 from symbayes.quizzes.authoring.exercise import Exercise
 from symbayes.quizzes.authoring.template import Template
 from symbayes.quizzes.blank_roles import role_and_range
-from symbayes.quizzes.following.formulas import FollowThroughFormulas
+from symbayes.quizzes.general_answers import FollowThroughFormulas
 from symbayes.quizzes.values import Value, node_of, spelling
 from symbayes.solving import Solver
 

@@ -11,13 +11,13 @@ from symbayes.expr.arithmetic import as_floats
 from symbayes.expr.spelling import FUNCTION_SPELLINGS, GREEK
 from symbayes.grading import distributions, following, formulas, labels, numbers, typed
 from symbayes.grading.verdict import NOTES
-from symbayes.parsing.written.lexicon import FAMILY_BY_SPELLING
 from symbayes.quizzes import units
 from symbayes.quizzes.key import as_json, problem_key
 from symbayes.quizzes.key_schema import Kind, Part
 from symbayes.quizzes.paper import Quiz, Version
 from symbayes.render.formats.html import Html
 from symbayes.render.templates import cached_until_reload
+from symbayes.written.lexicon import FAMILY_BY_SPELLING
 
 FILE = "practice.html"
 _FOR_MARKING = (

@@ -4,7 +4,7 @@ import pytest
 
 from symbayes.errors import InputError
 from symbayes.parsing.parser import parse_expression
-from symbayes.parsing.written.readings import formula_readings
+from symbayes.written.readings import formula_readings
 
 SHARED = [("(", ")"), ("(1 - 2 ", ")^2"), ("sqrt(", ")"), ("P(", ")"), ("-", ""), ("2^", ""), ("√", "")]
 WRITTEN = [(r"\frac{1}{", "}"), (r"\log ", ""), (r"\sum_i ", ""), (r"\bar{", "}"), ("e^{", "}")]

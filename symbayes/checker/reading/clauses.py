@@ -7,8 +7,8 @@ from symbayes.checker.reading.document import Link
 from symbayes.checker.reading.rows import GAPS, OPERATORS, partners
 from symbayes.expr.spelling import BRACKETLESS, RELATIONS, words
 from symbayes.parsing.tokens import NOTHING, Token
-from symbayes.parsing.written.lexicon import CONSTANT_TERMS, is_known
-from symbayes.parsing.written.vocabulary import Vocabulary
+from symbayes.written.lexicon import CONSTANT_TERMS, is_known
+from symbayes.written.vocabulary import Vocabulary
 
 _CONNECTIVES = words(
     """and or so then thus hence therefore where with for if when whenever since because as but which using

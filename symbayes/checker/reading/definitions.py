@@ -2,8 +2,8 @@
 
 import re
 
-from symbayes.parsing.written.commands import NAMES, SIGNS
-from symbayes.parsing.written.macros import Macro
+from symbayes.written.commands import NAMES, SIGNS
+from symbayes.written.macros import Macro
 
 DEFINERS = (
     r"\\(?:(?:re)?newcommand|providecommand|DeclareRobustCommand|[gex]?def|let"

@@ -12,7 +12,7 @@ from symbayes.checker.reading.spoken import with_spoken_operators
 from symbayes.errors import InputError
 from symbayes.expr.spelling import RELATIONS
 from symbayes.parsing.tokens import NOTHING, Token
-from symbayes.parsing.written.vocabulary import Vocabulary
+from symbayes.written.vocabulary import Vocabulary
 
 _BOUNDS = {"<", "<=", ">", ">=", "!=", "∈"}
 _INTRODUCES_CONDITION = re.compile(

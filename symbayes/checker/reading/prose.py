@@ -9,8 +9,8 @@ from symbayes.checker.reading.spoken import BETWEEN
 from symbayes.expr.names import ACCENTS, LETTERS
 from symbayes.expr.spelling import BRACKETLESS, FUNCTION_SPELLINGS, RELATIONS, words
 from symbayes.parsing.tokens import NOTHING, Token
-from symbayes.parsing.written.lexicon import INFINITIES, is_known
-from symbayes.parsing.written.vocabulary import Vocabulary, is_word
+from symbayes.written.lexicon import INFINITIES, is_known
+from symbayes.written.vocabulary import Vocabulary, is_word
 
 _SHORT_WORDS = words("so we is of to in as at by if it on or an be do no my up us he ie eg vs wrt ok")
 _REASONS = _SHORT_WORDS | words("since because using from with the where for rule both and")

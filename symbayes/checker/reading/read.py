@@ -12,8 +12,8 @@ from symbayes.errors import InputError, Source, Span
 from symbayes.expr.spelling import RELATIONS
 from symbayes.expr.tree import Dist, Index, Name, Node, Range, Relation, Vector, names_in, walk
 from symbayes.parsing.parser import parse_model
-from symbayes.parsing.written.readings import readings
-from symbayes.parsing.written.vocabulary import Vocabulary
+from symbayes.written.readings import readings
+from symbayes.written.vocabulary import Vocabulary
 
 _PROSE = 1_000
 """How much of the prose on either side of a chain is kept."""

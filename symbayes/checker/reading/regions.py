@@ -14,8 +14,8 @@ from symbayes.checker.reading.document import ModelComment
 from symbayes.errors import InputError, Source
 from symbayes.io.text import read_source
 from symbayes.parsing.tokens import Token, written_tokens
-from symbayes.parsing.written.macros import Macro
-from symbayes.parsing.written.markup import without_markup
+from symbayes.written.macros import Macro
+from symbayes.written.markup import without_markup
 
 _DISPLAYS = "equation|align|alignat|flalign|gather|eqnarray|multline|displaymath|math|dmath|aligned|split"
 _LANDMARK = re.compile(

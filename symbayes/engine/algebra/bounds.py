@@ -9,8 +9,7 @@ from symbayes.engine.algebra.context import Scope
 from symbayes.engine.algebra.derivatives import derivative_of
 from symbayes.engine.algebra.signs import Signs
 from symbayes.engine.algebra.terms import collected
-from symbayes.engine.events import NeedsNumbers
-from symbayes.errors import Unsupported
+from symbayes.errors import NeedsNumbers, Unsupported
 from symbayes.expr import tree
 from symbayes.expr.attempts import attempt
 from symbayes.expr.build import INFINITY

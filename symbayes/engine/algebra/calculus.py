@@ -6,9 +6,9 @@ import sympy
 
 from symbayes.distributions.domains import Domain
 from symbayes.engine.algebra.context import Scope
+from symbayes.engine.algebra.folding import as_written
 from symbayes.engine.algebra.rearranging import factored
 from symbayes.engine.algebra.tidying import SignTidier
-from symbayes.engine.statistics import as_written
 from symbayes.expr import tree
 from symbayes.expr.symbolic import Converter, Expr
 from symbayes.expr.tree import Call, Index, Name, Node, Reduction, names_in

@@ -8,11 +8,10 @@ import sympy
 
 from symbayes.distributions.densities import support_of
 from symbayes.distributions.domains import Domain
-from symbayes.engine.algebra.folding import truth
+from symbayes.engine.algebra.folding import as_written, truth
 from symbayes.engine.algebra.signs import Fact, Signs
 from symbayes.engine.algebra.sums import push_sum
 from symbayes.engine.algebra.terms import Kernel, solved_in_turn
-from symbayes.engine.statistics import as_written
 from symbayes.expr import build, tree
 from symbayes.expr.build import rational
 from symbayes.expr.plain import source

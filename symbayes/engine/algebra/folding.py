@@ -9,7 +9,8 @@ from symbayes.expr.arithmetic import Undefined
 from symbayes.expr.build import ONE, ZERO, rational
 from symbayes.expr.evaluate import Unknown, evaluate
 from symbayes.expr.numbers import decimal, is_readable
-from symbayes.expr.tree import Add, Call, Div, Index, Mul, Neg, Node, Pow, Vector
+from symbayes.expr.tree import Add, Call, Div, Index, Mul, Name, Neg, Node, Pow, Reduction, Vector, names_in
+from symbayes.model.structure import Model
 
 
 def entries_of(name: Node, size: int) -> Vector:
@@ -116,3 +117,18 @@ def _is_clearer(value: Fraction, node: Node) -> bool:
     """B(20, 20) and 2³⁰ say more than their digits do."""
     compact = any(isinstance(part, Call | Pow) for part in tree.walk(node))
     return max(abs(value.numerator), value.denominator) < 10**6 if compact else is_readable(value)
+
+
+def as_written(model: Model, summary: Call) -> Node:
+    """`sum(x^2)` as it is shown, with ∑ and subscripts. Other summaries stay as they are."""
+    samples = [model.variables[name] for name in names_in(summary) if name in model.variables]
+    index = next((sample.index for sample in samples if sample.index), None)
+    if summary.name not in ("sum", "prod") or index is None:
+        return summary
+
+    def subscripted(node: Node) -> Node:
+        if isinstance(node, Name) and any(s.index and s.name == node.text for s in samples):
+            return Index(node, (Name(index),))
+        return node if isinstance(node, Call) and node.name == "mean" else tree.rebuilt(node, subscripted)
+
+    return Reduction(summary.name, subscripted(summary.args[0]), Name(index), ONE, Name(model.counts[index]))

@@ -10,7 +10,7 @@ from symbayes.engine.algebra.context import Scope
 from symbayes.engine.algebra.folding import truth
 from symbayes.engine.algebra.relations import comparisons
 from symbayes.engine.algebra.terms import collected
-from symbayes.engine.events import NeedsNumbers
+from symbayes.errors import NeedsNumbers
 from symbayes.expr import tree
 from symbayes.expr.attempts import attempt
 from symbayes.expr.build import ZERO, relation

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from symbayes.distributions.forms import DENSITY, FORMS
 from symbayes.engine.algebra.bounds import interval_for
 from symbayes.engine.algebra.context import Scope
-from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration.exact import Diverges, integrate_exactly
 from symbayes.engine.joint import Case, Factor, Joint
-from symbayes.errors import Refusal, Unsupported
+from symbayes.errors import NeedsNumbers, Refusal, Unsupported
 from symbayes.expr import tree
 from symbayes.expr.build import ONE, add, call, mul
 from symbayes.expr.tree import Ask, Name, Node, Vector, names_in

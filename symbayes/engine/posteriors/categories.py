@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.engine.algebra.folding import entries_of, spread, worked_out
-from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration.simplify import tidy
 from symbayes.engine.posteriors.context import Context
 from symbayes.engine.posteriors.density import PosteriorDensity
 from symbayes.engine.posteriors.updating import Named, update_conjugately
 from symbayes.engine.queries.results import Amount, Result
+from symbayes.errors import NeedsNumbers
 from symbayes.expr import build, tree
 from symbayes.expr.tree import Ask, Dist, Index, Name, Node, Reduction, Vector, names_in
 from symbayes.model.ranges import domain_of

@@ -7,7 +7,6 @@ import sympy
 
 from symbayes.distributions.densities import density_of, support_of
 from symbayes.engine.algebra.bounds import Interval
-from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration.exact import Diverges
 from symbayes.engine.integration.simplify import tidy
 from symbayes.engine.joint import Joint
@@ -17,7 +16,7 @@ from symbayes.engine.posteriors.evaluation import work_out
 from symbayes.engine.posteriors.integrals import add_integrals, integrate, region_of
 from symbayes.engine.posteriors.updating import Improper, Named, collect_kernel, recognize_kernel
 from symbayes.engine.queries.results import Amount
-from symbayes.errors import Refusal, TooLarge, Unsupported, in_prose
+from symbayes.errors import NeedsNumbers, Refusal, TooLarge, Unsupported, in_prose
 from symbayes.expr.arithmetic import known
 from symbayes.expr.numbers import approximation
 from symbayes.expr.tree import Ask, Dist, Div, Name, Node, names_in

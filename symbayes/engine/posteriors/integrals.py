@@ -7,7 +7,6 @@ from itertools import islice, permutations
 import sympy
 
 from symbayes.engine.algebra.bounds import Interval
-from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration import regions
 from symbayes.engine.integration.exact import ExactIntegral, integrate_exactly
 from symbayes.engine.integration.numeric import NumericDensity
@@ -15,7 +14,7 @@ from symbayes.engine.integration.regions import Region
 from symbayes.engine.posteriors.context import Context
 from symbayes.engine.posteriors.evaluation import work_out
 from symbayes.engine.queries.results import Amount, Result, combine
-from symbayes.errors import Unsupported
+from symbayes.errors import NeedsNumbers, Unsupported
 from symbayes.expr import build
 from symbayes.expr.arithmetic import Value, real
 from symbayes.expr.tree import Node, names_in

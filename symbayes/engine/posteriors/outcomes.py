@@ -5,13 +5,12 @@ from fractions import Fraction
 
 from symbayes import limits
 from symbayes.distributions.densities import DensityEvaluator
-from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.posteriors.density import PosteriorDensity
 from symbayes.engine.posteriors.distributions import marginal_of
 from symbayes.engine.posteriors.probabilities import find_probability
 from symbayes.engine.posteriors.updating import Named
 from symbayes.engine.queries.results import Amount, Result, list_results
-from symbayes.errors import TooLarge
+from symbayes.errors import NeedsNumbers, TooLarge
 from symbayes.expr.arithmetic import Scalar, Value, as_array, as_scalar, close, less, plus, real
 from symbayes.expr.build import number, rational, relation
 from symbayes.expr.tree import Ask, Dist, Name, Node, names_in

@@ -5,7 +5,6 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
-from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.joint import Joint
 from symbayes.engine.posteriors.categories import entry_distribution
 from symbayes.engine.posteriors.context import Context
@@ -23,7 +22,7 @@ from symbayes.engine.posteriors.transforms import change_variables
 from symbayes.engine.posteriors.updating import Named, kernel_formula, sole_unknown, update_conjugately
 from symbayes.engine.queries.posterior import Posterior, without_data
 from symbayes.engine.queries.results import Amount, Result, list_results, yes_or_no
-from symbayes.errors import Unsupported
+from symbayes.errors import NeedsNumbers, Unsupported
 from symbayes.expr.plain import unicode
 from symbayes.expr.tree import Ask, Dist, Index, Name, Node, Vector, names_in
 from symbayes.plan.posteriors.averages import Moment

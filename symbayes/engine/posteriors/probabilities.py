@@ -6,7 +6,7 @@ from functools import partial
 
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.engine.algebra.relations import comparisons
-from symbayes.engine.events import NeedsNumbers, is_one_interval, probability_of
+from symbayes.engine.events import is_one_interval, probability_of
 from symbayes.engine.joint import Joint
 from symbayes.engine.posteriors.categories import compare_entries, entry_distribution
 from symbayes.engine.posteriors.context import Context
@@ -16,7 +16,7 @@ from symbayes.engine.posteriors.evaluation import work_out
 from symbayes.engine.posteriors.integrals import integrate
 from symbayes.engine.posteriors.updating import Named
 from symbayes.engine.queries.results import Amount, Result, apply_formula
-from symbayes.errors import Refusal
+from symbayes.errors import NeedsNumbers, Refusal
 from symbayes.expr import tree
 from symbayes.expr.build import ONE, TWO, ZERO, relation
 from symbayes.expr.plain import unicode

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.engine.algebra.terms import isolated
-from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration.exact import Diverges, integrate_exactly
 from symbayes.engine.integration.numeric import NumericDensity
 from symbayes.engine.integration.simplify import simplify
@@ -16,7 +15,7 @@ from symbayes.engine.posteriors.distributions import density_and_range, marginal
 from symbayes.engine.posteriors.transforms import change_variables
 from symbayes.engine.posteriors.updating import Named
 from symbayes.engine.queries.results import Amount, Result
-from symbayes.errors import Unsupported
+from symbayes.errors import NeedsNumbers, Unsupported
 from symbayes.expr.arithmetic import mp, real
 from symbayes.expr.build import call, number, rational
 from symbayes.expr.evaluate import evaluate

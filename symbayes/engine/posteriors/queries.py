@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from symbayes.engine.algebra.folding import truth, worked_out
-from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.forms import Method
 from symbayes.engine.posteriors.categories import asks_for_any_length, solve_for_any_length
 from symbayes.engine.posteriors.context import Context
@@ -12,7 +11,7 @@ from symbayes.engine.posteriors.general import conditions_of, open_conditions, o
 from symbayes.engine.posteriors.posterior import ContinuousPosterior
 from symbayes.engine.queries.results import Amount, Result
 from symbayes.engine.statistics import Numbers
-from symbayes.errors import Unsupported
+from symbayes.errors import NeedsNumbers, Unsupported
 from symbayes.expr.arithmetic import Undefined
 from symbayes.expr.build import relation
 from symbayes.expr.tree import Node, names_in

@@ -5,14 +5,13 @@ import sympy
 from symbayes.distributions.domains import MINUS_INFINITY
 from symbayes.engine.algebra.bounds import Interval
 from symbayes.engine.algebra.terms import isolated
-from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.integration.matching import match_family
 from symbayes.engine.integration.simplify import simplify, simplify_unless_fraction
 from symbayes.engine.posteriors.context import Context
 from symbayes.engine.posteriors.density import PosteriorDensity
 from symbayes.engine.posteriors.distributions import Unnamed, density_and_range, marginal_of
 from symbayes.engine.posteriors.updating import Named, kernel_formula
-from symbayes.errors import Unsupported
+from symbayes.errors import NeedsNumbers, Unsupported
 from symbayes.expr.attempts import attempt
 from symbayes.expr.build import INFINITY, mul
 from symbayes.expr.plain import unicode

@@ -6,7 +6,6 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from symbayes.engine.events import NeedsNumbers
 from symbayes.engine.queries.results import (
     Amount,
     Result,
@@ -15,7 +14,7 @@ from symbayes.engine.queries.results import (
     evaluated,
     yes_or_no,
 )
-from symbayes.errors import Refusal, Unsupported
+from symbayes.errors import NeedsNumbers, Refusal, Unsupported
 from symbayes.expr import build
 from symbayes.expr.arithmetic import close, known
 from symbayes.expr.numbers import as_fraction

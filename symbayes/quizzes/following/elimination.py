@@ -6,8 +6,8 @@ from symbayes.errors import InputError
 from symbayes.expr import tree
 from symbayes.expr.tree import Name
 from symbayes.quizzes.following.filling import filled_link
-from symbayes.quizzes.following.formulas import FollowThroughFormulas
 from symbayes.quizzes.following.slots import Link, Slot
+from symbayes.quizzes.general_answers import FollowThroughFormulas
 
 
 def links_to(

@@ -14,8 +14,8 @@ from symbayes.expr.build import ONE, relation
 from symbayes.expr.tree import Ask, Dist, Div, Name, Node, Relation, Vector, names_in
 from symbayes.model.problems import relevant
 from symbayes.quizzes.following.filling import entries_of, filled_link
-from symbayes.quizzes.following.formulas import FollowThroughFormulas
 from symbayes.quizzes.following.slots import Link, Slot, constant
+from symbayes.quizzes.general_answers import FollowThroughFormulas
 
 _POINT_ESTIMATES = ("mle", "map", "E")
 _FROM_A_POSTERIOR = ("P", "odds", "log_odds", "E", "Var", "map", "posterior", "interval")

@@ -7,7 +7,7 @@ from functools import cache
 from symbayes import limits
 from symbayes.errors import InputError, Source, Span
 from symbayes.parsing.tokens import NOTHING, Token, written_tokens
-from symbayes.parsing.written.commands import USUAL_MACROS
+from symbayes.written.commands import USUAL_MACROS
 
 _EXPANSION = 2_000
 """How many tokens macros may add to any formula. A long one gets more, in proportion."""

@@ -6,9 +6,9 @@ from collections.abc import Collection, Hashable, Sequence
 from symbayes.errors import InputError, Source
 from symbayes.expr.tree import Node
 from symbayes.parsing.tokens import Token, written_tokens
-from symbayes.parsing.written.formula import WrittenGrammar
-from symbayes.parsing.written.markup import without_markup
-from symbayes.parsing.written.vocabulary import Vocabulary
+from symbayes.written.formula import WrittenGrammar
+from symbayes.written.markup import without_markup
+from symbayes.written.vocabulary import Vocabulary
 
 _READINGS = 16
 

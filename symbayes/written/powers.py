@@ -14,8 +14,8 @@ from symbayes.expr.tree import (
     Num,
     Pow,
 )
-from symbayes.parsing.written.choices import ChoosingGrammar
-from symbayes.parsing.written.symbols import read_atom, read_symbol, resolve_symbol, split_digits
+from symbayes.written.choices import ChoosingGrammar
+from symbayes.written.symbols import read_atom, read_symbol, resolve_symbol, split_digits
 
 
 def read_power(parser: ChoosingGrammar, base: Node, first: int) -> Node:

@@ -1,7 +1,7 @@
 """A claimed maximum must be the highest point, and of the kind that is claimed."""
 
 import pytest
-from oracle.planting import judge
+from verify.oracle.planting import judge
 
 from symbayes.errors import Disagreement
 

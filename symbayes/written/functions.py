@@ -4,9 +4,9 @@ from fractions import Fraction
 
 from symbayes.expr.spelling import BRACKETLESS, FUNCTION_SPELLINGS
 from symbayes.expr.tree import Call, Constant, Div, Name, Node, Num, Pow
-from symbayes.parsing.written.choices import ChoosingGrammar
-from symbayes.parsing.written.powers import read_exponent
-from symbayes.parsing.written.symbols import read_script
+from symbayes.written.choices import ChoosingGrammar
+from symbayes.written.powers import read_exponent
+from symbayes.written.symbols import read_script
 
 _BY_BASE: dict[Node | None, str] = {Num(Fraction(2)): "log2", Num(Fraction(10)): "log10"} | dict.fromkeys(
     [Name("e"), Constant("e")], "log"

@@ -22,13 +22,13 @@ from symbayes.expr.tree import (
     names_in,
 )
 from symbayes.parsing.tokens import Token
-from symbayes.parsing.written.choices import ChoosingGrammar
-from symbayes.parsing.written.events import as_event, as_repeats
-from symbayes.parsing.written.functions import at_function, read_function, read_indicator
-from symbayes.parsing.written.lexicon import QUANTITIES, USUAL_FUNCTIONS, family_named
-from symbayes.parsing.written.series import listed_with_dots
-from symbayes.parsing.written.symbols import read_primes, read_symbol
 from symbayes.queries import About, traits_of
+from symbayes.written.choices import ChoosingGrammar
+from symbayes.written.events import as_event, as_repeats
+from symbayes.written.functions import at_function, read_function, read_indicator
+from symbayes.written.lexicon import QUANTITIES, USUAL_FUNCTIONS, family_named
+from symbayes.written.series import listed_with_dots
+from symbayes.written.symbols import read_primes, read_symbol
 
 _BY_LETTER = {"psi": "digamma", "sigma": "sigmoid", "gamma": "gamma"}
 """Functions that share their letter with a common parameter."""

@@ -26,15 +26,15 @@ from symbayes.expr.tree import (
     names_in,
     walk,
 )
-from symbayes.parsing.written.choices import ChoosingGrammar
-from symbayes.parsing.written.events import as_event
-from symbayes.parsing.written.functions import at_function
-from symbayes.parsing.written.lexicon import USUAL_FUNCTIONS
-from symbayes.parsing.written.operators import at_differential, read_operator
-from symbayes.parsing.written.powers import read_power
-from symbayes.parsing.written.primaries import CASE_WORDS, binomial_coefficient, read_primary
-from symbayes.parsing.written.series import DOTS, joined_with_dots, listed_with_dots
-from symbayes.parsing.written.symbols import read_scripts, subscript_follows_power, take_script
+from symbayes.written.choices import ChoosingGrammar
+from symbayes.written.events import as_event
+from symbayes.written.functions import at_function
+from symbayes.written.lexicon import USUAL_FUNCTIONS
+from symbayes.written.operators import at_differential, read_operator
+from symbayes.written.powers import read_power
+from symbayes.written.primaries import CASE_WORDS, binomial_coefficient, read_primary
+from symbayes.written.series import DOTS, joined_with_dots, listed_with_dots
+from symbayes.written.symbols import read_scripts, subscript_follows_power, take_script
 
 _OPENERS = ("(", "[", "{", "\\{", "√", "∞", "∑", "∏", "Σ", "Π", "∫", "∬", "∇", "∂", "...")
 

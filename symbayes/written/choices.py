@@ -13,8 +13,8 @@ from symbayes.expr.spelling import BRACKETS
 from symbayes.expr.tree import Node
 from symbayes.parsing.grammar import Grammar
 from symbayes.parsing.tokens import Token, unclosed
-from symbayes.parsing.written.lexicon import BIG_OPERATORS
-from symbayes.parsing.written.vocabulary import Vocabulary
+from symbayes.written.lexicon import BIG_OPERATORS
+from symbayes.written.vocabulary import Vocabulary
 
 _QUOTED = 30
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from oracle.planting import formula, judge, judge_working, posed, step
+from verify.oracle.planting import formula, judge, judge_working, posed, step
 
 from symbayes.derivation import Cell, Role, Table
 from symbayes.errors import Disagreement, Refusal

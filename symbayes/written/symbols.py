@@ -17,9 +17,9 @@ from symbayes.expr.tree import (
     Vector,
 )
 from symbayes.parsing.tokens import Token
-from symbayes.parsing.written.choices import ChoosingGrammar
-from symbayes.parsing.written.lexicon import CONSTANT_TERMS, INFINITIES, QUANTITIES
-from symbayes.parsing.written.series import listed_with_dots
+from symbayes.written.choices import ChoosingGrammar
+from symbayes.written.lexicon import CONSTANT_TERMS, INFINITIES, QUANTITIES
+from symbayes.written.series import listed_with_dots
 
 ACCENTS = ("hat", "bar", "tilde")
 _AFTER_AN_EVENT = (")", "]", "\\}", "|", ",", "and", "or")

@@ -4,7 +4,7 @@ from fractions import Fraction
 from random import Random
 
 import pytest
-from oracle.planting import formula, posed
+from verify.oracle.planting import formula, posed
 
 from symbayes.errors import Refusal
 from symbayes.expr.evaluate import Evaluator

@@ -11,7 +11,7 @@ from itertools import groupby
 from symbayes.expr.names import LETTERS, Lettered, lettered
 from symbayes.expr.spelling import words
 from symbayes.parsing.tokens import NOTHING, Token
-from symbayes.parsing.written.lexicon import CONSTANT_TERMS, TAGS, family_named, is_known
+from symbayes.written.lexicon import CONSTANT_TERMS, TAGS, family_named, is_known
 
 _STUCK = sorted([*LETTERS, "log", "ln", "exp", "sqrt"], key=len, reverse=True)
 _PIECE = re.compile(rf"({'|'.join(_STUCK)}|[A-Za-z])(hat|bar|tilde)?")

@@ -15,10 +15,10 @@ from symbayes.expr.tree import (
     Vector,
     names_in,
 )
-from symbayes.parsing.written.choices import ChoosingGrammar
-from symbayes.parsing.written.lexicon import BIG_OPERATORS
-from symbayes.parsing.written.powers import read_power
-from symbayes.parsing.written.symbols import read_scripts
+from symbayes.written.choices import ChoosingGrammar
+from symbayes.written.lexicon import BIG_OPERATORS
+from symbayes.written.powers import read_power
+from symbayes.written.symbols import read_scripts
 
 _ENDS_OF_A_SUM = (",", ";", "=", "<", ">", "<=", ">=", ":")
 _LOOKAHEAD = 400

@@ -1,8 +1,8 @@
 """Each right answer is confirmed, and each planted wrong one is caught."""
 
 import pytest
-from oracle.planting import judge, posed
 from scipy import stats
+from verify.oracle.planting import judge, posed
 
 from symbayes.errors import Disagreement, Refusal
 from symbayes.expr.plain import unicode

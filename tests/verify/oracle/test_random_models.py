@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracle.planting import posed
+from verify.oracle.planting import posed
 
 from symbayes.answer import Answer
 from symbayes.derivation import Derivation

@@ -12,7 +12,7 @@ from symbayes.expr.evaluate import evaluate
 from symbayes.expr.latex import latex
 from symbayes.expr.plain import _Source
 from symbayes.parsing.parser import parse_expression
-from symbayes.parsing.written.readings import formula_readings
+from symbayes.written.readings import formula_readings
 
 
 class WithLimits(_Source):

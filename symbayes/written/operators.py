@@ -22,10 +22,10 @@ from symbayes.expr.tree import (
     Vector,
     walk,
 )
-from symbayes.parsing.written.choices import ChoosingGrammar
-from symbayes.parsing.written.powers import read_exponent
-from symbayes.parsing.written.sums import read_reduction
-from symbayes.parsing.written.symbols import (
+from symbayes.written.choices import ChoosingGrammar
+from symbayes.written.powers import read_exponent
+from symbayes.written.sums import read_reduction
+from symbayes.written.symbols import (
     ACCENTS,
     read_primes,
     read_script,

@@ -22,11 +22,11 @@ from symbayes.expr.tree import (
     Vector,
 )
 from symbayes.parsing.tokens import NOTHING, Token
-from symbayes.parsing.written.calls import averaged, has_density_below, read_density_below, read_word
-from symbayes.parsing.written.choices import ChoosingGrammar
-from symbayes.parsing.written.operators import read_operator
-from symbayes.parsing.written.series import listed_with_dots
-from symbayes.parsing.written.symbols import ACCENTS, read_script, read_scripts
+from symbayes.written.calls import averaged, has_density_below, read_density_below, read_word
+from symbayes.written.choices import ChoosingGrammar
+from symbayes.written.operators import read_operator
+from symbayes.written.series import listed_with_dots
+from symbayes.written.symbols import ACCENTS, read_script, read_scripts
 
 CASE_WORDS = ("if", "for", "when", "with", "otherwise", "else", "elsewhere", "o_w")
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from oracle.planting import formula, judge
 from scipy import stats
+from verify.oracle.planting import formula, judge
 
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.distributions.densities import DensityEvaluator

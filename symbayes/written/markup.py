@@ -10,9 +10,9 @@ from collections.abc import Iterable, Mapping
 from symbayes.errors import Source
 from symbayes.expr.spelling import RELATIONS
 from symbayes.parsing.tokens import NOTHING, Token
-from symbayes.parsing.written import commands
-from symbayes.parsing.written.macros import Macro, Stream
-from symbayes.parsing.written.numerals import with_whole_numerals
+from symbayes.written import commands
+from symbayes.written.macros import Macro, Stream
+from symbayes.written.numerals import with_whole_numerals
 
 _TWO_ARGUMENTS = dict.fromkeys(
     ["frac", "dfrac", "tfrac", "cfrac", "nicefrac", "sfrac"], "frac"
