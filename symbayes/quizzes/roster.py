@@ -1,6 +1,7 @@
 """A class list, as a learning platform or a spreadsheet saves it."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from symbayes.errors import InputError
@@ -20,6 +21,7 @@ _STAFF = headings(
     "teacher,non-editing teacher,editingteacher,instructor,lecturer,professor,tutor,ta,teaching assistant,"
     "grader,designer,observer,manager,trainer,trainer/in,dozent,enseignant,profesor,docente"
 )
+_GROUPS = headings("group,section,team,class,lab,tutorial,seminar,room,gruppe,groupe,grupo,gruppo,groep")
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
 
 
@@ -31,10 +33,12 @@ def read_roster(path: Path) -> tuple[Student, ...]:
         cause = f"has no column of ids or names (its first row is: {', '.join(sheet.header)[:80]})"
         raise InputError(cause, "Start it with a row of titles, such as: id,name", sheet.name)
     roles = columns.columns_titled(sheet, _ROLE_TITLES)
+    group_titles = {row.line for row, below in pairwise(sheet.rows) if _is_group_title(row, below)}
     rows = [
         row
         for row in sheet.rows
         if _is_student(row, name_columns, id_columns)
+        and row.line not in group_titles
         and not any(heading(row.cells[c]) in _STAFF for c in roles)
     ]
     if not rows:
@@ -75,6 +79,15 @@ def _is_student(row: Row, name_columns: list[int], id_columns: list[int]) -> boo
     if not any(map(str.isalpha, name)) and any(words_of(cell)[:1] == ["total"] for cell in cells):
         return False
     return heading(name) not in _NOT_STUDENTS
+
+
+def _is_group_title(row: Row, below: Row) -> bool:
+    """Whether it holds only words such as `Group A`, above a fuller row, which a list of teams lacks."""
+    cells, cells_below = ([cell for cell in each.cells if cell] for each in (row, below))
+    if len(cells) != 1 or len(cells_below) < 2:
+        return False
+    kind, *labels = words_of(cells[0]) or [""]
+    return kind in _GROUPS and len(labels) == 1 and (len(labels[0]) == 1 or labels[0].isdigit())
 
 
 def _id_in(sheet: Sheet, row: Row, column: int) -> str:

@@ -29,6 +29,7 @@ def roster(tmp_path, text, encoding="utf-8"):
         "OrgDefinedId,Last Name,First Name\n#007,Ñuñez,José\n#012,O'Brien,Ann\n#Demo.Student,ZZStudent,ZZDemo\n",
         "LastName,FirstName,ID,SIS User ID\n Points Possible,,,\nÑuñez,José,41,007\nO'Brien,Ann,42,012\nStudent,Test,49,\n",
         "Student #,Name\n'007,José Ñuñez\n'012,Ann O'Brien\nTotal students: 2,\n",
+        "id,name\nGroup A,\n007,José Ñuñez\n,Section 12\n012,Ann O'Brien\n",
         "Vorname,Nachname,ID-Nummer\nJosé,Ñuñez,007\nAnn,O'Brien,012\n",
         "Prénom;Nom;Numéro d’identification\nJosé;Ñuñez;007\nAnn;O'Brien;012\n",
         "Nombre,Apellido(s),Número de ID\nJosé,Ñuñez,007\nAnn,O'Brien,012\n",
@@ -59,6 +60,10 @@ def test_a_list_saved_again_by_a_spreadsheet_gives_the_same_papers(tmp_path):
 
 def test_names_alone_are_the_ids(tmp_path):
     assert [student.id for student in roster(tmp_path, "Name\nLee, Ann\n李雷\n")] == ["Lee, Ann", "李雷"]
+
+
+def test_teams_are_not_titles_of_groups(tmp_path):
+    assert [team.id for team in roster(tmp_path, "id,name\nTeam A,\nTeam B,\n")] == ["Team A", "Team B"]
 
 
 def test_an_empty_column_of_ids_gives_way_to_the_next(tmp_path):
