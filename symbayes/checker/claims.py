@@ -13,6 +13,7 @@ from symbayes.distributions.catalogue import FAMILIES
 from symbayes.expr import tree
 from symbayes.expr.build import ONE, call, terms_of
 from symbayes.expr.tree import Apply, Ask, Dist, Index, Name, Node
+from symbayes.queries import QUERIES, About
 
 _CONSTANT = tree.Constant("const")
 _MOST_READINGS = 12
@@ -120,12 +121,19 @@ def _with_constants(facts: Facts, step: Step, side: Node, other: Node) -> Node:
         for name in names
         if name not in (*asked, *powers, *facts.domains) and not facts.definition(name, step.position)
     ]
-    about_functions = any(isinstance(part, Ask | Apply) for part in tree.walk(step.head or side))
+    about_functions = any(_is_function(part, other) for part in tree.walk(step.head or side))
     return (
         tree.substitute(side, dict.fromkeys(free, _CONSTANT))
         if about_functions and not isinstance(side, Name)
         else side
     )
+
+
+def _is_function(node: Node, other_side: Node) -> bool:
+    """A mean or variance that is set equal to a number is none, or any number would be right for it."""
+    if isinstance(node, Ask) and node.head in QUERIES and QUERIES[node.head].about is About.QUANTITY:
+        return bool(tree.names_in(other_side))
+    return isinstance(node, Ask | Apply)
 
 
 def _about_distributions(step: Step, left: Node, relation: str, right: Dist) -> tuple[Node, str, Node]:

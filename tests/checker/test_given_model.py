@@ -45,3 +45,9 @@ def test_a_report_on_several_files_says_so_of_one_that_is_right(tmp_path):
     for name in ("a.tex", "b.tex"):
         (tmp_path / name).write_text(f"% symbayes: {STUDENT}\n$1 + 1 = 2$")
     assert str(check(sorted(tmp_path.iterdir()), TEACHER)).count("was ignored") == 2
+
+
+@pytest.mark.parametrize("line", ["CV(t) = 17", "c E(t) = 17"])
+def test_an_arbitrary_constant_does_not_make_any_number_right(tmp_path, line):
+    verdicts = checked(tmp_path, "work.txt", line, "t ~ Beta(2, 3)")
+    assert [step.verdict for step in verdicts.steps] == ["undecided"]
