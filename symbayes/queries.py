@@ -4,7 +4,7 @@ To add a query, write one function at the end that returns its definition in oth
 
     @derived(About.QUANTITY)
     def sd(targets: Nodes, given: Nodes) -> Node:
-        return call("sqrt", Ask("Var", targets, given))
+        return tree.Call("sqrt", (Ask("Var", targets, given),))
 """
 
 from collections.abc import Callable, Iterator

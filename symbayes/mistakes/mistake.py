@@ -1,6 +1,7 @@
 """What a known mistake is: a name, a sentence of feedback, and a faulty way to rewrite a tree.
 
-To add one, write a function under one of the decorators here. It yields nothing where it does not apply.
+To add one, write a function under one of the decorators here, in a module that catalogue.py imports. It
+yields nothing where it does not apply. Of two mistakes that give one answer, the earlier is named.
 """
 
 from collections.abc import Callable, Collection, Iterable

@@ -1,7 +1,8 @@
 """Prose, formulas, derivations and figures in one output format.
 
-To add a format, subclass `Writer` in formats/NAME.py and give it templates/NAME/, whose `blocks`
-template has one macro for each kind of thing on a page.
+To add a format, subclass `Writer` in formats/NAME.py, as `WRITER`, and give it templates/NAME/.
+templates/tex/ is a whole model: `blocks` has one macro for each kind of thing on a page, `document`
+wraps a file, and `sheets`, `handout` and `report` serve `quiz`, `handout` and `derive`.
 """
 
 from __future__ import annotations
@@ -42,6 +43,7 @@ class Writer(ABC):
     """Where in templates/ to look."""
     suffix: ClassVar[str]
     figure_template: ClassVar[str]
+    """The template whose `picture` macro draws shapes. A format without one overrides `figure`."""
     room: ClassVar[float] = 41.0
     """The width of a line, in ems."""
     seam: ClassVar[str] = " "

@@ -17,7 +17,7 @@ from symbayes.model.reading import read_model
 from symbayes.render.answers import worked
 from symbayes.render.report import Report, Section
 from symbayes.solving import solve
-from symbayes.verify.oracle.confirm import confirm
+from symbayes.verify.oracle.confirm import Oracle
 
 MODELS = (Path(__file__).parent / "derivations" / "models.list").read_text().splitlines()
 
@@ -120,7 +120,7 @@ class Worked:
         """Where the problem has numbers, the change must alter the value at those."""
         step = replace(changed.items[at], with_numbers=bool(self.problem.values))
         try:
-            confirm(self.problem, replace(changed, items=(*changed.items[:at], step)))
+            Oracle().confirm(self.problem, replace(changed, items=(*changed.items[:at], step)))
         except Disagreement:
             return True
         except SymbayesError:

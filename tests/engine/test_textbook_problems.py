@@ -12,7 +12,7 @@ from symbayes.answer import Answer
 from symbayes.derivation import Derivation
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
-from symbayes.verify.oracle.confirm import confirm
+from symbayes.verify.oracle.confirm import Oracle
 
 WAITS = "rate ~ Gamma(2, 3); x[i] ~ Exponential(rate); "
 NOISY = "mu ~ Normal(0, 1); x ~ Normal(mu, 1); "
@@ -197,7 +197,7 @@ def test_a_wrong_covariance_is_caught(factor):
     model = read_model("x[i] ~ MultivariateNormal([0, 0], S); find mle(S | x = [[1, 2], [3, 1]])")
     claim = Answer(None, ((5 * factor, 2.5), (2.5, 2.5)), kind="interior")
     with pytest.raises(Disagreement):
-        confirm(pose(model, model.queries[0]), Derivation((), claim, ""))
+        Oracle().confirm(pose(model, model.queries[0]), Derivation((), claim, ""))
 
 
 def test_a_normal_constant_is_under_one_root():

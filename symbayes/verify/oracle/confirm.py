@@ -87,11 +87,6 @@ class Oracle:
             self._versions.update({other: Version(batch, place) for place, other in enumerate(alike)})
 
 
-def confirm(problem: Problem, derivation: Derivation, inner: Derivation | None = None) -> None:
-    """Confirm a derivation that stands alone."""
-    Oracle().confirm(problem, derivation, inner)
-
-
 def confirm_working(problem: Problem, items: Sequence[Item]) -> None:
     """Test steps and tables that lead to no answer of the problem's."""
     with _quietly():

@@ -10,7 +10,7 @@ from symbayes.model.expanding import expanded
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
 from symbayes.parsing.parser import parse_expression
-from symbayes.verify.oracle.confirm import confirm, confirm_working
+from symbayes.verify.oracle.confirm import Oracle, confirm_working
 
 
 def posed(text):
@@ -54,7 +54,7 @@ def judge(text, exact, *, value=None, kind=None, steps=(), **lists):
 
     answer = Answer(exact and read(exact), value, kind=kind)
     answer = replace(answer, **{name: tuple(map(read, parts)) for name, parts in lists.items()})
-    confirm(problem, Derivation(tuple(steps), answer))
+    Oracle().confirm(problem, Derivation(tuple(steps), answer))
 
 
 def step(left, relation, right, role=Role.IDENTITY, with_numbers=False):

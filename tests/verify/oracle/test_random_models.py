@@ -12,7 +12,7 @@ from symbayes.answer import Answer
 from symbayes.derivation import Derivation
 from symbayes.errors import Disagreement
 from symbayes.solving import solve
-from symbayes.verify.oracle.confirm import confirm
+from symbayes.verify.oracle.confirm import Oracle
 
 chances = st.integers(1, 99).map(lambda percent: f"{percent}%")
 sizes = st.fractions(Fraction(1, 4), 30, max_denominator=4)
@@ -29,7 +29,7 @@ def holds_both_ways(text):
     if isinstance(answer.value, float) and answer.kind in (None, "interior"):
         nudged = replace(Answer(None, answer.value * (1 + 1e-4) or 1e-4), kind=answer.kind)
         with pytest.raises(Disagreement):
-            confirm(problem, Derivation((), nudged))
+            Oracle().confirm(problem, Derivation((), nudged))
 
 
 @st.composite

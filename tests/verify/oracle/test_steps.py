@@ -8,7 +8,7 @@ from verify.oracle.planting import formula, judge, judge_working, posed, step
 from symbayes.derivation import Cell, Role, Table
 from symbayes.errors import Disagreement, Refusal
 from symbayes.solving import solve
-from symbayes.verify.oracle.confirm import confirm
+from symbayes.verify.oracle.confirm import Oracle
 
 TEST = "sick ~ Bernoulli(q); positive ~ Bernoulli(s if sick else f); find P(sick | positive, q = 1%, s = 90%, f = 9%)"
 COIN = "theta ~ Beta(a, b); k ~ Binomial(n, theta); find map(theta | k = 7, n = 10, a = 2, b = 2)"
@@ -100,7 +100,7 @@ def test_a_wrong_limit_or_derivative_is_caught(text):
     derivation, inner = solve(problem), solve(replace(problem, query=problem.query.inner))
     planted = replace(derivation, items=(), answer=replace(derivation.answer, exact=formula("n/100")))
     with pytest.raises(Disagreement):
-        confirm(problem, planted, inner)
+        Oracle().confirm(problem, planted, inner)
 
 
 def test_a_density_that_is_an_exact_constant_has_a_derivative():

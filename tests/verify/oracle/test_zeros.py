@@ -10,7 +10,7 @@ from symbayes.expr.build import ZERO, number
 from symbayes.model.problems import pose
 from symbayes.model.reading import read_model
 from symbayes.solving import solve
-from symbayes.verify.oracle.confirm import confirm
+from symbayes.verify.oracle.confirm import Oracle
 
 VALUES = {
     "x ~ Normal(0, 1); y ~ Normal(0, 1); find Var(x + y)": 2,
@@ -40,4 +40,4 @@ def test_a_millionth_is_not_zero():
         for step in derivation.steps
     ]
     with pytest.raises(Disagreement):
-        confirm(problem, replace(derivation, items=tuple(off)))
+        Oracle().confirm(problem, replace(derivation, items=tuple(off)))
