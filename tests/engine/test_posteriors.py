@@ -213,3 +213,17 @@ def test_a_tie_found_by_quadrature_is_no_reason_to_act():
     found = solve(problem_of(f"t ~ Normal(0, 1); x ~ Cauchy(t, 1); {query}"))
     assert found.answer.value == 0
     assert "equal to the threshold" in found.meaning
+
+
+@pytest.mark.parametrize(
+    ("model", "printed"),
+    [
+        ("x ~ Normal(0, 1); find odds(x > 1)", "(1 − Φ(1))/Φ(1) ≈ 0.1886"),
+        ("x ~ Exponential(2); find odds(x < 1)", "e² − 1 ≈ 6.389"),
+        ("k ~ Poisson(3); assume k > 0; find P(k > 7)", "(5557e⁻³ − 280)/(280(e⁻³ − 1)) ≈ 0.01253"),
+    ],
+)
+def test_a_quotient_is_not_split_and_a_complement_is_not_taken_twice(model, printed):
+    text = derive(model).render("text")
+    assert f"Answer: {printed}" in text
+    assert "1 − (1 −" not in text

@@ -31,8 +31,10 @@ def simplest_form(expr: Expr, show: Callable[[Expr], Node], *preferred: Node) ->
 
 
 def _reading_cost(node: Node) -> int:
-    """The number of its parts, with more for a number such as 1/3, and for a fraction inside another."""
+    """The number of its parts, with more for 1/3, for a fraction inside another, and for 1/Φ(1) − 1."""
     cost = count_parts(node)
+    if isinstance(node, tree.Add) and not names_in(node):
+        cost += 3 * sum(map(_has_irrational_denominator, node.terms))
     for part in tree.walk(node):
         if isinstance(part, tree.Div):
             cost += 2 * sum(map(_is_fraction, (*terms_of(part.numerator), *terms_of(part.denominator))))
@@ -48,6 +50,11 @@ def _is_fraction(node: Node) -> bool:
         case tree.Div():
             return True
     return False
+
+
+def _has_irrational_denominator(term: Node) -> bool:
+    quotient = term.operand if isinstance(term, tree.Neg) else term
+    return isinstance(quotient, tree.Div) and rational(quotient.denominator) is None
 
 
 def _forms(expr: Expr) -> Iterator[Expr]:

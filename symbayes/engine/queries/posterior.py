@@ -191,6 +191,9 @@ class Posterior(ABC):
 
 
 def _odds_of(probability: Node) -> Node:
+    match probability:
+        case Add((build.ONE, Neg(opposite))):
+            return Div(probability, opposite)
     return Div(probability, Add((build.ONE, Neg(probability))))
 
 
