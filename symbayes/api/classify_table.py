@@ -1,5 +1,6 @@
 """A table as labelled examples: which column is the class, which are features, and what they hold."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -350,10 +351,19 @@ def _refuse_words(sheet: Sheet, features: Sequence[int], kind: str) -> None:
             raise InputError(cause, remedy, sheet.name)
 
 
+def _refuse_dashes(sheet: Sheet, column: int) -> None:
+    """Beside +, or as the opposite of a tick, a dash is plainly a value."""
+    dashes = [row for row in sheet.rows if re.fullmatch("[-–—]+", row.cells[column])]
+    if dashes and len(values := _values(sheet, column)) > 2 and "+" not in values:
+        cause = f"the dash in column {roles.name_of(sheet, column)} may be a value, or may mean not known"
+        raise InputError(cause, "Write NA if it is not known, or else a word.", sheet.place(dashes[0]))
+
+
 def _entries(table: Selection, column: int, kind: str, match_case: bool) -> Sequence[Entry]:
     sheet = table.sheet
     cells, title = sheet.cells(column), roles.name_of(sheet, column)
     if kind == "categorical":
+        _refuse_dashes(sheet, column)
         if missing := sum(map(is_missing, cells)):
             spellings = in_prose(sorted({cell or "empty" for cell in cells if is_missing(cell)}), "or")
             table.notes.append(

@@ -170,6 +170,8 @@ def _find_frequencies(model: Model, table: Selection, found: Mapping[str, int], 
     for column in spare if is_tabulated and not has_design else ():
         if roles.may_distribute_rows(sheet, column):
             title = roles.name_of(sheet, column)
+            if roles.has_count_title(title) and roles.whole_numbers(sheet.cells(column)):
+                raise table.frequency_doubt(column, may_be_feature=False)
             remedy = f"Write counts there, or give --ignore {option_text(title)} to count each row once."
             raise InputError(f"column {title} may hold frequencies, but not as counts", remedy, sheet.name)
     if has_design or not is_tabulated or len(drawn) > 1 or len(sheet.rows) < 2 or has_other_words:

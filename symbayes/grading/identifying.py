@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import pairwise
 
 from symbayes.errors import InputError
 from symbayes.io.tables import Sheet
@@ -111,6 +112,8 @@ def identify(sheet: Sheet, key: Key, answer_columns: Sequence[int]) -> list[Iden
     students = _Students(key)
     ids, emails = _id_columns(sheet, students, answer_columns), columns.email_columns(sheet)
     names = [column for column in columns.name_columns(sheet) if column not in ids]
+    if not any(students.with_name(columns.name_in(row, names)) for row in sheet.rows):
+        names = _columns_with_names(sheet, students, (*ids, *answer_columns)) or names
     agreeing = [column for column in ids if _agreement(sheet, column, students) > 0]
     is_named = any(
         students.with_name(columns.name_in(row, names))
@@ -136,6 +139,16 @@ def identify(sheet: Sheet, key: Key, answer_columns: Sequence[int]) -> list[Iden
             other_ids = [columns.id_in(row, column) for column in ids if column != used[0]]
             identities.append(Identity(typed[0], next(filter(None, [name, *other_ids, *addresses]), "")))
     return identities
+
+
+def _columns_with_names(sheet: Sheet, students: _Students, taken: Sequence[int]) -> list[int]:
+    """The column, or two neighbours, in which most rows have a name of the key, whatever the titles."""
+    free = [column for column in range(len(sheet.header)) if column not in taken]
+    for group in (*([column] for column in free), *map(list, pairwise(free))) if students.has_roster else ():
+        names = [name for row in sheet.rows if (name := columns.name_in(row, group))]
+        if 2 * sum(students.with_name(name) is not None for name in names) > len(names):
+            return group
+    return []
 
 
 def _agreement(sheet: Sheet, column: int, students: _Students) -> int:

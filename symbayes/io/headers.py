@@ -36,6 +36,12 @@ def table_start(
     first, body = rows[start], rows[start + 1 : _SAMPLE]
     if header is None:
         header = _holds_titles(first, body, known, values)
+        if header and body[2:] and _may_be_titles_too(body[0], body[1:], values):
+            cause = f"this row may be a second row of titles: {', '.join(body[0].cells)[:80]}"
+            remedy = (
+                f"Leave one out, as with --skip-lines {first.line}, or give --header if this row is data."
+            )
+            raise InputError(cause, remedy, f"{name}, line {body[0].line}")
     if header is None:
         cause = f"cannot tell whether this row is a header or data: {', '.join(first.cells)[:80]}"
         raise InputError(cause, _SAY_WHICH, f"{name}, line {first.line}")
@@ -159,6 +165,12 @@ def _holds_titles(
     if is_repeated and len(first.cells) == 1:
         return True in votes and all(_is_value(row.cells[0], values) for row in others)
     return True if True in votes and not is_repeated else None
+
+
+def _may_be_titles_too(row: Row, body: Sequence[Row], values: Collection[str]) -> bool:
+    """Whether several of its cells are unlike their columns, and none is like its own."""
+    votes = [_is_title(cell, _column(body, i), (), values) for i, cell in enumerate(row.cells)]
+    return votes.count(True) > 1 and False not in votes
 
 
 def _may_be_mistyped_data(first: Row, body: Sequence[Row]) -> bool:

@@ -1,7 +1,7 @@
 """A class list, as a learning platform or a spreadsheet saves it."""
 
 import re
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 
 from symbayes.errors import InputError
@@ -12,7 +12,8 @@ from symbayes.quizzes.paper import Student, plain_id
 
 _NOT_STUDENTS = headings(
     "points possible,mögliche punkte,points possibles,puntos posibles,pontos possíveis,punti possibili,"
-    "total,average,overall average,class average,test student,student test,demo student,student demo,"
+    "total,boys,girls,average,overall average,class average,"
+    "test student,student test,demo student,student demo,"
     "zzdemo zzstudent,zzstudent zzdemo,student view,view student,testteilnehmer,estudiante de prueba,"
     "de prueba estudiante,prueba estudiante de,étudiant test,test étudiant,aluno de teste,studente di prova"
 )
@@ -21,7 +22,9 @@ _STAFF = headings(
     "teacher,non-editing teacher,editingteacher,instructor,lecturer,professor,tutor,ta,teaching assistant,"
     "grader,designer,observer,manager,trainer,trainer/in,dozent,enseignant,profesor,docente"
 )
-_GROUPS = headings("group,section,team,class,lab,tutorial,seminar,room,gruppe,groupe,grupo,gruppo,groep")
+_GROUPS = headings(
+    "group,section,team,class,period,lab,tutorial,seminar,room,gruppe,groupe,grupo,gruppo,groep"
+)
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
 
 
@@ -33,7 +36,7 @@ def read_roster(path: Path) -> tuple[Student, ...]:
         cause = f"has no column of ids or names (its first row is: {', '.join(sheet.header)[:80]})"
         raise InputError(cause, "Start it with a row of titles, such as: id,name", sheet.name)
     roles = columns.columns_titled(sheet, _ROLE_TITLES)
-    group_titles = {row.line for row, below in pairwise(sheet.rows) if _is_group_title(row, below)}
+    group_titles = _group_titles(sheet)
     rows = [
         row
         for row in sheet.rows
@@ -76,18 +79,24 @@ def _is_student(row: Row, name_columns: list[int], id_columns: list[int]) -> boo
     if not any(cells) or any("".join(words_of(cell)).endswith("previewuser") for cell in cells):
         return False
     name = columns.name_in(row, name_columns)
-    if not any(map(str.isalpha, name)) and any(words_of(cell)[:1] == ["total"] for cell in cells):
-        return False
-    return heading(name) not in _NOT_STUDENTS
+    # A remark may stand in any of the columns, and a count may follow it.
+    remarks = [name] if any(map(str.isalpha, name)) and not any(map(str.isdigit, name)) else [name, *cells]
+    is_count = remarks[1:] and any(words_of(cell)[:1] == ["total"] for cell in cells)
+    return not is_count and not any(heading(remark) in _NOT_STUDENTS for remark in remarks)
 
 
-def _is_group_title(row: Row, below: Row) -> bool:
-    """Whether it holds only words such as `Group A`, above a fuller row, which a list of teams lacks."""
-    cells, cells_below = ([cell for cell in each.cells if cell] for each in (row, below))
-    if len(cells) != 1 or len(cells_below) < 2:
-        return False
-    kind, *labels = words_of(cells[0]) or [""]
-    return kind in _GROUPS and len(labels) == 1 and (len(labels[0]) == 1 or labels[0].isdigit())
+def _group_titles(sheet: Sheet) -> set[int]:
+    """The lines such as `Group A`, if each has students below it. In a list of teams, some have not."""
+    titled = list(map(_names_a_group, sheet.rows))
+    if any(this and below for this, below in pairwise([*titled, True])):
+        return set()
+    return {row.line for row in compress(sheet.rows, titled)}
+
+
+def _names_a_group(row: Row) -> bool:
+    cells = [cell for cell in row.cells if cell]
+    words = words_of(cells[0]) if len(cells) == 1 else []
+    return len(words) == 2 and words[0] in _GROUPS and (len(words[1]) == 1 or words[1].isdigit())
 
 
 def _id_in(sheet: Sheet, row: Row, column: int) -> str:

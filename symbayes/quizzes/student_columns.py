@@ -18,7 +18,7 @@ STUDENT_NUMBERS = headings(
     "学号,學號,学籍番号,IDナンバー,학번"
 )
 """The institution's own ids, which a student knows."""
-BARE_IDS = headings("id,user id,identifier,identifiant,identificador")
+BARE_IDS = headings("id,user id,identifier,identifiant,identificador,código")
 """These may be a platform's own numbers, or a form's count of its rows."""
 USERNAMES = headings(
     "netid,username,sis login id,login id,login,anmeldename,benutzername,nom d'utilisateur,nombre de usuario,"
@@ -42,8 +42,10 @@ _FIRST_NAMES = headings(
 )
 _LAST_NAMES = headings(
     "last name,last,surname,family name,nachname,familienname,nom de famille,apellido,apellidos,apellido(s),"
-    "sobrenome,apelido,cognome,achternaam,efternamn,etternavn,nazwisko,фамилия,姓"
+    "primer apellido,apellido paterno,sobrenome,apelido,cognome,achternaam,efternamn,etternavn,nazwisko,"
+    "фамилия,姓"
 )
+_SECOND_SURNAMES = headings("segundo apellido,apellido materno")
 NAMES = (*_NAMES, *_FIRST_NAMES, *_LAST_NAMES)
 TITLES = (*STUDENT_NUMBERS, *BARE_IDS, *USERNAMES, *EMAILS, *NAMES)
 
@@ -61,7 +63,7 @@ def columns_titled(sheet: Sheet, titles: tuple[str, ...]) -> list[int]:
     """The columns with one of these titles, in the titles' order. "What is your name?" counts as "name"."""
     places: dict[int, int] = {}
     for column, title in enumerate(sheet.header):
-        without_hint = re.sub(r"^\d+[.)] | \(.{3,}\)\W*$", "", title)
+        without_hint = re.sub(r"(?i)^\d+[.)] | \(.{3,}\)\W*$|\bthe ", "", title)
         for spelling in (heading(title.replace("#", "no")), heading(title), heading(without_hint)):
             asked = _QUESTION.match(spelling)
             bare = spelling if spelling in titles or not asked else spelling[asked.end() :]
@@ -77,11 +79,13 @@ def name_columns(sheet: Sheet) -> list[int]:
         return [whole]
     # Beside "Surname" alone, "Name" is the first name; beside "First name" alone, the last.
     halves = (whole if first is None else first, whole if last is None else last)
-    return [column for column in halves if column is not None]
+    return [column for column in (*halves, _first_filled(sheet, _SECOND_SURNAMES)) if column is not None]
 
 
 def _first_filled(sheet: Sheet, titles: tuple[str, ...]) -> int | None:
-    return next((column for column in columns_titled(sheet, titles) if any(sheet.cells(column))), None)
+    """The first such column that holds names. "Student #" is also spelt like "Student"."""
+    numbers = columns_titled(sheet, STUDENT_NUMBERS)
+    return next((c for c in columns_titled(sheet, titles) if c not in numbers and any(sheet.cells(c))), None)
 
 
 def name_in(row: Row, columns: list[int]) -> str:

@@ -247,3 +247,23 @@ def test_question_marks_are_no_class(run):
 def test_an_example_in_another_order_is_refused(run):
     with pytest.raises(InputError, match="a value of wind"):
         run(WEATHER, "low,sun", kind="categorical")
+
+
+@pytest.mark.parametrize("above", ["x1,x2,y\n", "Features,,Label\n"])
+def test_a_second_row_of_titles_is_no_example(run, above):
+    with pytest.raises(InputError, match="second row of titles"):
+        run(above + WEATHER, "sun,low", kind="categorical")
+    assert posteriors(run(above + WEATHER, "sun,low", kind="categorical", skip_lines="1")) == posteriors(
+        run(WEATHER, "sun,low", kind="categorical")
+    )
+
+
+def test_a_dash_among_words_is_a_doubt_but_beside_a_plus_is_a_value(run):
+    with pytest.raises(InputError, match="dash in column wind"):
+        run(WEATHER + "sun,-,no\n", "sun,low", kind="categorical")
+    signs = WEATHER.replace("low", "-").replace("high", "+")
+    with_signs, with_words = (
+        run(signs, "sun,-", kind="categorical"),
+        run(WEATHER, "sun,low", kind="categorical"),
+    )
+    assert [result.value for result in with_signs] == [result.value for result in with_words]

@@ -225,3 +225,15 @@ def test_a_sample_along_a_line_or_kept_as_text_or_with_a_unit(read, text):
 def test_totals_shares_and_codes_are_not_taken_for_data(read, text, says):
     with pytest.raises(InputError, match=says):
         read(COUNTS, text)
+
+
+@pytest.mark.parametrize("row", ["Points Possible,20", "Out of,20", "Example,100", "IQR,3"])
+def test_a_row_that_is_named_as_no_observation_is_a_doubt(read, row):
+    with pytest.raises(InputError, match="not an observation"):
+        read(COUNTS, f"Student,x\n{row}\nAnn,12\nBob,15\nDi,18\n")
+
+
+def test_counts_under_a_longer_title_are_offered_as_frequencies(read):
+    with pytest.raises(InputError) as refusal:
+        read(COUNTS, "x,Anzahl Spiele\n0,4\n1,7\n2,5\n")
+    assert "--frequency" in refusal.value.remedy

@@ -137,3 +137,13 @@ def test_a_workbook_of_responses(files, tmp_path):
     rows = [["version", 1], [1.0, 1], [2, date(2026, 10, 3)]]
     marks = grade(key, save_workbook(tmp_path / "responses.xlsx", Form1=rows))
     assert [student.parts[0].status for student in marks.students] == ["right", "review"]
+
+
+@pytest.mark.parametrize(
+    ("titles", "row"),
+    [("Name of the Student", "José Ñuñez"), ("Who", "José Ñuñez"), ("Etu,Suku", "José,Ñuñez")],
+)
+def test_a_name_contradicts_an_id_under_any_title(files, titles, row):
+    key, responses = files(f"Student ID,{titles},1\n1,{row},2\n")
+    (response,) = read_responses(responses, read_key(key))
+    assert response.is_contradicted

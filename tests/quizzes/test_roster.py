@@ -30,6 +30,9 @@ def roster(tmp_path, text, encoding="utf-8"):
         "LastName,FirstName,ID,SIS User ID\n Points Possible,,,\nÑuñez,José,41,007\nO'Brien,Ann,42,012\nStudent,Test,49,\n",
         "Student #,Name\n'007,José Ñuñez\n'012,Ann O'Brien\nTotal students: 2,\n",
         "id,name\nGroup A,\n007,José Ñuñez\n,Section 12\n012,Ann O'Brien\n",
+        "Last,First,Student #\nÑuñez,José,007\nO'Brien,Ann,012\n",
+        "Roll No,Name of the Student\n007,José Ñuñez\n012,Ann O'Brien\nClass average,\nBoys,1\n,Total: 2\n",
+        "Código;Nombre;Primer apellido;Segundo apellido\n007;José;Ñuñez;\n012;Ann;;O'Brien\n",
         "Vorname,Nachname,ID-Nummer\nJosé,Ñuñez,007\nAnn,O'Brien,012\n",
         "Prénom;Nom;Numéro d’identification\nJosé;Ñuñez;007\nAnn;O'Brien;012\n",
         "Nombre,Apellido(s),Número de ID\nJosé,Ñuñez,007\nAnn,O'Brien,012\n",
@@ -60,6 +63,10 @@ def test_a_list_saved_again_by_a_spreadsheet_gives_the_same_papers(tmp_path):
 
 def test_names_alone_are_the_ids(tmp_path):
     assert [student.id for student in roster(tmp_path, "Name\nLee, Ann\n李雷\n")] == ["Lee, Ann", "李雷"]
+
+
+def test_a_list_of_names_may_be_in_groups(tmp_path):
+    assert [student.id for student in roster(tmp_path, "Name\nAnn\n\nPeriod 2\nCy\n")] == ["Ann", "Cy"]
 
 
 def test_teams_are_not_titles_of_groups(tmp_path):

@@ -37,6 +37,11 @@ _MAYBE: dict[str, tuple[Statistic, ...]] = {
     "mode": (statistics.mode,),
     "range": (lambda values: max(values) - min(values),),
 }
+_NO_OBSERVATIONS = headings(
+    "points possible,possible points,out of,max points,max marks,max score,full marks,example,"
+    "iqr,interquartile range,lower quartile,upper quartile,standard error"
+)
+"""Their numbers cannot be checked, so such a row is always a doubt."""
 _SCALE = headings("good,poor,bad,high,low,excellent,fair,above average,below average,tall,short,large,small")
 _REMARKS = headings("source,sources,note,notes,quelle,fuente,nota,generated,exported")
 
@@ -94,6 +99,8 @@ def _statistics_named(cell: str) -> tuple[tuple[Statistic, ...], bool]:
     whole, words = heading(cell), words_of(cell)
     if whole in _MAYBE:
         return _MAYBE[whole], False
+    if whole in _NO_OBSERVATIONS:
+        return (lambda _: math.nan,), True
     if not words or len(words) > 4:
         return (), False
     if cell.startswith(("x̄", "ȳ", "μ", "µ")) and len(whole) == 1:
