@@ -94,19 +94,19 @@ SPELLINGS = (
     (r"(\d) \( ?([\d.,]+%) ?\)$", r"\1 = \2"),
     (rf"(^|= ?)({_NUMERAL}) \((?:or |[=~] ?)?({_NUMERAL})\)$", r"\1\2 = \3"),
     (r"(^|= ?)([\d.,]+) (?:in|out of|over|of(?= \d+$)) ([\d.,]+)(?=$| ?=| [a-z]+$)", r"\1\2/\3"),
-    (r"^evens?$", "1:1"),
+    (r"^(?:evens?|50 ?[-/] ?50|fifty[- ]fifty)$", "1:1"),
 )
 """Each is replaced wherever it is found, in this order and in either case."""
 
 NUMERAL_READINGS = (
     (r"(\d),(?=\d)", r"\1."),
-    (r"(\d)·(?=\d)", r"\1."),
+    (r"(\d)[·'’](?=\d)", r"\1."),
     (r"(?<![\d.,])([1-9]\d{0,2})[, '’](\d{3})(?:[, '’](\d{3}))?(?:[, '’](\d{3}))?(?![\d,])", r"\1\2\3\4"),
     (r"(\d)[. ](\d{3}),(?=\d)", r"\1\2."),
     (r"^(-?\d+)[.,](\d*)\((\d+)\)$", r"\1.\2\\overline{\3}"),
     (r"(\.\d+ ?[×*] ?10)-(\d+)$", r"\1^-\2"),
 )
-"""Decimal commas and raised points, thousands, a period in brackets, and a power flattened by pasting."""
+"""Decimal commas, raised points and apostrophes, thousands, a period in brackets, and a pasted power."""
 
 FAMILY_SPELLINGS = (
     (r"^(?:an? |the )", ""),

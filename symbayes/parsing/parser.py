@@ -238,6 +238,9 @@ class _ModelGrammar(Grammar):
             subject, sign = self.subject, self.take().text.replace("==", "=")
             return Relation((subject, self.operand()), (sign,), at=self.since(first))
         node = super().relation()
+        if self.bar_ends and _may_hold_a_bar(node):
+            remedy = "Write | for `given`, or join the two comparisons with `and`."
+            raise self.error("the slash here may mean `given`, or may divide", remedy, first)
         if isinstance(node, Relation) and len(node.operators) == 1 and names_in(node.operands[0]):
             self.subject = node.operands[0]
         elif names_in(node):
@@ -301,6 +304,11 @@ class _ModelGrammar(Grammar):
             above, below = share.groups()
             remedy = f"Write {above}%/{below} for a fraction of one percent, or {above}/({below}%)."
             raise self.error(f"{typed} is ambiguous", remedy, slash - 1)
+        # Nobody pads a divisor with zeros, so 3/100.000 may be three in a hundred thousand.
+        if share := re.fullmatch(r"[1-9][0-9]*(?:\.[0-9]{3})? ?/ ?([1-9][0-9]{0,2}\.[0-9]{2}0)", typed):
+            thousands, decimal = share[1].replace(".", ""), share[1].rstrip("0").rstrip(".")
+            remedy = f"Write {thousands} for thousands, or {decimal}."
+            raise self.error(f"the point in {share[1]} may mark thousands or decimals", remedy, slash + 1)
         if not self.starts_factor():
             return node
         below, second = self.since(slash + 1).text, self.position
@@ -504,3 +512,11 @@ def _may_be_matrix(base: Node) -> bool:
     return not any(isinstance(part, Num | Constant) or part in scalars for part in walk(base)) or isinstance(
         base, Vector | Index
     )
+
+
+def _may_hold_a_bar(node: Node) -> bool:
+    """Whether it is like `d = 6 / d > 3`, which is also a chain round the quotient 6/d."""
+    match node:
+        case Relation((subject, Div(_, below), last), _) if names_in(subject) and names_in(below):
+            return not names_in(last) or not set(names_in(subject)).isdisjoint(names_in(below))
+    return False

@@ -155,3 +155,9 @@ def test_nothing_follows_from_zero(first, second, status):
     parts = part("a", 4), part("b", 8, follow_through=(FollowThrough("a", "2 earlier_1"),))
     verdicts = judge_problem(Problem(exercise="doubling", parts=parts), {"a": first, "b": second})
     assert verdicts["b"].status == status
+
+
+@pytest.mark.parametrize("text", ["50/50", "50-50", "fifty-fifty"])
+def test_fifty_fifty_is_an_even_chance(text):
+    part = Part(label="1", kind="number", points=1, quantity="P", blanks=(Blank("", 0.5),), tolerance=0.005)
+    assert judge(part, text).status == "right"

@@ -254,3 +254,22 @@ def test_a_query_read_apart_from_its_model_is_checked_alike():
     assert read_query(model, "map(pi | k)").observed == ("k",)
     with pytest.raises(InputError, match="d does not depend on pi"):
         read_query(model, "map(pi | d = 3)")
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("D ~ Bernoulli(3/100.000); find P(D)", "thousands or decimals"),
+        ("D ~ Bernoulli(1 / 2.500); find P(D)", "thousands or decimals"),
+        (DIE + "find P(die = 6 / die > 3)", "may mean `given`"),
+        (DIE + "find P(die>4/die>2)", "may mean `given`"),
+    ],
+)
+def test_a_slash_with_two_readings_is_refused(text, says):
+    with pytest.raises(InputError, match=says):
+        posed(text)
+
+
+def test_a_slash_with_one_reading_divides():
+    assert derive("D ~ Bernoulli(1/1.645); find P(D)")[0].value == pytest.approx(1 / 1.645)
+    assert derive(DIE + "find P(1 < 6/die < 3)")[0].value == pytest.approx(1 / 2)
