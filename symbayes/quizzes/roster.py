@@ -25,6 +25,7 @@ _STAFF = headings(
 _GROUPS = headings(
     "group,section,team,class,period,lab,tutorial,seminar,room,gruppe,groupe,grupo,gruppo,groep"
 )
+_FOOTERS = headings("total,updated,printed,generated,exported")
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[Ee]\+\d+")
 
 
@@ -79,10 +80,10 @@ def _is_student(row: Row, name_columns: list[int], id_columns: list[int]) -> boo
     if not any(cells) or any("".join(words_of(cell)).endswith("previewuser") for cell in cells):
         return False
     name = columns.name_in(row, name_columns)
-    # A remark may stand in any of the columns, and a count may follow it.
+    # A remark may stand in any of the columns, and a count or a date may follow it.
     remarks = [name] if any(map(str.isalpha, name)) and not any(map(str.isdigit, name)) else [name, *cells]
-    is_count = remarks[1:] and any(words_of(cell)[:1] == ["total"] for cell in cells)
-    return not is_count and not any(heading(remark) in _NOT_STUDENTS for remark in remarks)
+    is_footer = remarks[1:] and any(word in _FOOTERS for cell in cells for word in words_of(cell)[:1])
+    return not is_footer and not any(heading(remark) in _NOT_STUDENTS for remark in remarks)
 
 
 def _group_titles(sheet: Sheet) -> set[int]:

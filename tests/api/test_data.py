@@ -1,6 +1,7 @@
 from fractions import Fraction
 
 import pytest
+from workbooks import save_workbook
 
 from symbayes.api.data import columns_for
 from symbayes.api.derive import derive
@@ -237,3 +238,21 @@ def test_counts_under_a_longer_title_are_offered_as_frequencies(read):
     with pytest.raises(InputError) as refusal:
         read(COUNTS, "x,Anzahl Spiele\n0,4\n1,7\n2,5\n")
     assert "--frequency" in refusal.value.remedy
+
+
+@pytest.mark.parametrize(
+    "column", ["4 5 9 18", "4.1 5.2 7.3 8.2 6.2", "1 2 6 3 2.64575131106459", "1 2 4 2.33333333333333 4 1"]
+)
+def test_statistics_with_no_word_under_their_column_are_a_doubt(tmp_path, column):
+    save_workbook(path := tmp_path / "data.xlsx", Data=[["x"], *([float(cell)] for cell in column.split())])
+    with pytest.raises(InputError, match="not an observation"):
+        derive(TIMES, data=path)
+
+
+def test_in_text_a_closing_mean_shows_by_its_digits(read):
+    with pytest.raises(InputError, match="not an observation"):
+        read(TIMES, "x\n1\n2\n4\n2.333333333\n")
+
+
+def test_a_last_value_that_is_the_mean_by_chance_is_data(read):
+    assert read(TIMES, "x\n4.8\n5.4\n5.0\n5.2\n5.1\n") == {"x": "[4.8, 5.4, 5.0, 5.2, 5.1]"}

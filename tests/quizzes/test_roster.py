@@ -66,7 +66,10 @@ def test_names_alone_are_the_ids(tmp_path):
 
 
 def test_a_list_of_names_may_be_in_groups(tmp_path):
-    assert [student.id for student in roster(tmp_path, "Name\nAnn\n\nPeriod 2\nCy\n")] == ["Ann", "Cy"]
+    assert [student.id for student in roster(tmp_path, "Name\nAnn\n\nPeriod 2\nCy\n\nUpdated 3 May\n")] == [
+        "Ann",
+        "Cy",
+    ]
 
 
 def test_teams_are_not_titles_of_groups(tmp_path):

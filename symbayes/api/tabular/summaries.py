@@ -9,7 +9,7 @@ from functools import cache
 
 from symbayes.api.tabular.roles import is_run
 from symbayes.errors import InputError
-from symbayes.io.cells import is_missing, is_number, parse_number
+from symbayes.io.cells import Stored, is_missing, is_number, parse_number
 from symbayes.io.tables import Row, Sheet
 from symbayes.io.titles import heading, headings, words_of
 
@@ -42,6 +42,7 @@ _NO_OBSERVATIONS = headings(
     "iqr,interquartile range,lower quartile,upper quartile,standard error"
 )
 """Their numbers cannot be checked, so such a row is always a doubt."""
+_MOST_CLOSING_ROWS = 6
 _SCALE = headings("good,poor,bad,high,low,excellent,fair,above average,below average,tall,short,large,small")
 _REMARKS = headings("source,sources,note,notes,quelle,fuente,nota,generated,exported")
 
@@ -77,7 +78,9 @@ def without_summaries(sheet: Sheet, text_column: int | None = None) -> Sheet:
         doubtful += confirmed
     if doubtful:
         raise _doubt(sheet, doubtful[0].row, f"the row {doubtful[0].word}")
-    return _without_unnamed_total(sheet.without((candidate.row for candidate in confirmed), "a summary"))
+    sheet = _without_unnamed_total(sheet.without((candidate.row for candidate in confirmed), "a summary"))
+    _refuse_closing_statistics(sheet)
+    return sheet
 
 
 def _doubt(sheet: Sheet, row: Row, subject: str) -> InputError:
@@ -236,3 +239,36 @@ def _without_unnamed_total(sheet: Sheet) -> Sheet:
         if lacks_label and _agreeing_lines([_Candidate(row, 0, (statistics.fmean,), False)], others):
             raise _doubt(sheet, row, "this row has no label and is the mean of the others, so it")
     return sheet
+
+
+def _refuse_closing_statistics(sheet: Sheet) -> None:
+    """A spreadsheet's SUM, AVERAGE or STDEV often stands under its column with no word beside it."""
+    for size in range(1, min(_MOST_CLOSING_ROWS, len(sheet.rows) - 3) + 1):
+        above, closing = sheet.rows[:-size], sheet.rows[-size:]
+        cells = [(column, cell) for row in closing for column, cell in enumerate(row.cells) if cell]
+        if not all(is_number(cell) for _, cell in cells):
+            return
+        # In typed text, 2, 3, 5, 10 is data. Only more digits than the data have betray a formula.
+        if not any(
+            isinstance(cell, Stored) or all(len(cell) > len(row.cells[column]) + 1 for row in above)
+            for column, cell in cells
+        ):
+            continue
+        columns = {column: _values(above, column, ".") for column in {column for column, _ in cells}}
+        found = [_is_statistic_of(_value(cell, "."), columns[column]) for column, cell in cells]
+        if True in found and False not in found:
+            raise _doubt(sheet, closing[0], "this row is a statistic of those above, so it")
+
+
+def _is_statistic_of(number: float | None, values: Sequence[float]) -> bool | None:
+    """None where it is one that an observation may equal by chance, such as the maximum."""
+    if number is None or len(values) < 3:
+        return False
+    total, size = math.fsum(values), len(values)
+    squares = math.fsum((value - total / size) ** 2 for value in values)
+    variances = squares / size, squares / (size - 1)
+    if math.isclose(number, total):
+        return sum(value > 0 for value in values) > 2 or None
+    if any(math.isclose(number, x) for x in (total / size, *variances, *map(math.sqrt, variances))):
+        return not (number.is_integer() or number in values) or None
+    return None if number in (min(values), max(values), statistics.median(values), size) else False
