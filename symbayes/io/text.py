@@ -1,5 +1,6 @@
 """A user's file as bytes, and as text."""
 
+import logging
 import warnings
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from symbayes.io.output import note_input
 
 _SAVE_AGAIN = 'Save it as UTF-8, which a spreadsheet calls "CSV UTF-8".'
 _WINDOWS = "windows-1252"
+# It would print its own line about the bytes that we refuse.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def read_source(path: Path, most_bytes: int = limits.TEXT_BYTES) -> Source:
@@ -36,7 +39,7 @@ def decode(content: bytes, name: str) -> Source:
 
     decoded = UnicodeDammit(content, user_encodings=["utf-8", _WINDOWS])
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-    if "\0" in text or not encoding.startswith(("utf", _WINDOWS)):
+    if "\0" in text or decoded.contains_replacement_characters or not encoding.startswith(("utf", _WINDOWS)):
         raise InputError("is not text in an encoding that can be read", _SAVE_AGAIN, name)
     if encoding == _WINDOWS:
         words = [word[:40] for word in dict.fromkeys(text.split()) if not word.isascii()]
