@@ -34,8 +34,8 @@ def classify(
     alpha: float | Fraction | str = 1,
     prior: Pairs | None = None,
     costs: Pairs | None = None,
-    label: str | None = None,
-    text: str | None = None,
+    label: str | int | None = None,
+    text: str | int | None = None,
     match_case: bool = False,
     **options: Unpack[TableOptions],
 ) -> Results:
@@ -51,6 +51,8 @@ def classify(
     >>> classify(table, [2, 0], kind="multinomial")[0].exact
     4/5
     """
+    label = None if label is None else str(label)
+    text = None if text is None else str(text)
     if kind is None and text is None:
         raise InputError("which kind of naive Bayes?", f"Give --kind, one of {', '.join(KINDS)}.")
     kind = kind_named(kind or "multinomial")

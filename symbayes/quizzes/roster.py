@@ -36,6 +36,8 @@ def read_roster(path: Path) -> tuple[Student, ...]:
     if not id_columns and not columns.columns_titled(sheet, columns.NAMES):
         cause = f"has no column of ids or names (its first row is: {', '.join(sheet.header)[:80]})"
         raise InputError(cause, "Start it with a row of titles, such as: id,name", sheet.name)
+    for column in () if id_columns else name_columns:
+        sheet.find(sheet.header[column])  # refuses a list that goes on in a second column
     roles = columns.columns_titled(sheet, _ROLE_TITLES)
     group_titles = _group_titles(sheet)
     rows = [

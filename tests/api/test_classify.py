@@ -267,3 +267,8 @@ def test_a_dash_among_words_is_a_doubt_but_beside_a_plus_is_a_value(run):
         run(WEATHER, "sun,low", kind="categorical"),
     )
     assert [result.value for result in with_signs] == [result.value for result in with_words]
+
+
+def test_a_column_may_be_given_by_an_integer(run):
+    by_number, by_title = (run(MAIL, "1,1", kind="multinomial", label=label) for label in (3, "class"))
+    assert posteriors(by_number) == posteriors(by_title)

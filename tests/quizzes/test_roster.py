@@ -106,3 +106,8 @@ def test_staff_get_no_paper(tmp_path):
     path = tmp_path / "class.csv"
     path.write_text("ID,Name,Roles\n1,Ann Able,Student\n2,Tess Tan,Non-editing teacher\n3,Al Ng,TA\n")
     assert [student.name for student in read_roster(path)] == ["Ann Able"]
+
+
+def test_nobody_is_lost_from_a_list_in_two_columns(tmp_path):
+    with pytest.raises(InputError, match="two columns called Name"):
+        roster(tmp_path, "Name,Name\nAnn Lee,Cy Diaz\nBo Ng,Di Wu\n")
