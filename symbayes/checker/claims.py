@@ -11,11 +11,10 @@ from symbayes.checker.knowledge.facts import Facts, variable_name
 from symbayes.checker.knowledge.steps import INEQUALITIES, Step
 from symbayes.distributions.catalogue import FAMILIES
 from symbayes.expr import tree
-from symbayes.expr.build import ONE, call, terms_of
+from symbayes.expr.build import CONST, ONE, call, terms_of
 from symbayes.expr.tree import Apply, Ask, Dist, Index, Name, Node
 from symbayes.queries import QUERIES, About
 
-_CONSTANT = tree.Constant("const")
 _MOST_READINGS = 12
 
 
@@ -40,7 +39,7 @@ def claims_between(facts: Facts, step: Step, left: Node, relation: str, right: N
             return
         left, relation, right = _about_distributions(step, left, relation, right)
     left, right = _with_constants(facts, step, left, right), _with_constants(facts, step, right, left)
-    loose = [side for side in (left, right) if _CONSTANT in tree.walk(side)]
+    loose = [side for side in (left, right) if CONST in tree.walk(side)]
     if relation != "∝" and not loose:
         yield Claim(left, "≈" if relation == "≈" else "=", right)
         yield from _same_peak(left, right)
@@ -52,7 +51,7 @@ def claims_between(facts: Facts, step: Step, left: Node, relation: str, right: N
             right,
         )
         return
-    added = relation != "∝" and any(_CONSTANT in map(_unsigned, terms_of(side)) for side in loose)
+    added = relation != "∝" and any(CONST in map(_unsigned, terms_of(side)) for side in loose)
     # On the log scale, ∝ is often written for "equal up to an added constant".
     logged = relation == "∝" and _is_logarithm(step.head or left)
     kinds = [SHIFT] if added else [SHIFT, "∝"] if logged else ["∝", SHIFT] if relation != "∝" else ["∝"]
@@ -123,7 +122,7 @@ def _with_constants(facts: Facts, step: Step, side: Node, other: Node) -> Node:
     ]
     about_functions = any(_is_function(part, other) for part in tree.walk(step.head or side))
     return (
-        tree.substitute(side, dict.fromkeys(free, _CONSTANT))
+        tree.substitute(side, dict.fromkeys(free, CONST))
         if about_functions and not isinstance(side, Name)
         else side
     )

@@ -23,7 +23,7 @@ from symbayes.checker.verdicts import Judgement, Verdict
 from symbayes.errors import InputError, Refusal, Source, SymbayesError
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import OutsideDomain, Undefined, real
-from symbayes.expr.build import ZERO
+from symbayes.expr.build import CONST, ZERO
 from symbayes.expr.evaluate import Unknown
 
 SECONDS_PER_STEP = 6.0
@@ -133,7 +133,7 @@ class Judge:
         """After a slip, a rounding or a ∝, a line may go back to what the chain began with."""
         relations = step.chain.relations[: step.place]
         rounded = any(isinstance(part, tree.Num) and part.text for part in tree.walk(step.left))
-        exact = set(relations) <= {"=", ":="} and tree.Constant("const") not in tree.walk(step.left)
+        exact = set(relations) <= {"=", ":="} and CONST not in tree.walk(step.left)
         if exact and not (self.slipped_in_chain or rounded):
             return None
         return self._against(step, step.earlier[:-1])

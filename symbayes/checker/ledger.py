@@ -14,11 +14,9 @@ from symbayes.checker.knowledge.survey import definable, is_posterior
 from symbayes.checker.searching import Search, Searcher
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import Undefined, is_array, real
-from symbayes.expr.build import ZERO, call, number
+from symbayes.expr.build import CONST, ZERO, call, number
 from symbayes.expr.numbers import as_fraction
 from symbayes.expr.tree import Apply, Ask, Dist, Name, Node
-
-_CONSTANT = tree.Constant("const")
 
 
 def slope_in(step: Step) -> tree.Derivative | None:
@@ -222,7 +220,7 @@ class Ledger:
         body = isolated(head, named, step.right)
         if body is None or named in tree.walk(body):
             return False
-        loose = "∝" in relations or _CONSTANT in tree.walk(step.right)
+        loose = "∝" in relations or CONST in tree.walk(step.right)
         self.facts.define(
             Definition(
                 named, (body,), step.position, loose and (named != head or "∝" in relations), slip=slip

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
+from symbayes.expr.build import CONST
 from symbayes.expr.tree import (
     Add,
     And,
@@ -86,7 +87,7 @@ class WrittenGrammar(ChoosingGrammar):
             if not self.vocabulary.is_value(letter):
                 said = (f"{letter} is any constant", f"{letter} is a name")
                 if self.choose("const", letter == "C" or "b" not in self.vocabulary.values, *said):
-                    return replace(node, terms=(*node.terms[:-1], Constant("const")))
+                    return replace(node, terms=(*node.terms[:-1], CONST))
         return node
 
     def expression(self) -> Node:

@@ -12,7 +12,7 @@ from symbayes.derivation import Role
 from symbayes.errors import Disagreement, Unsupported
 from symbayes.expr import tree
 from symbayes.expr.arithmetic import Undefined, divide, is_array, minus, mp, real
-from symbayes.expr.build import terms_of
+from symbayes.expr.build import CONST, terms_of
 from symbayes.expr.evaluate import Unknown
 from symbayes.expr.plain import unicode
 from symbayes.expr.tree import Ask, Dist, Index, Name, Node, Num, names_in
@@ -34,7 +34,6 @@ from symbayes.verify.oracle.maxima.landscape import unknowns_in
 from symbayes.verify.oracle.steps.claims import Claim
 from symbayes.verify.oracle.steps.meanings import Meanings
 
-_CONST = tree.Constant("const")
 _NOISE = 2e-9
 """The error of a sum or an integral, relative to its size."""
 _OTHER_POINTS = 3
@@ -69,7 +68,7 @@ def _test(claim: Claim, evaluate: Meanings) -> None:
     named = isinstance(right, Dist) and right.point is None
     if named and not (isinstance(left, Dist) and isinstance(right, Dist) and left.family == right.family):
         _distributed(claim, evaluate)
-    elif relation == "∝" or any(_CONST in terms_of(side) for side in (left, right)):
+    elif relation == "∝" or any(CONST in terms_of(side) for side in (left, right)):
         _unchanging(claim, evaluate)
     elif not _holds(claim, evaluate, "=" if relation == "~" else relation):
         values = [shown(_at(claim, evaluate)(side)) for side in (left, right)]
