@@ -112,7 +112,7 @@ def identify(sheet: Sheet, key: Key, answer_columns: Sequence[int]) -> list[Iden
     students = _Students(key)
     ids, emails = _id_columns(sheet, students, answer_columns), columns.email_columns(sheet)
     names = [column for column in columns.name_columns(sheet) if column not in ids]
-    if not any(students.with_name(columns.name_in(row, names)) for row in sheet.rows):
+    if students.has_roster and not any(students.with_name(columns.name_in(row, names)) for row in sheet.rows):
         names = _columns_with_names(sheet, students, (*ids, *answer_columns)) or names
     agreeing = [column for column in ids if _agreement(sheet, column, students) > 0]
     is_named = any(
@@ -144,7 +144,7 @@ def identify(sheet: Sheet, key: Key, answer_columns: Sequence[int]) -> list[Iden
 def _columns_with_names(sheet: Sheet, students: _Students, taken: Sequence[int]) -> list[int]:
     """The column, or two neighbours, in which most rows have a name of the key, whatever the titles."""
     free = [column for column in range(len(sheet.header)) if column not in taken]
-    for group in (*([column] for column in free), *map(list, pairwise(free))) if students.has_roster else ():
+    for group in (*([column] for column in free), *map(list, pairwise(free))):
         names = [name for row in sheet.rows if (name := columns.name_in(row, group))]
         if 2 * sum(students.with_name(name) is not None for name in names) > len(names):
             return group

@@ -82,10 +82,16 @@ def _is_student(row: Row, name_columns: list[int], id_columns: list[int]) -> boo
     if not any(cells) or any("".join(words_of(cell)).endswith("previewuser") for cell in cells):
         return False
     name = columns.name_in(row, name_columns)
-    # A remark may stand in any of the columns, and a count or a date may follow it.
-    remarks = [name] if any(map(str.isalpha, name)) and not any(map(str.isdigit, name)) else [name, *cells]
-    is_footer = remarks[1:] and any(word in _FOOTERS for cell in cells for word in words_of(cell)[:1])
-    return not is_footer and not any(heading(remark) in _NOT_STUDENTS for remark in remarks)
+    if heading(name) in _NOT_STUDENTS:
+        return False
+    if any(map(str.isalpha, name)) and not any(map(str.isdigit, name)):
+        return True
+    return not any(map(_is_remark, cells))
+
+
+def _is_remark(cell: str) -> bool:
+    """A count or a date may follow a footer's first word."""
+    return heading(cell) in _NOT_STUDENTS or any(word in _FOOTERS for word in words_of(cell)[:1])
 
 
 def _group_titles(sheet: Sheet) -> set[int]:

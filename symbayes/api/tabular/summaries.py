@@ -243,6 +243,11 @@ def _without_unnamed_total(sheet: Sheet) -> Sheet:
 
 def _refuse_closing_statistics(sheet: Sheet) -> None:
     """A spreadsheet's SUM, AVERAGE or STDEV often stands under its column with no word beside it."""
+
+    @cache
+    def numbers(column: int) -> list[float | None]:
+        return [_value(cell, ".") for cell in sheet.cells(column)]
+
     for size in range(1, min(_MOST_CLOSING_ROWS, len(sheet.rows) - 3) + 1):
         above, closing = sheet.rows[:-size], sheet.rows[-size:]
         cells = [(column, cell) for row in closing for column, cell in enumerate(row.cells) if cell]
@@ -254,7 +259,7 @@ def _refuse_closing_statistics(sheet: Sheet) -> None:
             for column, cell in cells
         ):
             continue
-        columns = {column: _values(above, column, ".") for column in {column for column, _ in cells}}
+        columns = {c: [x for x in numbers(c)[:-size] if x is not None] for c in {c for c, _ in cells}}
         found = [_is_statistic_of(_value(cell, "."), columns[column]) for column, cell in cells]
         if True in found and False not in found:
             raise _doubt(sheet, closing[0], "this row is a statistic of those above, so it")
